@@ -9,14 +9,21 @@ opengl_include = include_directories('.')
 
 # This is loaded into every process that Fenceline launches, so it has only the hooks. It is built
 # without sanitizers, since a sanitizer calls dlsym() before it is ready itself.
+#
+# It must also load into a program that has musl or an older glibc. Linking it to libc would record
+# this glibc's symbol versions, so it names only libdl, which brings libc along.
 opengl_preload = shared_module('fenceline-opengl',
   'preload/fnl-gl-dlsym.c',
+  'preload/fnl-gl-elf.c',
   'preload/fnl-gl-hooks.c',
   'preload/fnl-gl-linker.c',
-  dependencies: [config_dep, trace_deps],
+  c_args: ['-U_FORTIFY_SOURCE', '-fno-stack-protector'],
+  dependencies: config_dep,
   gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,-Bsymbolic',
-  override_options: ['b_sanitize=none'],
+  link_args: ['-Wl,-Bsymbolic', '-nodefaultlibs', '-Wl,--no-as-needed,-l:libdl.so.2,--as-needed',
+              '-Wl,--version-script=' + meson.current_source_dir() / 'preload/versions.map'],
+  link_depends: 'preload/versions.map',
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
   install: true,
   install_dir: get_option('libdir') / 'fenceline',
 )
@@ -29,7 +36,7 @@ opengl_timing = shared_module('fenceline-opengl-timing',
   'timing/fnl-gl-observer.c',
   'timing/fnl-gl-report.c',
   'timing/fnl-gl-timer.c',
-  dependencies: [config_dep, trace_dep],
+  dependencies: [config_dep, trace_module_dep],
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'],
   install: true,

@@ -349,6 +349,39 @@ test_without_opengl (void)
 }
 
 static void
+assert_prints (const char *command, const char *expected)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("nothing.fnl");
+  g_autoptr (FnlTestRun) run = run_shell (command, path);
+
+  if (strstr (run->out, expected) == NULL)
+    g_error ("%s did not print %s:\n%s%s", command, expected, run->out, run->err);
+}
+
+static void
+test_own_pointers (void)
+{
+  assert_prints ("record $P/host $P/libown-pointers.so", "The pointers are loaded.");
+}
+
+static void
+test_musl (void)
+{
+  assert_prints ("unset LD_PRELOAD; musl-gcc -o $HOME/musl " PROGRAMS_SOURCE_DIR "/musl.c && "
+                 "LD_PRELOAD=" PRELOAD_PATH " $HOME/musl",
+                 "musl answers as usual.");
+}
+
+/* A program does not start if its glibc lacks a version that a preloaded library asks for. */
+static void
+test_older_glibc (void)
+{
+  assert_prints ("unset LD_PRELOAD; echo [$(readelf --version-info " PRELOAD_PATH
+                 " | grep -Eo '(GLIBC|FENCELINE)_[A-Z0-9.]+' | sort -u)]",
+                 "[FENCELINE_OPENGL]");
+}
+
+static void
 test_disabled (void)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("nothing.fnl");
@@ -437,6 +470,9 @@ main (int argc, char **argv)
   g_test_add_func ("/launch/without-opengl", test_without_opengl);
   g_test_add_func ("/launch/with-sampler", test_with_sampler);
   g_test_add_func ("/launch/launcher", test_launcher);
+  g_test_add_func ("/launch/own-pointers", test_own_pointers);
+  g_test_add_func ("/launch/musl", test_musl);
+  g_test_add_func ("/launch/older-glibc", test_older_glibc);
   g_test_add_func ("/launch/disabled", test_disabled);
   g_test_add_func ("/answers/compile", test_explain);
   g_test_add_data_func ("/programs/glxgears", "glxgears", test_real_program);

@@ -13,7 +13,10 @@ find_hooked (void *handle, const char *name)
 {
   FnlGlDlsymFunc next = fnl_gl_linker_get_next_dlsym ();
   FnlGlHook *hook = fnl_gl_hook_find (name);
-  FnlGlFunction found = (FnlGlFunction) next (handle, name);
+  FnlGlFunction found;
+
+  fnl_gl_linker_give_back_variables ();
+  found = (FnlGlFunction) next (handle, name);
 
   /* Programs ask for a function to learn whether OpenGL is loaded, so our export must not count.
    * Only RTLD_DEFAULT also searches the caller's own dependencies. */

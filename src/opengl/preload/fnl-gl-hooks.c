@@ -79,6 +79,8 @@ look_up (FnlGlFunction target, const char *name)
   FnlGlFunction found = target != NULL ? ((FnlGlFunction (*) (const char *)) target) (name) : NULL;
   FnlGlHook *hook = found != NULL ? fnl_gl_hook_find (name) : NULL;
 
+  fnl_gl_linker_give_back_variables ();
+
   return hook != NULL ? fnl_gl_hook_wrap (hook, found) : found;
 }
 

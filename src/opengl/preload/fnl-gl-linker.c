@@ -12,6 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fnl-gl-elf.h"
+#include "fnl-gl-hooks.h"
+
+#pragma weak dlvsym
+
 #define TIMING_LIBRARY "libfenceline-opengl-timing.so"
 
 #ifdef __x86_64__
@@ -27,8 +32,11 @@ find_symbol (void *handle, const char *name)
   static _Atomic (FnlGlDlsymFunc) libc_dlsym;
   void *volatile symbol;
 
+  if (libc_dlsym == NULL && dlvsym == NULL)
+    libc_dlsym = (FnlGlDlsymFunc) fnl_gl_elf_find_in_musl ("dlsym");
+
   /* libc does not come next if it is itself preloaded before this library. */
-  if (libc_dlsym == NULL)
+  else if (libc_dlsym == NULL)
     libc_dlsym = (FnlGlDlsymFunc) (dlvsym (RTLD_NEXT, "dlsym", FIRST_GLIBC_VERSION)
                                        ?: dlvsym (RTLD_DEFAULT, "dlsym", FIRST_GLIBC_VERSION));
   symbol = libc_dlsym (handle, name);
@@ -109,6 +117,34 @@ fnl_gl_linker_keep_loaded (FnlGlFunction function)
   if (dladdr ((void *) function, &object))
     dlopen (object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   dlerror ();
+}
+
+static bool
+leads_to_export (const FnlGlElfSlot *slot)
+{
+  const FnlGlHook *hook = fnl_gl_hook_find (slot->name);
+
+  return hook != NULL && fnl_gl_hook_is_export (hook, (FnlGlFunction) *slot->address);
+}
+
+__attribute__ ((constructor)) void
+fnl_gl_linker_give_back_variables (void)
+{
+  static atomic_ulong n_checked;
+  unsigned long n_loads = fnl_gl_elf_count_loads ();
+  FnlGlElfSlot slot;
+
+  if (n_loads == n_checked)
+    return;
+
+  while (fnl_gl_elf_find_slot (leads_to_export, &slot))
+    {
+      void *variable = (void *) find_beside (slot.name, (void *) slot.address);
+
+      if (variable == NULL || !fnl_gl_elf_write_slot (&slot, variable))
+        break;
+    }
+  n_checked = n_loads;
 }
 
 static FnlGlFunction

@@ -19,5 +19,10 @@ FnlGlFunction fnl_gl_linker_find_next (const char *name, const void *caller);
 /* SDL unloads OpenGL with its last window, which would leave the hooks with stale addresses. */
 void fnl_gl_linker_keep_loaded (FnlGlFunction function);
 
+/* A library may keep a function's address in a variable of the same name. The dynamic linker binds
+ * that to our export, and the library would crash as it stores the address. This undoes such
+ * bindings, and so must run before a look-up returns. */
+void fnl_gl_linker_give_back_variables (void);
+
 /* Loads the timing library on the first call. NULL if that failed. */
 const FnlGlObserver *fnl_gl_linker_get_observer (void);

@@ -7,6 +7,7 @@ gl_programs = [
   executable('glfw-game', 'window-glfw.c', link_whole: gl_game_objects,
              dependencies: [trace_dep, dependency('glfw3')]),
   shared_module('plug-in', 'window-x11.c', link_whole: gl_game_objects, dependencies: gl_linked_deps),
+  shared_module('own-pointers', 'own-pointers.c', dependencies: trace_deps, link_args: '-Wl,-z,now'),
   executable('host', 'host.c', dependencies: trace_deps),
 ]
 
@@ -18,5 +19,6 @@ endforeach
 
 gl_programs_args = [
   '-DPROGRAMS_DIR="@0@"'.format(meson.current_build_dir()),
+  '-DPROGRAMS_SOURCE_DIR="@0@"'.format(meson.current_source_dir()),
   '-DPRELOAD_PATH="@0@"'.format(opengl_preload.full_path()),
 ]
