@@ -78,6 +78,7 @@ test_signatures (void)
     { "{anonymous}::Thing make()", "make" },
     { "bool Key::operator<(const Key&) const", "Key::operator<" },
     { "void Job::operator()(int)", "Job::operator()" },
+    { "Job::operator()<int>(int)::<lambda()>", "Job::operator()::lambda" },
     { "Key::operator const char*() const", "Key::operator const char*" },
     { "static void* Key::operator new [](size_t)", "Key::operator new []" },
     { "void operators::run()", "operators::run" },

@@ -98,8 +98,9 @@ fnl_trace_signature_get_name (const char *signature, char *name, size_t size)
         }
       else if (word == strlen ("operator") && is_at (&self, "operator"))
         {
-          copy (&self, word + (is_at (&self, "operator()") ? 2 : 0));
-          copy (&self, strcspn (self.at, "("));
+          bool is_call = is_at (&self, "operator()");
+
+          copy (&self, is_call ? word + 2 : strcspn (self.at, "("));
         }
       else if (skip (&self, "decltype(") || skip (&self, "decltype ("))
         {

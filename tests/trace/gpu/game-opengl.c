@@ -24,12 +24,10 @@ clear (FnlTraceGl *gpu, const char *name, GLsizei size)
   GL (FRAMEBUFFERRENDERBUFFER, FramebufferRenderbuffer)
   (GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, picture);
 
-  /* A software driver takes a timestamp only when it flushes. */
   fnl_trace_gl_begin (gpu, name);
-  GL (FINISH, Finish) ();
   GL (CLEAR, Clear) (GL_COLOR_BUFFER_BIT);
-  GL (FINISH, Finish) ();
   fnl_trace_gl_end (gpu);
+  GL (FINISH, Finish) ();
 
   GL (DELETEFRAMEBUFFERS, DeleteFramebuffers) (1, &target);
   GL (DELETERENDERBUFFERS, DeleteRenderbuffers) (1, &picture);

@@ -23,6 +23,14 @@ use_gpu_calls (FnlTraceVk *vulkan, FnlTraceGl *gl, VkQueue queue, VkCommandBuffe
 #ifdef __cplusplus
 #include <fenceline/trace.hpp>
 
+/* C++ also has calls outside functions. */
+FnlTraceCounter bodies = fnl_trace_counter_new ("Bodies", FNL_TRACE_UNIT_NONE);
+
+struct Request
+{
+  uint64_t id = fnl_trace_new_id ();
+};
+
 void
 use_classes (std::vector<fenceline::Task> &tasks, FnlTraceUnit unit)
 {
@@ -37,6 +45,7 @@ use_classes (std::vector<fenceline::Task> &tasks, FnlTraceUnit unit)
   FNL_TRACE_ARG ("text", "text");
   FNL_TRACE_SCOPE_NAMED (tasks[0].name ());
 
+  pthread_mutex_consistent (timed.native_handle ());
   tasks.emplace_back ("Task");
   tasks[0] = fenceline::Task ("Other");
   tasks[0].depends_on (tasks[1]);

@@ -96,16 +96,27 @@ struct FnlTraceGuard_
 #define FNL_TRACE_SKIP_(call) ((void) (0 ? ((void) (call), 0) : 0))
 
 #ifdef __cplusplus
-#define FNL_TRACE_ZERO_OF_(call) (static_cast<decltype (call)> (0))
+
+/* C++ allows a call outside any function, where a statement expression is an error. This function
+ * avoids the warning for a value that is not used. */
+extern "C++" template <typename FnlTraceValue_>
+__attribute__ ((always_inline)) inline FnlTraceValue_
+fnl_trace_pass_on_ (FnlTraceValue_ value)
+{
+  return value;
+}
+
+#define FNL_TRACE_ZERO_(call) fnl_trace_pass_on_ (false ? (call) : decltype (call) ())
+
 #else
-#define FNL_TRACE_ZERO_OF_(call) ((__typeof__ (call)) 0)
-#endif
 
 #define FNL_TRACE_ZERO_(call)                                                                      \
   __extension__({                                                                                  \
     FNL_TRACE_SKIP_ (call);                                                                        \
-    FNL_TRACE_ZERO_OF_ (call);                                                                     \
+    (__typeof__ (call)) 0;                                                                         \
   })
+
+#endif
 
 #define FNL_TRACE_SCOPE_(name, flags, n) FNL_TRACE_SKIP_ (name)
 #define FNL_TRACE_SCOPE_NAMED_(name, n) FNL_TRACE_SKIP_ (name)

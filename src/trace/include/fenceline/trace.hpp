@@ -221,6 +221,13 @@ public:
     inner_.unlock_shared ();
   }
 
+  template <typename Same = Inner>
+  auto
+  native_handle () -> decltype (std::declval<Same &> ().native_handle ())
+  {
+    return inner_.native_handle ();
+  }
+
 private:
   /* This way the wait also names the holder, which explains a deadlock. */
   void

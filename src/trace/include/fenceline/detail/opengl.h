@@ -10,6 +10,7 @@ enum
   FNL_TRACE_GL_MAX_DEPTH_ = 64,
 
   /* OpenGL's own numbers. */
+  FNL_TRACE_GL_RENDERER_ = 0x1f01,
   FNL_TRACE_GL_VERSION_ = 0x1f02,
   FNL_TRACE_GL_COUNTER_BITS_ = 0x8864,
   FNL_TRACE_GL_RESULT_ = 0x8866,
@@ -41,7 +42,9 @@ struct FnlTraceGl
   void (*QueryCounter) (unsigned int query, unsigned int target);
   void (*GetQueryObjectui64v) (unsigned int query, unsigned int name, uint64_t *value);
   void (*BindBuffer) (unsigned int target, unsigned int buffer);
+  void (*Flush) (void);
   bool has_query_buffers;
+  bool is_llvmpipe;
   uint32_t timestamp_bits;
 
   FnlTraceGpuQueue queue;
@@ -75,6 +78,7 @@ fnl_trace_gl_new_ (FnlTraceGlFunc_ loader)
 {
   FnlTraceGlLoader_ load = FNL_TRACE_REINTERPRET_ (FnlTraceGlLoader_, loader);
   FnlTraceGl *gpu = FNL_TRACE_NEW_ (FnlTraceGl, 1);
+  const char *renderer;
   int bits = 0;
 
   if (!gpu)
@@ -84,7 +88,7 @@ fnl_trace_gl_new_ (FnlTraceGlFunc_ loader)
       && FNL_TRACE_GL_LOAD_ (GetInteger64v) && FNL_TRACE_GL_LOAD_ (GetQueryiv)
       && FNL_TRACE_GL_LOAD_ (GenQueries) && FNL_TRACE_GL_LOAD_ (DeleteQueries)
       && FNL_TRACE_GL_LOAD_ (QueryCounter) && FNL_TRACE_GL_LOAD_ (GetQueryObjectui64v)
-      && FNL_TRACE_GL_LOAD_ (BindBuffer))
+      && FNL_TRACE_GL_LOAD_ (BindBuffer) && FNL_TRACE_GL_LOAD_ (Flush))
     gpu->GetQueryiv (FNL_TRACE_GL_TIMESTAMP_, FNL_TRACE_GL_COUNTER_BITS_, &bits);
 
   if (bits <= 0)
@@ -96,6 +100,8 @@ fnl_trace_gl_new_ (FnlTraceGlFunc_ loader)
       return FNL_TRACE_NULL_;
     }
 
+  renderer = gpu->GetString (FNL_TRACE_GL_RENDERER_);
+  gpu->is_llvmpipe = renderer && strncmp (renderer, "llvmpipe", strlen ("llvmpipe")) == 0;
   gpu->has_query_buffers = fnl_trace_gl_get_version_ (gpu) >= 44;
   gpu->timestamp_bits = FNL_TRACE_CAST_ (uint32_t, bits);
   gpu->clock.period = 1;
@@ -221,6 +227,16 @@ fnl_trace_gl_collect_if_due_ (FnlTraceGl *gpu, FnlTraceGpuSubmit call)
     }
 }
 
+/* llvmpipe draws all that was flushed together tile by tile, so timestamps in the midst of it would
+ * all get the time of the last tile. */
+static inline void
+fnl_trace_gl_stamp_ (const FnlTraceGl *gpu, unsigned int query)
+{
+  gpu->QueryCounter (query, FNL_TRACE_GL_TIMESTAMP_);
+  if (gpu->is_llvmpipe)
+    gpu->Flush ();
+}
+
 static inline void
 fnl_trace_gl_begin (FnlTraceGl *gpu, const char *name)
 {
@@ -258,7 +274,7 @@ fnl_trace_gl_begin (FnlTraceGl *gpu, const char *name)
 
   fnl_trace_gpu_copy_name_ (pass->name, name);
   gpu->open[gpu->n_open++] = gpu->n_begun++;
-  gpu->QueryCounter (pass->queries[0], FNL_TRACE_GL_TIMESTAMP_);
+  fnl_trace_gl_stamp_ (gpu, pass->queries[0]);
 }
 
 static inline void
@@ -271,7 +287,7 @@ fnl_trace_gl_end (FnlTraceGl *gpu)
   else if (gpu && gpu->n_open > 0)
     {
       pass = fnl_trace_gl_get_pass_ (gpu, gpu->open[--gpu->n_open]);
-      gpu->QueryCounter (pass->queries[1], FNL_TRACE_GL_TIMESTAMP_);
+      fnl_trace_gl_stamp_ (gpu, pass->queries[1]);
       if (gpu->n_open == 0)
         gpu->n_ended = pass->end = gpu->n_begun;
     }
