@@ -94,6 +94,7 @@ formats_sources = files(
   'tracy/mapping/fnl-tracy-threads.c',
   'tracy/mapping/fnl-tracy-trace.c',
   'tracy/mapping/fnl-tracy-zones.c',
+  'tracy/stream/fnl-tracy-backlog.c',
   'tracy/stream/fnl-tracy-gpu-items.c',
   'tracy/stream/fnl-tracy-items.c',
   'tracy/stream/fnl-tracy-queries.c',

@@ -37,6 +37,7 @@ struct _FnlFlightRecorder
   guint last_number;
 
   FnlTime complete_until;
+  FnlTime received_until;
   FnlTime seen_until; /* the end of the last frame that was looked at */
   FnlRange pending;   /* the spike to save once its margin has arrived; or empty */
 
@@ -83,7 +84,11 @@ fnl_flight_recorder_new (void (*saved) (const char *path, const GError *error, g
   FnlFlightRecorder *self = g_new (FnlFlightRecorder, 1);
 
   *self = (FnlFlightRecorder){
-    .saved = saved, .data = data, .complete_until = FNL_TIME_LIMIT, .seen_until = FNL_TIME_NONE
+    .saved = saved,
+    .data = data,
+    .complete_until = FNL_TIME_LIMIT,
+    .received_until = FNL_TIME_LIMIT,
+    .seen_until = FNL_TIME_NONE,
   };
   self->saver = g_thread_pool_new (run_save, self, 1, FALSE, NULL);
   return self;
@@ -119,6 +124,18 @@ void
 fnl_flight_recorder_set_complete_until (FnlFlightRecorder *self, FnlTime time)
 {
   self->complete_until = time;
+}
+
+void
+fnl_flight_recorder_set_received_until (FnlFlightRecorder *self, FnlTime time)
+{
+  self->received_until = time;
+}
+
+static FnlTime
+get_received_end (const FnlFlightRecorder *self, const FnlSession *session)
+{
+  return MIN (session->extent.end, self->received_until);
 }
 
 /* Skips the numbers of files that an earlier recording has left. */
@@ -276,13 +293,17 @@ look_for_spikes (FnlFlightRecorder *self, FnlSession *session)
     {
       const FnlFrame *frame = fnl_paged_array_get (frames, i);
 
+      if ((frame->is_unfinished ? frame->start + HANG_PATIENCE : frame->end) > self->received_until)
+        break;
+
       if (frame->is_unfinished && !session->is_complete)
         save_hang (self, session, frame);
       else
         look_at_frame (self, session, frame);
     }
 
-  if (session->is_complete || MIN (session->extent.end, self->complete_until) >= self->pending.end)
+  if (session->is_complete
+      || MIN (get_received_end (self, session), self->complete_until) >= self->pending.end)
     save_pending (self, session);
 
   /* What looked like a hang was the time between the last frame and the game's exit. */
@@ -294,7 +315,8 @@ look_for_spikes (FnlFlightRecorder *self, FnlSession *session)
 static FnlTime
 get_next_spike_start (const FnlFlightRecorder *self, const FnlSession *session)
 {
-  FnlTime earliest = session->extent.end - LONGEST_AWAITED_FRAME - self->settings.spike_margin;
+  FnlTime earliest = MAX (get_received_end (self, session), session->extent.start)
+                     - LONGEST_AWAITED_FRAME - self->settings.spike_margin;
 
   return MAX (get_spike_start (self, session, &(FnlFrame){ self->seen_until, self->seen_until }),
               earliest);
@@ -307,6 +329,8 @@ get_time_horizon (const FnlFlightRecorder *self, const FnlSession *session)
 
   if (self->settings.spike_threshold > 0 && self->seen_until != FNL_TIME_NONE)
     horizon = MIN (horizon, get_next_spike_start (self, session));
+  else if (self->settings.spike_threshold > 0)
+    horizon = MIN (horizon, self->received_until - self->settings.spike_margin);
   if (self->pending.start < self->pending.end)
     horizon = MIN (horizon, self->pending.start);
 

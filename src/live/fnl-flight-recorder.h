@@ -38,6 +38,10 @@ const FnlFlightSettings *fnl_flight_recorder_get_settings (const FnlFlightRecord
  */
 void fnl_flight_recorder_set_complete_until (FnlFlightRecorder *self, FnlTime time);
 
+/* The game's own data after @time still has holes. With a spike threshold, the frames there are not
+ * looked at yet, and the time limit does not drop them. */
+void fnl_flight_recorder_set_received_until (FnlFlightRecorder *self, FnlTime time);
+
 /* Looks at the new frames, and starts to save the spikes whose margin has arrived. Returns the time
  * before which nothing need be kept, or FNL_TIME_NONE. */
 FnlTime fnl_flight_recorder_update (FnlFlightRecorder *self,

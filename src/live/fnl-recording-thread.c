@@ -107,8 +107,14 @@ measure (FnlStream *self, const FnlSession *session)
 static void
 apply_flight_rules (FnlStream *self, FnlSession *session)
 {
+  const FnlProtocol *protocol = self->recording->source->protocol;
   FnlTime horizon;
 
+  if (protocol->get_whole_until != NULL && self->socket != NULL && !session->is_complete)
+    fnl_flight_recorder_set_received_until (self->flight,
+                                            protocol->get_whole_until (self->connection));
+  else
+    fnl_flight_recorder_set_received_until (self->flight, FNL_TIME_LIMIT);
   fnl_flight_recorder_set_complete_until (
       self->flight, fnl_instrument_set_get_complete_until (self->recording->source->instruments));
   horizon = fnl_flight_recorder_update (self->flight, session, self->status.memory_size);

@@ -67,6 +67,10 @@ typedef struct
   /* For a stream whose times count from its own start: gets what the game's clock read then.
    * Returns FALSE while that is not known. */
   gboolean (*get_clock_start) (const FnlConnection *connection, FnlTime *start);
+
+  /* For a stream whose frames may come long before their spans: the time up to which nothing is
+   * missing, or FNL_TIME_LIMIT. */
+  FnlTime (*get_whole_until) (FnlConnection *connection);
 } FnlProtocol;
 
 extern const FnlProtocol fnl_fenceline_protocol;

@@ -249,6 +249,21 @@ test_only_once (gconstpointer client)
   g_assert_true (g_subprocess_get_successful (game->process));
 }
 
+/* A busy machine may add spikes of its own. */
+static gboolean
+has_saved_cause (const Viewer *viewer)
+{
+  for (guint i = 0; i < viewer->spikes->len; i++)
+    {
+      g_autoptr (FnlSession) spike = fnl_test_load (viewer->spikes->pdata[i]);
+
+      if (fnl_session_find_timer (spike, FNL_TRACK_THREAD, "load_level") != FNL_ID_NONE)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
 static void
 test_spike (gconstpointer client)
 {
@@ -259,7 +274,6 @@ test_spike (gconstpointer client)
                                .spike_margin = 50 * FNL_MILLISECOND,
                                .spike_stem = stem };
   g_autoptr (Viewer) viewer = NULL;
-  gboolean has_cause = FALSE;
 
   if (game == NULL)
     return;
@@ -268,15 +282,31 @@ test_spike (gconstpointer client)
   viewer_wait_for_end (viewer);
   g_assert_no_error (viewer->error);
   g_assert_cmpint (viewer->session->extent.start, >, viewer->session->origin);
+  g_assert_true (has_saved_cause (viewer));
+}
 
-  /* A busy machine may add spikes of its own. */
-  for (guint i = 0; i < viewer->spikes->len; i++)
-    {
-      g_autoptr (FnlSession) spike = fnl_test_load (viewer->spikes->pdata[i]);
+/* The game sends all its frames long before the zone of the slow one, and names after that. */
+static void
+test_spike_before_attach (gconstpointer client)
+{
+  g_autoptr (Game) game = start_game (client, "zones=200000 frames=20 slow frames=500 pause", NULL);
+  g_autofree char *stem = fnl_test_dup_scratch_path ("run");
+  FnlFlightSettings flight = { .keep_time = 100 * FNL_MILLISECOND,
+                               .spike_threshold = 250 * FNL_MILLISECOND,
+                               .spike_margin = 50 * FNL_MILLISECOND,
+                               .spike_stem = stem };
+  g_autoptr (Viewer) viewer = NULL;
 
-      has_cause |= fnl_session_find_timer (spike, FNL_TRACK_THREAD, "load_level") != FNL_ID_NONE;
-    }
-  g_assert_true (has_cause);
+  if (game == NULL)
+    return;
+
+  wait_for_pause (game);
+  viewer = viewer_new (fnl_source_new_for_tracy (game->address, NULL), &flight);
+  WAIT_UNTIL (viewer->spikes->len > 0);
+  resume (game);
+  viewer_wait_for_end (viewer);
+  g_assert_no_error (viewer->error);
+  g_assert_true (has_saved_cause (viewer));
 }
 
 /* Records @program with `record -- PROGRAM`. Returns NULL after a skip. */
@@ -388,6 +418,7 @@ main (int argc, char **argv)
     { "crash", test_crash },
     { "only-once", test_only_once },
     { "spike", test_spike },
+    { "spike-before-attach", test_spike_before_attach },
     { "launch", test_launch },
     { "launch-with-layer", test_launch_with_layer },
   };

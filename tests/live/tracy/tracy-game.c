@@ -1,10 +1,10 @@
 /* A small game for Tracy's real client, whose path is its first argument. It declares the few calls
  * of Tracy's C interface itself, so that it builds without Tracy.
  *
- * Further arguments are orders: "frames=N" plays N frames, "slow" one of 300 ms, "listening" waits
- * for the client's port, "attached" for a profiler, "pause" prints a line and waits for the end of
- * standard input, "busy" works for 300 ms, and "crash" crashes. In the build with Vulkan, "device"
- * makes one, and "submit" uses it. */
+ * Further arguments are orders: "frames=N" plays N frames, "slow" one of 300 ms, "zones=N" adds N
+ * empty zones, "listening" waits for the client's port, "attached" for a profiler, "pause" prints a
+ * line and waits for the end of standard input, "busy" works for 300 ms, and "crash" crashes. In
+ * the build with Vulkan, "device" makes one, and "submit" uses it. */
 
 #include <dlfcn.h>
 #include <netinet/in.h>
@@ -220,6 +220,9 @@ obey (const char *order)
   if (strncmp (order, "frames=", 7) == 0)
     for (long n = strtol (order + 7, NULL, 10); n > 0; n--)
       play_frame (&update, 1000);
+  else if (strncmp (order, "zones=", 6) == 0)
+    for (long n = strtol (order + 6, NULL, 10); n > 0; n--)
+      end (begin (&update));
   else if (strcmp (order, "slow") == 0)
     play_frame (&slow, 300000);
   else if (strcmp (order, "attached") == 0)

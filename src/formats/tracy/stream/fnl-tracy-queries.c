@@ -200,6 +200,14 @@ fnl_tracy_queries_are_answered (const FnlTracyStream *self)
   return lines[0].unsent.length + lines[0].n_open + lines[1].unsent.length + lines[1].n_open == 0;
 }
 
+gboolean
+fnl_tracy_queries_have_names (const FnlTracyStream *self)
+{
+  const Line *names = get_line (self->queries, FNL_TRACY_QUERY_STRING);
+
+  return names->unsent.length + names->n_open == 0;
+}
+
 void
 fnl_tracy_queries_quit (FnlTracyStream *self)
 {

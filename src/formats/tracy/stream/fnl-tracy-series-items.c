@@ -90,6 +90,7 @@ read_frame (FnlTracyStream *self, const FnlTracyEvent *event)
 
   /* Frames share their queue in the game with locks. */
   fnl_tracy_settle_locks (self->trace, item->time);
+  fnl_tracy_backlog_note_time (&self->backlog, item->time);
   if (name == NULL)
     return;
 

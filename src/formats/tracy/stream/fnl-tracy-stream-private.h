@@ -55,6 +55,18 @@ fnl_tracy_prefix_take (FnlTracyPrefix *prefix)
   return prefix->bytes;
 }
 
+/* See fnl-tracy-backlog.c. */
+typedef struct
+{
+  gboolean is_empty;
+  guint n_round_blocks;
+  FnlTime earliest_of_round;
+  FnlTime latest;
+  FnlTime sent_until;
+  FnlTime named_until;
+  gint64 named_at; /* when no name was missing, on the monotonic clock */
+} FnlTracyBacklog;
+
 #define FNL_TRACY_N_CACHED_TIMERS 1024
 
 struct _FnlTracyStream
@@ -77,6 +89,7 @@ struct _FnlTracyStream
 
   guint8 *window; /* the latest decompressed blocks, on which the next one builds */
   gsize window_size;
+  FnlTracyBacklog backlog;
 
   gboolean is_damaged;
   gboolean is_complete; /* the game has announced its end, or the viewer has asked to disconnect */
@@ -123,6 +136,22 @@ fnl_tracy_stream_take_text (FnlTracyStream *self)
 /* Counts an event whose beginning or whose context came before the connection. */
 void fnl_tracy_stream_report_orphan (FnlTracyStream *self);
 
+/* Tells the backlog how far the current thread has come. */
+void fnl_tracy_stream_note_progress (FnlTracyStream *self);
+
+/* fnl-tracy-backlog.c */
+
+void fnl_tracy_backlog_init (FnlTracyBacklog *self);
+
+/* One of the game's queues has been sent up to @time. */
+void fnl_tracy_backlog_note_time (FnlTracyBacklog *self, FnlTime time);
+
+/* The game sends a block that is not full only when all its queues are empty. */
+void fnl_tracy_backlog_end_block (FnlTracyBacklog *self, gboolean is_full);
+FnlTime fnl_tracy_backlog_get_whole_until (FnlTracyBacklog *self,
+                                           gboolean has_all_names,
+                                           gint64 now);
+
 /* fnl-tracy-queries.c
  *
  * The game reads its memory at the key of a query, so a wrong one can crash it. A key must be a
@@ -151,6 +180,9 @@ const FnlTracyAnswer *fnl_tracy_await (FnlTracyStream *self,
 /* Sends queued queries, up to the limit on unanswered ones. */
 void fnl_tracy_queries_send (FnlTracyStream *self);
 gboolean fnl_tracy_queries_are_answered (const FnlTracyStream *self);
+
+/* The same without the slow queries, for addresses and other processes' threads. */
+gboolean fnl_tracy_queries_have_names (const FnlTracyStream *self);
 
 /* Tells the game that the viewer is leaving. No query is sent after this. */
 void fnl_tracy_queries_quit (FnlTracyStream *self);

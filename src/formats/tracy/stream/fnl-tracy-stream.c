@@ -43,6 +43,24 @@ fnl_tracy_stream_report_orphan (FnlTracyStream *self)
       N_ ("An event refers to something from before the connection, and was left out."));
 }
 
+void
+fnl_tracy_stream_note_progress (FnlTracyStream *self)
+{
+  gint64 tick = self->clocks[FNL_TRACY_CLOCK_THREAD];
+
+  if (tick != 0)
+    fnl_tracy_backlog_note_time (&self->backlog, fnl_tracy_stream_convert (self, tick));
+}
+
+FnlTime
+fnl_tracy_stream_get_whole_until (gpointer reader)
+{
+  FnlTracyStream *self = reader;
+
+  return fnl_tracy_backlog_get_whole_until (&self->backlog, fnl_tracy_queries_have_names (self),
+                                            g_get_monotonic_time ());
+}
+
 static void
 complete (FnlTracyStream *self)
 {
@@ -124,7 +142,10 @@ dispatch (FnlTracyStream *self, FnlTracyEvent *event)
 
   /* Locks share their queue in the game with all items of this clock. */
   if (clock == FNL_TRACY_CLOCK_SERIAL)
-    fnl_tracy_settle_locks (self->trace, item->time);
+    {
+      fnl_tracy_settle_locks (self->trace, item->time);
+      fnl_tracy_backlog_note_time (&self->backlog, item->time);
+    }
 
   if (item->type->kind == FNL_TRACY_SKIPPED)
     fnl_tracy_skip (self->trace, item->type->variant, 1);
@@ -190,7 +211,13 @@ read_block (FnlTracyStream *self, const guint8 *data, gsize size)
     return FALSE;
 
   self->window_size += content_size;
-  return read_items (self, content, content + content_size);
+  if (!read_items (self, content, content + content_size))
+    return FALSE;
+
+  /* A large item that did not fit may have cut a block short, so half counts as full. */
+  fnl_tracy_stream_note_progress (self);
+  fnl_tracy_backlog_end_block (&self->backlog, content_size >= MAX_CONTENT_SIZE / 2);
+  return TRUE;
 }
 
 static FnlSlice
@@ -296,6 +323,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
   self->second_text.bytes = g_string_new (NULL);
   self->location.bytes = g_string_new (NULL);
   self->thread = fnl_tracy_ensure_thread (self->trace, 0);
+  fnl_tracy_backlog_init (&self->backlog);
   fnl_carry_init (&self->carry, consume, self);
 
   FOR_PARTS (part)

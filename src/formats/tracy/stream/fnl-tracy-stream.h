@@ -29,3 +29,7 @@ void fnl_tracy_stream_connect (gpointer reader, guint32 protocol, const FnlTracy
 /* Says that the viewer leaves the game, so that the stream does not count as cut off. The reader
  * lets go of the game once its open queries are answered, or at a flush a few seconds later. */
 void fnl_tracy_stream_leave (gpointer reader);
+
+/* The time up to which all threads' events have come, with their names. It is FNL_TIME_LIMIT while
+ * none lags behind the others. */
+FnlTime fnl_tracy_stream_get_whole_until (gpointer reader);

@@ -74,6 +74,7 @@ choose_thread (FnlTracyStream *self)
 static void
 read_thread_context (FnlTracyStream *self, const FnlTracyEvent *event)
 {
+  fnl_tracy_stream_note_progress (self);
   self->clocks[FNL_TRACY_CLOCK_THREAD] = 0;
   self->zones->current_host = event->item.fields[0];
   choose_thread (self);

@@ -99,12 +99,19 @@ leave (FnlConnection *connection)
   fnl_tracy_stream_leave (connection->reader);
 }
 
+static FnlTime
+get_whole_until (FnlConnection *connection)
+{
+  return fnl_tracy_stream_get_whole_until (connection->reader);
+}
+
 const FnlProtocol fnl_tracy_protocol = {
   .format = &fnl_tracy_stream_format,
   .spool_policy = FNL_SPOOL_CHECKPOINTS,
   .hello = hello,
   .accept = accept_bytes,
   .leave = leave,
+  .get_whole_until = get_whole_until,
 };
 
 const FnlProtocol fnl_launched_tracy_protocol = {
@@ -114,4 +121,5 @@ const FnlProtocol fnl_launched_tracy_protocol = {
   .hello = hello_launched,
   .accept = accept_bytes,
   .leave = leave,
+  .get_whole_until = get_whole_until,
 };
