@@ -17,6 +17,7 @@
 #define TEXT(text) " 99:1 '" text "':2 "
 #define FRAME(time) " 70:1 " #time " 0 "
 #define TERMINATE " 60:1 "
+#define KEEP_ALIVE 61
 
 #define ALL_DATA (FNL_DUMP_ALL & ~FNL_DUMP_SUMMARY & ~FNL_DUMP_PROBLEMS)
 
@@ -295,14 +296,35 @@ test_any_protocol (void)
   assert_dump (viewer, FNL_DUMP_FRAMES, "game frame 0 100..300\n");
 }
 
+static FnlIntake *
+new_welcomed_intake (void)
+{
+  FnlIntake *intake = fnl_intake_new (&fnl_tracy_protocol, "Game", "76");
+  g_autoptr (GByteArray) welcome = g_byte_array_new ();
+
+  fnl_test_tracy_append (welcome, "1.0");
+  while (welcome->len < 1170)
+    fnl_test_tracy_put (welcome, 0, 1);
+  g_assert_true (fnl_intake_feed (intake, welcome->data, welcome->len, NULL));
+
+  return intake;
+}
+
+/* Fills the block up to @min_size with items that mean nothing. */
 static void
-feed_block (FnlIntake *intake, const char *script)
+feed_block (FnlIntake *intake, const char *script, guint min_size)
 {
   g_autoptr (GByteArray) items = g_byte_array_new ();
   g_autoptr (GByteArray) block = NULL;
 
   /* Without its header, a file of one LZ4 record is a block. */
   fnl_test_tracy_append (items, script);
+  if (items->len < min_size)
+    {
+      guint size = items->len;
+
+      memset (g_byte_array_set_size (items, min_size)->data + size, KEEP_ALIVE, min_size - size);
+    }
   block = fnl_test_tracy_compress (items, FALSE, 0, items->len);
   g_assert_true (fnl_intake_feed (intake, block->data + 4, block->len - 4, NULL));
 }
@@ -312,14 +334,8 @@ static void
 test_flight_forgets (void)
 {
   static const FnlFlightSettings flight = { .keep_time = 20 * FNL_MILLISECOND };
-  g_autoptr (FnlIntake) intake = fnl_intake_new (&fnl_tracy_protocol, "Game", "76");
-  g_autoptr (GByteArray) welcome = g_byte_array_new ();
+  g_autoptr (FnlIntake) intake = new_welcomed_intake ();
   g_autoptr (FnlSession) last = NULL;
-
-  fnl_test_tracy_append (welcome, "1.0");
-  while (welcome->len < 1170)
-    fnl_test_tracy_put (welcome, 0, 1);
-  g_assert_true (fnl_intake_feed (intake, welcome->data, welcome->len, NULL));
 
   for (guint i = 1; i <= 4000; i++)
     {
@@ -328,7 +344,7 @@ test_flight_forgets (void)
           i, i, i, i);
       g_autoptr (FnlSession) session = NULL;
 
-      feed_block (intake, script);
+      feed_block (intake, script, 0);
       if (i % 10 != 0)
         continue;
 
@@ -340,6 +356,35 @@ test_flight_forgets (void)
   g_assert_cmpuint (last->timers.end, <, 1200);
   g_assert_cmpuint (last->n_tracks, <, 100);
   fnl_test_assert_dump_has (last, FNL_DUMP_TRACKS, LINES ("thread -/Thread 3990\n T..T Zonef96\n"));
+}
+
+/* The frames are far ahead of the thread, and the game's queues are empty only in the end. */
+static void
+test_backlog (void)
+{
+  g_autoptr (FnlIntake) intake = new_welcomed_intake ();
+  FnlConnection *connection = fnl_intake_get_connection (intake);
+
+  feed_block (intake, FRAME (9000000) THREAD (1), 0);
+  g_assert_cmpint (fnl_tracy_protocol.get_whole_until (connection), <, 0);
+  feed_block (intake, "105:1 1 'Main':2", 0);
+  g_assert_cmpint (fnl_tracy_protocol.get_whole_until (connection), ==, FNL_TIME_LIMIT);
+
+  for (guint i = 1; i <= 128; i++)
+    {
+      g_autofree char *script =
+          g_strdup_printf (THREAD (1) "107:1 0 16:2 0 'f|file|Z':0  7:1 %u" END (10) "70:1 %u 0",
+                           10000000 + i * 1000, 20000000 + i * 1000);
+
+      feed_block (intake, script, 200000);
+      g_assert_cmpint (fnl_tracy_protocol.get_whole_until (connection), ==,
+                       i < 64    ? 9000000
+                       : i < 128 ? 10001010
+                                 : 10064010);
+    }
+
+  feed_block (intake, FRAME (30000000), 0);
+  g_assert_cmpint (fnl_tracy_protocol.get_whole_until (connection), ==, FNL_TIME_LIMIT);
 }
 
 static void
@@ -417,6 +462,7 @@ main (int argc, char **argv)
   g_test_add_func ("/live-tracy/not-tracy", test_not_tracy);
   g_test_add_func ("/live-tracy/any-protocol", test_any_protocol);
   g_test_add_func ("/live-tracy/flight-forgets", test_flight_forgets);
+  g_test_add_func ("/live-tracy/backlog", test_backlog);
   g_test_add_func ("/live-tracy/discovery", test_discovery);
   g_test_add_func ("/live-tracy/command", test_command);
 
