@@ -14,6 +14,7 @@ struct _FnlInstrumentSet
   GPid game;
   FnlTime clock_offset;
   FnlTime complete_until;
+  FnlTime wanted_until;
   GQueue notices;
   gboolean is_stopped;
   gboolean needs_fresh_start;
@@ -39,7 +40,7 @@ fnl_instrument_set_new (void)
   FnlInstrumentSet *self = g_new0 (FnlInstrumentSet, 1);
 
   self->instruments = g_ptr_array_new_null_terminated (1, instrument_free, TRUE);
-  self->complete_until = FNL_TIME_LIMIT;
+  self->complete_until = self->wanted_until = FNL_TIME_LIMIT;
   return self;
 }
 
@@ -102,6 +103,12 @@ fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid)
 {
   self->needs_fresh_start |= pid != self->game;
   self->game = pid;
+}
+
+void
+fnl_instrument_set_hold_after (FnlInstrumentSet *self, FnlTime time)
+{
+  self->wanted_until = time;
 }
 
 void
@@ -184,6 +191,7 @@ fnl_instrument_set_produce (FnlInstrumentSet *self,
         .clock_offset = self->clock_offset,
         .game = self->game,
         .is_fresh = is_fresh,
+        .wanted_until = self->wanted_until,
         .complete_until = FNL_TIME_LIMIT,
       };
 

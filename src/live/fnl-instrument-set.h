@@ -36,6 +36,9 @@ void fnl_instrument_set_keep_blocks (FnlInstrumentSet *self, gboolean keeps);
 /* Makes the next blocks readable without the earlier ones. */
 void fnl_instrument_set_refresh (FnlInstrumentSet *self);
 
+/* Holds back what is measured after @time, until this is called with FNL_TIME_LIMIT. */
+void fnl_instrument_set_hold_after (FnlInstrumentSet *self, FnlTime time);
+
 typedef enum
 {
   FNL_STREAM_GOES_ON,

@@ -27,6 +27,9 @@ typedef struct
    * new, or a flight recorder may drop them. */
   gboolean is_fresh;
 
+  /* What happened after this time is to be left for a later call, or out; or FNL_TIME_LIMIT. */
+  FnlTime wanted_until;
+
   /* The instrument may set these two. */
   FnlTime complete_until; /* the instrument's data is complete only up to this time */
   char *notice;           /* a translated sentence for the user, which the caller frees */

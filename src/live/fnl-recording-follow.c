@@ -34,6 +34,9 @@
 /* A game's stream is completed this long after its end at the earliest, unless all have exited. */
 #define SETTLING_TIME (300 * G_TIME_SPAN_MILLISECOND)
 
+/* A game's threads end a little after its connection. */
+#define EXIT_TIME (50 * FNL_MILLISECOND)
+
 #define PROCESS_NAME_LENGTH 15
 
 static const char *const compositors[] = {
@@ -164,6 +167,19 @@ replaces (const Follower *self, const Candidate *later, const Candidate *earlier
   return get_weight (self, later) >= WINNING_SHARE * get_weight (self, earlier);
 }
 
+/* Samples are named with a delay, and then come many at a time. Those from after the game's end
+ * would push the game out of what a flight recorder keeps. */
+static void
+limit_instruments (Follower *self)
+{
+  const Candidate *shown = self->shown;
+  gboolean is_ending = shown->ended != 0 && shown->stream.has_frames && !shown->is_finished;
+
+  fnl_instrument_set_hold_after (self->source->instruments,
+                                 is_ending ? shown->ended * FNL_MICROSECOND + EXIT_TIME
+                                           : FNL_TIME_LIMIT);
+}
+
 /* Shows the game, and drops the other streams that have ended, since those can no longer win. */
 static void
 choose (Follower *self)
@@ -177,6 +193,7 @@ choose (Follower *self)
   if (best != self->shown)
     fnl_instrument_set_name_game (self->source->instruments, best->pid);
   self->shown = best;
+  limit_instruments (self);
 
   for (guint i = self->candidates->len; i-- > 0;)
     if (self->candidates->pdata[i] != best
@@ -366,6 +383,7 @@ fnl_recording_follow_game (FnlRecording *recording, GSocket *socket, GError **er
       g_autoptr (GSocket) successor = self.successor;
 
       g_ptr_array_set_size (candidates, 0);
+      fnl_instrument_set_hold_after (self.source->instruments, FNL_TIME_LIMIT);
       return fnl_stream_record (recording, successor, error);
     }
 

@@ -102,6 +102,24 @@ test_samples (void)
   g_assert_cmpuint (fnl_session_get_counts (saved).stack_samples, >, 0);
 }
 
+/* The launcher is still being sampled when the game has ended, and is then let go. */
+static void
+test_samples_end_with_game (void)
+{
+  FnlInstrument *sampler = fnl_sampler_new (FNL_SAMPLING_AUTO, FNL_DEFAULT_SAMPLE_RATE, NULL);
+  g_autoptr (Viewer) viewer =
+      launch ("(as Game frames=30); after seen; work",
+              (FnlLaunch){ .instruments = (FnlInstrument *[]){ sampler, NULL } });
+  FnlTime end;
+
+  WAIT_UNTIL (viewer->session != NULL && viewer->session->is_complete
+              && fnl_session_has_game_frames (viewer->session));
+  end = viewer->session->extent.end;
+  touch ("seen");
+  assert_is_whole_game (viewer);
+  g_assert_cmpint (viewer->session->extent.end, ==, end);
+}
+
 static GPid
 read_pid (void)
 {
@@ -186,6 +204,7 @@ test_live_add_launcher_tests (void)
     }
 
   g_test_add_func ("/live/launcher/samples", test_samples);
+  g_test_add_func ("/live/launcher/samples-end-with-game", test_samples_end_with_game);
   g_test_add_func ("/live/launcher/daemon", test_daemon);
   g_test_add_func ("/live/launcher/wine-server", test_wine_server);
   g_test_add_func ("/live/launcher/stop-ends-orphan", test_stop_ends_orphan);

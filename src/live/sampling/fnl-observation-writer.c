@@ -186,7 +186,9 @@ fnl_observation_writer_write (FnlObservationWriter *self,
   if (is_fresh)
     start_afresh (self, output);
 
-  for (FnlObservationBatch *batch; (batch = fnl_namer_try_pop (namer)) != NULL;
+  for (FnlObservationBatch *batch;
+       self->complete_until + output->clock_offset < output->wanted_until
+       && (batch = fnl_namer_try_pop (namer)) != NULL;
        fnl_observation_batch_free (batch))
     {
       for (guint i = 0; i < batch->observations->len; i++)
