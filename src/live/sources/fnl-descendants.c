@@ -21,8 +21,7 @@ read_file (GPid pid, const char *name, gsize *size)
   g_autofree char *path = g_strdup_printf ("/proc/%d/%s", pid, name);
   char *text = NULL;
 
-  g_file_get_contents (path, &text, size, NULL);
-  return text;
+  return g_file_get_contents (path, &text, size, NULL) ? g_steal_pointer (&text) : NULL;
 }
 
 char *
