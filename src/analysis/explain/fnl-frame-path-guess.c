@@ -180,8 +180,11 @@ is_plausible (FnlPathWalk *walk,
                && fills (fnl_segments_sum_work (fnl_walk_get_segments (walk, thread)), SATURATED,
                          walk->path->range));
 
+  /* A thread that is always busy explains neither a hitch nor a wait for the display. */
   if (segment->activity == FNL_ACTIVITY_WAIT)
-    return !walk->cadence.is_hitch || renders || mirrors || !was_busy_before (walk, thread);
+    return (!walk->cadence.is_hitch
+            && !fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names))
+           || renders || mirrors || !was_busy_before (walk, thread);
 
   /* The segment is not known to be a wait, so the other thread counts only if its work started and
    * stopped with the segment. */

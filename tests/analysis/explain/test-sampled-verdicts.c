@@ -372,6 +372,40 @@ test_limiter (void)
                          "step_physics|840|Main\ndraw|480|Main\nburn|240|Main\n");
 }
 
+/* The frames are too uneven to show a cap, and the worker has one job after another. */
+static void
+test_busy_worker_is_not_the_display (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackWriter *game = fnl_builder_get_track (builder, fnl_test_add_thread (builder, "Main", 10));
+  FnlTrackWriter *worker =
+      fnl_builder_get_track (builder, fnl_test_add_thread (builder, "Worker", 11));
+  FnlTimerId timers[] = { fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Update", -1),
+                          fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "WaitForVsync", -1),
+                          fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Job", -1) };
+  g_autoptr (FnlSession) session = NULL;
+  g_autoptr (FnlFrameLimits) limits = NULL;
+  FnlTime now = 0;
+
+  for (FnlTime frame = 0; frame < N_FRAMES; frame++)
+    {
+      FnlTime wait = now + (2000 + frame * 370 % 1500) * FNL_MICROSECOND,
+              end = wait + 10 * FNL_MILLISECOND;
+
+      fnl_track_writer_add_span (game, now, wait, timers[0], FNL_NO_ARGS);
+      fnl_track_writer_add_span (game, wait, end, timers[1], FNL_NO_ARGS);
+      fnl_builder_add_frame (builder, FNL_FRAME_GAME, (FnlRange){ now, end }, frame);
+      now = end;
+    }
+  for (FnlTime start = 0; start < now; start += 3 * FNL_MILLISECOND)
+    fnl_track_writer_add_span (worker, start, start + 3 * FNL_MILLISECOND, timers[2], FNL_NO_ARGS);
+
+  session = fnl_builder_finish (builder);
+  limits = fnl_frame_limits_new (session, FNL_RANGE_ALL, NULL, NULL, NULL);
+  for (guint64 i = 1; i < limits->n_frames; i++)
+    g_assert_cmpstr (limits->frames[i].thread, ==, "Main");
+}
+
 static void
 assert_comparison (HitchFunc hitch, int physics_ms, FnlOutcome outcome, const char *words)
 {
@@ -412,6 +446,7 @@ add_sampled_verdict_tests (void)
   g_test_add_func ("/sampled-verdicts/steps", test_steps_have_names);
   g_test_add_func ("/sampled-verdicts/waker", test_path_follows_waker);
   g_test_add_func ("/sampled-verdicts/woken", test_woken_thread_lacks_core);
+  g_test_add_func ("/sampled-verdicts/busy-worker", test_busy_worker_is_not_the_display);
   g_test_add_func ("/sampled-verdicts/limiter", test_limiter);
   g_test_add_func ("/sampled-verdicts/compare", test_compare);
 }
