@@ -131,6 +131,9 @@ get_key (const FnlCell *cell, FnlColumnType type)
   if (type == FNL_COLUMN_TEXT)
     return GPOINTER_TO_SIZE (cell->text);
 
+  if (type == FNL_COLUMN_FRAME)
+    return cell->integer ^ G_GUINT64_CONSTANT (1) << 63;
+
   if (fnl_column_type_is_integer (type))
     return cell->integer;
 

@@ -177,6 +177,8 @@ fnl_table_dup_cell_text (const FnlTable *self, guint row, guint column)
       return g_strdup (fnl_text_format_count (cell.integer, text));
     case FNL_COLUMN_ID:
       return g_strdup_printf ("%" G_GUINT64_FORMAT, cell.integer);
+    case FNL_COLUMN_FRAME:
+      return g_strdup_printf ("%" G_GINT64_FORMAT, (gint64) cell.integer);
     case FNL_COLUMN_BYTES:
       return g_strdup (fnl_text_format_bytes ((double) cell.integer, text));
     case FNL_COLUMN_DURATION:
@@ -198,7 +200,9 @@ fnl_cell_append_number (const FnlCell *cell, FnlColumnType type, GString *string
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  if (fnl_column_type_is_integer (type))
+  if (type == FNL_COLUMN_FRAME)
+    g_snprintf (text, sizeof text, "%" G_GINT64_FORMAT, (gint64) cell->integer);
+  else if (fnl_column_type_is_integer (type))
     g_snprintf (text, sizeof text, "%" G_GUINT64_FORMAT, cell->integer);
   else if (fabs (cell->number) < 1e30 && cell->number == floor (cell->number))
     g_ascii_formatd (text, sizeof text, "%.0f", cell->number);

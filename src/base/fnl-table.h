@@ -12,6 +12,7 @@ typedef enum
   FNL_COLUMN_TEXT,     /* text */
   FNL_COLUMN_COUNT,    /* integer */
   FNL_COLUMN_ID,       /* integer, shown without grouping */
+  FNL_COLUMN_FRAME,    /* integer: the gint64 number of a frame, which may be negative */
   FNL_COLUMN_BYTES,    /* integer */
   FNL_COLUMN_DURATION, /* number, in nanoseconds */
   FNL_COLUMN_MOMENT,   /* number, in nanoseconds from the start of the trace */
@@ -50,7 +51,8 @@ typedef struct
 static inline gboolean
 fnl_column_type_is_integer (FnlColumnType type)
 {
-  return type == FNL_COLUMN_COUNT || type == FNL_COLUMN_ID || type == FNL_COLUMN_BYTES;
+  return type == FNL_COLUMN_COUNT || type == FNL_COLUMN_ID || type == FNL_COLUMN_FRAME
+         || type == FNL_COLUMN_BYTES;
 }
 
 #define FNL_TABLE_NO_ROW G_MAXUINT

@@ -107,10 +107,32 @@ test_csv (void)
   g_assert_null (strchr (text, '\n'));
 }
 
+static void
+get_frame_cell (gconstpointer numbers, guint row, guint column, FnlCell *cell)
+{
+  *cell = FNL_CELL_INTEGER (((const gint64 *) numbers)[row]);
+}
+
+static void
+test_negative_frames (void)
+{
+  static const FnlColumn column = { "frame", "Frame", FNL_COLUMN_FRAME };
+  gint64 numbers[] = { 1, -1, -2 };
+  g_autoptr (FnlTable) table = fnl_table_new (&column, 1, 3, get_frame_cell, numbers, NULL);
+  g_autofree char *text = fnl_table_dup_cell_text (table, 1, 0);
+  g_autoptr (GString) csv = g_string_new (NULL);
+
+  fnl_table_append_csv (table, NULL, csv);
+  g_assert_cmpstr (csv->str, ==, "frame\n1\n-1\n-2\n");
+  g_assert_cmpstr (text, ==, "-1");
+  assert_rows (table, "", 0, FALSE, "210");
+}
+
 void
 add_table_tests (void)
 {
   g_test_add_func ("/table/order", test_order);
   g_test_add_func ("/table/tree", test_tree);
   g_test_add_func ("/table/csv", test_csv);
+  g_test_add_func ("/table/negative-frames", test_negative_frames);
 }

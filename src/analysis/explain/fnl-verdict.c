@@ -57,7 +57,7 @@ dup_label (const char *name)
 static void
 add_length (GString *text, const FnlVerdict *self)
 {
-  g_autofree char *number = g_strdup_printf ("%" G_GUINT64_FORMAT, self->number);
+  g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, self->number);
   char length[FNL_TIME_TEXT_SIZE], median[FNL_TIME_TEXT_SIZE];
 
   fnl_time_format ((double) self->length, length);

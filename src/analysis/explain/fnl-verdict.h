@@ -74,7 +74,7 @@ typedef struct
 /* The strings of a verdict live as long as the FnlExplanation that holds it. */
 typedef struct
 {
-  guint64 number;
+  gint64 number;
   FnlTime length;
   gboolean is_unfinished; /* the frame has not ended, so its length is a lower bound */
   FnlStanding standing;

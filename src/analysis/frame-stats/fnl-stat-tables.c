@@ -340,7 +340,7 @@ fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *series)
   fnl_stat_sheet_get_rows (sheet, range, &grid->first, &end);
 
   columns[GRID_NUMBER] =
-      (FnlColumn){ "number", sheet->is_sampled ? _ ("Sample") : _ ("Frame"), FNL_COLUMN_ID };
+      (FnlColumn){ "number", sheet->is_sampled ? _ ("Sample") : _ ("Frame"), FNL_COLUMN_FRAME };
   columns[GRID_START] = (FnlColumn){ "start_ns", _ ("Start"), FNL_COLUMN_MOMENT };
   columns[GRID_LENGTH] = (FnlColumn){ "length_ns", _ ("Length"), FNL_COLUMN_DURATION };
   columns[GRID_EVENTS] = (FnlColumn){ "events", _ ("Events"), FNL_COLUMN_TEXT };
@@ -364,7 +364,7 @@ FnlTable *
 fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range)
 {
   static const FnlColumn columns[] = {
-    { "frame", N_ ("Frame"), FNL_COLUMN_ID },
+    { "frame", N_ ("Frame"), FNL_COLUMN_FRAME },
     { "time_ns", N_ ("Time"), FNL_COLUMN_MOMENT },
     { "text", N_ ("Event"), FNL_COLUMN_TEXT },
   };

@@ -50,7 +50,7 @@ fnl_hitch_table_new_with_causes (FnlSession *session,
                                  gpointer data)
 {
   static const FnlColumn columns[] = {
-    { "frame", N_ ("Frame"), FNL_COLUMN_ID },
+    { "frame", N_ ("Frame"), FNL_COLUMN_FRAME },
     { "length_ns", N_ ("Length"), FNL_COLUMN_DURATION },
     { "times_median", N_ ("× Median"), FNL_COLUMN_NUMBER },
     { "start_ns", N_ ("Start"), FNL_COLUMN_MOMENT },

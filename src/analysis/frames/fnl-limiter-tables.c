@@ -94,7 +94,7 @@ fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRan
     { "frames", N_ ("Frames"), FNL_COLUMN_COUNT },
     { "mean_ns", N_ ("Mean"), FNL_COLUMN_DURATION },
     { "max_ns", N_ ("Longest"), FNL_COLUMN_DURATION },
-    { "longest_frame", N_ ("Longest Frame"), FNL_COLUMN_ID },
+    { "longest_frame", N_ ("Longest Frame"), FNL_COLUMN_FRAME },
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
   g_autoptr (GArray) shares = g_array_new (FALSE, TRUE, sizeof (Share));
@@ -144,7 +144,7 @@ FnlTable *
 fnl_frame_limit_table_new (FnlSession *session, const FnlFrameLimits *limits)
 {
   static const FnlColumn columns[] = {
-    { "frame", N_ ("Frame"), FNL_COLUMN_ID },
+    { "frame", N_ ("Frame"), FNL_COLUMN_FRAME },
     { "start_ns", N_ ("Start"), FNL_COLUMN_MOMENT },
     { "length_ns", N_ ("Length"), FNL_COLUMN_DURATION },
     { "limiter", N_ ("Limiter"), FNL_COLUMN_TEXT },

@@ -93,7 +93,7 @@ add_explanation (FnlReport *report, const FnlSession *session, const FnlExplanat
   g_autofree char *limited_by = fnl_frame_limit_dup_name (&verdict->limit);
 
   fnl_report_add_text (report, "verdict", _ ("Verdict"), text);
-  fnl_report_add (report, "frame", "", FNL_COLUMN_ID, FNL_CELL_INTEGER (verdict->number));
+  fnl_report_add (report, "frame", "", FNL_COLUMN_FRAME, FNL_CELL_INTEGER (verdict->number));
   fnl_report_add (report, "start_ns", _ ("Start"), FNL_COLUMN_MOMENT,
                   FNL_CELL_NUMBER (explanation->path->range.start - session->origin));
   fnl_report_add_duration (report, "length_ns", "", verdict->length);

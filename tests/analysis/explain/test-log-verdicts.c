@@ -137,7 +137,7 @@ test_unreal_sample (void)
     return;
 
   explanation = explain_worst (session);
-  g_assert_cmpuint (explanation->verdict.number, ==, 420);
+  g_assert_cmpint (explanation->verdict.number, ==, 420);
   g_assert_cmpstr (explanation->verdict.limit.thread, ==, "GameThread");
   g_assert_cmpstr (explanation->verdict.chief.name, ==, "AsyncLoading");
   g_assert_cmpfloat_with_epsilon (explanation->verdict.chief.excess, MS (38), MS (0.1));

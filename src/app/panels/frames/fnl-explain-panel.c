@@ -67,8 +67,8 @@ show_path (FnlExplainPanel *self, const FnlSession *session, const FnlExplanatio
   const FnlFramePath *path = explanation->path;
   g_autoptr (GArray) arrows = fnl_frame_path_list_arrows (path, session);
   g_autofree FnlStep *steps = g_new (FnlStep, path->steps->len);
-  g_autofree char *number =
-      g_strdup_printf ("%" G_GUINT64_FORMAT, fnl_frames_get_number (session, explanation->frame));
+  g_autofree char *number = g_strdup_printf (
+      "%" G_GINT64_FORMAT, (gint64) fnl_frames_get_number (session, explanation->frame));
   g_autofree char *title = g_strdup_printf (_ ("Path of frame %s"), number);
 
   for (guint i = 0; i < path->steps->len; i++)

@@ -116,7 +116,7 @@ cycle_sort (FnlTableView *view, guint index)
 {
   const FnlColumn *column = get_column (view, index);
   gboolean descends_first = column->type != FNL_COLUMN_TEXT && column->type != FNL_COLUMN_MOMENT
-                            && column->type != FNL_COLUMN_ID;
+                            && column->type != FNL_COLUMN_ID && column->type != FNL_COLUMN_FRAME;
 
   if (g_strcmp0 (view->sort_key, column->key) != 0)
     fnl_table_view_set_sort (view, column->key, descends_first);
