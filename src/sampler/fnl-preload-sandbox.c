@@ -19,6 +19,19 @@ static void *next_prctl;
 static bool has_withdrawn; /* atomic */
 static unsigned n_at_work; /* atomic; the threads that may make a system call of ours */
 
+/* The first number in @text. Newer glibc headers turn strtol() into a function that older ones
+ * lack. */
+static int
+read_number (const char *text)
+{
+  unsigned number = 0;
+
+  for (text += strcspn (text, "0123456789"); *text >= '0' && *text <= '9'; text++)
+    number = 10 * number + (unsigned) (*text - '0');
+
+  return (int) number;
+}
+
 /* The number of seccomp filters in a /proc status file. It is 0 before Linux 5.9, which does not
  * report it. */
 static int
@@ -34,7 +47,7 @@ count_filters (const char *status_path)
 
   text[length > 0 ? length : 0] = '\0';
   line = strstr (text, FILTER_COUNT_KEY);
-  return line != NULL ? (int) strtol (line + strlen (FILTER_COUNT_KEY), NULL, 10) : 0;
+  return line != NULL ? read_number (line) : 0;
 }
 
 bool
@@ -42,8 +55,7 @@ fnl_preload_has_own_filter (const char *mailbox_path)
 {
   char status_path[64];
 
-  snprintf (status_path, sizeof status_path, "/proc/%ld/status",
-            strtol (mailbox_path + strcspn (mailbox_path, "0123456789"), NULL, 10));
+  snprintf (status_path, sizeof status_path, "/proc/%d/status", read_number (mailbox_path));
   return count_filters ("/proc/self/status") > count_filters (status_path);
 }
 

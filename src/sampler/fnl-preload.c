@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
@@ -18,6 +17,12 @@
 FnlMailbox *fnl_preload_mailbox;
 
 static void *next_dlclose;
+
+/* What glibc's pthread_atfork() calls. musl lacks it, and its programs are then left alone. */
+int __register_atfork (void (*prepare) (void),
+                       void (*parent) (void),
+                       void (*child) (void),
+                       void *module) __attribute__ ((weak));
 
 void *
 fnl_preload_find_next (void **cache, const char *name)
@@ -131,22 +136,25 @@ static FnlMailbox *
 map_mailbox (void)
 {
   const char *value = secure_getenv (FNL_MAILBOX_VARIABLE);
-  char path[64], name[64], target[96], pid[16];
+  const char *space = value != NULL ? strchr (value, ' ') : NULL;
+  char path[64], target[96], pid[16];
   void *memory = MAP_FAILED;
-  struct stat status;
   int fd;
 
-  if (value == NULL || sscanf (value, "%63s %63s", path, name) != 2
-      || fnl_preload_has_own_filter (path))
+  if (space == NULL)
     return NULL;
 
-  snprintf (target, sizeof target, "/memfd:%s (deleted)", name);
+  snprintf (path, sizeof path, "%.*s", (int) (space - value), value);
+  if (fnl_preload_has_own_filter (path))
+    return NULL;
+
+  snprintf (target, sizeof target, "/memfd:%s (deleted)", space + 1);
   snprintf (pid, sizeof pid, "%d", getpid ());
   if (!link_is (path, target) || !link_is ("/proc/self", pid)
       || (fd = open (path, O_RDWR | O_CLOEXEC)) < 0)
     return NULL;
 
-  if (fstat (fd, &status) == 0 && status.st_size == sizeof (FnlMailbox))
+  if (lseek (fd, 0, SEEK_END) == sizeof (FnlMailbox))
     memory = mmap (NULL, sizeof (FnlMailbox), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
   close (fd);
   if (memory == MAP_FAILED)
@@ -176,14 +184,14 @@ enter_process (void)
 static void
 start (void)
 {
-  FnlMailbox *mailbox = map_mailbox ();
+  FnlMailbox *mailbox = __register_atfork != NULL ? map_mailbox () : NULL;
 
   if (mailbox == NULL || !fnl_preload_init_threads ())
     return;
 
   fnl_preload_mailbox = mailbox;
   enter_process ();
-  pthread_atfork (NULL, NULL, enter_process);
+  __register_atfork (NULL, NULL, enter_process, NULL);
 }
 
 __attribute__ ((constructor)) void

@@ -368,7 +368,7 @@ static void
 test_musl (void)
 {
   assert_prints ("unset LD_PRELOAD; musl-gcc -o $HOME/musl " PROGRAMS_SOURCE_DIR "/musl.c && "
-                 "LD_PRELOAD=" PRELOAD_PATH " $HOME/musl",
+                 "SAMPLE=timer record $HOME/musl",
                  "musl answers as usual.");
 }
 
@@ -376,9 +376,9 @@ test_musl (void)
 static void
 test_older_glibc (void)
 {
-  assert_prints ("unset LD_PRELOAD; echo [$(readelf --version-info " PRELOAD_PATH
+  assert_prints ("unset LD_PRELOAD; echo [$(readelf --version-info " PRELOAD_PATH " " SAMPLER_PATH
                  " | grep -Eo '(GLIBC|FENCELINE)_[A-Z0-9.]+' | sort -u)]",
-                 "[FENCELINE_OPENGL]");
+                 "[FENCELINE_OPENGL FENCELINE_SAMPLER]");
 }
 
 static void

@@ -21,4 +21,5 @@ gl_programs_args = [
   '-DPROGRAMS_DIR="@0@"'.format(meson.current_build_dir()),
   '-DPROGRAMS_SOURCE_DIR="@0@"'.format(meson.current_source_dir()),
   '-DPRELOAD_PATH="@0@"'.format(opengl_preload.full_path()),
+  '-DSAMPLER_PATH="@0@"'.format(fenceline_sampler.full_path()),
 ]
