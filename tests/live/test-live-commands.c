@@ -69,7 +69,8 @@ test_launcher_script (void)
       "cli record -o - -- sh -c 'echo noise; $GAME start bookmark=Probe; $GAME start bookmark=Game frame=0' > run.fnl",
       0, "noise");
   session = load ("run.fnl");
-  fnl_test_assert_dump_is (session, FNL_DUMP_MARKERS | FNL_DUMP_PROBLEMS, "bookmark T Game\n");
+  fnl_test_assert_dump_is (session, FNL_DUMP_MARKERS, "bookmark T Game\n");
+  g_assert_false (fnl_session_is_lossy (session));
 }
 
 static void
