@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-commands.h"
+#include "commands/fnl-commands.h"
 #include "frames/fnl-frame-rate.h"
 
 #define HISTOGRAM_BINS 12

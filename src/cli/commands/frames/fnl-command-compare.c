@@ -4,8 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "commands/fnl-commands.h"
 #include "compare/fnl-compare.h"
-#include "fnl-commands.h"
 
 #define ROWS_FOR_PEOPLE 15
 #define BAR_LENGTH 24

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-commands.h"
+#include "commands/fnl-commands.h"
 #include "fnl-error.h"
 #include "fnl-treemap-painter.h"
 #include "gpu-memory/fnl-gpu-memory-difference.h"

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-commands.h"
+#include "commands/fnl-commands.h"
 #include "gpu/fnl-fences.h"
 #include "gpu/fnl-queue-idle.h"
 

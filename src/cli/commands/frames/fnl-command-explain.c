@@ -4,8 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "commands/fnl-commands.h"
 #include "explain/fnl-explain.h"
-#include "fnl-commands.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-hitches.h"
 

@@ -5,9 +5,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "budgets/fnl-budget-check.h"
+#include "commands/fnl-commands.h"
 #include "export/fnl-export-frame.h"
 #include "export/fnl-export.h"
-#include "fnl-commands.h"
 #include "fnl-error.h"
 #include "fnl-input.h"
 #include "fnl-output.h"

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-commands.h"
+#include "commands/fnl-commands.h"
 #include "fnl-error.h"
 #include "fnl-findings.h"
 #include "frame-stats/fnl-stat-export.h"
