@@ -93,8 +93,9 @@ find_by_cpu_time (const FnlSession *session)
   FnlTrackId best = FNL_ID_NONE;
   double most = 0;
 
-  for (const FnlCounter *it = session->counters; it < session->counters + session->n_counters; it++)
+  for (FnlCounterId id = 0; id < session->n_counters; id++)
     {
+      const FnlCounter *it = &session->counters[id];
       double total = 0;
 
       if (it->cpu_time_of == FNL_ID_NONE || it->is_run_delay
