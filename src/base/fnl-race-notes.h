@@ -1,5 +1,6 @@
 /* Annotations for ThreadSanitizer, which cannot see that GLib's reference counts order the last
- * reader of an object before the thread that frees it. In other builds they are empty. */
+ * reader of an object before the thread that frees it, nor that a GAsyncQueue orders the sender of
+ * an item before its receiver. In other builds they are empty. */
 
 #pragma once
 
@@ -7,7 +8,11 @@
 #include <sanitizer/tsan_interface.h>
 #define fnl_note_unref(box) __tsan_release (box)
 #define fnl_note_last_unref(box) __tsan_acquire (box)
+#define fnl_note_sent(item) __tsan_release (item)
+#define fnl_note_received(item) __tsan_acquire (item)
 #else
 #define fnl_note_unref(box) ((void) 0)
 #define fnl_note_last_unref(box) ((void) 0)
+#define fnl_note_sent(item) ((void) 0)
+#define fnl_note_received(item) ((void) 0)
 #endif

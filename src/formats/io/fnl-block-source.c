@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "fnl-inflater.h"
+#include "fnl-race-notes.h"
 
 #define N_BLOCKS 3
 #define BLOCK_SIZE (4 << 20)
@@ -62,11 +63,13 @@ hand_on (FnlBlockSource *self, gboolean is_last)
 
   block->is_last = is_last;
   block->fraction = self->file_size > 0 ? MIN ((double) self->n_read / self->file_size, 1) : -1;
+  fnl_note_sent (self);
   g_async_queue_push (self->full_blocks, block);
 
   if (!is_last)
     {
       self->filling = g_async_queue_pop (self->empty_blocks);
+      fnl_note_received (self);
       self->filling->size = 0;
     }
 }
@@ -217,10 +220,12 @@ fnl_block_source_new (const char *path, GError **error)
 static void
 exchange_block (FnlBlockSource *self)
 {
+  fnl_note_sent (self);
   if (self->lent != NULL)
     g_async_queue_push (self->empty_blocks, self->lent);
 
   self->lent = g_async_queue_timeout_pop (self->full_blocks, PATIENCE_MS * G_TIME_SPAN_MILLISECOND);
+  fnl_note_received (self);
 }
 
 void
