@@ -99,7 +99,8 @@ find_core (const FnlSession *session, guint32 thread, FnlTime time)
     return FNL_ID_NONE;
 
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
-    if (session->tracks[id]->kind == FNL_TRACK_CORE && session->tracks[id]->info.system_id == turn->core)
+    if (session->tracks[id]->kind == FNL_TRACK_CORE
+        && session->tracks[id]->info.system_id == turn->core)
       return id;
 
   return FNL_ID_NONE;
@@ -114,10 +115,10 @@ fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time
     if (turn->thread == session->tracks[track]->info.system_id && turn->waker != 0
         && turn->waker != turn->thread)
       {
- FnlTrackId waker = fnl_session_find_thread (session, turn->waker);
+        FnlTrackId waker = fnl_session_find_thread (session, turn->waker);
 
- return waker != FNL_ID_NONE ? waker : find_core (session, turn->waker, time);
- }
+        return waker != FNL_ID_NONE ? waker : find_core (session, turn->waker, time);
+      }
 
   return FNL_ID_NONE;
 }

@@ -54,7 +54,7 @@ static KEPT void
 rebuild_navmesh ()
 {
   for (auto until = get_cpu_time () + hitch_length; get_cpu_time () < until;)
- COMPUTE_FOR (1ms);
+    COMPUTE_FOR (1ms);
 }
 
 struct AI
@@ -80,7 +80,9 @@ spawn_particles ()
 {
   constexpr size_t size = 40 << 20, page = 4096;
 
-  for (auto end = get_cpu_time () + hitch_length; get_cpu_time () < end;) { auto *particles = static_cast<volatile char *> (malloc (size));
+  for (auto end = get_cpu_time () + hitch_length; get_cpu_time () < end;)
+    {
+      auto *particles = static_cast<volatile char *> (malloc (size));
 
       for (size_t at = 0; at < size; at += page)
         for (size_t i = 0; i < page; i += 8)
