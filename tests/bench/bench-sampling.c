@@ -105,11 +105,10 @@ report_slowdown (const char *what, Results *ours, Results *perf)
            perf->slowdowns[N_ROUNDS * 3 / 4]);
 }
 
-/* Prints the shares of the functions, and returns the largest difference in standard errors. */
-static double
-compare_shares (const char *what, const Results *ours, const Results *perf)
+static void
+check_shares (const char *what, const Results *ours, const Results *perf)
 {
-  double n_ours = 0, n_perf = 0, largest = 0;
+  double n_ours = 0, n_perf = 0;
 
   for (guint i = 0; i < N_FUNCTIONS; i++)
     {
@@ -124,10 +123,8 @@ compare_shares (const char *what, const Results *ours, const Results *perf)
 
       g_print ("# %s: %s has %.1f%% of %.0f samples; in perf %.1f%% of %.0f; standard error %.1f\n",
                what, functions[i], 100 * share, n_ours, 100 * expected, n_perf, 100 * error);
-      largest = fmax (largest, fabs (share - expected) / error);
+      g_assert_cmpfloat (fabs (share - expected), <=, MAX_DEVIATION * error);
     }
-
-  return largest;
 }
 
 /* The program times its own fixed work, so the profilers' start and end do not count. */
@@ -168,14 +165,8 @@ bench_against_perf (void)
                    &results[WAY_LINUX_PERF]);
   report_slowdown ("slowdown with timers, against perf record", &results[WAY_TIMERS],
                    &results[WAY_LINUX_PERF]);
-  g_assert_cmpfloat (
-      compare_shares ("perf events", &results[WAY_PERF_EVENTS], &results[WAY_LINUX_PERF]), <=,
-      MAX_DEVIATION);
-
-  /* Timers fire on the kernel's tick, and the program's loop may take about as long as a tick. */
-  fnl_bench_report_limit ("self times with timers, against perf",
-                          compare_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]),
-                          "standard errors", MAX_DEVIATION);
+  check_shares ("perf events", &results[WAY_PERF_EVENTS], &results[WAY_LINUX_PERF]);
+  check_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
 }
 
 static gboolean
@@ -213,7 +204,7 @@ int
 main (int argc, char **argv)
 {
   fnl_test_init (&argc, &argv);
-  g_test_add_func ("/sampling/against-perf", bench_against_perf);
   g_test_add_func ("/sampling/size", bench_size);
+  g_test_add_func ("/sampling/against-perf", bench_against_perf);
   return g_test_run ();
 }
