@@ -11,6 +11,7 @@
 #include "gpu/fnl-queue-batches-private.h"
 #include "tasks/fnl-task-arrows.h"
 #include "tasks/fnl-task-path.h"
+#include "threads/fnl-thread-states.h"
 
 /* Bounds each search through earlier task waits or later steps. */
 #define MAX_LOOK_BACK 64
@@ -163,21 +164,6 @@ consider_holder (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
       fnl_track_find_span (walk->session->tracks[walk->track], wait->lane, &wait->span));
   if (holder != FNL_ID_NONE && !is_in_lock_wait (walk, holder, FALSE))
     consider (walk, best, (Release){ { walk->time, holder }, LINK_LOCK });
-}
-
-/* The sampled wait that fills most of @wait on the walk's thread, or NULL. */
-static const FnlSampledWait *
-find_sampled_wait (const FnlPathWalk *walk, FnlRange wait)
-{
-  const FnlThreadSamples *thread = fnl_samples_get_thread (&walk->session->samples, walk->track);
-
-  FNL_FOR_WAITS (sampled, thread, wait)
-    if (fnl_range_length (
-            fnl_range_intersect (fnl_session_get_wait_range (walk->session, sampled), wait))
-        > fnl_range_length (wait) / 2)
-      return sampled;
-
-  return NULL;
 }
 
 /* Whether the thread was in a call that no other thread and no GPU can end: a sleep, or file I/O.
@@ -376,7 +362,7 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
                      && segment->activity != FNL_ACTIVITY_PREEMPTED
                      && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT)
                      && !is_in_lock_wait (walk, walk->track, TRUE);
-  const FnlSampledWait *sampled = find_sampled_wait (walk, wait);
+  const FnlSampledWait *sampled = fnl_thread_find_sampled_wait (walk->session, walk->track, wait);
   FnlTrackId holder = sampled != NULL ? sampled->holder : FNL_ID_NONE;
 
   if (!is_cap && (!is_amid_work || holder != FNL_ID_NONE)

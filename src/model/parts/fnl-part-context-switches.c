@@ -136,10 +136,10 @@ update (FnlBuilder *self)
   g_hash_table_iter_init (&iter, self->switched_threads);
   while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &thread))
     {
-      guint64 id = fnl_id_map_lookup (&self->tracks_by_thread, thread->id);
+      FnlTrackId id = fnl_builder_find_thread (self, thread->id);
       FnlTrackWriter *track;
 
-      if (id == FNL_ID_MAP_MISSING)
+      if (id == FNL_ID_NONE)
         continue;
 
       track = fnl_builder_get_track (self, id);
