@@ -91,13 +91,13 @@ set_silence_error (const LaunchSource *self, GError **error)
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_NO_DATA,
         /* Translators: %s is a sentence such as "game exited with status 1". */
-        _ ("%s, and never used Vulkan, OpenGL or the trace library, so nothing was recorded"),
+        _ ("%s, and never used Vulkan, OpenGL, Tracy or the trace library, so nothing was recorded"),
         exit);
   else
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_NO_DATA,
         /* Translators: %s is a sentence such as "game exited with status 1". */
-        _ ("%s, and nothing was recorded: it does not use the trace library, and Fenceline’s Vulkan layer is not installed"),
+        _ ("%s, and nothing was recorded: it uses neither Tracy nor the trace library, and Fenceline’s Vulkan layer is not installed"),
         exit);
 }
 
@@ -430,7 +430,7 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   source = fnl_source_alloc (&class, sizeof *self, title, NULL);
   self = (LaunchSource *) source;
   source->activity = g_strdup_printf (
-      _ ("Waiting for %s to use Vulkan, OpenGL or the trace library…"), source->title);
+      _ ("Waiting for %s to use Vulkan, OpenGL, Tracy or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;
   source->game_name = g_strdup (launch->game_name);
   self->variable = g_strconcat ("FENCELINE_CONNECT=", socket_name, NULL);
