@@ -290,8 +290,8 @@ main (int argc, char **argv)
     {
       g_test_add_data_func ("/layer/demo/lavapipe", GINT_TO_POINTER (FNL_TEST_DRIVER_LAVAPIPE),
                             bench_demo);
-      g_test_add_data_func ("/layer/demo/swiftshader",
-                            GINT_TO_POINTER (FNL_TEST_DRIVER_THREE_QUEUES), bench_demo);
+      fnl_test_vulkan_add_data_func (FNL_TEST_DRIVER_THREE_QUEUES, "/layer/demo/swiftshader",
+                                     GINT_TO_POINTER (FNL_TEST_DRIVER_THREE_QUEUES), bench_demo);
     }
 
   return g_test_run ();

@@ -418,6 +418,24 @@ test_real_program (gconstpointer program)
   assert_batches (run.session, 20);
 }
 
+/* Debian keeps games in a folder of their own, which is not on every PATH. */
+static void
+test_chromium_bsu (gconstpointer launcher)
+{
+  g_autofree char *path =
+      g_find_program_in_path ("chromium-bsu") ?: g_find_program_in_path ("/usr/games/chromium-bsu");
+  g_autofree char *command = NULL;
+
+  if (path == NULL)
+    {
+      g_test_skip ("chromium-bsu is not installed");
+      return;
+    }
+
+  command = g_strconcat (launcher, path, " -na -w -v 0", NULL);
+  test_real_program (command);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -479,11 +497,9 @@ main (int argc, char **argv)
 
   /* With AddressSanitizer's runtime preloaded, this game hangs in gettext before it draws. */
 #ifndef __SANITIZE_ADDRESS__
-  g_test_add_data_func ("/programs/chromium-bsu", "/usr/games/chromium-bsu -na -w -v 0",
-                        test_real_program);
-  g_test_add_data_func ("/programs/chromium-bsu-on-egl",
-                        "env SDL_VIDEO_X11_FORCE_EGL=1 /usr/games/chromium-bsu -na -w -v 0",
-                        test_real_program);
+  g_test_add_data_func ("/programs/chromium-bsu", "", test_chromium_bsu);
+  g_test_add_data_func ("/programs/chromium-bsu-on-egl", "env SDL_VIDEO_X11_FORCE_EGL=1 ",
+                        test_chromium_bsu);
 #endif
 
   return g_test_run ();

@@ -128,8 +128,10 @@ new_vulkan_launcher (FnlTestPerf perf)
                                          "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_STATE_HOME" };
   GSubprocessLauncher *launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
-  g_auto (GStrv) environment =
-      fnl_test_vulkan_dup_environment (FNL_TEST_DRIVER_THREE_QUEUES, FALSE);
+  FnlTestDriver driver = fnl_test_vulkan_has_driver (FNL_TEST_DRIVER_THREE_QUEUES)
+                             ? FNL_TEST_DRIVER_THREE_QUEUES
+                             : FNL_TEST_DRIVER_LAVAPIPE;
+  g_auto (GStrv) environment = fnl_test_vulkan_dup_environment (driver, FALSE);
   g_autofree char *home = dup_home ();
 
   g_subprocess_launcher_set_environ (launcher, environment);

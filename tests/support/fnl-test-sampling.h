@@ -20,7 +20,7 @@ gboolean fnl_test_sampling_has_perf (FnlTestPerf perf);
 char *fnl_test_sampling_dup_path (const char *name);
 
 /* Starts programs as the user, with pipes for their output, and with SwiftShader as the Vulkan
- * driver. They end with the test. */
+ * driver, or lavapipe without it. They end with the test. */
 GSubprocessLauncher *fnl_test_sampling_new_launcher (FnlTestPerf perf);
 
 /* Reads the output of @process to its end, and waits for it. */

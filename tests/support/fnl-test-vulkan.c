@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#define SWIFTSHADER "/usr/lib/chromium/vk_swiftshader_icd.json"
 #define VALIDATION "/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json"
 
 static char *
@@ -23,6 +22,19 @@ dup_lavapipe_path (const char *prefix)
   return g_strdup_printf ("%s/share/vulkan/icd.d/lvp_icd.%s.json", prefix, system.machine);
 }
 
+static const char *
+find_swiftshader (void)
+{
+  static const char *const manifests[] = { "/usr/lib/chromium/vk_swiftshader_icd.json",
+                                           "/usr/lib64/chromium-browser/vk_swiftshader_icd.json" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (manifests); i++)
+    if (g_file_test (manifests[i], G_FILE_TEST_EXISTS))
+      return manifests[i];
+
+  return NULL;
+}
+
 const char *
 fnl_test_vulkan_get_current_prefix (void)
 {
@@ -37,11 +49,42 @@ fnl_test_vulkan_get_chosen_driver (void)
   return manifest != NULL && *manifest != '\0' ? manifest : NULL;
 }
 
+gboolean
+fnl_test_vulkan_has_driver (FnlTestDriver driver)
+{
+  return driver == FNL_TEST_DRIVER_LAVAPIPE || fnl_test_vulkan_get_chosen_driver () != NULL
+         || find_swiftshader () != NULL;
+}
+
+static void
+skip_without_swiftshader (void)
+{
+  g_test_skip ("SwiftShader, which comes with Chromium, is not installed");
+}
+
+void
+fnl_test_vulkan_add_func (FnlTestDriver driver, const char *path, GTestFunc func)
+{
+  g_test_add_func (path, fnl_test_vulkan_has_driver (driver) ? func : skip_without_swiftshader);
+}
+
+void
+fnl_test_vulkan_add_data_func (FnlTestDriver driver,
+                               const char *path,
+                               gconstpointer data,
+                               GTestDataFunc func)
+{
+  if (fnl_test_vulkan_has_driver (driver))
+    g_test_add_data_func (path, data, func);
+  else
+    g_test_add_func (path, skip_without_swiftshader);
+}
+
 static void
 require_file (const char *path)
 {
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
-    g_error ("%s is missing: install build-aux/packages-test.txt", path);
+    g_error ("%s is missing: install what build-aux/packages.txt lists", path);
 }
 
 /* Older loaders stack layers in the order of the paths, and newer ones in that of the names. */
@@ -108,10 +151,11 @@ fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate)
   const char *chosen = fnl_test_vulkan_get_chosen_driver ();
   const char *current = fnl_test_vulkan_get_current_prefix (), *prefix = current ?: "/usr";
   g_autofree char *validation = g_strconcat (prefix, VALIDATION, NULL);
-  g_autofree char *usual =
-      driver == FNL_TEST_DRIVER_LAVAPIPE ? dup_lavapipe_path (prefix) : g_strdup (SWIFTSHADER);
+  g_autofree char *usual = driver == FNL_TEST_DRIVER_LAVAPIPE ? dup_lavapipe_path (prefix)
+                                                              : g_strdup (find_swiftshader ());
   GStrv environment = g_get_environ ();
 
+  g_assert_true (fnl_test_vulkan_has_driver (driver));
   if (chosen == NULL)
     require_file (usual);
   else if (!g_file_test (chosen, G_FILE_TEST_EXISTS))

@@ -20,6 +20,15 @@ const char *fnl_test_vulkan_get_chosen_driver (void);
  * layer, which take the place of the system's. That lavapipe is disguised as a GPU. */
 const char *fnl_test_vulkan_get_current_prefix (void);
 
+/* Not every distribution has SwiftShader. The other two add a test as GLib's functions do, but one
+ * that is skipped without @driver. */
+gboolean fnl_test_vulkan_has_driver (FnlTestDriver driver);
+void fnl_test_vulkan_add_func (FnlTestDriver driver, const char *path, GTestFunc func);
+void fnl_test_vulkan_add_data_func (FnlTestDriver driver,
+                                    const char *path,
+                                    gconstpointer data,
+                                    GTestDataFunc func);
+
 /* This process's environment, changed so that a Vulkan program finds only @driver. With @validate,
  * the validation layer runs above the driver, and prints what it finds. */
 GStrv fnl_test_vulkan_dup_environment (FnlTestDriver driver, gboolean validate);

@@ -226,7 +226,7 @@ add_demo_tests (void)
   };
 
   g_test_add_func ("/demo/reports", test_reports);
-  g_test_add_func ("/demo/three-queues", test_three_queues);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/demo/three-queues", test_three_queues);
   g_test_add_func ("/demo/usage", test_usage);
   g_test_add_func ("/demo/translation", test_translation);
   g_test_add_func ("/demo/no-driver", test_no_driver);

@@ -429,30 +429,35 @@ add_layer_tests (void)
     {
       g_autofree char *path = g_strconcat ("/layer/passes/", expectations[i].scenario, NULL);
 
-      g_test_add_data_func (path, &expectations[i], test_passes);
+      fnl_test_vulkan_add_data_func (expectations[i].driver, path, &expectations[i], test_passes);
     }
 
   g_test_add_func ("/layer/passes/reuse", test_reuse);
-  g_test_add_data_func ("/layer/on-host/reuse", "reuse", test_read_on_host);
-  g_test_add_data_func ("/layer/on-host/repeats", "repeats", test_read_on_host);
-  g_test_add_data_func ("/layer/on-host/secondaries", "secondaries", test_read_on_host);
-  g_test_add_data_func ("/layer/on-host/suspended", "suspended", test_read_on_host);
-  g_test_add_data_func ("/layer/on-host/idle-buffers", "idle_buffers", test_read_on_host);
+  fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/on-host/reuse", "reuse", test_read_on_host);
+  fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/on-host/repeats", "repeats",
+                                 test_read_on_host);
+  fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/on-host/secondaries", "secondaries",
+                                 test_read_on_host);
+  fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/on-host/suspended", "suspended",
+                                 test_read_on_host);
+  fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/on-host/idle-buffers", "idle_buffers",
+                                 test_read_on_host);
   g_test_add_func ("/layer/on-host/statistics", test_statistics_beside_host);
-  g_test_add_func ("/layer/on-host/no-own-buffers", test_no_own_buffers);
-  g_test_add_func ("/layer/passes/transfer-reuse", test_transfer_reuse);
-  g_test_add_func ("/layer/passes/spare-queue", test_spare_queue);
-  g_test_add_func ("/layer/passes/rival-queues", test_rival_queues);
-  g_test_add_func ("/layer/passes/shared-timestamps", test_shared_timestamps);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/on-host/no-own-buffers", test_no_own_buffers);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/passes/transfer-reuse", test_transfer_reuse);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/passes/spare-queue", test_spare_queue);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/passes/rival-queues", test_rival_queues);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/passes/shared-timestamps",
+                            test_shared_timestamps);
   g_test_add_func ("/layer/passes/markers", test_markers);
   g_test_add_data_func ("/layer/devices/one-queue", GINT_TO_POINTER (LAVAPIPE), test_devices);
-  g_test_add_data_func ("/layer/devices/transfer-queue", GINT_TO_POINTER (THREE_QUEUES),
-                        test_devices);
+  fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/devices/transfer-queue",
+                                 GINT_TO_POINTER (THREE_QUEUES), test_devices);
   g_test_add_func ("/layer/devices/lost", test_lost_device);
   g_test_add_func ("/layer/semaphores/one-queue", test_semaphores);
   g_test_add_func ("/layer/memory", test_memory);
-  g_test_add_func ("/layer/three-queues", test_three_queues);
-  g_test_add_func ("/layer/nothing-twice", test_nothing_twice);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/three-queues", test_three_queues);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/nothing-twice", test_nothing_twice);
   g_test_add_func ("/layer/same-picture", test_same_picture);
   g_test_add_func ("/layer/off-unless-asked", test_off_unless_asked);
   g_test_add_func ("/layer/nobody-listens", test_nobody_listens);
@@ -462,7 +467,8 @@ add_layer_tests (void)
     {
       if (fnl_test_vulkan_get_current_prefix () == NULL)
         g_test_add_func ("/layer/passes/heavy-dispatch", test_heavy_dispatch);
-      g_test_add_func ("/layer/semaphores/binary-across-queues", test_binary_across_queues);
-      g_test_add_func ("/layer/no-timestamps", test_no_timestamps);
+      fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/semaphores/binary-across-queues",
+                                test_binary_across_queues);
+      fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/no-timestamps", test_no_timestamps);
     }
 }

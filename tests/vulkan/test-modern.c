@@ -310,9 +310,9 @@ add_modern_tests (void)
   g_test_add_func ("/layer/future/features-1.4", test_features_1_4);
   g_test_add_func ("/layer/future/unknown-features", test_unknown_features);
   g_test_add_func ("/layer/proton/only-signals", test_only_signals);
-  g_test_add_func ("/layer/proton/shared-queue", test_shared_queue);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/proton/shared-queue", test_shared_queue);
   g_test_add_func ("/layer/proton/backing-buffers", test_backing_buffers);
-  g_test_add_func ("/layer/proton/never-reused", test_never_reused);
+  fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/proton/never-reused", test_never_reused);
   g_test_add_func ("/layer/proton/nameless-process", test_nameless_process);
 #if defined(__x86_64__) && !defined(__clang__)
   g_test_add_func ("/layer/no-static-tls", test_no_static_tls);
@@ -324,9 +324,10 @@ add_modern_tests (void)
   /* These need what only the software drivers do. */
   if (fnl_test_vulkan_get_chosen_driver () == NULL)
     {
-      g_test_add_func ("/layer/proton/sparse-queue", test_sparse_queue);
+      fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/proton/sparse-queue", test_sparse_queue);
       g_test_add_data_func ("/layer/clock-jump/forward", &forward, test_clock_jump);
       g_test_add_data_func ("/layer/clock-jump/back", &back, test_clock_jump);
-      g_test_add_data_func ("/layer/clock-jump/uncalibrated", &uncalibrated, test_clock_jump);
+      fnl_test_vulkan_add_data_func (THREE_QUEUES, "/layer/clock-jump/uncalibrated", &uncalibrated,
+                                     test_clock_jump);
     }
 }

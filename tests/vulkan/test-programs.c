@@ -216,9 +216,17 @@ test_helper_after_game (void)
 static void
 test_gears (gconstpointer program)
 {
+  g_autofree char *path = g_find_program_in_path (((const Program *) program)->command);
+  g_autoptr (FnlSession) session = NULL;
   guint64 n_presents;
-  g_autoptr (FnlSession) session = record_program (program, &n_presents);
 
+  if (path == NULL)
+    {
+      g_test_skip ("The program is not installed");
+      return;
+    }
+
+  session = record_program (program, &n_presents);
   assert_work_ends_before_present (session);
 }
 

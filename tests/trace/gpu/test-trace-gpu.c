@@ -202,9 +202,11 @@ main (int argc, char **argv)
   g_test_add_func ("/trace-gpu/fiber-game", test_fiber_game);
   g_test_add_func ("/trace-gpu/few-lines", test_few_lines);
   g_test_add_data_func ("/trace-gpu/reused-buffer", "Graphics", test_reused_buffer);
-  g_test_add_data_func ("/trace-gpu/reused-transfer-buffer", "Transfer", test_reused_buffer);
+  fnl_test_vulkan_add_data_func (FNL_TEST_DRIVER_THREE_QUEUES, "/trace-gpu/reused-transfer-buffer",
+                                 "Transfer", test_reused_buffer);
   g_test_add_data_func ("/trace-gpu/stall", "Graphics", test_stall);
-  g_test_add_data_func ("/trace-gpu/transfer-stall", "Transfer", test_stall);
+  fnl_test_vulkan_add_data_func (FNL_TEST_DRIVER_THREE_QUEUES, "/trace-gpu/transfer-stall",
+                                 "Transfer", test_stall);
   g_test_add_func ("/trace-gpu/limits", test_limits);
   g_test_add_func ("/trace-gpu/opengl", test_opengl);
   g_test_add_func ("/trace-gpu/opengl-without-context", test_opengl_without_context);
