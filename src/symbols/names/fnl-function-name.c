@@ -4,7 +4,11 @@
 
 /* Otherwise libiberty declares a basename() that clashes with libc's. */
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* Fedora */
+#endif
 #include <setjmp.h>
 
 /* Mangled names refer to their own earlier parts, so a short one can stand for gigabytes. */
