@@ -66,6 +66,15 @@ glib_dep = dependency('glib-2.0', version: '>= 2.74')
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 xxhash_dep = dependency('libxxhash')
 
+# Most of a file's compile time goes to the headers of GIO and GTK, so large targets precompile them.
+# ccache cannot store such builds, and saves a developer more. clang-tidy reads the files without.
+gio_pch = []
+gtk_pch = []
+if 'ccache' not in import('fs').name(cc.cmd_array()[0])
+  gio_pch = meson.project_source_root() / 'build-aux/precompiled/gio-precompiled.h'
+  gtk_pch = meson.project_source_root() / 'build-aux/precompiled/gtk-precompiled.h'
+endif
+
 subdir('data')
 subdir('ui')
 subdir('src')

@@ -21,6 +21,7 @@ benchmark_env.set('FENCELINE_CACHE_MAX_MB', '0')
 
 # Keyword arguments for test() and benchmark().
 test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 300}
+window_test_defaults = test_defaults + {'suite': 'window'}
 benchmark_defaults = {'env': benchmark_env, 'timeout': 1200, 'verbose': true}
 
 subdir('support')

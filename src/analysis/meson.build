@@ -104,7 +104,7 @@ analysis_sources = files(
 )
 
 analysis_dep = declare_dependency(
-  link_with: static_library('fnl-analysis', analysis_sources, dependencies: model_dep),
+  link_with: static_library('fnl-analysis', analysis_sources, c_pch: gio_pch, dependencies: model_dep),
   include_directories: include_directories('.'),
   dependencies: model_dep,
 )

@@ -114,6 +114,7 @@ app_schemas = custom_target(
 
 app_dep = declare_dependency(
   link_with: static_library('fnl-app', app_sources, ui_resources, c_args: app_args,
+                            c_pch: gtk_pch,
                             dependencies: app_deps),
   sources: app_schemas,
   compile_args: app_args,

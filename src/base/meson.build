@@ -22,7 +22,7 @@ base_sources = files(
 
 base_deps = [config_dep, gio_dep, math_dep, xxhash_dep]
 base_dep = declare_dependency(
-  link_with: static_library('fnl-base', base_sources, dependencies: base_deps),
+  link_with: static_library('fnl-base', base_sources, c_pch: gio_pch, dependencies: base_deps),
   include_directories: include_directories('.'),
   dependencies: base_deps,
 )

@@ -38,4 +38,5 @@ cli_deps = [
   timeline_dep,
 ]
 
-fenceline_cli = executable('fenceline-cli', cli_sources, dependencies: cli_deps, install: true)
+fenceline_cli = executable('fenceline-cli', cli_sources, c_pch: gio_pch,
+                           dependencies: cli_deps, install: true)

@@ -142,7 +142,8 @@ source_digest = custom_target('fnl-source-digest.h',
 
 formats_deps = [model_dep, gio_dep, lz4_dep, trace_wire_dep, zlib_dep, zstd_dep]
 formats_dep = declare_dependency(
-  link_with: static_library('fnl-formats', formats_sources, source_digest, dependencies: formats_deps),
+  link_with: static_library('fnl-formats', formats_sources, source_digest, c_pch: gio_pch,
+                            dependencies: formats_deps),
   include_directories: include_directories('.'),
   dependencies: formats_deps,
 )

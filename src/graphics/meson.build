@@ -10,7 +10,7 @@ graphics_sources = files(
 
 graphics_deps = [analysis_dep, dependency('pangocairo'), dependency('cairo-svg')]
 graphics_dep = declare_dependency(
-  link_with: static_library('fnl-graphics', graphics_sources, dependencies: graphics_deps),
+  link_with: static_library('fnl-graphics', graphics_sources, c_pch: gio_pch, dependencies: graphics_deps),
   include_directories: include_directories('.'),
   dependencies: graphics_deps,
 )

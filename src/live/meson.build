@@ -41,6 +41,7 @@ live_dep = declare_dependency(
   link_with: static_library('fnl-live', live_sources,
     c_args: '-DPRELOAD_FOLDER="@0@"'.format(get_option('libdir') / 'fenceline'),
     include_directories: [sampler_include, trace_private_include],
+    c_pch: gio_pch,
     dependencies: live_deps,
   ),
   include_directories: include_directories('.'),

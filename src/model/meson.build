@@ -46,7 +46,7 @@ model_sources = files(
 )
 
 model_dep = declare_dependency(
-  link_with: static_library('fnl-model', model_sources, dependencies: base_dep),
+  link_with: static_library('fnl-model', model_sources, c_pch: gio_pch, dependencies: base_dep),
   include_directories: include_directories('.'),
   dependencies: base_dep,
 )

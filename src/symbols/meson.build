@@ -28,10 +28,10 @@ symbols_deps = [
   dependency('libdw', version: '>= 0.188'),
   dependency('libelf'),
   dependency('liblzma'),
-  cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  cc.find_library('iberty'),
 ]
 symbols_dep = declare_dependency(
-  link_with: static_library('fnl-symbols', symbols_sources, dependencies: symbols_deps),
+  link_with: static_library('fnl-symbols', symbols_sources, c_pch: gio_pch, dependencies: symbols_deps),
   include_directories: include_directories('.'),
   dependencies: symbols_deps,
 )

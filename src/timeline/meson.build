@@ -48,7 +48,7 @@ timeline_sources = files(
 )
 
 timeline_dep = declare_dependency(
-  link_with: static_library('fnl-timeline', timeline_sources, dependencies: graphics_dep),
+  link_with: static_library('fnl-timeline', timeline_sources, c_pch: gio_pch, dependencies: graphics_dep),
   include_directories: include_directories('.'),
   dependencies: graphics_dep,
 )

@@ -24,11 +24,13 @@ test_app = executable('test-app',
     '-DAPP_PATH="@0@"'.format(fenceline_app.full_path()),
     '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
   ],
+  c_pch: gtk_pch,
   dependencies: [mock_tracy_dep, test_game_dep, test_session_dep, test_ui_dep, test_vulkan_dep],
 )
 
+# The longest test starts first.
 test('app', test_app, depends: [test_game, test_vulkan_depends, fenceline_app, fenceline_demo, fenceline_layer, fenceline_sampler],
-     kwargs: test_defaults)
+     priority: 1, kwargs: window_test_defaults)
 
 test('app-includes', executable('test-includes', 'test-includes.c', dependencies: test_support_dep),
      kwargs: test_defaults)

@@ -2,7 +2,7 @@
 tour_dep = declare_dependency(sources: files('tour.c'), dependencies: [test_ui_dep, test_vulkan_dep])
 
 test('wayland', executable('test-wayland', 'test-wayland.c', dependencies: tour_dep),
-     depends: test_vulkan_depends, kwargs: test_defaults)
+     depends: test_vulkan_depends, kwargs: window_test_defaults)
 
 wayland_scanner = find_program('wayland-scanner')
 protocol_dir = dependency('wayland-protocols').get_variable('pkgdatadir')
@@ -17,22 +17,22 @@ endforeach
 test('touchpad',
   executable('test-touchpad', 'test-touchpad.c', 'touchpad.c', protocol_sources,
              dependencies: [test_ui_dep, dependency('wayland-server')]),
-  kwargs: test_defaults,
+  kwargs: window_test_defaults,
 )
 
 test_gl = executable('test-gl', 'test-gl.c', dependencies: test_ui_dep)
-test('gl', test_gl, kwargs: test_defaults)
-test('gl-hidpi', test_gl, args: '2', kwargs: test_defaults)
+test('gl', test_gl, kwargs: window_test_defaults)
+test('gl-hidpi', test_gl, args: '2', kwargs: window_test_defaults)
 
 test('german',
   executable('test-german', 'test-german.c', dependencies: tour_dep,
              c_args: '-DLOCALE_DIR="@0@"'.format(comma_locale_dir)),
   depends: [comma_locale, translations, test_vulkan_depends],
-  kwargs: test_defaults,
+  kwargs: window_test_defaults,
 )
 
 test('accessibility', executable('test-accessibility', 'test-accessibility.c', dependencies: tour_dep),
-     depends: test_vulkan_depends, kwargs: test_defaults)
+     depends: test_vulkan_depends, kwargs: window_test_defaults)
 
 test('translations-complete', find_program('../../build-aux/update-po'), args: '--check',
      suite: 'release', timeout: 300)

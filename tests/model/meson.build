@@ -5,6 +5,7 @@ test_model = executable('test-model',
     'test-parts.c',
     'spans/test-row.c',
   ),
+  c_pch: gio_pch,
   dependencies: [model_dep, test_support_dep],
 )
 

@@ -16,6 +16,7 @@ test_session_dep = declare_dependency(
                             'fnl-test-recording.c', 'fnl-sampled-trace.c', 'fnl-sampled-scene.c',
                             'fnl-test-scene.c', 'fnl-test-session.c',
                             'fnl-test-table.c', 'fnl-test-utrace.c',
+                            c_pch: gio_pch,
                             dependencies: test_session_deps),
   dependencies: test_session_deps,
 )
@@ -49,6 +50,7 @@ test_ui_dep = declare_dependency(
   link_with: static_library('fnl-test-ui',
     files('fnl-ui.c', 'fnl-ui-input.c', 'fnl-ui-leaks.c', 'fnl-ui-widgets.c'),
     c_args: '-DFNL_SCHEMA_DIR="@0@"'.format(meson.project_build_root() / 'src/app'),
+    c_pch: gtk_pch,
     dependencies: test_ui_deps,
   ),
   dependencies: test_ui_deps,

@@ -10,6 +10,7 @@ test_vulkan = executable('test-vulkan',
   'test-parts.c',
   'test-programs.c',
   c_args: [vulkan_scenarios_args, '-DLAYER_PATH="@0@"'.format(fenceline_layer.full_path())],
+  c_pch: gio_pch,
   dependencies: [live_dep, test_session_dep, test_vulkan_dep, vk_common_dep],
 )
 test('vulkan', test_vulkan, depends: [test_vulkan_depends, translations, vulkan_scenarios],
