@@ -98,8 +98,10 @@ append_units (GString *out,
 
   while (fnl_numbers_next (&units, &unit))
     if (unit > 0 && unit < G_N_ELEMENTS (unit_symbols))
-      g_string_append (g_string_append (out, out->len == old_length ? first_separator : separator),
-                       unit_symbols[unit]);
+      {
+        g_string_append (out, out->len == old_length ? first_separator : separator);
+        g_string_append (out, unit_symbols[unit]);
+      }
 
   return out->len > old_length;
 }

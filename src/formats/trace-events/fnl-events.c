@@ -397,7 +397,10 @@ get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
   if (name->len == 0)
     g_string_append (name, key);
   else if (!g_str_equal (key, "value") && !fnl_slice_is (counter, key))
-    g_string_append (g_string_append (name, ": "), key);
+    {
+      g_string_append (name, ": ");
+      g_string_append (name, key);
+    }
 
   /* Names that differ only past the cut are still different counters. */
   return get_counter (self, event->process, fnl_slice_from_string (name),
