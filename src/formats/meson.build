@@ -75,6 +75,8 @@ formats_sources = files(
   'syntax/fnl-json-text.c',
   'syntax/fnl-json-writer.c',
   'syntax/fnl-protobuf.c',
+  'trace-events/fnl-event-counters.c',
+  'trace-events/fnl-event-flows.c',
   'trace-events/fnl-events.c',
   'trace-events/fnl-name-table.c',
   'trace-events/fnl-scope-list.c',

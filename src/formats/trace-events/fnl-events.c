@@ -1,25 +1,12 @@
 #include "config.h"
 
-#include "fnl-events.h"
+#include "fnl-events-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "build/fnl-span-matcher.h"
 #include "fnl-event-hash.h"
 #include "fnl-phrase.h"
-#include "syntax/fnl-json-number.h"
-
-/* A counter's name and id are cut to this length, as the name of each of its series repeats
- * them. */
-#define MAX_REPEATED_LENGTH 256
-
-typedef struct
-{
-  FnlCounterId id;
-  FnlProcess *process;
-  FnlNameId name;
-} Counter;
 
 /* An event of the phase b, n, e, S, T, p or F, which belongs to no thread. */
 typedef struct
@@ -32,14 +19,6 @@ typedef struct
   FnlNameId name;
   char phase;
 } AsyncEvent;
-
-/* A GPU kernel. A flow that ends on it tells when, and by which thread, it was launched. */
-typedef struct
-{
-  FnlGpuWork work;
-  FnlEventTrack *queue;
-  FnlNameId name;
-} Kernel;
 
 G_STATIC_ASSERT (FNL_NAME_EMPTY == FNL_SPAN_UNNAMED);
 
@@ -54,11 +33,10 @@ fnl_events_new (FnlBuilder *builder)
 
   self->tracks = fnl_track_set_new (builder);
   self->names = self->tracks->names;
-  fnl_paged_array_init (&self->flow_marks, sizeof (FnlFlowMark));
-  fnl_paged_array_init (&self->kernels, sizeof (Kernel));
+  fnl_events_init_flows (self);
   fnl_paged_array_init (&self->async_events, sizeof (AsyncEvent));
   self->async_args = g_string_chunk_new (4096);
-  self->counters = g_array_new (FALSE, TRUE, sizeof (Counter));
+  fnl_events_init_counters (self);
 
   return self;
 }
@@ -76,118 +54,6 @@ fnl_events_free (FnlEvents *self)
   fnl_id_map_clear (&self->counter_indices);
   g_free (self);
 }
-
-/* Flows, and the kernels that they end on */
-
-void
-fnl_events_add_flow_mark (FnlEvents *self, const FnlFlowMark *mark)
-{
-  *(FnlFlowMark *) fnl_paged_array_append (&self->flow_marks) = *mark;
-}
-
-static guint64
-get_kernel_key (const FnlEventTrack *queue, FnlTime start)
-{
-  return fnl_hash_pair (GPOINTER_TO_SIZE (queue), start);
-}
-
-static void
-add_kernel (FnlEvents *self, FnlEventTrack *queue, FnlRange range, FnlNameId name)
-{
-  fnl_id_map_insert (&self->kernel_indices, get_kernel_key (queue, range.start), self->kernels.end);
-  fnl_paged_array_push (&self->kernels, Kernel,
-                        { range.start, range.end, FNL_MOMENT_NONE, FNL_FRAME_NONE }, queue, name);
-}
-
-static FnlMoment
-get_moment (FnlEvents *self, const FnlFlowMark *mark)
-{
-  return (FnlMoment){ mark->time, fnl_track_writer_get_id (
-                                      fnl_track_set_open (self->tracks, mark->scopes->track)) };
-}
-
-/* The kernel that starts where the flow ends, or NULL. */
-static Kernel *
-find_kernel (FnlEvents *self, const FnlFlowMark *mark)
-{
-  guint64 index;
-
-  if (mark->phase != FNL_FLOW_FINISH || mark->scopes->track->kind != FNL_TRACK_GPU_QUEUE)
-    return NULL;
-
-  index =
-      fnl_id_map_lookup (&self->kernel_indices, get_kernel_key (mark->scopes->track, mark->time));
-
-  return index != FNL_ID_MAP_MISSING ? fnl_paged_array_edit (&self->kernels, index) : NULL;
-}
-
-static void
-find_launches (FnlEvents *self)
-{
-  g_auto (FnlIdMap) starts = { 0 };
-
-  fnl_paged_array_sort (&self->flow_marks);
-
-  for (guint64 i = 0, ahead = 0; i < self->flow_marks.end; i++)
-    {
-      const FnlFlowMark *mark = fnl_paged_array_get (&self->flow_marks, i);
-      Kernel *kernel = find_kernel (self, mark);
-      guint64 start;
-
-      /* Look ahead, since a flow's start may be sorted after an end that has the same time. */
-      for (; ahead < self->flow_marks.end; ahead++)
-        {
-          const FnlFlowMark *other = fnl_paged_array_get (&self->flow_marks, ahead);
-
-          if (other->time > mark->time)
-            break;
-          if (other->phase == FNL_FLOW_START)
-            fnl_id_map_insert (&starts, other->id, ahead);
-        }
-
-      start = fnl_id_map_lookup (&starts, mark->id);
-
-      if (kernel != NULL && start != FNL_ID_MAP_MISSING)
-        kernel->work.submit = get_moment (self, fnl_paged_array_get (&self->flow_marks, start));
-    }
-}
-
-static void
-write_flow_mark (FnlEvents *self, const FnlFlowMark *mark)
-{
-  FnlFlowEnd end = { mark->time, get_moment (self, mark).track, mark->binding, FNL_ID_NONE };
-  const Kernel *kernel = find_kernel (self, mark);
-  gboolean is_named = mark->binding != FNL_BIND_TIMER && mark->name != FNL_NAME_EMPTY;
-
-  /* Bind the flow to the kernel by its timer. By time alone, a neighbour or an enclosing wait could
-   * be chosen. */
-  if (kernel != NULL || mark->binding == FNL_BIND_TIMER)
-    {
-      end.binding = FNL_BIND_TIMER;
-      end.timer = fnl_name_table_get_timer (self->names, kernel != NULL ? kernel->name : mark->name,
-                                            mark->scopes->track->kind);
-    }
-
-  fnl_builder_add_flow_event (self->tracks->builder, mark->id, mark->phase, &end,
-                              is_named ? fnl_name_table_get (self->names, mark->name).data : NULL);
-}
-
-static void
-write_flows (FnlEvents *self)
-{
-  if (self->kernels.end > 0)
-    find_launches (self);
-
-  FNL_FOR_ALL (FnlFlowMark, mark, &self->flow_marks)
-    write_flow_mark (self, mark);
-
-  FNL_FOR_ALL (Kernel, kernel, &self->kernels)
-    fnl_track_writer_add_work (fnl_track_set_open (self->tracks, kernel->queue), &kernel->work);
-
-  fnl_paged_array_clear (&self->flow_marks);
-}
-
-/* Events */
 
 static gboolean
 is_kernel (const FnlTraceEvent *event)
@@ -238,7 +104,7 @@ add_whole_span (FnlEvents *self, const FnlTraceEvent *event)
   fnl_track_set_add_span (self->tracks, track, range, event->name, event->args);
 
   if (track->kind == FNL_TRACK_GPU_QUEUE && event->duration >= 0 && is_kernel (event))
-    add_kernel (self, track, range, event->name);
+    fnl_events_add_kernel (self, track, range, event->name);
 }
 
 static void
@@ -332,101 +198,6 @@ write_async_events (FnlEvents *self)
   fnl_paged_array_clear (&self->async_events);
 }
 
-/* Counters with the same @name differ if their @salt does. */
-static FnlCounterId
-get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name, guint64 salt)
-{
-  guint64 key = fnl_hash_text (GPOINTER_TO_SIZE (process) ^ salt, name);
-  Counter *counter = fnl_id_map_ensure_record (&self->counter_indices, key, self->counters);
-
-  if (counter->process == NULL)
-    *counter = (Counter){ fnl_builder_add_counter (self->tracks->builder, "", NULL, FNL_UNIT_NONE),
-                          process, fnl_name_table_add (self->names, name) };
-
-  return counter->id;
-}
-
-FnlCounterId
-fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
-{
-  return get_counter (self, process, name, 0);
-}
-
-double
-fnl_arg_to_double (const FnlArg *arg)
-{
-  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_UINT)
-    return arg->type == FNL_ARG_INT ? (double) arg->int_value : (double) arg->uint_value;
-
-  return arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
-}
-
-/* Reads @arg as a number. A string that holds a number counts too. */
-static gboolean
-get_number (const FnlArg *arg, double *value)
-{
-  if (arg->type == FNL_ARG_STRING)
-    return fnl_json_parse_double (fnl_slice (arg->text), value);
-
-  *value = fnl_arg_to_double (arg);
-
-  return isfinite (*value);
-}
-
-static gboolean
-has_long_name (const FnlEvents *self, const FnlTraceEvent *event)
-{
-  return MAX (fnl_name_table_get (self->names, event->name).length, event->id_text.length)
-         > MAX_REPEATED_LENGTH;
-}
-
-static FnlCounterId
-get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
-{
-  FnlSlice counter = fnl_name_table_get (self->names, event->name);
-  g_autoptr (GString) name =
-      fnl_slice_append (g_string_new (NULL), fnl_slice_head (counter, MAX_REPEATED_LENGTH));
-
-  if (event->id_text.length > 0)
-    {
-      fnl_slice_append (g_string_append (name, " ["),
-                        fnl_slice_head (event->id_text, MAX_REPEATED_LENGTH));
-      g_string_append_c (name, ']');
-    }
-
-  if (name->len == 0)
-    g_string_append (name, key);
-  else if (!g_str_equal (key, "value") && !fnl_slice_is (counter, key))
-    {
-      g_string_append (name, ": ");
-      g_string_append (name, key);
-    }
-
-  /* Names that differ only past the cut are still different counters. */
-  return get_counter (self, event->process, fnl_slice_from_string (name),
-                      has_long_name (self, event) ? fnl_hash_pair (event->name, event->id) : 0);
-}
-
-static FnlEventOutcome
-add_counter_values (FnlEvents *self, const FnlTraceEvent *event)
-{
-  g_autoptr (GArray) args = fnl_args_list (event->args);
-  FnlEventOutcome outcome = has_long_name (self, event) ? FNL_EVENT_LONG_NAME : FNL_EVENT_TAKEN;
-
-  FNL_ARRAY_FOREACH (const FnlArg, arg, args)
-    {
-      double value;
-
-      if (get_number (arg, &value))
-        fnl_builder_add_counter_value (self->tracks->builder, get_series (self, event, arg->key),
-                                       event->time, value);
-      else
-        outcome = FNL_EVENT_BAD_VALUE;
-    }
-
-  return outcome;
-}
-
 static void
 take_name (FnlEvents *self, const FnlArg *arg, FnlNameId *name)
 {
@@ -440,7 +211,7 @@ take_sort_index (const FnlArg *arg, gint64 *sort_index)
 {
   double value;
 
-  if (get_number (arg, &value))
+  if (fnl_events_read_number (arg, &value))
     *sort_index = (gint64) CLAMP (value, -1e18, 1e18);
 }
 
@@ -482,7 +253,7 @@ fnl_events_add (FnlEvents *self, const FnlTraceEvent *event)
   else if (is_among (event->phase, "iIR"))
     add_instant (self, event);
   else if (event->phase == 'C')
-    return add_counter_values (self, event);
+    return fnl_events_add_counter_values (self, event);
   else if (event->phase == 'M')
     add_metadata (self, event);
   else if (!is_among (event->phase, "stfbneSTpF"))
@@ -525,7 +296,7 @@ fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64
     fnl_builder_add_problem (
         builder, "text-too-long", FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE,
         N_ ("The name or the id of the counter at byte %s was cut to %d bytes."), place,
-        MAX_REPEATED_LENGTH);
+        FNL_MAX_COUNTER_NAME_LENGTH);
   else
     fnl_builder_add_problem (
         builder, "bad-sample", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,
@@ -536,11 +307,7 @@ void
 fnl_events_finish (FnlEvents *self)
 {
   write_async_events (self);
-  write_flows (self);
+  fnl_events_write_flows (self);
   fnl_track_set_finish (self->tracks);
-
-  FNL_ARRAY_FOREACH (const Counter, counter, self->counters)
-    fnl_builder_describe_counter (self->tracks->builder, counter->id,
-                                  fnl_name_table_get (self->names, counter->name).data,
-                                  counter->process->title, FNL_UNIT_NONE);
+  fnl_events_name_counters (self);
 }
