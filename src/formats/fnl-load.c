@@ -18,16 +18,6 @@
  * a frame marker, each snapshot reads every span. */
 #define PAUSE_PER_PARTIAL_TIME 8
 
-static gboolean
-has_something_to_show (const FnlSession *session)
-{
-  for (guint i = 0; i < session->n_tracks; i++)
-    if (session->tracks[i]->n_spans > 0)
-      return TRUE;
-
-  return fnl_samples_has_any (&session->samples);
-}
-
 /* Gives the observer a partial session, and returns the monotonic time when the next is due. */
 static gint64
 show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
@@ -36,7 +26,7 @@ show_partial (FnlDecoder *decoder, const FnlLoadObserver *observer)
   g_autoptr (FnlSession) session = fnl_decoder_snapshot (decoder);
   gint64 end = g_get_monotonic_time ();
 
-  if (has_something_to_show (session))
+  if (fnl_session_fills_tracks (session))
     observer->partial (session, observer->data);
 
   return end + MAX (PARTIAL_INTERVAL, PAUSE_PER_PARTIAL_TIME * (end - start));

@@ -25,6 +25,7 @@ formats_sources = files(
   'fnl/fnl-framer.c',
   'fnl/fnl-native-definitions.c',
   'fnl/fnl-native-events.c',
+  'fnl/fnl-native-extension.c',
   'fnl/fnl-native-forget.c',
   'fnl/fnl-native-gpu.c',
   'fnl/fnl-native-memory.c',

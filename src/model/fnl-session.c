@@ -194,54 +194,21 @@ fnl_session_get_whole_frames (const FnlSession *self,
 FnlSessionCounts
 fnl_session_get_counts (const FnlSession *self)
 {
-  FnlSessionCounts counts = {
-    .tasks = self->tasks.count,
-    .flows = fnl_paged_array_length (&self->flows.outgoing),
-    .game_frames = fnl_paged_array_length (&self->frames[FNL_FRAME_GAME]),
-    .render_frames = fnl_paged_array_length (&self->frames[FNL_FRAME_RENDER]),
-    .instants = fnl_paged_array_length (&self->bookmarks),
-    .log_lines = fnl_paged_array_length (&self->log),
-    .stack_samples = fnl_samples_count (&self->samples),
-  };
+  FnlSessionCounts counts = { 0 };
 
-  for (guint i = 0; i < self->n_tracks; i++)
-    {
-      const FnlTrack *track = self->tracks[i];
-      guint64 n_ended = track->n_spans - track->n_open_spans;
-
-      counts.open_spans += track->n_open_spans;
-      counts.instants += fnl_paged_array_length (&track->instants);
-      if (track->kind == FNL_TRACK_THREAD)
-        {
-          counts.cpu_spans += n_ended;
-          counts.cpu_tracks += track->n_spans > 0;
-        }
-      else if (track->kind == FNL_TRACK_GPU_QUEUE)
-        {
-          counts.gpu_spans += n_ended;
-          counts.gpu_queues += !fnl_track_is_empty (track);
-        }
-      else if (track->kind == FNL_TRACK_ASYNC)
-        counts.async_spans += n_ended;
-      else if (track->kind == FNL_TRACK_CORE)
-        counts.context_switches += n_ended;
-    }
-
-  /* A sampler's context switches make no tracks for cores, as it sees only the game's threads. So
-   * the records are counted too. */
-  counts.context_switches =
-      MAX (counts.context_switches, fnl_paged_array_length (&self->context_switches));
-
-  for (guint i = 0; i < self->n_fences; i++)
-    {
-      counts.fence_signals += fnl_paged_array_length (&self->fences[i].signals);
-      counts.fence_waits += fnl_paged_array_length (&self->fences[i].waits);
-    }
-
-  for (guint i = 0; i < self->n_counters; i++)
-    counts.counter_values += fnl_paged_array_length (&self->counters[i].values);
+  FNL_CALL_PARTS (add_counts, self, &counts);
 
   return counts;
+}
+
+gboolean
+fnl_session_fills_tracks (const FnlSession *self)
+{
+  FNL_FOR_PARTS (part)
+    if (part->fills_tracks != NULL && part->fills_tracks (self))
+      return TRUE;
+
+  return FALSE;
 }
 
 gboolean

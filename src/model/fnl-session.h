@@ -15,6 +15,20 @@
 /* The default frame budget: the length of a frame at 60 frames a second. */
 #define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
 
+/* The things that data refers to by a number. Each is described by an FnlIdType of its part. */
+typedef enum
+{
+  FNL_ID_TIMER,
+  FNL_ID_TRACK,
+  FNL_ID_COUNTER,
+  FNL_ID_FENCE,
+  FNL_ID_LOCATION,
+  FNL_ID_STACK,
+  FNL_ID_STAT,
+  FNL_ID_STAT_CATEGORY, /* its index, as a guint32 */
+  FNL_N_ID_KINDS,
+} FnlIdKind;
+
 typedef enum
 {
   FNL_FRAME_GAME,
@@ -209,6 +223,9 @@ FnlSession *fnl_session_new_with_frame_marker (const FnlSession *self,
                                                GError **error);
 
 FnlSessionCounts fnl_session_get_counts (const FnlSession *self);
+
+/* Whether any track has something to draw over time, such as spans or stack samples. */
+gboolean fnl_session_fills_tracks (const FnlSession *self);
 
 /* Whether any problem has the severity FNL_PROBLEM_LOSS. */
 gboolean fnl_session_is_lossy (const FnlSession *self);

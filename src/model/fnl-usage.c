@@ -4,85 +4,73 @@
 
 #include "parts/fnl-part.h"
 
-/* The kinds before FNL_ID_STAT are indices into a session; stats have the game's own ids. */
-#define N_INDEXED_KINDS FNL_ID_STAT
+/* The used ids of one kind. */
+typedef struct
+{
+  const FnlIdType *type;
+  guint8 *is_used; /* by id, unless the ids are sparse */
+  guint64 length;
+  FnlIdMap sparse;
+  guint64 count;
+} IdSet;
 
 struct _FnlUsage
 {
   const FnlSession *session;
-  guint8 *is_used[N_INDEXED_KINDS];
-  guint64 lengths[N_INDEXED_KINDS];
-  FnlIdMap sets[FNL_N_ID_KINDS - N_INDEXED_KINDS];
-  guint64 counts[FNL_N_ID_KINDS];
+  IdSet sets[FNL_N_ID_KINDS];
 };
 
 gboolean
 fnl_usage_has (const FnlUsage *self, FnlIdKind kind, guint64 id)
 {
-  if (kind >= N_INDEXED_KINDS)
-    return fnl_id_map_lookup (&self->sets[kind - N_INDEXED_KINDS], id) != FNL_ID_MAP_MISSING;
+  const IdSet *set = &self->sets[kind];
 
-  return id < self->lengths[kind] && self->is_used[kind][id];
+  if (set->type->is_sparse)
+    return fnl_id_map_lookup (&set->sparse, id) != FNL_ID_MAP_MISSING;
+
+  return id < set->length && set->is_used[id];
 }
 
 guint64
 fnl_usage_count (const FnlUsage *self, FnlIdKind kind)
 {
-  return self->counts[kind];
+  return self->sets[kind].count;
 }
 
 void
 fnl_usage_add (FnlUsage *self, FnlIdKind kind, guint64 id)
 {
-  if (fnl_usage_has (self, kind, id) || (kind < N_INDEXED_KINDS && id >= self->lengths[kind]))
-    return;
+  IdSet *set = &self->sets[kind];
 
-  self->counts[kind]++;
-  if (kind >= N_INDEXED_KINDS)
-    fnl_id_map_insert (&self->sets[kind - N_INDEXED_KINDS], id, 0);
-  else
-    self->is_used[kind][id] = TRUE;
-
-  if (kind == FNL_ID_TIMER)
-    fnl_usage_add (self, kind, fnl_session_get_timer (self->session, id)->canonical);
-  else if (kind == FNL_ID_LOCATION)
-    fnl_usage_add (self, kind, fnl_samples_get_location (&self->session->samples, id)->function);
-}
-
-void
-fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end)
-{
-  fnl_usage_add (self, FNL_ID_TRACK, end->track);
-  if (end->binding == FNL_BIND_TIMER)
-    fnl_usage_add (self, FNL_ID_TIMER, end->timer);
-}
-
-void
-fnl_usage_add_stack (FnlUsage *self, FnlStackId stack)
-{
-  while (stack != FNL_ID_NONE && !fnl_usage_has (self, FNL_ID_STACK, stack))
+  if (set->type->is_sparse && !fnl_usage_has (self, kind, id))
     {
-      const FnlStack *frame = fnl_samples_get_stack (&self->session->samples, stack);
+      fnl_id_map_insert (&set->sparse, id, 0);
+      set->count++;
+    }
 
-      fnl_usage_add (self, FNL_ID_STACK, stack);
-      fnl_usage_add (self, FNL_ID_LOCATION, frame->location);
-      stack = frame->caller;
+  while (id < set->length && !set->is_used[id])
+    {
+      set->is_used[id] = TRUE;
+      set->count++;
+      if (set->type->follow != NULL)
+        id = set->type->follow (self, self->session, id);
     }
 }
 
 FnlUsage *
 fnl_usage_new (const FnlSession *session, FnlRange range)
 {
-  FnlUsage *self = g_new (FnlUsage, 1);
+  FnlUsage *self = g_new0 (FnlUsage, 1);
 
-  *self = (FnlUsage){ session, .lengths = { [FNL_ID_TIMER] = session->timers.end,
-                                            [FNL_ID_TRACK] = session->n_tracks,
-                                            [FNL_ID_COUNTER] = session->n_counters,
-                                            [FNL_ID_FENCE] = session->n_fences,
-                                            [FNL_ID_LOCATION] = session->samples.locations.end,
-                                            [FNL_ID_STACK] = session->samples.stacks.end } };
-  for (guint kind = 0; kind < N_INDEXED_KINDS; kind++)
-    self->is_used[kind] = g_new0 (guint8, self->lengths[kind]);
+  self->session = session;
+  for (FnlIdKind kind = 0; kind < FNL_N_ID_KINDS; kind++)
+    {
+      IdSet *set = &self->sets[kind];
+
+      set->type = fnl_id_kind_get_type (kind);
+      set->length = set->type->is_sparse ? 0 : set->type->count (session);
+      set->is_used = g_new0 (guint8, set->length);
+    }
 
   FNL_CALL_PARTS (add_usage, self, session, range);
 
@@ -92,10 +80,11 @@ fnl_usage_new (const FnlSession *session, FnlRange range)
 void
 fnl_usage_free (FnlUsage *self)
 {
-  for (guint kind = 0; kind < N_INDEXED_KINDS; kind++)
-    g_free (self->is_used[kind]);
-  for (guint i = 0; i < G_N_ELEMENTS (self->sets); i++)
-    fnl_id_map_clear (&self->sets[i]);
+  for (FnlIdKind kind = 0; kind < FNL_N_ID_KINDS; kind++)
+    {
+      g_free (self->sets[kind].is_used);
+      fnl_id_map_clear (&self->sets[kind].sparse);
+    }
   g_free (self);
 }
 

@@ -6,19 +6,6 @@
 #include "fnl-id-map.h"
 #include "fnl-session.h"
 
-typedef enum
-{
-  FNL_ID_TIMER,
-  FNL_ID_TRACK,
-  FNL_ID_COUNTER,
-  FNL_ID_FENCE,
-  FNL_ID_LOCATION,
-  FNL_ID_STACK,
-  FNL_ID_STAT,
-  FNL_ID_STAT_CATEGORY, /* its index, as a guint32 */
-  FNL_N_ID_KINDS,
-} FnlIdKind;
-
 typedef struct _FnlUsage FnlUsage;
 
 /* What the data in @range uses. Reads every span there. @session must outlast the result. */
@@ -28,13 +15,9 @@ void fnl_usage_free (FnlUsage *self);
 gboolean fnl_usage_has (const FnlUsage *self, FnlIdKind kind, guint64 id);
 guint64 fnl_usage_count (const FnlUsage *self, FnlIdKind kind);
 
-/* Marks @id as used, and for a timer its canonical timer too. An id that the session lacks, such as
- * FNL_ID_NONE, is ignored. */
+/* Marks @id as used, with all that it refers to, such as the callers of a stack. An id that the
+ * session lacks, such as FNL_ID_NONE, is ignored. */
 void fnl_usage_add (FnlUsage *self, FnlIdKind kind, guint64 id);
-void fnl_usage_add_flow_end (FnlUsage *self, const FnlFlowEnd *end);
-
-/* Adds @stack with its callers, and their locations and functions. */
-void fnl_usage_add_stack (FnlUsage *self, FnlStackId stack);
 
 /* A game defines a name once and may use it at any later time, so some unused ones are spared. This
  * moves up to @n_spares of @entries (FnlIdMapEntry, keyed by the game's ids) to the front, and

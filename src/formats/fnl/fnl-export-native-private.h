@@ -38,5 +38,3 @@ void fnl_native_write_args (FnlNativeWriter *self,
 
 /* Writes all events except spans and frames. */
 void fnl_native_write_records (FnlNativeWriter *self);
-
-void fnl_native_write_samples (FnlNativeWriter *self);

@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-export-native-private.h"
+#include "fnl-native-samples.h"
 #include "fnl-sample-writer.h"
 
 typedef struct

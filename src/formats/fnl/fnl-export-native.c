@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-export-native-private.h"
+#include "fnl-native-extension.h"
 
 /* Spans are written in slices of time with about this many in each, so that a reader has the first
  * frames early, and several tracks to work on at once. */
@@ -360,7 +360,7 @@ fnl_export_native (FnlExport *export)
     write_further_lanes (&self, self.session->tracks[i]);
   fnl_native_write_records (&self);
   fnl_wire_records_flush (&self.events);
-  fnl_native_write_samples (&self);
+  fnl_native_write_extensions (&self);
 
   if (self.output.out_of_memory)
     g_error ("Out of memory");

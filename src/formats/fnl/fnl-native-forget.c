@@ -2,7 +2,7 @@
 
 #include "config.h"
 
-#include "fnl-native-private.h"
+#include "fnl-native-extension.h"
 #include "fnl-native.h"
 
 /* A game defines its sites, threads, counters and GPU names only once, so this many unused ones
@@ -122,7 +122,7 @@ fnl_native_forget (gpointer reader, FnlUsage *usage)
 
   add_busy_tracks (self, usage);
   fnl_native_add_ordered_usage (self, usage);
-  fnl_native_add_stack_usage (self, usage);
+  fnl_native_add_extension_usage (self, usage);
 
   forget_tracks (self, usage);
   forget_timers (self, usage);

@@ -77,8 +77,7 @@ typedef struct
   FnlIdMap categories;
   FnlIdMap stats;
   FnlIdMap captures;
-  FnlIdMap locations;
-  FnlIdMap stacks;
+
   GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* by name: [0] for work, [1] for waits */
   GHashTable *queue_names;
   GHashTable *fence_names;
@@ -89,6 +88,8 @@ typedef struct
   GByteArray *args;             /* arguments for the next span, instant or bookmark */
   GArray *ordered;              /* events that must be applied in order of time */
   FnlSpanMatcher open_async;
+
+  gpointer *extension_states; /* see fnl-native-extension.h */
 } FnlNativeReader;
 
 /* A callback that reads @record, whose thread has been filled in from its block. */
@@ -163,7 +164,3 @@ void fnl_native_forget (gpointer reader, FnlUsage *usage);
 
 /* fnl-native-memory.c */
 void fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record);
-
-/* fnl-native-samples.c */
-void fnl_native_read_sample_record (FnlNativeReader *self, const FnlWireFields *record);
-void fnl_native_add_stack_usage (const FnlNativeReader *self, FnlUsage *usage);

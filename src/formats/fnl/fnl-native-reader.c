@@ -7,9 +7,8 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
-#include "fnl-native-private.h"
+#include "fnl-native-extension.h"
 #include "fnl-parallel.h"
-#include "notes/fnl-notes.h"
 
 /* Blocks of scopes are read in batches of this size: enough for all cores, and within their
  * cache. */
@@ -106,11 +105,16 @@ repeats_previous (const FnlNativeReader *self, const FnlWireBlockHeader *header)
          && self->previous.stored_size == header->stored_size;
 }
 
-static void
-read_notes (FnlNativeReader *self, const FnlWireFields *record)
+static gboolean
+read_extension_block (FnlNativeReader *self, const FnlFramedBlock *block, GError **error)
 {
-  if (record->type == FNL_WIRE_NOTES)
-    fnl_builder_add_attachment (self->builder, FNL_NOTES_ATTACHMENT, record->name);
+  const FnlNativeExtension *extension = fnl_native_find_extension (block->header.type);
+
+  if (extension != NULL)
+    return read_records (self, block, extension->read, error);
+
+  fnl_native_report_unknown (self);
+  return TRUE;
 }
 
 static gboolean
@@ -134,9 +138,6 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
     case FNL_WIRE_BLOCK_EVENTS:
       return read_records (self, block, fnl_native_read_event, error);
 
-    case FNL_WIRE_BLOCK_SAMPLES:
-      return read_records (self, block, fnl_native_read_sample_record, error);
-
     case FNL_WIRE_BLOCK_PROGRAM:
       return read_records (self, block, read_program, error);
 
@@ -159,12 +160,8 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
         }
       return TRUE;
 
-    case FNL_WIRE_BLOCK_NOTES:
-      return read_records (self, block, read_notes, error);
-
     default:
-      fnl_native_report_unknown (self);
-      return TRUE;
+      return read_extension_block (self, block, error);
     }
 }
 
@@ -219,6 +216,7 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .ordered = fnl_native_ordered_new (),
   };
 
+  fnl_native_init_extensions (self);
   g_array_append_vals (self->small_sites, &(FnlTimerId){ FNL_ID_NONE }, 1);
   for (guint i = 0; i < fnl_parallel_get_n_workers (); i++)
     fnl_native_scratch_init (&self->scratch[i]);
@@ -275,9 +273,8 @@ static void
 destroy (gpointer reader)
 {
   FnlNativeReader *self = reader;
-  FnlIdMap *maps[] = { &self->threads,   &self->queues,     &self->sites, &self->counters,
-                       &self->fences,    &self->categories, &self->stats, &self->captures,
-                       &self->locations, &self->stacks };
+  FnlIdMap *maps[] = { &self->threads, &self->queues,     &self->sites, &self->counters,
+                       &self->fences,  &self->categories, &self->stats, &self->captures };
   GHashTable *tables[] = { self->queue_names, self->fence_names, self->problem_counts,
                            self->async_tracks };
 
@@ -290,6 +287,7 @@ destroy (gpointer reader)
   for (guint i = 0; i < fnl_parallel_get_n_workers (); i++)
     fnl_native_scratch_clear (&self->scratch[i]);
 
+  fnl_native_clear_extensions (self);
   g_clear_pointer (&self->memory, fnl_gpu_memory_snapshot_unref);
   fnl_span_matcher_clear (&self->open_async);
   fnl_framer_free (self->framer);

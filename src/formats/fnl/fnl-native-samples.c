@@ -2,10 +2,24 @@
 
 #include "config.h"
 
+#include "fnl-native-samples.h"
+
 #include <glib/gi18n-lib.h>
 
 #include "fnl-activity-private.h"
-#include "fnl-native-private.h"
+
+/* From the ids of the stream to those of the session. */
+typedef struct
+{
+  FnlIdMap locations;
+  FnlIdMap stacks;
+} Ids;
+
+static Ids *
+get_ids (const FnlNativeReader *self)
+{
+  return fnl_native_get_state (self, &fnl_native_samples);
+}
 
 /* Samples may come in a stream beside the game's own, whose reader has made the thread's track. */
 static FnlTrackId
@@ -44,7 +58,7 @@ define_location (FnlNativeReader *self, const FnlWireFields *record)
     .flags = record->location.flags & (FNL_CODE_INLINED | FNL_CODE_SYSTEM | FNL_CODE_NO_FUNCTION),
   };
 
-  fnl_id_map_insert (&self->locations, record->location.id,
+  fnl_id_map_insert (&get_ids (self)->locations, record->location.id,
                      fnl_builder_intern_location (self->builder, &location));
 }
 
@@ -60,7 +74,7 @@ report_undefined (FnlNativeReader *self, FnlCodeFlags flags)
 static FnlStackId
 get_stack (FnlNativeReader *self, guint64 wire_id, FnlCodeFlags flags_if_undefined)
 {
-  guint64 id = wire_id != 0 ? fnl_id_map_lookup (&self->stacks, wire_id) : FNL_ID_NONE;
+  guint64 id = wire_id != 0 ? fnl_id_map_lookup (&get_ids (self)->stacks, wire_id) : FNL_ID_NONE;
 
   return id != FNL_ID_MAP_MISSING
              ? id
@@ -77,12 +91,13 @@ define_stacks (FnlNativeReader *self, const FnlWireFields *record)
   for (guint i = 0; i < G_N_ELEMENTS (record->stacks.locations) && record->stacks.locations[i] != 0;
        i++)
     {
-      guint64 location = fnl_id_map_lookup (&self->locations, record->stacks.locations[i]);
+      guint64 location =
+          fnl_id_map_lookup (&get_ids (self)->locations, record->stacks.locations[i]);
 
       if (location == FNL_ID_MAP_MISSING)
         location = report_undefined (self, FNL_CODE_UNKNOWN);
       stack = fnl_builder_intern_stack (self->builder, stack, location);
-      fnl_id_map_insert (&self->stacks, first_id + i, stack);
+      fnl_id_map_insert (&get_ids (self)->stacks, first_id + i, stack);
     }
 }
 
@@ -214,8 +229,17 @@ read_activity (FnlNativeReader *self, const FnlWireFields *record)
     fnl_native_report_record (self, record);
 }
 
-void
-fnl_native_read_sample_record (FnlNativeReader *self, const FnlWireFields *record)
+static void
+clear_ids (gpointer state)
+{
+  Ids *ids = state;
+
+  fnl_id_map_clear (&ids->locations);
+  fnl_id_map_clear (&ids->stacks);
+}
+
+static void
+read_record (FnlNativeReader *self, const FnlWireFields *record)
 {
   switch (record->type)
     {
@@ -232,22 +256,31 @@ fnl_native_read_sample_record (FnlNativeReader *self, const FnlWireFields *recor
       name_thread (self, record);
       break;
     case FNL_WIRE_STACKS_START:
-      fnl_id_map_clear (&self->locations);
-      fnl_id_map_clear (&self->stacks);
+      clear_ids (get_ids (self));
       break;
     default:
       fnl_native_report_unknown (self);
     }
 }
 
-void
-fnl_native_add_stack_usage (const FnlNativeReader *self, FnlUsage *usage)
+static void
+hold_ids (gconstpointer state, FnlUsage *usage)
 {
-  g_autoptr (GArray) locations = fnl_id_map_list (&self->locations);
-  g_autoptr (GArray) stacks = fnl_id_map_list (&self->stacks);
+  const Ids *ids = state;
+  g_autoptr (GArray) locations = fnl_id_map_list (&ids->locations);
+  g_autoptr (GArray) stacks = fnl_id_map_list (&ids->stacks);
 
   FNL_ARRAY_FOREACH (const FnlIdMapEntry, entry, locations)
     fnl_usage_add (usage, FNL_ID_LOCATION, entry->value);
   FNL_ARRAY_FOREACH (const FnlIdMapEntry, entry, stacks)
-    fnl_usage_add_stack (usage, entry->value);
+    fnl_usage_add (usage, FNL_ID_STACK, entry->value);
 }
+
+const FnlNativeExtension fnl_native_samples = {
+  .block = FNL_WIRE_BLOCK_SAMPLES,
+  .read = read_record,
+  .write = fnl_native_write_samples,
+  .state_size = sizeof (Ids),
+  .clear_state = clear_ids,
+  .hold = hold_ids,
+};

@@ -6,23 +6,6 @@
 #include "fnl-track-writer-private.h"
 #include "parts/fnl-part.h"
 
-/* The bytes that an id costs besides its name and its data: exactly in one snapshot, and roughly in
- * the builder, its snapshots and a reader's tables together. */
-static const struct
-{
-  gsize in_snapshot;
-  gsize in_all;
-} id_sizes[FNL_N_ID_KINDS] = {
-  [FNL_ID_TIMER] = { sizeof (FnlTimer), 2 * sizeof (FnlTimer) + 128 },
-  [FNL_ID_TRACK] = { sizeof (FnlTrack), 2 * sizeof (FnlTrack) + sizeof (FnlTrackWriter) + 256 },
-  [FNL_ID_COUNTER] = { sizeof (FnlCounter), 3 * sizeof (FnlCounter) + 64 },
-  [FNL_ID_FENCE] = { sizeof (FnlFence), 4 * sizeof (FnlFence) + 192 },
-  [FNL_ID_LOCATION] = { sizeof (FnlLocation), 3 * sizeof (FnlLocation) + 128 },
-  [FNL_ID_STACK] = { sizeof (FnlStack), 2 * sizeof (FnlStack) + 96 },
-  [FNL_ID_STAT] = { sizeof (FnlStatDefinition), 2 * sizeof (FnlStatDefinition) + 64 },
-  [FNL_ID_STAT_CATEGORY] = { sizeof (FnlStatCategory), 2 * sizeof (FnlStatCategory) + 64 },
-};
-
 guint32
 fnl_builder_take_vacant_id (FnlBuilder *self, FnlIdKind kind)
 {
@@ -38,23 +21,24 @@ fnl_builder_take_vacant_id (FnlBuilder *self, FnlIdKind kind)
   return id;
 }
 
-/* How many ids of @kind exist, vacant ones included. */
+guint32
+fnl_builder_take_id (FnlBuilder *self, FnlIdKind kind, FnlPagedArray *array)
+{
+  guint32 id = fnl_builder_take_vacant_id (self, kind);
+
+  if (id != FNL_ID_NONE)
+    return id;
+
+  fnl_paged_array_append (array);
+  return array->end - 1;
+}
+
+/* The builder's own session has no tracks, so their writers are counted. */
 static guint64
 count_ids (const FnlBuilder *self, FnlIdKind kind)
 {
-  const FnlSession *session = self->session;
-  const guint64 counts[FNL_N_ID_KINDS] = {
-    [FNL_ID_TIMER] = session->timers.end,
-    [FNL_ID_TRACK] = self->tracks->len,
-    [FNL_ID_COUNTER] = session->n_counters,
-    [FNL_ID_FENCE] = session->n_fences,
-    [FNL_ID_LOCATION] = session->samples.locations.end,
-    [FNL_ID_STACK] = session->samples.stacks.end,
-    [FNL_ID_STAT] = fnl_paged_array_length (&session->frame_stats.definitions),
-    [FNL_ID_STAT_CATEGORY] = fnl_paged_array_length (&session->frame_stats.categories),
-  };
-
-  return counts[kind];
+  return kind == FNL_ID_TRACK ? self->tracks->len
+                              : fnl_id_kind_get_type (kind)->count (self->session);
 }
 
 gsize
@@ -63,7 +47,8 @@ fnl_builder_get_names_size (const FnlBuilder *self)
   gsize size = fnl_interner_get_memory_size (self->session->names);
 
   for (FnlIdKind kind = 0; kind < FNL_N_ID_KINDS; kind++)
-    size += (count_ids (self, kind) - self->vacant_ids[kind]->len) * id_sizes[kind].in_all;
+    size += (count_ids (self, kind) - self->vacant_ids[kind]->len)
+            * fnl_id_kind_get_type (kind)->size_in_all;
 
   return size;
 }
@@ -76,7 +61,7 @@ fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *snapsh
   gsize excluded = self->spare_names_size;
 
   for (FnlIdKind kind = 0; kind < FNL_N_ID_KINDS; kind++)
-    excluded += count_ids (self, kind) * id_sizes[kind].in_snapshot;
+    excluded += count_ids (self, kind) * fnl_id_kind_get_type (kind)->size_in_snapshot;
 
   return size - MIN (size, excluded);
 }
@@ -87,7 +72,7 @@ estimate_size (const FnlUsage *usage)
   double size = 1;
 
   for (FnlIdKind kind = 0; kind < FNL_N_ID_KINDS; kind++)
-    size += (double) (fnl_usage_count (usage, kind) * id_sizes[kind].in_all);
+    size += (double) (fnl_usage_count (usage, kind) * fnl_id_kind_get_type (kind)->size_in_all);
 
   return size;
 }

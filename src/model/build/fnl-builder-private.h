@@ -127,6 +127,9 @@ void fnl_builder_cut_at_horizon (FnlBuilder *self);
 /* Takes an id that was forgotten, for reuse. Returns FNL_ID_NONE if there is none. */
 guint32 fnl_builder_take_vacant_id (FnlBuilder *self, FnlIdKind kind);
 
+/* A vacant id of @kind, or else the index of a new element of @array. */
+guint32 fnl_builder_take_id (FnlBuilder *self, FnlIdKind kind, FnlPagedArray *array);
+
 /* For a part's `forget`: points @name, unless it is NULL, at its copy in the new interner. */
 void fnl_builder_move_name (FnlBuilder *self, const char **name);
 

@@ -204,6 +204,19 @@ forget (FnlBuilder *self, FnlUsage *usage)
   g_hash_table_foreach_remove (self->switched_threads, is_unused, usage);
 }
 
+/* A source gives either tracks for the cores, or records, or both. A sampler makes no such tracks,
+ * as it sees only the game's threads. */
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  for (guint i = 0; i < session->n_tracks; i++)
+    if (session->tracks[i]->kind == FNL_TRACK_CORE)
+      counts->context_switches += session->tracks[i]->n_spans - session->tracks[i]->n_open_spans;
+
+  counts->context_switches =
+      MAX (counts->context_switches, fnl_paged_array_length (&session->context_switches));
+}
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (context_switches,
              SORTED,
@@ -220,6 +233,7 @@ static const FnlPartArray arrays[] = {
 const FnlPart fnl_context_switches_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
+  .add_counts = add_counts,
   .init_builder = init_builder,
   .clear_builder = clear_builder,
   .update = update,

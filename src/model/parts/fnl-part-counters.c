@@ -218,11 +218,36 @@ forget (FnlBuilder *self, FnlUsage *usage)
     }
 }
 
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  for (guint i = 0; i < session->n_counters; i++)
+    counts->counter_values += fnl_paged_array_length (&session->counters[i].values);
+}
+
+static guint64
+count_counters (const FnlSession *session)
+{
+  return session->n_counters;
+}
+
+static const FnlIdType id_types[] = {
+  {
+      .kind = FNL_ID_COUNTER,
+      .size_in_snapshot = sizeof (FnlCounter),
+      .size_in_all = 3 * sizeof (FnlCounter) + 64,
+      .count = count_counters,
+  },
+};
+
 const FnlPart fnl_counters_part = {
   .copy = copy,
   .clear = clear,
   .add_size = add_size,
   .archive = archive,
+  .id_types = id_types,
+  .n_id_types = G_N_ELEMENTS (id_types),
+  .add_counts = add_counts,
   .add_usage = add_usage,
   .clear_builder = clear_builder,
   .update = update,

@@ -203,11 +203,39 @@ archive (FnlArchive *archive, FnlSession *session)
     }
 }
 
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  for (guint i = 0; i < session->n_fences; i++)
+    {
+      counts->fence_signals += fnl_paged_array_length (&session->fences[i].signals);
+      counts->fence_waits += fnl_paged_array_length (&session->fences[i].waits);
+    }
+}
+
+static guint64
+count_fences (const FnlSession *session)
+{
+  return session->n_fences;
+}
+
+static const FnlIdType id_types[] = {
+  {
+      .kind = FNL_ID_FENCE,
+      .size_in_snapshot = sizeof (FnlFence),
+      .size_in_all = 4 * sizeof (FnlFence) + 192,
+      .count = count_fences,
+  },
+};
+
 const FnlPart fnl_fences_part = {
   .copy = copy,
   .clear = clear,
   .add_size = add_size,
   .archive = archive,
+  .id_types = id_types,
+  .n_id_types = G_N_ELEMENTS (id_types),
+  .add_counts = add_counts,
   .finish = finish,
   .update = update,
   .drop = drop,

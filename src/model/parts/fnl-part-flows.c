@@ -255,9 +255,17 @@ visit_waiting_events (FnlBuilder *self, GFunc func, gpointer data)
 }
 
 static void
+add_end_usage (FnlUsage *usage, const FnlFlowEnd *end)
+{
+  fnl_usage_add (usage, FNL_ID_TRACK, end->track);
+  if (end->binding == FNL_BIND_TIMER)
+    fnl_usage_add (usage, FNL_ID_TIMER, end->timer);
+}
+
+static void
 add_event_usage (gpointer event, gpointer usage)
 {
-  fnl_usage_add_flow_end (usage, &((const FlowEvent *) event)->end);
+  add_end_usage (usage, &((const FlowEvent *) event)->end);
 }
 
 static void
@@ -283,12 +291,18 @@ add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
 {
   FNL_FOR_RANGE (FnlFlow, flow, &session->flows.outgoing, range)
     {
-      fnl_usage_add_flow_end (usage, &flow->near);
-      fnl_usage_add_flow_end (usage, &flow->far);
+      add_end_usage (usage, &flow->near);
+      add_end_usage (usage, &flow->far);
     }
 }
 
 FNL_ASSERT_MEMBERS (FnlFlowEnd, time, track, binding, timer);
+
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  counts->flows = fnl_paged_array_length (&session->flows.outgoing);
+}
 
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (flows.outgoing, SORTED, FnlFlow, near, far, name),
@@ -298,6 +312,7 @@ static const FnlPartArray arrays[] = {
 const FnlPart fnl_flows_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
+  .add_counts = add_counts,
   .add_usage = add_usage,
   .init_builder = init_builder,
   .clear_builder = clear_builder,

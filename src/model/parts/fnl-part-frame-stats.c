@@ -184,6 +184,35 @@ forget (FnlBuilder *self, FnlUsage *usage)
   fnl_builder_move_keys (self, &self->metadata_by_key);
 }
 
+static guint64
+count_stats (const FnlSession *session)
+{
+  return fnl_paged_array_length (&session->frame_stats.definitions);
+}
+
+static guint64
+count_categories (const FnlSession *session)
+{
+  return fnl_paged_array_length (&session->frame_stats.categories);
+}
+
+static const FnlIdType id_types[] = {
+  {
+      .kind = FNL_ID_STAT,
+      .is_sparse = TRUE,
+      .size_in_snapshot = sizeof (FnlStatDefinition),
+      .size_in_all = 2 * sizeof (FnlStatDefinition) + 64,
+      .count = count_stats,
+  },
+  {
+      .kind = FNL_ID_STAT_CATEGORY,
+      .is_sparse = TRUE,
+      .size_in_snapshot = sizeof (FnlStatCategory),
+      .size_in_all = 2 * sizeof (FnlStatCategory) + 64,
+      .count = count_categories,
+  },
+};
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (frame_stats.categories, LIST, FnlStatCategory, index, name),
   FNL_ARRAY (frame_stats.definitions, LIST, FnlStatDefinition, id, name, category, is_inline),
@@ -213,6 +242,8 @@ static const FnlPartArray arrays[] = {
 const FnlPart fnl_frame_stats_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
+  .id_types = id_types,
+  .n_id_types = G_N_ELEMENTS (id_types),
   .add_usage = add_usage,
   .clear_builder = clear_builder,
   .publish = publish,

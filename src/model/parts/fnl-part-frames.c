@@ -90,6 +90,13 @@ update (FnlBuilder *self)
 }
 
 /* Frames are dropped by their start alone, since a frame that is cut would no longer be whole. */
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  counts->game_frames = fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]);
+  counts->render_frames = fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER]);
+}
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (frames[FNL_FRAME_GAME], MOMENTS, FnlFrame, start, end, number, is_unfinished),
   FNL_ARRAY (frames[FNL_FRAME_RENDER], MOMENTS, FnlFrame, start, end, number, is_unfinished),
@@ -98,6 +105,7 @@ static const FnlPartArray arrays[] = {
 const FnlPart fnl_frames_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
+  .add_counts = add_counts,
   .update = update,
   .publish = publish,
 };

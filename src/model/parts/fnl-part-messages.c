@@ -56,6 +56,13 @@ add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
       fnl_usage_add (usage, FNL_ID_TRACK, gap->track);
 }
 
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  counts->instants += fnl_paged_array_length (&session->bookmarks);
+  counts->log_lines = fnl_paged_array_length (&session->log);
+}
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (bookmarks, MOMENTS, FnlMarker, time, text, args),
   FNL_ARRAY (log, MOMENTS, FnlLogLine, time, text, category, file, line, track, level),
@@ -65,5 +72,6 @@ static const FnlPartArray arrays[] = {
 const FnlPart fnl_messages_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
+  .add_counts = add_counts,
   .add_usage = add_usage,
 };

@@ -46,19 +46,6 @@ is_same_location (gconstpointer a, gconstpointer b)
          && left->flags == right->flags;
 }
 
-/* A vacant id of @kind, or else that of a new element of @array. */
-static guint32
-take_id (FnlBuilder *self, FnlIdKind kind, FnlPagedArray *array)
-{
-  guint32 id = fnl_builder_take_vacant_id (self, kind);
-
-  if (id != FNL_ID_NONE)
-    return id;
-
-  fnl_paged_array_append (array);
-  return array->end - 1;
-}
-
 static void
 index_location (FnlBuilder *self, const FnlLocation *location, FnlLocationId id)
 {
@@ -100,7 +87,7 @@ fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location)
   if (known != NULL)
     return known->id;
 
-  id = take_id (self, FNL_ID_LOCATION, locations);
+  id = fnl_builder_take_id (self, FNL_ID_LOCATION, locations);
   known = g_hash_table_lookup (self->functions, &kept);
   kept.function = known != NULL ? known->id : id;
   kept.name_hash = g_str_hash (kept.name);
@@ -136,7 +123,7 @@ fnl_builder_intern_stack (FnlBuilder *self, FnlStackId caller, FnlLocationId loc
       return caller;
     }
 
-  id = take_id (self, FNL_ID_STACK, &samples->stacks);
+  id = fnl_builder_take_id (self, FNL_ID_STACK, &samples->stacks);
   *(FnlStack *) fnl_paged_array_edit (&samples->stacks, id) = (FnlStack){ caller, location, depth };
   fnl_id_map_insert (&self->stacks, get_stack_key (caller, location), id);
 
@@ -274,13 +261,13 @@ add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
       FNL_FOR_RANGE (FnlSample, sample, &thread->samples, range)
         {
           fnl_usage_add (usage, FNL_ID_TRACK, track);
-          fnl_usage_add_stack (usage, sample->stack);
+          fnl_usage_add (usage, FNL_ID_STACK, sample->stack);
         }
       FNL_FOR_WAITS (wait, thread, range)
         {
           fnl_usage_add (usage, FNL_ID_TRACK, track);
           fnl_usage_add (usage, FNL_ID_TRACK, wait->holder);
-          fnl_usage_add_stack (usage, wait->stack);
+          fnl_usage_add (usage, FNL_ID_STACK, wait->stack);
         }
     }
 }
@@ -358,6 +345,62 @@ forget (FnlBuilder *self, FnlUsage *usage)
       }
 }
 
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  counts->stack_samples = fnl_samples_count (&session->samples);
+}
+
+static gboolean
+fills_tracks (const FnlSession *session)
+{
+  return fnl_samples_has_any (&session->samples);
+}
+
+static guint64
+count_locations (const FnlSession *session)
+{
+  return session->samples.locations.end;
+}
+
+static guint64
+count_stacks (const FnlSession *session)
+{
+  return session->samples.stacks.end;
+}
+
+static guint32
+follow_location (FnlUsage *usage, const FnlSession *session, guint32 id)
+{
+  return fnl_samples_get_location (&session->samples, id)->function;
+}
+
+static guint32
+follow_stack (FnlUsage *usage, const FnlSession *session, guint32 id)
+{
+  const FnlStack *stack = fnl_samples_get_stack (&session->samples, id);
+
+  fnl_usage_add (usage, FNL_ID_LOCATION, stack->location);
+  return stack->caller;
+}
+
+static const FnlIdType id_types[] = {
+  {
+      .kind = FNL_ID_LOCATION,
+      .size_in_snapshot = sizeof (FnlLocation),
+      .size_in_all = 3 * sizeof (FnlLocation) + 128,
+      .count = count_locations,
+      .follow = follow_location,
+  },
+  {
+      .kind = FNL_ID_STACK,
+      .size_in_snapshot = sizeof (FnlStack),
+      .size_in_all = 2 * sizeof (FnlStack) + 96,
+      .count = count_stacks,
+      .follow = follow_stack,
+  },
+};
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (samples.locations,
              LIST,
@@ -379,6 +422,10 @@ const FnlPart fnl_samples_part = {
   .clear = clear,
   .add_size = add_size,
   .archive = archive,
+  .id_types = id_types,
+  .n_id_types = G_N_ELEMENTS (id_types),
+  .add_counts = add_counts,
+  .fills_tracks = fills_tracks,
   .add_usage = add_usage,
   .init_builder = init_builder,
   .clear_builder = clear_builder,

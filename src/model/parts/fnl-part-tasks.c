@@ -270,6 +270,12 @@ clear_builder (FnlBuilder *self)
   fnl_id_map_clear (&self->outer_waits);
 }
 
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  counts->tasks = session->tasks.count;
+}
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (tasks.records, LIST, FnlTask, id, name, times, tracks, last_link_in, last_link_out),
   FNL_ARRAY (tasks.links, LIST, FnlTaskLink, from, to, time, kind, previous_in, previous_out),
@@ -282,6 +288,7 @@ const FnlPart fnl_tasks_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
   .archive = archive,
+  .add_counts = add_counts,
   .add_usage = add_usage,
   .clear_builder = clear_builder,
   .finish = finish,

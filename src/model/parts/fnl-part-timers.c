@@ -15,15 +15,9 @@
 static FnlTimerId
 add_timer (FnlBuilder *self, FnlTimer timer)
 {
-  FnlPagedArray *timers = &self->session->timers;
-  FnlTimerId id = fnl_builder_take_vacant_id (self, FNL_ID_TIMER);
+  FnlTimerId id = fnl_builder_take_id (self, FNL_ID_TIMER, &self->session->timers);
 
-  if (id == FNL_ID_NONE)
-    {
-      id = timers->end;
-      fnl_paged_array_append (timers);
-    }
-  *(FnlTimer *) fnl_paged_array_edit (timers, id) = timer;
+  *(FnlTimer *) fnl_paged_array_edit (&self->session->timers, id) = timer;
 
   return id;
 }
@@ -141,6 +135,28 @@ forget (FnlBuilder *self, FnlUsage *usage)
   fnl_builder_vacate_unused (self, usage, FNL_ID_TIMER, vacate_timer);
 }
 
+static guint64
+count_timers (const FnlSession *session)
+{
+  return session->timers.end;
+}
+
+static guint32
+follow_timer (FnlUsage *usage, const FnlSession *session, guint32 id)
+{
+  return fnl_session_get_timer (session, id)->canonical;
+}
+
+static const FnlIdType id_types[] = {
+  {
+      .kind = FNL_ID_TIMER,
+      .size_in_snapshot = sizeof (FnlTimer),
+      .size_in_all = 2 * sizeof (FnlTimer) + 128,
+      .count = count_timers,
+      .follow = follow_timer,
+  },
+};
+
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (timers, LIST, FnlTimer, name, file, line, name_hash, canonical, kind, flags),
 };
@@ -148,6 +164,8 @@ static const FnlPartArray arrays[] = {
 const FnlPart fnl_timers_part = {
   .arrays = arrays,
   .n_arrays = G_N_ELEMENTS (arrays),
+  .id_types = id_types,
+  .n_id_types = G_N_ELEMENTS (id_types),
   .add_usage = add_usage,
   .clear_builder = clear_builder,
   .hold = hold,

@@ -327,11 +327,65 @@ forget (FnlBuilder *self, FnlUsage *usage)
     }
 }
 
+static void
+add_counts (const FnlSession *session, FnlSessionCounts *counts)
+{
+  for (guint i = 0; i < session->n_tracks; i++)
+    {
+      const FnlTrack *track = session->tracks[i];
+      guint64 n_ended = track->n_spans - track->n_open_spans;
+
+      counts->open_spans += track->n_open_spans;
+      counts->instants += fnl_paged_array_length (&track->instants);
+      if (track->kind == FNL_TRACK_THREAD)
+        {
+          counts->cpu_spans += n_ended;
+          counts->cpu_tracks += track->n_spans > 0;
+        }
+      else if (track->kind == FNL_TRACK_GPU_QUEUE)
+        {
+          counts->gpu_spans += n_ended;
+          counts->gpu_queues += !fnl_track_is_empty (track);
+        }
+      else if (track->kind == FNL_TRACK_ASYNC)
+        counts->async_spans += n_ended;
+    }
+}
+
+static gboolean
+fills_tracks (const FnlSession *session)
+{
+  for (guint i = 0; i < session->n_tracks; i++)
+    if (session->tracks[i]->n_spans > 0)
+      return TRUE;
+
+  return FALSE;
+}
+
+static guint64
+count_tracks (const FnlSession *session)
+{
+  return session->n_tracks;
+}
+
+static const FnlIdType id_types[] = {
+  {
+      .kind = FNL_ID_TRACK,
+      .size_in_snapshot = sizeof (FnlTrack),
+      .size_in_all = 2 * sizeof (FnlTrack) + sizeof (FnlTrackWriter) + 256,
+      .count = count_tracks,
+  },
+};
+
 const FnlPart fnl_tracks_part = {
   .copy = copy,
   .clear = clear,
   .add_size = add_size,
   .archive = archive,
+  .id_types = id_types,
+  .n_id_types = G_N_ELEMENTS (id_types),
+  .add_counts = add_counts,
+  .fills_tracks = fills_tracks,
   .add_usage = add_usage,
   .init_builder = init_builder,
   .clear_builder = clear_builder,

@@ -16,3 +16,14 @@ const FnlPart *const fnl_parts[] = {
   &fnl_gpu_captures_part,     &fnl_tasks_part,    &fnl_frame_stats_part,
   &fnl_samples_part,          &fnl_problems_part, NULL,
 };
+
+const FnlIdType *
+fnl_id_kind_get_type (FnlIdKind kind)
+{
+  FNL_FOR_PARTS (part)
+    for (guint i = 0; i < part->n_id_types; i++)
+      if (part->id_types[i].kind == kind)
+        return &part->id_types[i];
+
+  g_assert_not_reached ();
+}

@@ -30,11 +30,33 @@ typedef struct
     offsetof (FnlSession, member), FNL_ARRAY_##kind, FNL_LAYOUT (__VA_ARGS__)                      \
   }
 
+/* A kind of id that a part hands out. A saved range defines only the ids that it uses, and a flight
+ * recorder frees the others. */
+typedef struct
+{
+  FnlIdKind kind;
+  gboolean is_sparse; /* the ids are the game's own numbers, and not indices below `count` */
+
+  /* The bytes that an id costs besides its name and its data: exactly in one snapshot, and roughly
+   * in the builder, its snapshots and a reader's tables together. */
+  gsize size_in_snapshot;
+  gsize size_in_all;
+
+  /* How many ids exist, vacant ones included. */
+  guint64 (*count) (const FnlSession *session);
+
+  /* May be NULL. Marks the ids of other kinds that @id refers to, and returns the id of its own
+   * kind that it refers to, or FNL_ID_NONE. */
+  guint32 (*follow) (FnlUsage *usage, const FnlSession *session, guint32 id);
+} FnlIdType;
+
 /* Any of the functions may be NULL. */
 typedef struct
 {
   const FnlPartArray *arrays;
   guint n_arrays;
+  const FnlIdType *id_types;
+  guint n_id_types;
 
   /* For what the part has in a session besides its arrays. `copy` gets a bitwise copy of a session,
    * and gives it references of its own. */
@@ -42,6 +64,10 @@ typedef struct
   void (*clear) (FnlSession *session);
   void (*add_size) (const FnlSession *session, gsize *size);
   void (*archive) (FnlArchive *archive, FnlSession *session);
+
+  /* For fnl_session_get_counts() and fnl_session_fills_tracks(). */
+  void (*add_counts) (const FnlSession *session, FnlSessionCounts *counts);
+  gboolean (*fills_tracks) (const FnlSession *session);
 
   /* Marks the ids that the part's data in @range refers to. */
   void (*add_usage) (FnlUsage *usage, const FnlSession *session, FnlRange range);
@@ -71,6 +97,8 @@ typedef struct
 
 /* Ends with NULL. */
 extern const FnlPart *const fnl_parts[];
+
+const FnlIdType *fnl_id_kind_get_type (FnlIdKind kind);
 
 #define FNL_FOR_PARTS(part)                                                                        \
   for (const FnlPart *const *next_ = fnl_parts, *part; (part = *next_) != NULL; next_++)

@@ -286,5 +286,5 @@ void
 fnl_tracy_sleeps_hold (FnlTracyThread *self, FnlUsage *usage)
 {
   for (guint i = 0; self->sleeps != NULL && i < self->sleeps->len; i++)
-    fnl_usage_add_stack (usage, g_array_index (self->sleeps, Sleep, i).stack);
+    fnl_usage_add (usage, FNL_ID_STACK, g_array_index (self->sleeps, Sleep, i).stack);
 }

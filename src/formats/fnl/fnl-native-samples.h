@@ -1,0 +1,9 @@
+/* The extension of .fnl for stack samples, and for the turns and waits of sampled threads. */
+
+#pragma once
+
+#include "fnl-native-extension.h"
+
+extern const FnlNativeExtension fnl_native_samples;
+
+void fnl_native_write_samples (FnlNativeWriter *self);
