@@ -29,6 +29,10 @@ static const Case cases[] = {
   { "replaced-early", BEFORE_OPENING, "cp \"$SECOND\" new; mv new lib.so", CUT, "module-replaced" },
   { "replaced-by-pipe", BEFORE_OPENING, "rm lib.so; mkfifo lib.so", CUT, "module-missing" },
   { "not-elf", BEFORE_OPENING, "echo junk >lib.so", CUT, "module-damaged" },
+  { "windows", BEFORE_OPENING, "printf 'MZ%58s@\\0\\0\\0PE\\0\\0' '' >lib.so", CUT,
+    "module-for-windows" },
+  { "almost-windows", BEFORE_OPENING, "printf 'MZ%58s@\\0\\0\\0junk' '' >lib.so", CUT,
+    "module-damaged" },
   { "damaged-rules", BEFORE_OPENING,
     "set -- $(objdump -h lib.so | grep '\\.eh_frame '); yes | head -c $((0x$3)) | "
     "dd of=lib.so bs=1 seek=$((0x$6)) conv=notrunc",

@@ -13,6 +13,8 @@
 /* An overlay file system may put the number of a layer into the top bits of what stat() says. */
 #define INODE_MASK (G_MAXUINT64 >> 16)
 
+#define PE_OFFSET_AT 0x3C
+
 static FnlModule *
 module_new (FnlModuleLog *log, const char *path)
 {
@@ -86,6 +88,20 @@ open_mapped_file (FnlModule *self, GPid pid, const FnlMapping *mapping)
     }
 }
 
+/* A PE file starts with "MZ", and has the offset of its own signature at PE_OFFSET_AT. */
+static gboolean
+is_windows_code (const FnlElfFile *file)
+{
+  char start[2], signature[4];
+  guint32 offset;
+
+  return pread (file->fd, start, sizeof start, 0) == sizeof start && memcmp (start, "MZ", 2) == 0
+         && pread (file->fd, &offset, sizeof offset, PE_OFFSET_AT) == sizeof offset
+         && pread (file->fd, signature, sizeof signature, GUINT32_FROM_LE (offset))
+                == sizeof signature
+         && memcmp (signature, "PE\0", sizeof signature) == 0;
+}
+
 static void
 read_segments (FnlModule *self)
 {
@@ -104,7 +120,7 @@ read_segments (FnlModule *self)
 
   if (self->segments->len == 0)
     {
-      self->failure = FNL_MODULE_DAMAGED;
+      self->failure = is_windows_code (self->file) ? FNL_MODULE_FOR_WINDOWS : FNL_MODULE_DAMAGED;
       g_clear_pointer (&self->file, fnl_elf_file_free);
     }
 }
@@ -238,6 +254,12 @@ describe (FnlModuleTrouble trouble, const char *path, const char *detail)
       problem.code = "module-damaged";
       problem.phrase = fnl_phrase_new (
           N_ ("%s is damaged or is not an ELF file, so names or callers are missing"), path);
+      break;
+    case FNL_MODULE_FOR_WINDOWS:
+      problem.code = "module-for-windows";
+      problem.phrase = fnl_phrase_new (
+          N_ ("%s is Windows code, which Fenceline cannot read, so its functions have no names and stacks end there"),
+          path);
       break;
     case FNL_MODULE_DEBUG_DAMAGED:
       problem.code = "debug-info-damaged";
