@@ -197,18 +197,13 @@ find_last_stall (const FnlPathWalk *walk, FnlRange wait)
 static void
 consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
 {
-  const FnlTrack *thread = walk->session->tracks[walk->track];
+  const FnlSession *session = walk->session;
   FnlTime woken = find_last_stall (walk, wait).start;
+  FnlTrackId waker = fnl_thread_find_waker (session, walk->track, woken);
 
-  FNL_FOR_RANGE (FnlContextSwitch, turn, &walk->session->context_switches,
-                 ((FnlRange){ woken, woken + 1 }))
-    {
-      guint64 waker = fnl_id_map_lookup (&walk->accountant->threads_by_id, turn->waker);
-
-      if (turn->thread == thread->info.system_id && waker != FNL_ID_MAP_MISSING
-          && walk->session->tracks[waker]->info.group == thread->info.group)
-        consider (walk, best, (Release){ { woken, waker }, LINK_FLOW });
-    }
+  if (waker != FNL_ID_NONE && session->tracks[waker]->kind == FNL_TRACK_THREAD
+      && session->tracks[waker]->info.group == session->tracks[walk->track]->info.group)
+    consider (walk, best, (Release){ { woken, waker }, LINK_FLOW });
 }
 
 static gboolean

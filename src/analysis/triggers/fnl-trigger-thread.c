@@ -7,6 +7,7 @@
 #include "fnl-waits.h"
 #include "tasks/fnl-task-arrows.h"
 #include "tasks/fnl-task-path.h"
+#include "threads/fnl-thread-states.h"
 
 /* Bound the searches back through a row's spans, and through the records within one wait. */
 #define MAX_SPANS_BACK 256
@@ -191,8 +192,8 @@ consider_waker (Search *search)
       if (turn->thread != search->track->info.system_id || turn->waker == 0)
         continue;
 
-      waker = fnl_session_find_thread (search->session, turn->waker);
-      if (waker != FNL_ID_NONE && waker != search->track->id)
+      waker = fnl_thread_find_waker (search->session, search->track->id, turn->ready);
+      if (waker != FNL_ID_NONE && search->session->tracks[waker]->kind == FNL_TRACK_THREAD)
         consider_thread (search, FNL_TRIGGER_THREAD, (FnlMoment){ turn->ready, waker });
       return;
     }
