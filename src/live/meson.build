@@ -25,6 +25,7 @@ live_sources = files(
   'sampling/fnl-problem-log.c',
   'sampling/fnl-proc.c',
   'sampling/fnl-sampler.c',
+  'sampling/fnl-tick-weights.c',
   'sampling/fnl-timer-capture.c',
   'sampling/fnl-tracker.c',
   'sources/fnl-descendants.c',

@@ -11,6 +11,7 @@
 #include "fnl-observation-writer.h"
 #include "fnl-perf-capture.h"
 #include "fnl-poll-capture.h"
+#include "fnl-sampling-tick.h"
 #include "fnl-timer-capture.h"
 
 /* How often the capture thread polls. A wait must outlast one poll to get a stack. */
@@ -45,6 +46,7 @@ typedef struct
   GMutex mutex; /* guards the members after it */
   char *detail; /* how the program is sampled; NULL until that is known */
   gboolean is_detail_new;
+  char *tick;   /* the value of FNL_DETAIL_SAMPLING_TICK; NULL without timers */
   char *notice; /* not passed on yet; or NULL */
 } Sampler;
 
@@ -101,6 +103,9 @@ describe (Sampler *self, const char *lack, const GError *refusal)
     self->detail = g_strdup_printf ("%s, %u Hz", self->perf != NULL ? "perf" : "timer", self->rate);
   else
     self->detail = g_strdup ("/proc");
+
+  if (self->timers != NULL)
+    self->tick = g_strdup_printf ("%" G_GINT64_FORMAT " ns", fnl_sampling_get_tick ());
 
   g_free (self->notice);
   self->notice = lack != NULL ? g_strjoin (". ", lack, remedy, NULL) : NULL;
@@ -311,14 +316,23 @@ take_module_problems (Sampler *self)
 }
 
 static void
+write_detail (FnlInstrumentOutput *output, const char *key, const char *value)
+{
+  if (value != NULL)
+    fnl_wire_write_record (&output->blocks, FNL_WIRE_BLOCK_DEFINITIONS, 0,
+                           FNL_WIRE_RECORD (FNL_WIRE_METADATA, FNL_WIRE_STRINGS (key, value)));
+}
+
+static void
 write_description (Sampler *self, FnlInstrumentOutput *output)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  if (self->detail != NULL && (self->is_detail_new || output->is_fresh))
-    fnl_wire_write_record (
-        &output->blocks, FNL_WIRE_BLOCK_DEFINITIONS, 0,
-        FNL_WIRE_RECORD (FNL_WIRE_METADATA, FNL_WIRE_STRINGS ("Sampling", self->detail)));
+  if (self->is_detail_new || output->is_fresh)
+    {
+      write_detail (output, "Sampling", self->detail);
+      write_detail (output, FNL_DETAIL_SAMPLING_TICK, self->tick);
+    }
 
   self->is_detail_new = FALSE;
   output->notice = g_steal_pointer (&self->notice);
@@ -365,6 +379,7 @@ sampler_free (FnlInstrument *instrument)
   fnl_module_set_unref (self->modules);
   g_mutex_clear (&self->mutex);
   g_free (self->detail);
+  g_free (self->tick);
   g_free (self->notice);
   g_free (self);
 }

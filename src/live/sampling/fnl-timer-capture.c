@@ -28,6 +28,7 @@ struct _FnlTimerCapture
   FnlTracker *tracker;
   FnlPollCapture *states;
   FnlTime period;
+  FnlTime tick;
   FnlTime start;
   int fd;
   FnlMailbox *mailbox; /* the program can write anything to it */
@@ -73,7 +74,8 @@ fnl_timer_capture_new (FnlTracker *tracker,
   g_autofree char *library =
       fnl_program_find_file ("src/sampler/" LIBRARY, PRELOAD_FOLDER "/" LIBRARY);
   g_autofree char *name = g_uuid_string_random ();
-  FnlTimerCapture self = { tracker, .period = period, .start = fnl_sampling_now () };
+  FnlTimerCapture self = { tracker, .period = period, .tick = fnl_sampling_get_tick (),
+                           .start = fnl_sampling_now () };
 
   if (library == NULL || strchr (library, ':') != NULL)
     {
@@ -192,6 +194,7 @@ read_slot (FnlTimerCapture *self, const FnlMailboxSlot *slot, FnlTime time)
   raw = fnl_raw_stack_new (stack);
   raw->is_in_kernel =
       stack != NULL && slot->registers[FNL_REGISTER_CX] == slot->registers[FNL_REGISTER_IP];
+  weight = fnl_tick_weights_next (&thread->weights, self->tick, self->period, time, weight);
   add_samples (self, thread, time, weight, raw);
 }
 

@@ -5,6 +5,7 @@
 
 #include "fnl-observation.h"
 #include "fnl-problem-log.h"
+#include "fnl-tick-weights.h"
 
 /* Threads past this many at once get samples, but no states. */
 #define FNL_MAX_FOLLOWED_THREADS 512
@@ -53,6 +54,7 @@ typedef struct
   guint32 core;        /* of the current turn */
   FnlTime shown_until; /* how much of the current turn has been reported */
   FnlTrackedWait wait;
+  FnlTickWeights weights; /* only with timers */
 
   FnlTime first_seen;
   GArray *held; /* observations held back until `is_ours` is known; or NULL */

@@ -40,6 +40,11 @@ sampled_program = executable('sampled-program', 'sampled-program.c',
 )
 sampled_program_args = ['-DSAMPLED_PROGRAM_PATH="@0@"'.format(sampled_program.full_path())]
 
+static_program = executable('static-program', 'static-program.c',
+  link_args: '-static',
+  override_options: shipped_options,
+)
+
 test('sampling',
   executable('test-sampling',
     '../live-support.c',
@@ -47,9 +52,20 @@ test('sampling',
     'test-sampling-games.c',
     'test-sampling-programs.c',
     'test-sampling.c',
-    c_args: [sampled_program_args, '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path())],
+    'test-tick-weights.c',
+    c_args: [
+      sampled_program_args,
+      '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+      '-DSTATIC_PROGRAM_PATH="@0@"'.format(static_program.full_path()),
+    ],
     dependencies: [test_flight_dep, test_game_dep, test_sampling_dep],
   ),
-  depends: [sampled_plugins, sampled_program, test_game, test_sampling_depends],
+  depends: [sampled_plugins, sampled_program, static_program, test_game, test_sampling_depends],
+  kwargs: test_defaults,
+)
+
+# It defines the functions of fnl-perf-rings.h itself.
+test('perf-capture',
+  executable('test-perf-capture', 'test-perf-capture.c', dependencies: test_flight_dep),
   kwargs: test_defaults,
 )

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -115,6 +116,14 @@ count_signal (int number)
   n_signals[number]++;
 }
 
+/* The program's own timer counts ticks, so on a busy machine its signals may be many more or fewer
+ * than the CPU time would give. What tells them from a sampler's is their origin. */
+static void
+count_own_tick (int number, siginfo_t *info, void *context)
+{
+  n_signals[info->si_code == SI_KERNEL ? number : 0]++;
+}
+
 static KEPT void
 work_between_calls (void)
 {
@@ -178,13 +187,15 @@ do_awkward (void)
   for (int number = 1; number < NSIG; number++)
     signal (number, SIG_DFL);
 
-  signal (SIGPROF, count_signal);
+  sigaction (SIGPROF, &(struct sigaction){ .sa_sigaction = count_own_tick, .sa_flags = SA_SIGINFO },
+             NULL);
   sigaction (SIGURG, &(struct sigaction){ .sa_handler = count_signal }, NULL);
   setitimer (ITIMER_PROF, &(struct itimerval){ { 0, 10000 }, { 0, 10000 } }, NULL);
-  light_work ();
+  for (int i = 0; i < 50 && n_signals[SIGPROF] == 0; i++)
+    light_work ();
   setitimer (ITIMER_PROF, &(struct itimerval){ 0 }, NULL);
   raise (SIGURG);
-  CHECK (n_signals[SIGPROF] > 0 && n_signals[SIGPROF] <= 12 && n_signals[SIGURG] == 1);
+  CHECK (n_signals[SIGPROF] > 0 && n_signals[0] == 0 && n_signals[SIGURG] == 1);
 
   sigfillset (&all);
   sigprocmask (SIG_SETMASK, &all, NULL);
@@ -200,6 +211,15 @@ wait_for_ever (void *unused)
   return NULL;
 }
 
+static KEPT void *
+come_late (void *unused)
+{
+  prctl (PR_SET_NAME, "Latecomer");
+  child_work ();
+  usleep (200000);
+  return NULL;
+}
+
 static KEPT void
 do_crowd (void)
 {
@@ -208,6 +228,7 @@ do_crowd (void)
   puts ("ready");
   fflush (stdout);
   do_spin ();
+  pthread_join (start_small_thread (come_late), NULL);
 }
 
 static KEPT void
@@ -320,6 +341,23 @@ work_in_thread (void *unused)
   return NULL;
 }
 
+/* Each timer counts as a pending signal. */
+static KEPT void
+do_no_timers (void)
+{
+  CHECK (setrlimit (RLIMIT_SIGPENDING, &(struct rlimit){ 0, 0 }) == 0);
+  pthread_join (start_small_thread (work_in_thread), NULL);
+  light_work ();
+}
+
+/* Only root may read the memory of a process that must not be dumped. */
+static KEPT void
+do_hide (void)
+{
+  CHECK (prctl (PR_SET_DUMPABLE, 0, 0, 0, 0) == 0);
+  usleep (500000);
+}
+
 /* The filter kills for the calls of the timer sampler, in all threads, in a child and after exec.
  */
 static KEPT void
@@ -357,11 +395,11 @@ main (int argc, char **argv)
     const char *name;
     void (*func) (void);
   } scenarios[] = {
-    { "spin", do_spin },       { "steps", do_steps },     { "family", do_family },
-    { "awkward", do_awkward }, { "crowd", do_crowd },     { "crowd-forever", do_crowd_forever },
-    { "secret", do_secret },   { "deep", do_deep },       { "flood", do_flood },
-    { "vanish", do_vanish },   { "plugins", do_plugins }, { "forever", do_forever },
-    { "sandbox", do_sandbox },
+    { "spin", do_spin },       { "steps", do_steps },         { "family", do_family },
+    { "awkward", do_awkward }, { "crowd", do_crowd },         { "crowd-forever", do_crowd_forever },
+    { "secret", do_secret },   { "deep", do_deep },           { "flood", do_flood },
+    { "vanish", do_vanish },   { "plugins", do_plugins },     { "forever", do_forever },
+    { "sandbox", do_sandbox }, { "no-timers", do_no_timers }, { "hide", do_hide },
   };
 
   for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++)

@@ -108,6 +108,12 @@ test_crowd (FnlTestPerf perf)
   g_assert_true (has_problem (session, "too-many-threads"));
   g_assert_cmpfloat (get_running (session, "*;do_crowd;do_spin;heavy_work*"), >, 0);
   g_assert_cmpfloat (get_blocked (session, "Idler|*;wait_for_ever;*pause*"), >, 0);
+
+  /* A thread past the limit has its samples, and nothing is claimed of its states. */
+  g_assert_cmpfloat (get_running (session, "*|*;come_late;child_work*"), >, 50);
+  g_assert_cmpfloat (get_running (session, "Latecomer|*"), <, 200);
+  g_assert_cmpfloat (get_runnable (session, FNL_RANGE_ALL, "Latecomer"), ==, 0);
+  g_assert_cmpfloat (get_blocked (session, "Latecomer|*"), ==, 0);
 }
 
 /* The program stops the recorder, and works 800 ms meanwhile. */
@@ -141,6 +147,36 @@ test_sandbox (void)
 
   g_assert_true (has_problem (session, "process-sandboxed"));
   g_assert_cmpfloat (get_running (session, "*;do_sandbox;light_work*"), >, 50);
+}
+
+static void
+test_no_timers (void)
+{
+  g_autoptr (FnlSession) session =
+      record_session (FNL_TEST_PERF_REFUSED, "-- " PROGRAM " no-timers");
+
+  g_assert_true (has_problem (session, "thread-without-timer"));
+  g_assert_cmpfloat (get_running (session, "*child_work*"), ==, 0);
+  g_assert_cmpfloat (get_running (session, "*;do_no_timers;light_work*"), >, 50);
+}
+
+static void
+test_static (void)
+{
+  g_autoptr (FnlSession) session =
+      record_session (FNL_TEST_PERF_REFUSED, "-- '" STATIC_PROGRAM_PATH "'");
+
+  g_assert_true (has_problem (session, "sampler-not-loaded"));
+  g_assert_cmpuint (fnl_samples_count (&session->samples), ==, 0);
+}
+
+static void
+test_hidden (FnlTestPerf perf)
+{
+  g_autoptr (FnlSession) session = record_session (perf, "-- " PROGRAM " hide");
+
+  g_assert_true (has_problem (session, "wait-stacks-denied"));
+  g_assert_cmpfloat (get_blocked (session, "*do_hide*"), ==, 0);
 }
 
 static FnlSession *
@@ -202,8 +238,11 @@ test_sampling_add_program_tests (void)
   add_for_both ("plugins", test_plugins);
   add_for_both ("crowd", test_crowd);
   add_for_both ("lost", test_lost);
+  add_for_both ("hidden", test_hidden);
   add_for_both ("attach", test_attach);
   add_for_both ("attach-crowd", test_attach_crowd);
   g_test_add_func ("/sampling/refused/vanished", test_vanished);
   g_test_add_func ("/sampling/refused/sandbox", test_sandbox);
+  g_test_add_func ("/sampling/refused/no-timers", test_no_timers);
+  g_test_add_func ("/sampling/refused/static", test_static);
 }

@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "samples/fnl-tick-margin.h"
 #include "test-sampling.h"
 
 static FnlTestRun *
@@ -52,12 +53,14 @@ test_choice (FnlTestPerf perf)
   g_autofree char *path =
       fnl_test_sampling_record (perf, "--sample-rate 200 -- " PROGRAM " spin", &run);
   g_autoptr (FnlSession) session = fnl_test_load (path);
+  g_autofree char *caveat = fnl_tick_margin_dup_caveat (session, FNL_RANGE_ALL);
 
   fnl_test_assert_dump_has (
       session, FNL_DUMP_SUMMARY,
       LINES (has_perf ? "detail Sampling=perf, 200 Hz\n" : "detail Sampling=timer, 200 Hz\n"));
   g_assert_cmpint (strstr (run->err, "perf_event_paranoid") == NULL, ==, has_perf);
   g_assert_nonnull (strstr (run->err, "recorded without frames"));
+  g_assert_cmpint (caveat == NULL, ==, has_perf);
   g_assert_cmpuint (session->frames[FNL_FRAME_GAME].end, ==, 0);
 
   /* The program uses 400 ms of CPU time. */
@@ -112,6 +115,7 @@ main (int argc, char **argv)
   add_for_both ("missing-program", test_missing_program);
   test_sampling_add_program_tests ();
   test_sampling_add_game_tests ();
+  test_sampling_add_weight_tests ();
 
   return g_test_run ();
 }

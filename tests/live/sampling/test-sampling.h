@@ -31,5 +31,6 @@ void add_for_both (const char *name, void (*func) (FnlTestPerf perf));
 
 void test_sampling_add_game_tests (void);
 void test_sampling_add_program_tests (void);
+void test_sampling_add_weight_tests (void);
 
 G_END_DECLS

@@ -1,0 +1,7 @@
+/* A program that is linked statically, and so preloads nothing. */
+
+int
+main (void)
+{
+  return 0;
+}
