@@ -75,6 +75,7 @@ analysis_sources = files(
   'samples/fnl-functions.c',
   'samples/fnl-stack-merge.c',
   'samples/fnl-stack-totals.c',
+  'samples/fnl-tick-margin.c',
   'scan/fnl-frame-blocks.c',
   'scan/fnl-innermost-spans.c',
   'scan/fnl-lane-index.c',

@@ -2,6 +2,8 @@
 
 #include "fnl-samples.h"
 
+#include "fnl-public-function.h"
+
 const FnlThreadSamples *
 fnl_samples_get_thread (const FnlSamples *self, FnlTrackId track)
 {
@@ -44,9 +46,8 @@ fnl_samples_count (const FnlSamples *self)
   return count;
 }
 
-/* A leading underscore is reserved for a library's inner workings, such as __gthread_mutex_lock. */
-static gboolean
-is_public_function (const FnlLocation *location)
+gboolean
+fnl_location_is_public (const FnlLocation *location)
 {
   return (location->flags & FNL_CODE_NO_FUNCTION) == 0 && location->name[0] != '_'
          && strstr (location->name, "::_") == NULL;
@@ -66,14 +67,15 @@ fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack)
        gist.caller = fnl_samples_get_stack (self, gist.caller)->caller)
     {
       const FnlLocation *location = fnl_samples_get_leaf (self, gist.caller);
-      int rating = 2 * is_public_function (location) + ((location->flags & FNL_CODE_INLINED) == 0);
+      int rating =
+          2 * fnl_location_is_public (location) + ((location->flags & FNL_CODE_INLINED) == 0);
 
       if (rating >= best)
         {
           best = rating;
           gist.call = gist.caller;
         }
-      if (innermost_public == FNL_ID_NONE && is_public_function (location))
+      if (innermost_public == FNL_ID_NONE && fnl_location_is_public (location))
         innermost_public = gist.caller;
     }
 

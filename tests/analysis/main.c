@@ -23,6 +23,7 @@ main (int argc, char **argv)
   add_planted_cause_tests ();
   add_verdict_tests ();
   add_sampled_verdict_tests ();
+  add_tick_margin_tests ();
   add_trigger_tests ();
   add_thread_tests ();
   add_log_verdict_tests ();

@@ -24,5 +24,6 @@ void add_instance_tests (void);
 void add_stack_tests (void);
 void add_function_tests (void);
 void add_sampled_verdict_tests (void);
+void add_tick_margin_tests (void);
 void add_thread_tests (void);
 void add_trigger_tests (void);

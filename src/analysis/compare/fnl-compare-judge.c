@@ -350,8 +350,10 @@ judge_case (const Trial *trial, Case *self, double frame)
   if (change->p_value <= FALSE_ALARM_RATE / trial->n_cases
       && size > MAX (LEAST_SHARE_OF_FRAME * frame, trial->threshold * base)
       && (!is_only_typical || typical > trial->threshold))
-    change->verdict =
-        (change->subject->is_cost ? FNL_VERDICT_SLOWER : FNL_VERDICT_HIGHER) + (change->change < 0);
+    change->verdict = size <= (double) change->subject->margin
+                          ? FNL_VERDICT_UNKNOWN
+                          : (change->subject->is_cost ? FNL_VERDICT_SLOWER : FNL_VERDICT_HIGHER)
+                                + (change->change < 0);
   else if (size > trial->threshold * base
            && ((typical >= large && size >= DOUBTFUL_SHARE_OF_FRAME * frame)
                || (size >= large * base && size >= DOUBTFUL_SHARE_FROM_SPIKES * frame)))

@@ -29,6 +29,7 @@ typedef struct
   const char *kind;
   gboolean is_cost;  /* a higher value is worse */
   gboolean is_total; /* a log's time for a whole thread or the GPU, which holds other subjects */
+  FnlTime margin;    /* a change up to this may come from when the samples were taken */
   guint n_runs;
   FnlMeasurement runs[];
 } FnlSubject;

@@ -14,6 +14,7 @@
 #include "frames/fnl-frame-thread.h"
 #include "frames/fnl-log-columns-private.h"
 #include "samples/fnl-stack-totals-private.h"
+#include "samples/fnl-tick-margin.h"
 #include "scan/fnl-span-scan-private.h"
 
 /* A timer helps to pair the runs if it takes this share of their time. */
@@ -303,10 +304,26 @@ has_enough_samples (const FnlSubject *function)
   return FALSE;
 }
 
+/* The sum of the two sides' margins. A side has the mean of its runs'. */
+static FnlTime
+measure_margin (const FnlSubjects *self)
+{
+  FnlTime margin = 0;
+
+  for (FnlSide side = 0; side < FNL_N_SIDES; side++)
+    for (guint run = self->first_runs[side]; run < self->first_runs[side + 1]; run++)
+      margin += fnl_tick_margin_measure (self->runs[run].session, self->runs[run].range)
+                / fnl_subjects_count_runs (self, side);
+
+  return margin;
+}
+
 /* A function's value is its own time: with the system code that it calls, but not the game's. */
 static void
 read_functions (FnlSubjects *self, GCancellable *cancellable)
 {
+  FnlTime margin = measure_margin (self);
+
   for (guint run = 0; run < self->n_runs; run++)
     if (!fnl_samples_has_any (&self->runs[run].session->samples))
       return;
@@ -321,8 +338,13 @@ read_functions (FnlSubjects *self, GCancellable *cancellable)
     }
 
   for (guint i = self->functions->len; i-- > 0;)
-    if (!has_enough_samples (self->functions->pdata[i]))
-      g_ptr_array_remove_index_fast (self->functions, i);
+    {
+      FnlSubject *function = self->functions->pdata[i];
+
+      function->margin = function->is_cost ? margin : 0;
+      if (!has_enough_samples (function))
+        g_ptr_array_remove_index_fast (self->functions, i);
+    }
 }
 
 static FnlSubject *

@@ -7,6 +7,8 @@
 
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-hitches.h"
+#include "samples/fnl-stack-totals-private.h"
+#include "samples/fnl-tick-margin.h"
 
 #define N_BINS 48
 
@@ -107,7 +109,9 @@ static const FnlColumn timer_columns[] = {
 
 static const FnlColumn function_columns[] = {
   SHARED_COLUMNS (FNL_COLUMN_DURATION, "_ns"),
-  { "state", N_ ("State"), FNL_COLUMN_TEXT },
+  { "state", "", FNL_COLUMN_TEXT },
+  { "state_text", N_ ("State"), FNL_COLUMN_TEXT },
+  { "margin_ns", N_ ("Margin"), FNL_COLUMN_DURATION },
   { "samples_before", N_ ("Samples Before"), FNL_COLUMN_COUNT },
   { "samples_after", N_ ("Samples After"), FNL_COLUMN_COUNT },
 };
@@ -116,6 +120,7 @@ static void
 add_change (FnlFindings *findings,
             const FnlSubjects *subjects,
             const FnlChange *it,
+            const FnlColumn *columns,
             guint n_columns)
 {
   const FnlSubject *subject = it->subject;
@@ -123,7 +128,7 @@ add_change (FnlFindings *findings,
   Usage after = get_usage (subjects, subject, FNL_AFTER);
   g_autofree char *text = g_strjoin (", ", fnl_change_verdict_get_title (it->verdict),
                                      get_presence (&before, &after, TRUE), NULL);
-  const FnlCell cells[G_N_ELEMENTS (timer_columns)] = {
+  FnlCell cells[G_N_ELEMENTS (timer_columns)] = {
     FNL_CELL_TEXT (subject->name),
     FNL_CELL_NUMBER (it->change),
     FNL_CELL_NUMBER (it->change / fabs (it->means[FNL_BEFORE])),
@@ -134,12 +139,23 @@ add_change (FnlFindings *findings,
     FNL_CELL_TEXT (get_presence (&before, &after, FALSE)),
     FNL_CELL_NUMBER (it->p_value),
     FNL_CELL_TEXT (subject->kind),
-    { .number = before.calls, .integer = before.count }, /* calls per frame, or samples */
-    { .number = after.calls, .integer = after.count },
+    FNL_CELL_NUMBER (before.calls),
+    FNL_CELL_NUMBER (after.calls),
     FNL_CELL_NUMBER (before.exclusive / before.calls),
     FNL_CELL_NUMBER (after.exclusive / after.calls),
     FNL_CELL_NUMBER (after.inclusive - before.inclusive),
   };
+  const FnlCell of_function[] = {
+    FNL_CELL_TEXT (
+        fnl_sample_state_get_title (subject->is_cost ? FNL_SAMPLES_RUNNING : FNL_SAMPLES_BLOCKED)),
+    fnl_cell_of_margin (subject->margin),
+    FNL_CELL_INTEGER (before.count),
+    FNL_CELL_INTEGER (after.count),
+  };
+
+  /* A function's row differs from a timer's only in its last cells. */
+  if (columns == function_columns)
+    memcpy (cells + n_columns - G_N_ELEMENTS (of_function), of_function, sizeof of_function);
 
   if (before.calls + after.calls > 0)
     fnl_findings_add_cells (findings, get_evidence (subjects, subject), cells, n_columns);
@@ -160,7 +176,7 @@ change_table_new (const FnlSubjects *subjects,
   FnlFindings *findings = fnl_findings_new (get_reference (subjects)->session, columns, n_columns);
 
   for (guint i = 0; i < changes->len; i++)
-    add_change (findings, subjects, &g_array_index (changes, FnlChange, i), n_columns);
+    add_change (findings, subjects, &g_array_index (changes, FnlChange, i), columns, n_columns);
 
   return fnl_findings_free_to_table (findings);
 }

@@ -8,6 +8,7 @@
 
 #include "fnl-explain-private.h"
 #include "fnl-path-samples-private.h"
+#include "fnl-public-function.h"
 
 #define MAX_USUAL_FRAMES 200
 
@@ -24,6 +25,10 @@
 #define RARE_FRAMES 50
 #define LEAST_USUAL_FRAMES 10
 
+/* No running function is said to be absent from usual frames if this much of each of them may lie
+ * between the samples. */
+#define LONGEST_UNSEEN FNL_MILLISECOND
+
 /* One thread in one state, in the frame and in the usual frames. */
 typedef struct
 {
@@ -31,6 +36,7 @@ typedef struct
   const FnlPathActivity *activity;
   double n_usual_frames; /* at least 1 */
   double least_excess;
+  FnlTime margin; /* of the usual frames' running times; see fnl-tick-margin.h */
 
   FnlContextTree tree;
   double *excesses; /* for each node of `tree` */
@@ -130,7 +136,8 @@ describe (const Study *self, FnlFunctionId function, FnlFunctionSuspect *suspect
     .module = location->module,
     .track = self->session->tracks[self->activity->track]->info.name,
     .is_blocked = self->activity->state == FNL_SAMPLES_BLOCKED,
-    .is_new = is_new (self, function),
+    .is_new = is_new (self, function)
+              && (self->activity->state == FNL_SAMPLES_BLOCKED || self->margin < LONGEST_UNSEEN),
     .time = now.total_time,
     .excess = now.total_time - (FnlTime) usual_time,
     .n_samples = now.total_count,
@@ -195,7 +202,7 @@ static int
 rate (const Study *self, const FnlLocation *function, gboolean is_inlined)
 {
   if (!fnl_location_is_of_game (function))
-    return (function->flags & FNL_CODE_NO_FUNCTION) == 0 && function->name[0] != '_';
+    return fnl_location_is_public (function);
 
   return 2 + 2 * is_new (self, function->function)
          + (!is_inlined || self->activity->state == FNL_SAMPLES_BLOCKED);
@@ -409,7 +416,8 @@ fnl_function_suspects_list (const FnlInquiry *inquiry,
       const FnlPathActivity *same =
           fnl_path_samples_find (&usual, activity->track, activity->state);
       g_auto (Study) study = { session, activity, (double) MAX (usual.n_frames, 1),
-                               FNL_NOISE_FLOOR * (double) fnl_range_length (path->range) };
+                               FNL_NOISE_FLOOR * (double) fnl_range_length (path->range),
+                               usual.margin };
 
       measure (&study, same != NULL ? &same->totals : &nothing);
       add_others (&study, suspects, add_cause (&study, suspects));

@@ -22,6 +22,7 @@ typedef struct
   FnlIdMap indices;
   guint64 n_frames;
   FnlTime length; /* the total of the frames that were added */
+  FnlTime margin; /* see fnl-tick-margin.h; only fnl_path_samples_add_frames() sets it */
 } FnlPathSamples;
 
 void fnl_path_samples_clear (FnlPathSamples *self);

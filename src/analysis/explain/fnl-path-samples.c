@@ -3,6 +3,7 @@
 #include "fnl-path-samples-private.h"
 
 #include "frames/fnl-frame-summary.h"
+#include "samples/fnl-tick-margin.h"
 
 void
 fnl_path_samples_clear (FnlPathSamples *self)
@@ -107,9 +108,14 @@ fnl_path_samples_add_frames (FnlPathSamples *self,
       g_array_append_val (frames, i);
 
   n_taken = MIN (frames->len, limit);
-  for (guint64 i = 0; i < n_taken && !g_cancellable_is_cancelled (cancellable); i++)
+  for (guint64 i = 0; i < n_taken; i++)
+    g_array_index (frames, guint64, i) = g_array_index (frames, guint64, i * frames->len / n_taken);
+  g_array_set_size (frames, n_taken);
+  self->margin = fnl_tick_margin_measure_frames (accountant->session, frames);
+
+  for (guint i = 0; i < frames->len && !g_cancellable_is_cancelled (cancellable); i++)
     {
-      guint64 frame = g_array_index (frames, guint64, i * frames->len / n_taken);
+      guint64 frame = g_array_index (frames, guint64, i);
       g_autoptr (FnlFramePath) path = fnl_accountant_take_account (accountant, frame).path;
 
       fnl_path_samples_add (self, accountant->session, path);

@@ -6,6 +6,7 @@
 
 #include "explain/fnl-path-samples-private.h"
 #include "fnl-limiter.h"
+#include "samples/fnl-tick-margin.h"
 
 /* At most this many frames are examined, since more would hardly change the means. */
 #define MAX_FRAMES 2000
@@ -52,6 +53,7 @@ fnl_limiting_function_table_new (FnlSession *session,
   static const FnlColumn columns[] = {
     { "name", N_ ("Function"), FNL_COLUMN_TEXT },
     { "per_frame_ns", N_ ("Per Frame"), FNL_COLUMN_DURATION },
+    { "margin_ns", N_ ("Margin"), FNL_COLUMN_DURATION },
     { "share", N_ ("Share"), FNL_COLUMN_SHARE },
     { "state_text", N_ ("State"), FNL_COLUMN_TEXT },
     { "samples", N_ ("Samples"), FNL_COLUMN_COUNT },
@@ -84,14 +86,16 @@ fnl_limiting_function_table_new (FnlSession *session,
 
   findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
   FNL_ARRAY_FOREACH (const Row, row, rows)
-    fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (row->function->name),
-                      FNL_CELL_NUMBER ((double) row->time / (double) paths.n_frames),
-                      FNL_CELL_NUMBER ((double) row->time / (double) paths.length),
-                      FNL_CELL_TEXT (fnl_sample_state_get_title (row->activity->state)),
-                      FNL_CELL_INTEGER (row->count),
-                      FNL_CELL_TEXT (session->tracks[row->activity->track]->info.name),
-                      FNL_CELL_TEXT (row->function->module),
-                      FNL_CELL_TEXT (fnl_sample_state_get_key (row->activity->state)));
+    fnl_findings_add (
+        findings, FNL_NO_ITEM, FNL_CELL_TEXT (row->function->name),
+        FNL_CELL_NUMBER ((double) row->time / (double) paths.n_frames),
+        fnl_cell_of_margin (row->activity->state == FNL_SAMPLES_RUNNING ? paths.margin : 0),
+        FNL_CELL_NUMBER ((double) row->time / (double) paths.length),
+        FNL_CELL_TEXT (fnl_sample_state_get_title (row->activity->state)),
+        FNL_CELL_INTEGER (row->count),
+        FNL_CELL_TEXT (session->tracks[row->activity->track]->info.name),
+        FNL_CELL_TEXT (row->function->module),
+        FNL_CELL_TEXT (fnl_sample_state_get_key (row->activity->state)));
 
   return fnl_findings_free_to_table (findings);
 }

@@ -7,6 +7,7 @@
 #include "fnl-cli-samples.h"
 #include "fnl-commands.h"
 #include "samples/fnl-functions.h"
+#include "samples/fnl-tick-margin.h"
 
 #define N_ROWS_FOR_PEOPLE 30
 #define N_LINES_FOR_PEOPLE 10
@@ -94,6 +95,7 @@ run (FnlCli *cli, GError **error)
   g_autoptr (FnlSession) session = NULL;
   g_autoptr (GArray) tracks = NULL;
   g_autoptr (GArray) within = NULL;
+  g_autofree char *caveat = NULL;
   FnlFunctionId function = FNL_ID_NONE;
   FnlSampleQuery samples;
   FnlQuery query = { 0 };
@@ -108,6 +110,10 @@ run (FnlCli *cli, GError **error)
       || !fnl_cli_choose_range (cli, session, frame_number, &query.range, error)
       || (function_name != NULL && !find_function (session, &function, error)))
     return FALSE;
+
+  if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
+    caveat = fnl_tick_margin_dup_caveat (session, query.range);
+  fnl_report_add_text (report, "caveat", _ ("Accuracy"), caveat);
 
   has_tables = function != FNL_ID_NONE
                    ? add_calls (report, session, &query, &samples, function, error)

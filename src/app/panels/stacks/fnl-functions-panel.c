@@ -11,6 +11,7 @@
 #include "fnl-placeholder.h"
 #include "fnl-sample-picker.h"
 #include "samples/fnl-functions.h"
+#include "samples/fnl-tick-margin.h"
 #include "widgets/fnl-rgba.h"
 
 /* The items of the drop-down list `part`, after one for each FnlCallDirection. */
@@ -21,6 +22,7 @@ typedef struct
   FnlSamplePick pick;
   FnlFunctionId function;
   FnlTable *details; /* set by the job; or NULL */
+  char *caveat;      /* set by the job; or NULL */
 } Job;
 
 struct _FnlFunctionsPanel
@@ -31,6 +33,7 @@ struct _FnlFunctionsPanel
   guint32 name_hash;      /* tells when a flight recorder has given the id to another function */
 
   FnlSamplePicker *picker;
+  GtkLabel *caveat;
   FnlTableView *table;
   GtkDropDown *part;
   GtkLabel *subject;
@@ -96,6 +99,7 @@ job_free (gpointer data)
   g_autofree Job *job = data;
 
   g_clear_pointer (&job->details, fnl_table_unref);
+  g_free (job->caveat);
 }
 
 static gpointer
@@ -110,6 +114,9 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 
   if (functions == NULL)
     return NULL;
+
+  if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
+    job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range);
 
   /* Until the user chooses a function, the calls are those of the one with the most self time. */
   if (find_function (query->session, job->function) == NULL)
@@ -135,6 +142,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   g_autofree char *name = function != NULL ? fnl_name_dup_label (function->name) : NULL;
   gboolean has_lines = query->choice == PART_LINES;
 
+  gtk_label_set_text (self->caveat, job->caveat ?: "");
+  gtk_widget_set_visible (GTK_WIDGET (self->caveat), job->caveat != NULL);
   gtk_label_set_text (self->subject, name ?: has_lines ? _ ("All Functions") : "");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->subject), name);
   gtk_widget_set_visible (GTK_WIDGET (self->calls), !has_lines);
@@ -267,6 +276,7 @@ fnl_functions_panel_class_init (FnlFunctionsPanelClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                FNL_UI_PATH "panels/functions-panel.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlFunctionsPanel, picker);
+  gtk_widget_class_bind_template_child (widget_class, FnlFunctionsPanel, caveat);
   gtk_widget_class_bind_template_child (widget_class, FnlFunctionsPanel, table);
   gtk_widget_class_bind_template_child (widget_class, FnlFunctionsPanel, part);
   gtk_widget_class_bind_template_child (widget_class, FnlFunctionsPanel, subject);
