@@ -43,7 +43,7 @@ static const FnlTestTracyFile game = {
   .locks = "1  5:4 7:3 0:2 0:1 1:1 100 0  2 1 2  9"
            "  5 0:2 1:1 0:1  1 0:2 1:1 1:1  19 0:2 0:1 0:1  20 0:2 1:1 2:1  2 0:2 0:1 1:1"
            "  1 0:2 0:1 2:1  10 0:2 0:1 0:1  1 0:2 0:1 1:1  1 0:2 0:1 2:1",
-  .messages = "1  900 130 9 2:1 0:4 0:3 0:1 3:1",
+  .messages = "1  900 130 9 2:1 -1:4 0:3 0:1 3:1",
   .extras = "2  0:3 0:3 0:3 0:3  0:3 5:3 6:3 0:3",
   .threads = "2" THREAD (1) "2:4  -1:2 100 0:4 1:4  -2:2 20 1:4 0:4 30  50  -1:2 10 0:4 0:4 -211"
                             "  1 900  1 124 1:3  2 110 1:3 14 1:3" THREAD (
@@ -150,6 +150,29 @@ test_containers (void)
 
       fnl_test_assert_same_session (expected, session, FNL_DUMP_ALL);
       fnl_test_assert_chunks_change_nothing (bytes->data, bytes->len, 2);
+    }
+}
+
+/* Each file has one thing that is skipped. */
+static void
+test_skipped (void)
+{
+  static const FnlTestTracyFile files[] = {
+    { .sources = "1  0 0:1 0 0:1 0 0:1 7:4 255:4" },             /* a location's colour */
+    { .extras = "2  0:3 0:3 0:3 0:3  0:3 0:3 0:3 255:3" },       /* a zone's colour */
+    { .messages = "1  900 130 0 0:1 0xff0000ff:4 0:3 0:1 3:1" }, /* a message's colour */
+    { .plots = "1  0:1 0:1 0:1 0:1 255:4 0 0.0 0.0 0.0  0" },    /* a plot's colour */
+    { .threads = "1  1 0 0 0:1 7:4  0:4" NO_LISTS },             /* a thread's group */
+    { .locks = "1  5:4 0:3 0:2 0:1 1:1 100 0  1 1  2  5 1:2 0:1 1:1  1 0:2 0:1 2:1" }, /* a mark */
+    { .turns = "1 1 1  100 -101 0 0:1 100:1 104:1 0 0:1" }, /* a thread is woken, and never runs */
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (files); i++)
+    {
+      g_autoptr (FnlSession) session = load (&files[i]);
+
+      g_test_message ("File %zu", i);
+      assert_dump (session, FNL_DUMP_PROBLEMS, "note unread-events x1\n");
     }
 }
 
@@ -354,6 +377,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tracy/mapping", test_mapping);
 
   g_test_add_func ("/tracy/containers", test_containers);
+  g_test_add_func ("/tracy/skipped", test_skipped);
   g_test_add_func ("/tracy/crash", test_crash);
   g_test_add_func ("/tracy/deadlock", test_deadlock);
   g_test_add_func ("/tracy/privacy", test_privacy);

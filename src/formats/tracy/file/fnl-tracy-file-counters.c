@@ -27,6 +27,7 @@ read_plot (FnlTracyFile *self, const guint8 *data)
                               : FNL_TRACY_PLOT_OF_GAME;
   const char *name = fnl_tracy_file_find_pointed (self, fnl_tracy_peek (data + 8, 8));
 
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_tracy_peek (data + 4, 3) != 0);
   self->counters->plot = fnl_tracy_ensure_plot (self->trace, kind, name);
   if (kind == FNL_TRACY_PLOT_OF_GAME)
     fnl_tracy_set_plot_format (self->trace, name, data[1]);

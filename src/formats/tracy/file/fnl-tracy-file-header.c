@@ -75,6 +75,12 @@ read_host (FnlTracyFile *self, const guint8 *data)
 }
 
 static void
+skip_cpu (FnlTracyFile *self, const guint8 *data)
+{
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CPU_TOPOLOGY, 1);
+}
+
+static void
 read_crash (FnlTracyFile *self, const guint8 *data)
 {
   self->header->crash_thread = fnl_tracy_take (&data, 8);
@@ -158,7 +164,7 @@ static const FnlTracyStep steps[] = {
   /* The CPU's packages, dies, cores and threads */
   LIST (), RECORD (4, NULL),
     LIST (SINCE (0, 11, 2)), RECORD (4, NULL, SINCE (0, 11, 2)),
-      LIST (), RECORD (4, NULL), LIST_OF (4, NULL), END (),
+      LIST (), RECORD (4, NULL), LIST_OF (4, skip_cpu), END (),
     END (SINCE (0, 11, 2)),
   END (),
 

@@ -215,6 +215,7 @@ append_source (FnlTracyFile *self, GArray *sources, const guint8 *data)
   source.function = fnl_tracy_file_take_reference (self, &data);
   source.file = fnl_tracy_file_take_reference (self, &data);
   source.line = fnl_tracy_take (&data, 4);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_tracy_peek (data, 3) != 0);
   g_array_append_val (sources, source);
 }
 

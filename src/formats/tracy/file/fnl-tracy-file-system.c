@@ -196,6 +196,7 @@ read_thread_turn (FnlTracyFile *self, const guint8 *data)
   turn.range = take_turn (self, &data);
   turn.core = data[0];
   turn.state = self->clock != FNL_TRACY_NEVER ? data[2] : FNL_TRACY_STATE_UNKNOWN;
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_UNSTARTED_TURN, turn.range.start == FNL_TIME_NONE);
   if (turn.range.start == FNL_TIME_NONE)
     return;
 
@@ -231,6 +232,12 @@ read_core_turn (FnlTracyFile *self, const guint8 *data)
       && fnl_id_map_lookup (&self->system->scheduled_threads, thread) == FNL_ID_MAP_MISSING)
     fnl_tracy_add_turn (fnl_tracy_ensure_thread (self->trace, thread), &turn,
                         fnl_tracy_file_find_foreign_name (self, thread));
+}
+
+static void
+skip_symbol (FnlTracyFile *self, const guint8 *data)
+{
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_SYMBOL, 1);
 }
 
 static void
@@ -285,7 +292,7 @@ static const FnlTracyStep steps[] = {
   LIST_OF (16, NULL), /* the process of each thread */
   LIST_OF (24, NULL), /* the totals of each thread */
 
-  RECORD (16, NULL), LIST_OF (32, NULL), /* symbols */
+  RECORD (16, NULL), LIST_OF (32, skip_symbol),
   LIST (), RECORD (12, skip_code), BYTES (NULL), END (),
   LIST (OLDEST), RECORD (10, skip_code_addresses, OLDEST), BYTES (NULL, OLDEST), END (OLDEST),
   LIST_OF (16, NULL), /* the symbol of each address */

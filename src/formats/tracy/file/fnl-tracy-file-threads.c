@@ -8,6 +8,7 @@
 
 #define ZONE_BEGIN_SIZE 18
 #define ZONE_END_SIZE 8
+#define MESSAGE_HAS_NO_COLOR G_MAXUINT32
 
 typedef struct
 {
@@ -77,6 +78,7 @@ read_lock_event (FnlTracyFile *self, const guint8 *data)
   Threads *threads = self->threads;
   FnlTime time = fnl_tracy_advance (&threads->lock_time, fnl_tracy_peek (data, 8));
 
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_LOCK_MARK, fnl_tracy_peek (data + 8, 2) != 0);
   if (data[10] < threads->lock_threads->len && data[11] < FNL_TRACY_N_LOCK_EVENTS)
     fnl_tracy_lock_add_event (threads->lock, data[11],
                               g_array_index (threads->lock_threads, guint64, data[10]), time);
@@ -94,6 +96,8 @@ read_message (FnlTracyFile *self, const guint8 *data)
   fnl_id_map_insert (&threads->message_indices, fnl_tracy_take (&data, 8), threads->messages->len);
   message.time = fnl_tracy_advance (&self->clock, fnl_tracy_take (&data, 8));
   message.text = fnl_tracy_file_take_reference (self, &data);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR,
+                  fnl_tracy_peek (data, 4) != MESSAGE_HAS_NO_COLOR);
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_tracy_peek (data + 4, 3) != 0);
   g_array_append_val (threads->messages, message);
 }
@@ -133,6 +137,7 @@ read_extra (FnlTracyFile *self, const guint8 *data)
   Extra extra = { fnl_tracy_peek (data + 3, 3), fnl_tracy_peek (data + 6, 3) };
 
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_tracy_peek (data, 3) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_tracy_peek (data + 9, 3) != 0);
   g_array_append_val (self->threads->extras, extra);
 }
 
@@ -143,6 +148,12 @@ read_thread (FnlTracyFile *self, const guint8 *data)
   fnl_id_map_clear (&self->threads->sleep_times);
   if (data[24] != 0)
     fnl_tracy_thread_make_fiber (self->threads->thread);
+}
+
+static void
+skip_group (FnlTracyFile *self, const guint8 *data)
+{
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_THREAD_GROUP, fnl_tracy_peek (data, 4) != 0);
 }
 
 /* A file keeps a zone's value as a line of its text: "12", or from Tracy 0.12 on "12 [0xc]". */
@@ -310,7 +321,7 @@ static const FnlTracyStep steps[] = {
   RECORD (16, NULL), /* totals */
   LIST (),
     RECORD (25, read_thread),
-    RECORD (4, NULL, SINCE (0, 11, 1)), /* its group */
+    RECORD (4, skip_group, SINCE (0, 11, 1)),
     TREE (walk_zones),
     LIST_OF (8, read_message_key),
     LIST_OF (11, read_sleep),

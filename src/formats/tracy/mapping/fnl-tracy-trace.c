@@ -11,13 +11,20 @@
 /* Tracy's own terms, so that its manual can explain them. */
 static const char *const skipped_names[FNL_TRACY_N_SKIPPED] = {
   [FNL_TRACY_SKIPPED_CALL_STACK] = "call stack",
+  [FNL_TRACY_SKIPPED_COLOR] = "color",
+  [FNL_TRACY_SKIPPED_CPU_TOPOLOGY] = "CPU topology",
   [FNL_TRACY_SKIPPED_FRAME_IMAGE] = "frame image",
   [FNL_TRACY_SKIPPED_GPU_ANNOTATION] = "GPU annotation",
   [FNL_TRACY_SKIPPED_HARDWARE_SAMPLE] = "hardware sample",
+  [FNL_TRACY_SKIPPED_LOCK_MARK] = "lock mark",
   [FNL_TRACY_SKIPPED_MACHINE_CODE] = "symbol code",
   [FNL_TRACY_SKIPPED_PARAMETER] = "parameter",
   [FNL_TRACY_SKIPPED_SLEEP_STACK] = "wait stack",
   [FNL_TRACY_SKIPPED_SOURCE_FILE] = "source file",
+  [FNL_TRACY_SKIPPED_STRAY_TEXT] = "zone text without a zone",
+  [FNL_TRACY_SKIPPED_SYMBOL] = "symbol",
+  [FNL_TRACY_SKIPPED_THREAD_GROUP] = "thread group",
+  [FNL_TRACY_SKIPPED_UNSTARTED_TURN] = "context switch without a start",
   [FNL_TRACY_SKIPPED_UNTIMED_SAMPLE] = "sample without a time",
 };
 

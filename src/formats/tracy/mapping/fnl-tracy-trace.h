@@ -17,14 +17,21 @@ typedef struct _FnlTracyQueue FnlTracyQueue;
 /* Data that a session has no place for. */
 typedef enum
 {
-  FNL_TRACY_SKIPPED_CALL_STACK, /* of a zone, a message or an allocation */
+  FNL_TRACY_SKIPPED_CALL_STACK,   /* of a zone, a message or an allocation */
+  FNL_TRACY_SKIPPED_COLOR,        /* of a source location, a zone, a message or a plot */
+  FNL_TRACY_SKIPPED_CPU_TOPOLOGY, /* one for each hardware thread */
   FNL_TRACY_SKIPPED_FRAME_IMAGE,
   FNL_TRACY_SKIPPED_GPU_ANNOTATION,
   FNL_TRACY_SKIPPED_HARDWARE_SAMPLE,
+  FNL_TRACY_SKIPPED_LOCK_MARK,
   FNL_TRACY_SKIPPED_MACHINE_CODE,
   FNL_TRACY_SKIPPED_PARAMETER,
   FNL_TRACY_SKIPPED_SLEEP_STACK, /* that no context switch goes with */
   FNL_TRACY_SKIPPED_SOURCE_FILE,
+  FNL_TRACY_SKIPPED_STRAY_TEXT, /* a text, a name or a value while no zone is open */
+  FNL_TRACY_SKIPPED_SYMBOL,
+  FNL_TRACY_SKIPPED_THREAD_GROUP,
+  FNL_TRACY_SKIPPED_UNSTARTED_TURN, /* a turn on a core whose start is not known */
   FNL_TRACY_SKIPPED_UNTIMED_SAMPLE,
   FNL_TRACY_N_SKIPPED,
 } FnlTracySkipped;

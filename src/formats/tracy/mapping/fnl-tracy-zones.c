@@ -80,6 +80,7 @@ get_last_note (const FnlTracyThread *self)
 static OpenNote *
 ensure_note (FnlTracyThread *self)
 {
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_STRAY_TEXT, self->depth == 0);
   if (self->depth == 0 || self->depth > FNL_MAX_DEPTH)
     return NULL;
 

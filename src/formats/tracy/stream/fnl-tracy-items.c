@@ -18,7 +18,7 @@ const FnlTracyProtocol fnl_tracy_protocols[] = {
 
 /* A run of items with one meaning and one layout, which has a letter for each field:
  *
- *   1 2 4 6 8   a number of that many bytes        .       a byte to skip
+ *   1 to 8      a number of that many bytes        .       a byte to skip
  *   t           a time of 8 bytes                  : and ; 4 and 8 bytes to skip
  *   p           the same, but packed from 82 on    q r     a packed time of 4 or 2 bytes
  *   b s l       data, after its length in 1, 2 or 4 bytes
@@ -51,13 +51,13 @@ typedef struct
   }
 #define MESSAGES                                                                                   \
   { 1, FNL_TRACY_MESSAGE, "t", AT, .before = 82 },                                                 \
-      { 1, FNL_TRACY_MESSAGE, "t...", AT, .before = 82 },                                          \
+      { 1, FNL_TRACY_MESSAGE, "t...", AT, TRUE, .before = 82 },                                    \
       { 1, FNL_TRACY_MESSAGE, "t1", AT, .since = 82 },                                             \
   {                                                                                                \
-    1, FNL_TRACY_MESSAGE, "t...1", AT, .since = 82                                                 \
+    1, FNL_TRACY_MESSAGE, "t...1", AT, TRUE, .since = 82                                           \
   }
 #define LITERAL_MESSAGES                                                                           \
-  { 1, FNL_TRACY_LITERAL_MESSAGE, "t8", AT }, { 1, FNL_TRACY_LITERAL_MESSAGE, "t...8", AT }
+  { 1, FNL_TRACY_LITERAL_MESSAGE, "t8", AT }, { 1, FNL_TRACY_LITERAL_MESSAGE, "t...8", AT, TRUE }
 #define ZONE_BEGINS                                                                                \
   { 1, FNL_TRACY_ZONE_BEGIN, "p8", THREAD },                                                       \
       { 1, FNL_TRACY_ZONE_BEGIN, "q8", THREAD, .since = 82 },                                      \
@@ -120,7 +120,7 @@ static const Row rows[] = {
   { 1, FNL_TRACY_OTHER_ANSWER, ":;" }, /* a symbol */
   { 3, FNL_TRACY_UNKNOWN, "" },        /* never sent */
   { 1, FNL_TRACY_FIBER_ENTER, "t84", THREAD, .before = 68 },
-  { 1, FNL_TRACY_FIBER_ENTER, "t84:", THREAD, .since = 68 },
+  { 1, FNL_TRACY_FIBER_ENTER, "t844", THREAD, .since = 68 },
   { 1, FNL_TRACY_FIBER_LEAVE, "t4", THREAD },
   { 1, FNL_TRACY_SECTION_ENTER, "t42", THREAD, .since = 82 },
   { 1, FNL_TRACY_SECTION_LEAVE, "t4", THREAD, .since = 82 },
@@ -132,17 +132,17 @@ static const Row rows[] = {
   { 1, FNL_TRACY_GPU_SYNC, "8t1", AT, .since = 65 },
   { 1, FNL_TRACY_IGNORED, "" }, /* follows the report of a crash */
   { 1, FNL_TRACY_CRASH_REPORT, "t8", AT },
-  { 1, FNL_TRACY_IGNORED, ":" },   /* a zone's id, for validation */
-  { 1, FNL_TRACY_IGNORED, "..." }, /* a zone's colour */
+  { 1, FNL_TRACY_IGNORED, ":" }, /* a zone's id, for validation */
+  { SKIPPED (1, COLOR, "...") }, /* of a zone */
   { 1, FNL_TRACY_ZONE_VALUE, "8" },
   { 1, FNL_TRACY_FRAME_MARK, "t8", AT },
   { 1, FNL_TRACY_FRAME_BEGIN, "t8", AT },
   { 1, FNL_TRACY_FRAME_END, "t8", AT },
   { 1, FNL_TRACY_VSYNC, "t4", AT },
-  { 1, FNL_TRACY_SOURCE_LOCATION, "8884..." },
+  { 1, FNL_TRACY_SOURCE_LOCATION, "88843" },
   { 1, FNL_TRACY_LOCK_ANNOUNCE, "4;8." },
   { 1, FNL_TRACY_LOCK_TERMINATE, "4;" },
-  { 1, FNL_TRACY_IGNORED, ";;" }, /* the place where a lock was taken */
+  { SKIPPED (1, LOCK_MARK, ";;") },
   LITERAL_MESSAGES,
   LITERAL_MESSAGES,
   { 1, FNL_TRACY_GPU_CONTEXT, "t844111", AT },
@@ -151,19 +151,19 @@ static const Row rows[] = {
   { 1, FNL_TRACY_ENERGY, "t88", AT, .since = 64 },
   { 1, FNL_TRACY_OTHER_ANSWER, ";;" }, /* a thread's process */
   { SKIPPED (6, HARDWARE_SAMPLE, ";;") },
-  { 1, FNL_TRACY_PLOT_FORMAT, "81..:" },
+  { 1, FNL_TRACY_PLOT_FORMAT, "81..3." },
   { SKIPPED (1, PARAMETER, ";;.") },
   { 1, FNL_TRACY_NO_ANSWER, "" },
-  { 1, FNL_TRACY_OTHER_ANSWER, ":" },           /* no source file */
-  { 1, FNL_TRACY_OTHER_ANSWER, "" },            /* no machine code */
-  { 1, FNL_TRACY_IGNORED, ";:", .before = 69 }, /* the CPU's topology */
-  { 1, FNL_TRACY_IGNORED, ";;", .since = 69 },
+  { 1, FNL_TRACY_OTHER_ANSWER, ":" }, /* no source file */
+  { 1, FNL_TRACY_OTHER_ANSWER, "" },  /* no machine code */
+  { SKIPPED (1, CPU_TOPOLOGY, ";:"), .before = 69 },
+  { SKIPPED (1, CPU_TOPOLOGY, ";;"), .since = 69 },
   { 1, FNL_TRACY_TEXT, "S" },
   { 1, FNL_TRACY_SECOND_TEXT, "S" },
   { 1, FNL_TRACY_TEXT, "b", .since = 82 },
   { 1, FNL_TRACY_SECOND_TEXT, "b", .since = 82 },
   { 1, FNL_TRACY_POOL_NAME, "8" },
-  { 1, FNL_TRACY_IGNORED, ";", .since = 67 }, /* a thread's group */
+  { SKIPPED (1, THREAD_GROUP, ";"), .since = 67 },
   { SKIPPED (1, GPU_ANNOTATION, ";;:..."), .since = 76 },
   { ANSWER (STRING) },
   { ANSWER (THREAD) },

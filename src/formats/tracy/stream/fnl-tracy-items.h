@@ -24,7 +24,8 @@ const FnlTracyProtocol *fnl_tracy_find_protocol (guint32 number);
 typedef enum
 {
   FNL_TRACY_UNKNOWN,
-  FNL_TRACY_IGNORED,
+  FNL_TRACY_IGNORED, /* holds no data of the game, or a part of an item that is counted as skipped
+                      */
   FNL_TRACY_SKIPPED, /* its variant is an FnlTracySkipped */
 
   /* Prefixes, whose data the next item uses */
@@ -41,7 +42,7 @@ typedef enum
   FNL_TRACY_ZONE_TEXT,
   FNL_TRACY_ZONE_NAME,
   FNL_TRACY_ZONE_VALUE,  /* value */
-  FNL_TRACY_FIBER_ENTER, /* fiber, thread */
+  FNL_TRACY_FIBER_ENTER, /* fiber, thread, group */
   FNL_TRACY_FIBER_LEAVE, /* thread */
 
   FNL_TRACY_LOCK_ANNOUNCE,  /* lock, location */
@@ -49,8 +50,8 @@ typedef enum
   FNL_TRACY_LOCK_TERMINATE, /* lock */
   FNL_TRACY_LOCK_EVENT, /* thread and lock, or the reverse for a release; an FnlTracyLockEvent */
 
-  FNL_TRACY_MESSAGE,         /* source and level */
-  FNL_TRACY_LITERAL_MESSAGE, /* text */
+  FNL_TRACY_MESSAGE,         /* source and level; its variant says whether it has a colour */
+  FNL_TRACY_LITERAL_MESSAGE, /* text; its variant says whether it has a colour */
   FNL_TRACY_APP_INFO,
   FNL_TRACY_CRASH_REPORT, /* text */
 
@@ -63,7 +64,7 @@ typedef enum
   FNL_TRACY_SECTION_NAME,  /* category */
 
   FNL_TRACY_PLOT_VALUE,  /* name, value; its variant is 'i', 'f' or 'd', the value's type */
-  FNL_TRACY_PLOT_FORMAT, /* name, format */
+  FNL_TRACY_PLOT_FORMAT, /* name, format, colour */
   FNL_TRACY_CPU_LOAD,    /* percent */
   FNL_TRACY_ENERGY,      /* microjoules, name */
   FNL_TRACY_ALLOCATE,    /* thread, address, size; its variant says whether the pool has a name */
@@ -86,7 +87,7 @@ typedef enum
   /* Answers to queries */
   FNL_TRACY_NAME,            /* key; its variant is an FnlTracyQuery */
   FNL_TRACY_PROCESS_NAME,    /* thread */
-  FNL_TRACY_SOURCE_LOCATION, /* name, function, file, line */
+  FNL_TRACY_SOURCE_LOCATION, /* name, function, file, line, colour */
   FNL_TRACY_ADDRESS,         /* address, number of functions */
   FNL_TRACY_FUNCTION,        /* line */
   FNL_TRACY_NO_ANSWER,

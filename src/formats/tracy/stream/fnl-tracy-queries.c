@@ -250,7 +250,7 @@ read_name (FnlTracyStream *self, const FnlTracyEvent *event)
   settle (self, question);
 }
 
-/* The fields are those of the answer, and last the location's key. */
+/* The fields are those of the answer, with the location's key in place of its colour. */
 static void
 resolve_location (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -290,6 +290,7 @@ read_location (FnlTracyStream *self, const FnlTracyEvent *event)
 
   for (guint i = 0; i < 3; i++)
     fnl_tracy_ask (self, FNL_TRACY_QUERY_STRING, event->item.fields[i]);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, event->item.fields[4] != 0);
   keyed.item.fields[4] = question->key;
   resolve_location (self, &keyed);
 }

@@ -39,6 +39,7 @@ add_message (FnlTracyStream *self, const FnlTracyEvent *event, guint8 meta, FnlS
 {
   gboolean has_level = self->protocol >= MESSAGE_LEVELS_PROTOCOL;
 
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, event->item.type->variant != 0);
   fnl_tracy_add_message (self->trace, event->thread,
                          &(FnlTracyMessage){ event->item.time, text, has_level ? meta & 15 : 0,
                                              has_level ? meta >> 4 : FNL_TRACY_LEVEL_INFO });
@@ -198,8 +199,11 @@ read_plot_format (FnlTracyStream *self, const FnlTracyEvent *event)
   const FnlTracyAnswer *name =
       fnl_tracy_await (self, FNL_TRACY_QUERY_PLOT, event->item.fields[0], read_plot_format, event);
 
-  if (name != NULL)
-    fnl_tracy_set_plot_format (self->trace, name->text, event->item.fields[1]);
+  if (name == NULL)
+    return;
+
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, event->item.fields[2] != 0);
+  fnl_tracy_set_plot_format (self->trace, name->text, event->item.fields[1]);
 }
 
 static void

@@ -147,6 +147,8 @@ read_context_switch (FnlTracyStream *self, const FnlTracyEvent *event)
     add_turn (self, &(FnlTracyEvent){ { .time = item->time,
                                         .fields = { core->thread, item->fields[2], item->fields[4],
                                                     core->woken, core->start } } });
+  else
+    fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_UNSTARTED_TURN, item->fields[0] != 0);
 
   fnl_id_map_remove (&self->system->wakeups, item->fields[1]);
   self->system->switched_at = MAX (self->system->switched_at, item->time);

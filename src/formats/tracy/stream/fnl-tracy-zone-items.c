@@ -81,7 +81,7 @@ read_thread_context (FnlTracyStream *self, const FnlTracyEvent *event)
 }
 
 static FnlTracyThread *
-ensure_fiber (FnlTracyStream *self, guint64 name)
+ensure_fiber (FnlTracyStream *self, guint64 name, guint32 group)
 {
   FnlIdMap *ids = &self->zones->fiber_ids;
   guint64 id = fnl_id_map_lookup (ids, name);
@@ -92,6 +92,7 @@ ensure_fiber (FnlTracyStream *self, guint64 name)
 
   fiber = fnl_tracy_ensure_thread (self->trace, FIRST_FIBER_ID + ids->length);
   fnl_id_map_insert (ids, name, fiber->id);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_THREAD_GROUP, group != 0);
   fnl_tracy_thread_make_fiber (fiber);
   name_thread (self, &(FnlTracyEvent){ { .fields = { FNL_TRACY_QUERY_FIBER, name } }, fiber });
 
@@ -113,7 +114,8 @@ switch_fiber (FnlTracyStream *self, guint32 thread, FnlTracyThread *fiber, FnlTi
 static void
 read_fiber_enter (FnlTracyStream *self, const FnlTracyEvent *event)
 {
-  switch_fiber (self, event->item.fields[1], ensure_fiber (self, event->item.fields[0]),
+  switch_fiber (self, event->item.fields[1],
+                ensure_fiber (self, event->item.fields[0], event->item.fields[2]),
                 event->item.time);
 }
 
@@ -172,6 +174,8 @@ fnl_tracy_stream_ensure_dynamic_timer (FnlTracyStream *self, FnlTrackKind kind)
 
   function = data->len >= LOCATION_HEADER_SIZE ? data->str + LOCATION_HEADER_SIZE : NULL;
   file = find_next_text (data, function);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR,
+                  function != NULL && fnl_tracy_peek ((const guint8 *) data->str, 3) != 0);
   timer = fnl_builder_reserve_timer (self->builder, kind);
   fnl_tracy_define_timer (self->trace, timer, find_next_text (data, file), function, file,
                           function != NULL ? fnl_tracy_peek ((const guint8 *) data->str + 4, 4)
