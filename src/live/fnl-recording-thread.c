@@ -595,7 +595,7 @@ record_until_connected (FnlRecording *self, GError **error)
           ? _ (
               "%s was recorded without frames: it is a 32-bit program, and Fenceline’s 32-bit libraries are not installed")
           : _ (
-              "%s reported nothing through Vulkan, OpenGL or the trace library, so it was recorded without frames"),
+              "%s reported nothing through Vulkan, OpenGL, Tracy or the trace library, so it was recorded without frames"),
       self->source->title);
   fnl_recording_post_news (self, FNL_NEWS_NOTICE, notice);
   return FALSE;

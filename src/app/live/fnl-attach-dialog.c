@@ -9,7 +9,6 @@
 
 #include "fnl-sampling-group.h"
 #include "protocols/tracy/fnl-source-tracy.h"
-#include "tracy/stream/fnl-tracy-items.h"
 #include "widgets/fnl-notice.h"
 
 #define REFRESH_MILLISECONDS 500
@@ -24,6 +23,7 @@ struct _FnlAttachDialog
 
   FnlNotice *notice;
   GtkListBox *games;
+  GtkLabel *no_games;
   GtkEditable *process;
   FnlSamplingGroup *sampling;
   GtkWidget *tracy_group;
@@ -71,6 +71,18 @@ remove_rows (GtkListBox *list)
     gtk_list_box_remove (list, GTK_WIDGET (row));
 }
 
+/* Tracy's games have a list of their own, and some may run on this computer. */
+static void
+explain_empty_list (FnlAttachDialog *self, gboolean has_tracy_games)
+{
+  gtk_label_set_text (
+      self->no_games,
+      has_tracy_games
+          ? _ ("Only the Tracy games below were found.")
+          : _ (
+              "No game is running. One shows here if it uses the trace library or Tracy, or is a Vulkan game started with FENCELINE=1."));
+}
+
 /* No row gets the focus here, since a stray Enter would use up the game's one connection. */
 static void
 list_tracy_games (FnlAttachDialog *self)
@@ -81,17 +93,13 @@ list_tracy_games (FnlAttachDialog *self)
   for (guint i = 0; i < games->len; i++)
     {
       const FnlTracyGame *game = games->pdata[i];
-      const FnlTracyProtocol *protocol = fnl_tracy_find_protocol (game->protocol);
-      g_autofree char *subtitle =
-          protocol != NULL && protocol->release != NULL
-              ? g_strdup_printf ("%s:%u · Tracy %s", game->host, game->port, protocol->release)
-              : g_strdup_printf (_ ("%s:%u · Tracy’s protocol %u"), game->host, game->port,
-                                 game->protocol);
+      g_autofree char *subtitle = fnl_tracy_game_dup_description (game);
 
       gtk_list_box_append (self->tracy_games, create_row (game->name, subtitle));
     }
 
   gtk_widget_set_visible (self->tracy_group, games->len > 0);
+  explain_empty_list (self, games->len > 0);
 }
 
 static gboolean
@@ -240,6 +248,7 @@ fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, FNL_UI_PATH "live/attach-dialog.ui");
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, notice);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, games);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, no_games);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, process);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, sampling);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, tracy_group);
@@ -261,10 +270,8 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
 {
   const char *group = g_getenv ("FENCELINE_NAMESPACE");
 
-  /* In a namespace, which is to hide other games, listen on a free port: Tracy's usual one would
-   * list them all. */
-  self->tracy =
-      fnl_tracy_discovery_new (group != NULL && *group != '\0' ? 0 : FNL_TRACY_PORT, NULL);
+  /* A namespace is to hide other games, and broadcasts would list them all. */
+  self->tracy = fnl_tracy_discovery_new (group != NULL && *group != '\0', NULL);
 
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_dialog_recall (self->process, "attach-process");
@@ -272,6 +279,7 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
   fnl_dialog_recall (self->unreal_address, "unreal-address");
   fnl_dialog_recall (self->unreal_control, "unreal-control");
 
+  explain_empty_list (self, FALSE);
   refresh (self);
   self->refresh_id = g_timeout_add (REFRESH_MILLISECONDS, refresh, self);
 }

@@ -13,7 +13,6 @@
 #include "fnl-output.h"
 #include "fnl-recording.h"
 #include "fnl-text.h"
-#include "protocols/tracy/fnl-source-tracy.h"
 #include "sampling/fnl-sampler.h"
 
 static struct
@@ -22,7 +21,8 @@ static struct
   char *token;
   char *listen_unreal;
   char *ask_unreal;
-  char *attach_tracy;
+  const FnlProtocol *protocol; /* whose own option for attaching was given, or NULL */
+  char *address;               /* the value of that option */
   char *duration;
   char *start_timeout;
   char *follow;
@@ -36,6 +36,15 @@ static struct
   gboolean memory_snapshot;
 } given;
 
+static gboolean
+choose_protocol (const char *option, const char *address, gpointer data, GError **error)
+{
+  given.protocol = fnl_protocols_find_by_option (option);
+  g_free (given.address);
+  given.address = g_strdup (address);
+  return TRUE;
+}
+
 static const GOptionEntry options[] = {
   { "attach", 0, 0, G_OPTION_ARG_FILENAME, &given.attach, N_ ("Record a program that is running"),
     N_ ("PID|HOST:PORT") },
@@ -45,7 +54,7 @@ static const GOptionEntry options[] = {
     N_ ("Wait for an Unreal game; its usual port is 1981"), N_ ("[ADDRESS:]PORT") },
   { "ask-unreal", 0, 0, G_OPTION_ARG_FILENAME, &given.ask_unreal,
     N_ ("Ask an Unreal game to connect, through its control port"), N_ ("HOST[:PORT]") },
-  { "attach-tracy", 0, 0, G_OPTION_ARG_FILENAME, &given.attach_tracy,
+  { "attach-tracy", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, choose_protocol,
     N_ ("Record a game that is instrumented for Tracy; its usual port is 8086"),
     N_ ("HOST[:PORT]") },
   { "duration", 0, 0, G_OPTION_ARG_FILENAME, &given.duration,
@@ -107,11 +116,10 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
   *parsed = (FnlRecordingOptions){
     .flight = { .keep_size = (guint64) given.keep_megabytes << 20,
                 .spike_margin = FNL_DEFAULT_SPIKE_MARGIN },
-    .disk_only = is_as_it_came && given.attach_tracy == NULL && !has_limit && given.spike == NULL,
+    .disk_only = is_as_it_came && given.protocol == NULL && !has_limit && given.spike == NULL,
   };
 
-  if ((given.attach != NULL) + (given.attach_tracy != NULL) + listens + (cli->operands[0] != NULL)
-      != 1)
+  if ((given.attach != NULL) + (given.protocol != NULL) + listens + (cli->operands[0] != NULL) != 1)
     return fnl_cli_fail_usage (
         error, _ ("Give one of --attach, --attach-tracy, --listen-unreal and -- PROGRAM"));
   if (given.follow != NULL && cli->operands[0] == NULL)
@@ -128,6 +136,12 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
          && parse_length ("--spike-margin", given.spike_margin, &flight->spike_margin, error);
 }
 
+static gboolean
+attaches_by_tcp (void)
+{
+  return given.attach != NULL && strchr (given.attach, ':') != NULL;
+}
+
 /* Creates the sampler that the options ask for. Leaves @sampler NULL if nothing is to be
  * sampled. */
 static gboolean
@@ -135,8 +149,7 @@ create_sampler (const FnlCli *cli, FnlInstrument **sampler, GError **error)
 {
   FnlSamplingMethod method = FNL_SAMPLING_AUTO;
   guint64 rate = FNL_DEFAULT_SAMPLE_RATE;
-  gboolean is_remote =
-      given.attach_tracy != NULL || (given.attach != NULL && strchr (given.attach, ':') != NULL);
+  gboolean is_remote = given.protocol != NULL || attaches_by_tcp ();
   gboolean can_hold_samples = fnl_protocols_get_not_whole_error (cli->output) == NULL;
 
   if (given.sample != NULL && !fnl_sampling_method_parse (given.sample, &method))
@@ -163,8 +176,8 @@ open_running_source (gboolean is_sampled, GError **error)
 {
   guint64 pid;
 
-  if (given.attach_tracy != NULL)
-    return fnl_source_new_for_tracy (given.attach_tracy, error);
+  if (given.protocol != NULL)
+    return given.protocol->attach (given.address, error);
   if (given.attach == NULL)
     return fnl_source_new_for_unreal (
         given.listen_unreal != NULL ? given.listen_unreal : G_STRINGIFY (FNL_UNREAL_TRACE_PORT),
@@ -304,6 +317,25 @@ wait_for_end (Run *self)
     g_source_remove (handlers[i]);
 }
 
+/* A game of another protocol hangs up on the trace library's greeting. Returns TRUE, and sets
+ * @error to name the right option, if that is the reason for @failure. */
+static gboolean
+suggest_other_option (const GError *failure, GError **error)
+{
+  gboolean has_hung_up = g_error_matches (failure, FNL_ERROR, FNL_ERROR_NO_DATA)
+                         || g_error_matches (failure, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED);
+  const FnlProtocol *protocol =
+      has_hung_up && attaches_by_tcp () ? fnl_protocols_find_listener (given.attach) : NULL;
+
+  if (protocol != NULL)
+    g_set_error (
+        error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT,
+        /* Translators: the first %s is an address, and the second an option. */
+        _ ("The game at %s does not use the trace library. Record it with %s in place of --attach"),
+        given.attach, protocol->attach_option);
+  return protocol != NULL;
+}
+
 static gboolean
 save (Run *self, const FnlCli *cli, GError **error)
 {
@@ -320,7 +352,8 @@ save (Run *self, const FnlCli *cli, GError **error)
 
   if (session == NULL && self->error != NULL)
     {
-      g_propagate_error (error, g_steal_pointer (&self->error));
+      if (!suggest_other_option (self->error, error))
+        g_propagate_error (error, g_steal_pointer (&self->error));
       return FALSE;
     }
 

@@ -10,6 +10,30 @@ static const FnlProtocol *const protocols[] = {
   &fnl_unreal_protocol,
 };
 
+const FnlProtocol *
+fnl_protocols_find_by_option (const char *option)
+{
+  g_return_val_if_fail (option != NULL, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (protocols); i++)
+    if (g_strcmp0 (protocols[i]->attach_option, option) == 0)
+      return protocols[i];
+
+  return NULL;
+}
+
+const FnlProtocol *
+fnl_protocols_find_listener (const char *address)
+{
+  g_return_val_if_fail (address != NULL, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (protocols); i++)
+    if (protocols[i]->listens_at != NULL && protocols[i]->listens_at (address))
+      return protocols[i];
+
+  return NULL;
+}
+
 static gboolean
 has_extension (const char *path, const FnlProtocol *protocol)
 {

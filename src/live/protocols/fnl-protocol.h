@@ -71,12 +71,26 @@ typedef struct
   /* For a stream whose frames may come long before their spans: the time up to which nothing is
    * missing, or FNL_TIME_LIMIT. */
   FnlTime (*get_whole_until) (FnlConnection *connection);
+
+  /* For a protocol whose games listen on TCP: the option of `record` that takes a game's address,
+   * and the source for that address, which may lack the port. */
+  const char *attach_option;
+  struct _FnlSource *(*attach) (const char *address, GError **error);
+
+  /* Whether such a game listens at "HOST:PORT". It may block for seconds, and must leave the game
+   * as it was. */
+  gboolean (*listens_at) (const char *address);
 } FnlProtocol;
 
 extern const FnlProtocol fnl_fenceline_protocol;
 extern const FnlProtocol fnl_tracy_protocol;
-extern const FnlProtocol fnl_launched_tracy_protocol; /* its times are CLOCK_MONOTONIC's */
 extern const FnlProtocol fnl_unreal_protocol;
+
+/* The protocol that has @option as its `attach_option`; or NULL. */
+const FnlProtocol *fnl_protocols_find_by_option (const char *option);
+
+/* The protocol whose listens_at() finds a game at @address, or NULL. */
+const FnlProtocol *fnl_protocols_find_listener (const char *address);
 
 /* Whether saving to @path asks for the accepted bytes of @self: it has their extension, or is "-".
  */

@@ -196,10 +196,12 @@ test_tracy (FnlWindow *window)
   fnl_ui_click ("attach_button");
   port = fnl_attach_dialog_get_tracy_port (
       FNL_ATTACH_DIALOG (gtk_widget_get_root (fnl_ui_find ("games"))));
+  g_assert_true (says ("no_games", "No game is running"));
   broadcast_tracy_game (port, greeting);
   broadcast_tracy_game (port, "3:2 1:2 90:4 43 5:4 'Newer Game|':0");
   fnl_ui_click ("tracy_games/Newer Game");
   fnl_ui_wait_until (says ("notice/message", "protocol 90"));
+  g_assert_true (says ("no_games", "Only the Tracy games below"));
   fnl_ui_screenshot ("live-attach-tracy");
   g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 0);
 

@@ -158,6 +158,41 @@ test_vsync_and_power (void)
                "async Frame sets/Vsync 3\n 100..300 Vsync 3\ncounter Power (W)/Work\n 3000 25\n");
 }
 
+/* Each script has one thing that is skipped. */
+static void
+test_skipped (void)
+{
+  static const char *const scripts[] = {
+    BEGIN (100, 100) "68:1 255:3" END (1),                /* a zone's colour */
+    BEGIN (100, 200) END (1) BEGIN (1, 200) END (1),      /* a location's colour */
+    "107:1 0 16:2 255 'f|file|Z':0  7:1 100" END (1),     /* that of a script's location */
+    TEXT ("Hi") "3:1 100 255:3" TEXT ("Plain") "2:1 100", /* a message's colour */
+    "79:1 100 255:3 101  78:1 100 101",                   /* a literal message's colour */
+    "93:1 300 0:1 0:1 0:1 255:4",                         /* a plot's colour */
+    "102:1 1:4 7:4",                                      /* a thread's group */
+    "58:1 100 400 1:4 7:4  58:1 1 400 1:4 7:4",           /* a fiber's group */
+    "77:1 1:4 5:4 100",                                   /* a lock's mark */
+    "98:1 0:4 0:4 0:4 0:4",                               /* a hardware thread */
+    TEXT ("No zone") "0:1",
+    "48:1 100 9:4 0:4 0:1 100:1 104:1 0:3", /* a thread leaves a core that it was not seen to take
+                                             */
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (scripts); i++)
+    {
+      g_autofree char *script = g_strconcat (THREAD (1), scripts[i], TERMINATE, NULL);
+      g_autoptr (FnlMockTracy) game = new_game (script);
+      g_autoptr (Viewer) viewer = NULL;
+
+      g_test_message ("%s", script);
+      fnl_mock_tracy_set_answer (game, 3, 200, "74:1 101 0 102 7:4 255:3");
+      fnl_mock_tracy_set_answer (game, 4, 300, "106:1 300 'Plot':2");
+      fnl_mock_tracy_set_answer (game, 7, 400, "116:1 400 'Fiber':2");
+      viewer = record (game, FNL_MOCK_TRACY_WAITS);
+      assert_dump (viewer, FNL_DUMP_PROBLEMS, "note unread-events x1\n");
+    }
+}
+
 /* The zones of a game that hangs show with their texts, and keep those that come later. */
 static void
 test_open_zones (void)
@@ -403,7 +438,7 @@ broadcast (FnlTracyDiscovery *discovery, const char *script)
 static void
 test_discovery (void)
 {
-  g_autoptr (FnlTracyDiscovery) discovery = fnl_tracy_discovery_new (0, NULL);
+  g_autoptr (FnlTracyDiscovery) discovery = fnl_tracy_discovery_new (TRUE, NULL);
   const GPtrArray *games = fnl_tracy_discovery_get_games (discovery);
   const FnlTracyGame *game;
 
@@ -444,6 +479,22 @@ test_command (void)
   fnl_test_assert_dump_has (session, FNL_DUMP_TRACKS, LINES (" 100..150 Work\n"));
 }
 
+static void
+test_wrong_option (void)
+{
+  g_autoptr (FnlMockTracy) game = new_game (FRAME (100) FRAME (300) TERMINATE);
+  const char *address = fnl_mock_tracy_start (game, FNL_MOCK_TRACY_WAITS, 1);
+  g_autofree char *path = fnl_test_dup_scratch_path ("run.fnl");
+  g_autoptr (FnlTestRun) run =
+      fnl_test_run (LINES (CLI_PATH, "record", "-o", path, "--attach", address));
+  g_autoptr (Viewer) viewer = attach (address);
+
+  g_assert_cmpint (run->status, ==, 3);
+  g_assert_nonnull (strstr (run->err, "with --attach-tracy in place of --attach"));
+  viewer_wait_for_end (viewer);
+  assert_dump (viewer, FNL_DUMP_FRAMES, "game frame 0 100..300\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -453,6 +504,7 @@ main (int argc, char **argv)
   g_test_add_func ("/live-tracy/late-lock", test_late_lock);
   g_test_add_func ("/live-tracy/gpu-wrap", test_gpu_wrap);
   g_test_add_func ("/live-tracy/vsync-and-power", test_vsync_and_power);
+  g_test_add_func ("/live-tracy/skipped", test_skipped);
   g_test_add_func ("/live-tracy/open-zones", test_open_zones);
   g_test_add_func ("/live-tracy/kill", test_kill);
   g_test_add_func ("/live-tracy/exit-is-not-held-up", test_exit_is_not_held_up);
@@ -465,6 +517,7 @@ main (int argc, char **argv)
   g_test_add_func ("/live-tracy/backlog", test_backlog);
   g_test_add_func ("/live-tracy/discovery", test_discovery);
   g_test_add_func ("/live-tracy/command", test_command);
+  g_test_add_func ("/live-tracy/wrong-option", test_wrong_option);
 
   return g_test_run ();
 }

@@ -104,7 +104,7 @@ start_game (const Client *client, const char *orders, const char *variable)
   if (variable != NULL)
     g_subprocess_launcher_setenv (launcher, variable, "1", TRUE);
   game = g_new0 (Game, 1);
-  game->discovery = fnl_tracy_discovery_new (FNL_TRACY_PORT, NULL);
+  game->discovery = fnl_tracy_discovery_new (FALSE, NULL);
   game->process = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, NULL);
 
   games = fnl_tracy_discovery_get_games (game->discovery);
@@ -247,6 +247,28 @@ test_only_once (gconstpointer client)
   resume (game);
   wait_for_exit (game);
   g_assert_true (g_subprocess_get_successful (game->process));
+}
+
+/* Neither the trace library's greeting nor the search for the right option costs the one chance. */
+static void
+test_wrong_option (gconstpointer client)
+{
+  g_autoptr (Game) game = start_game (client, "frames=10 pause", NULL);
+  g_autofree char *path = fnl_test_dup_scratch_path ("run.fnl");
+  g_autoptr (FnlTestRun) run = NULL;
+  g_autoptr (Viewer) viewer = NULL;
+
+  if (game == NULL)
+    return;
+
+  run = fnl_test_run (LINES (CLI_PATH, "record", "-o", path, "--attach", game->address));
+  g_assert_nonnull (strstr (run->err, "with --attach-tracy in place of --attach"));
+
+  viewer = viewer_new (fnl_source_new_for_tracy (game->address, NULL), NULL);
+  viewer_wait_for_frames (viewer, 9);
+  resume (game);
+  viewer_wait_for_end (viewer);
+  g_assert_no_error (viewer->error);
 }
 
 /* A busy machine may add spikes of its own. */
@@ -417,6 +439,7 @@ main (int argc, char **argv)
     { "kill", test_kill },
     { "crash", test_crash },
     { "only-once", test_only_once },
+    { "wrong-option", test_wrong_option },
     { "spike", test_spike },
     { "spike-before-attach", test_spike_before_attach },
     { "launch", test_launch },

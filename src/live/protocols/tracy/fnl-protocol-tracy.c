@@ -5,7 +5,8 @@
 
 #include <time.h>
 
-#include "protocols/fnl-protocol.h"
+#include "fnl-source-tracy.h"
+#include "fnl-tracy-launch.h"
 #include "tracy/stream/fnl-tracy-stream.h"
 
 /* A launched program's client is attached to within this long of its start. */
@@ -112,6 +113,9 @@ const FnlProtocol fnl_tracy_protocol = {
   .accept = accept_bytes,
   .leave = leave,
   .get_whole_until = get_whole_until,
+  .attach_option = "--attach-tracy",
+  .attach = fnl_source_new_for_tracy,
+  .listens_at = fnl_tracy_listens_at,
 };
 
 const FnlProtocol fnl_launched_tracy_protocol = {

@@ -2,8 +2,12 @@
 
 #include "fnl-tracy-discovery.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-text.h"
+#include "fnl-tracy-handshake.h"
 #include "tracy/fnl-tracy-bytes.h"
+#include "tracy/stream/fnl-tracy-items.h"
 
 #define BROADCAST_VERSION 3
 #define HEADER_SIZE 20
@@ -34,14 +38,14 @@ game_free (gpointer data)
 }
 
 FnlTracyDiscovery *
-fnl_tracy_discovery_new (guint16 port, GError **error)
+fnl_tracy_discovery_new (gboolean is_private, GError **error)
 {
-  g_autoptr (GSocketAddress) address =
-      g_inet_socket_address_new_from_string (port != 0 ? "0.0.0.0" : "127.0.0.1", port);
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string (
+      is_private ? "127.0.0.1" : "0.0.0.0", is_private ? 0 : FNL_TRACY_PORT);
   g_autoptr (GSocket) socket =
       g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_DATAGRAM, 0, error);
 
-  if (socket == NULL || !g_socket_bind (socket, address, port != 0, error))
+  if (socket == NULL || !g_socket_bind (socket, address, !is_private, error))
     return NULL;
 
   g_socket_set_blocking (socket, FALSE);
@@ -164,4 +168,15 @@ fnl_tracy_discovery_update (FnlTracyDiscovery *self, gint64 now)
       }
 
   return has_changed;
+}
+
+char *
+fnl_tracy_game_dup_description (const FnlTracyGame *game)
+{
+  const FnlTracyProtocol *protocol = fnl_tracy_find_protocol (game->protocol);
+
+  return protocol != NULL && protocol->release != NULL
+             ? g_strdup_printf ("%s:%u · Tracy %s", game->host, game->port, protocol->release)
+             : g_strdup_printf (_ ("%s:%u · Tracy’s protocol %u"), game->host, game->port,
+                                game->protocol);
 }

@@ -19,9 +19,10 @@ typedef struct
 
 typedef struct _FnlTracyDiscovery FnlTracyDiscovery;
 
-/* Listens on the UDP @port, usually FNL_TRACY_PORT, until it is freed. Other programs may listen on
- * that port too. With 0 it takes a free one, on loopback only. */
-FnlTracyDiscovery *fnl_tracy_discovery_new (guint16 port, GError **error);
+/* Listens until it is freed, on the UDP port that games broadcast to. Other programs may listen
+ * there too. With @is_private it takes a free port of loopback instead, and so hears no real game.
+ */
+FnlTracyDiscovery *fnl_tracy_discovery_new (gboolean is_private, GError **error);
 void fnl_tracy_discovery_free (FnlTracyDiscovery *self);
 
 guint16 fnl_tracy_discovery_get_port (const FnlTracyDiscovery *self);
@@ -32,5 +33,8 @@ gboolean fnl_tracy_discovery_update (FnlTracyDiscovery *self, gint64 now);
 
 /* The FnlTracyGames in the order of their first broadcast. They last until the next update. */
 const GPtrArray *fnl_tracy_discovery_get_games (const FnlTracyDiscovery *self);
+
+/* The game's address and its version of Tracy, as a line for the user. */
+char *fnl_tracy_game_dup_description (const FnlTracyGame *game);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTracyDiscovery, fnl_tracy_discovery_free)

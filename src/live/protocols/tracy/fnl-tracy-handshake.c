@@ -12,6 +12,9 @@
 #define SIGNATURE_SIZE 8
 #define ANSWER_TIMEOUT (5 * G_TIME_SPAN_SECOND)
 
+/* No client speaks this protocol, so each answers an offer of it and then goes on waiting. */
+#define NO_PROTOCOL 0
+
 typedef enum
 {
   ANSWER_NONE,
@@ -120,4 +123,17 @@ fnl_tracy_shake_hands (const char *host,
 
   fnl_tracy_set_version_error (0, error);
   return NULL;
+}
+
+gboolean
+fnl_tracy_listens_at (const char *address)
+{
+  g_autoptr (GSocketConnection) connection = NULL;
+
+  g_return_val_if_fail (address != NULL, FALSE);
+
+  connection = fnl_socket_connect_tcp (address, FNL_TRACY_PORT, NULL, NULL);
+  return connection != NULL
+         && offer (g_socket_connection_get_socket (connection), NO_PROTOCOL, NULL, NULL)
+                != ANSWER_NONE;
 }

@@ -18,6 +18,9 @@ GSocketConnection *fnl_tracy_shake_hands (const char *host,
                                           GCancellable *cancellable,
                                           GError **error);
 
+/* Whether a Tracy client listens at @address, "HOST" or "HOST:PORT". It keeps its one chance. */
+gboolean fnl_tracy_listens_at (const char *address);
+
 /* Sets an error that lists the known versions. @protocol is the game's, or 0 if that is not known.
  */
 void fnl_tracy_set_version_error (guint32 protocol, GError **error);

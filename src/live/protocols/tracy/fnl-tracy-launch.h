@@ -9,6 +9,9 @@
 
 typedef struct _FnlTracyLaunch FnlTracyLaunch;
 
+/* Like fnl_tracy_protocol, but its times are CLOCK_MONOTONIC's. */
+extern const FnlProtocol fnl_launched_tracy_protocol;
+
 /* Sets the environment of @launcher. Returns NULL if that has a TRACY_PORT already, which leaves
  * the program to the user's own profiler. With @is_sampled, Tracy's own sampling is switched off.
  */
