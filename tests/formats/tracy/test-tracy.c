@@ -153,6 +153,84 @@ test_containers (void)
     }
 }
 
+#define N_OUTER 500
+
+/* Each “Outer” has two “Inner”, and every seventh has an argument on itself or on a child. */
+static GByteArray *
+new_long_content (void)
+{
+  g_autoptr (GByteArray) zones = g_byte_array_new ();
+
+  fnl_test_tracy_put (zones, N_OUTER, 4);
+  for (guint i = 0; i < N_OUTER; i++)
+    {
+      g_autofree char *script =
+          g_strdup_printf ("-1:2 1 %d:4 2:4  -2:2 1 0:4 0:4 %u  -2:2 1 %d:4 0:4 2  3", i % 7 == 1,
+                           i + 1, i % 7 == 2);
+
+      fnl_test_tracy_append (zones, script);
+    }
+  fnl_test_tracy_append (zones, NO_LISTS);
+
+  return fnl_test_tracy_new_content (
+      &(FnlTestTracyFile){ .texts = texts,
+                           .sources = game.sources,
+                           .extras = "2  0:3 0:3 0:3 0:3  0:3 0:3 6:3 0:3",
+                           .threads = "1" THREAD (1),
+                           .more_threads = zones });
+}
+
+static char *
+dup_long_dump (void)
+{
+  GString *dump = g_string_new ("thread -/Thread 1\n");
+
+  for (guint i = 0, time = 1; i < N_OUTER; time += i++ + 9)
+    g_string_append_printf (dump, " %u..%u Outer%s\n  %u..%u Inner\n  %u..%u Inner%s\n", time,
+                            time + i + 8, i % 7 == 1 ? " name='Alias'" : "", time + 1, time + i + 2,
+                            time + i + 3, time + i + 5, i % 7 == 2 ? " name='Alias'" : "");
+
+  return g_string_free (dump, FALSE);
+}
+
+/* Small records are more than a batch holds, and cut every zone. Large ones take the fast path. */
+static void
+test_long_file (void)
+{
+  g_autoptr (GByteArray) content = new_long_content ();
+  g_autofree char *expected = dup_long_dump ();
+
+  for (guint i = 0; i < 8; i++)
+    {
+      g_autoptr (GByteArray) bytes =
+          fnl_test_tracy_compress (content, i & 1, i & 2 ? 4 : 1, i & 4 ? 65536 : 17);
+      g_autoptr (FnlSession) session = decode (bytes);
+
+      assert_dump (session, FNL_DUMP_TRACKS | FNL_DUMP_PROBLEMS, expected);
+    }
+}
+
+/* The other streams are decompressed past a damaged record, and none of that may be read. */
+static void
+test_damage_in_one_stream (void)
+{
+  g_autoptr (GByteArray) content = new_long_content ();
+  g_autoptr (GByteArray) bytes = fnl_test_tracy_compress (content, TRUE, 4, 17);
+  g_autoptr (FnlSession) damaged = NULL;
+  g_autoptr (FnlSession) cut = NULL;
+  guint offset = 6;
+
+  for (guint i = 0; i < 1303; i++)
+    offset += 4 + bytes->data[offset];
+  memset (bytes->data + offset + 4, 0xff, bytes->data[offset]);
+  damaged = decode (bytes);
+  cut = decode (g_byte_array_set_size (bytes, offset));
+
+  g_assert_nonnull (fnl_test_find_problem (damaged, "damaged-compression"));
+  g_assert_cmpuint (fnl_session_get_counts (damaged).cpu_spans, >, N_OUTER);
+  fnl_test_assert_same_session (cut, damaged, FNL_DUMP_TRACKS);
+}
+
 /* Each file has one thing that is skipped. */
 static void
 test_skipped (void)
@@ -377,6 +455,8 @@ main (int argc, char **argv)
   g_test_add_func ("/tracy/mapping", test_mapping);
 
   g_test_add_func ("/tracy/containers", test_containers);
+  g_test_add_func ("/tracy/long-file", test_long_file);
+  g_test_add_func ("/tracy/damage-in-one-stream", test_damage_in_one_stream);
   g_test_add_func ("/tracy/skipped", test_skipped);
   g_test_add_func ("/tracy/crash", test_crash);
   g_test_add_func ("/tracy/deadlock", test_deadlock);

@@ -3,6 +3,7 @@
 #include "fnl-tracy-container.h"
 
 #include <lz4.h>
+#include <pthread.h>
 #include <zstd.h>
 
 #include "fnl-parallel.h"
@@ -16,28 +17,38 @@
 
 #define CONTENT_SIZE 65536
 #define MAX_RECORD_SIZE (2 * CONTENT_SIZE)
-#define BATCH_LENGTH 16
+
+/* How many records are found at once. */
+#define BATCH_LENGTH 1024
+
+/* How many records may lie decompressed ahead of the callback. Each stream of zstd copies from its
+ * last megabytes of output, and taking the streams in turn would push those out of the CPU's cache.
+ * So the records are split in groups that fill half of the slots, and in each group one stream is
+ * finished before the next. */
+#define N_SLOTS 16
+#define N_SLOTS_FOR_ZSTD_STREAMS 256
 
 typedef struct
 {
   ZSTD_DStream *zstd;
   guint8 *dictionary; /* for LZ4: the stream's last output */
   int dictionary_size;
+  guint64 next; /* the number of its next record */
+  gboolean is_busy;
 } Stream;
 
 typedef struct
 {
   const guint8 *data;
   gsize size;
-  gssize content_size; /* negative if the record is damaged */
+  guint64 offset; /* in the file */
 } Record;
 
 typedef struct
 {
-  Record records[BATCH_LENGTH];
-  guint length;
-  guint8 *content; /* CONTENT_SIZE for each record */
-} Batch;
+  gsize size;
+  gboolean is_full;
+} Slot;
 
 struct _FnlTracyContainer
 {
@@ -48,11 +59,22 @@ struct _FnlTracyContainer
   gboolean is_zstd;
   Stream *streams; /* NULL until the header is read */
   guint n_streams;
-  guint64 n_records; /* how many records came before the batch `next` */
+  guint n_slots;
+  guint8 *content; /* CONTENT_SIZE for each slot */
 
-  /* One batch is passed on while the next is decompressed. */
-  Batch ready;
-  Batch next;
+  guint64 batch_start; /* the number of the first record of the batch */
+  guint group_length;
+
+  /* While a batch runs, the mutex guards all that follows, and each stream's `next` and `is_busy`.
+   * It is not GLib's, which ThreadSanitizer cannot see. */
+  pthread_mutex_t mutex;
+  pthread_cond_t changed;
+
+  /* Both are rings, indexed by the number of a record in the file. */
+  Record records[BATCH_LENGTH];
+  Slot slots[N_SLOTS_FOR_ZSTD_STREAMS];
+  guint64 n_found;  /* falls back to the first record that is damaged or unwanted */
+  guint64 n_passed; /* to the callback */
 
   gboolean is_unwanted;
   gboolean is_damaged;
@@ -104,64 +126,127 @@ decompress_zstd (Stream *stream, const Record *record, guint8 *content)
   return (gssize) output.pos;
 }
 
-static void
-pass_on (FnlTracyContainer *self)
+/* Of the streams that can go on, the first one in the earliest group; or NULL. */
+static Stream *
+choose_stream (FnlTracyContainer *self)
 {
-  Batch *batch = &self->ready;
+  guint64 limit = MIN (self->n_found, self->n_passed + self->n_slots);
+  Stream *chosen = NULL;
 
-  for (guint i = 0; i < batch->length && !self->is_unwanted; i++)
-    self->is_unwanted = !self->func (batch->content + (gsize) i * CONTENT_SIZE,
-                                     batch->records[i].content_size, self->user_data);
-  batch->length = 0;
+  for (Stream *stream = self->streams; stream < self->streams + self->n_streams; stream++)
+    if (!stream->is_busy && stream->next < limit)
+      {
+        chosen = stream;
+        limit = stream->next - (stream->next - self->batch_start) % self->group_length;
+      }
+
+  return chosen;
 }
 
-/* Job 0 passes the ready batch to the callback. Each other job decompresses one stream's part of
- * the next batch. */
+static gboolean
+has_unstarted_records (const FnlTracyContainer *self)
+{
+  for (guint i = 0; i < self->n_streams; i++)
+    if (self->streams[i].next < self->n_found)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* pass_on_next() and decompress_next() are called with the mutex held, and let go of it for their
+ * work. Each returns FALSE if there is none for now. */
+
+static gboolean
+pass_on_next (FnlTracyContainer *self)
+{
+  gsize index = self->n_passed % self->n_slots;
+  Slot *slot = &self->slots[index];
+  gboolean wants_more;
+
+  if (self->n_passed >= self->n_found || !slot->is_full)
+    return FALSE;
+
+  pthread_mutex_unlock (&self->mutex);
+  wants_more = self->func (self->content + index * CONTENT_SIZE, slot->size, self->user_data);
+  pthread_mutex_lock (&self->mutex);
+
+  slot->is_full = FALSE;
+  self->n_passed++;
+  self->is_unwanted = !wants_more;
+  if (self->is_unwanted)
+    self->n_found = self->n_passed;
+
+  /* Waking a thread is too costly to do for each free slot. */
+  if (self->is_unwanted || self->n_passed % (self->n_slots / 8) == 0)
+    pthread_cond_broadcast (&self->changed);
+  return TRUE;
+}
+
+static gboolean
+decompress_next (FnlTracyContainer *self)
+{
+  Stream *stream = choose_stream (self);
+  const Record *record;
+  guint64 number;
+  gssize size;
+  gsize index;
+
+  if (stream == NULL)
+    return FALSE;
+
+  number = stream->next;
+  record = &self->records[number % BATCH_LENGTH];
+  index = number % self->n_slots;
+  stream->next += self->n_streams;
+  stream->is_busy = TRUE;
+
+  pthread_mutex_unlock (&self->mutex);
+  size = (self->is_zstd ? decompress_zstd : decompress_lz4) (stream, record,
+                                                             self->content + index * CONTENT_SIZE);
+  pthread_mutex_lock (&self->mutex);
+
+  stream->is_busy = FALSE;
+  self->slots[index] = (Slot){ MAX (size, 0), size >= 0 };
+  if (size < 0 && number < self->n_found)
+    {
+      self->n_found = number;
+      self->is_damaged = TRUE;
+      self->damage_offset = record->offset;
+    }
+
+  pthread_cond_broadcast (&self->changed);
+  return TRUE;
+}
+
+/* Job 0 runs the callback, and decompresses whenever it would have to wait, so it can do without
+ * the other jobs. Those only decompress. */
 static void
 run_job (gsize job, guint worker, gpointer data)
 {
   FnlTracyContainer *self = data;
-  Stream *stream;
 
-  if (job == 0)
-    {
-      pass_on (self);
-      return;
-    }
-
-  stream = &self->streams[(self->n_records + job - 1) % self->n_streams];
-  for (gsize i = job - 1; i < self->next.length; i += self->n_streams)
-    {
-      Record *record = &self->next.records[i];
-
-      record->content_size = (self->is_zstd ? decompress_zstd : decompress_lz4) (
-          stream, record, self->next.content + i * CONTENT_SIZE);
-      if (record->content_size < 0)
-        return;
-    }
+  pthread_mutex_lock (&self->mutex);
+  while (has_unstarted_records (self))
+    if (!(job == 0 && pass_on_next (self)) && !decompress_next (self))
+      pthread_cond_wait (&self->changed, &self->mutex);
+  pthread_mutex_unlock (&self->mutex);
 }
 
-/* @start is the input at the carry's offset. */
+/* Decompresses all records that were found, since they point into the input. The last ones stay in
+ * their slots, so that the callback has work as the next batch starts. */
 static void
-run_batch (FnlTracyContainer *self, const guint8 *start)
+run_batch (FnlTracyContainer *self)
 {
-  Batch done;
+  guint length = self->n_found - self->batch_start;
+  guint n_groups;
 
-  if (self->next.content == NULL)
-    self->next.content = g_malloc ((gsize) BATCH_LENGTH * CONTENT_SIZE);
-  fnl_parallel_for (1 + MIN (self->n_streams, self->next.length), run_job, self);
-  self->n_records += self->next.length;
+  if (self->n_found <= self->batch_start)
+    return;
 
-  done = self->next;
-  self->next = self->ready;
-  for (guint i = 0; i < done.length; i++)
-    if (done.records[i].content_size < 0)
-      {
-        self->is_damaged = TRUE;
-        self->damage_offset = self->carry.offset + (done.records[i].data - 4 - start);
-        done.length = i;
-      }
-  self->ready = done;
+  n_groups = 1 + (length - 1) / (self->n_slots / 2);
+  self->group_length = 1 + (length - 1) / n_groups;
+  fnl_parallel_for (1 + MIN (self->n_streams, length), run_job, self);
+  self->batch_start = self->n_found;
 }
 
 /* Returns the header's size, or 0 if it is not all there. */
@@ -176,6 +261,11 @@ read_header (FnlTracyContainer *self, const guint8 *data, gsize size)
   self->is_zstd = has_streams ? data[4] == 1 : memcmp (data, MAGIC_ZSTD, MAGIC_SIZE) == 0;
   self->n_streams = has_streams ? data[5] : 1;
   self->streams = g_new0 (Stream, MAX (self->n_streams, 1));
+  for (guint i = 0; i < self->n_streams; i++)
+    self->streams[i].next = i;
+  if (self->is_zstd && self->n_streams > 1)
+    self->n_slots = N_SLOTS_FOR_ZSTD_STREAMS;
+  self->content = g_malloc ((gsize) self->n_slots * CONTENT_SIZE);
   self->is_damaged = has_streams && (data[4] > 1 || data[5] == 0);
   self->damage_offset = MAGIC_SIZE;
 
@@ -197,14 +287,14 @@ consume (const guint8 *data, gsize size, gpointer user_data)
       if (is_oversized || record_size > size - done - 4)
         break;
 
-      self->next.records[self->next.length++] = (Record){ data + done + 4, record_size, -1 };
+      self->records[self->n_found++ % BATCH_LENGTH] =
+          (Record){ data + done + 4, record_size, self->carry.offset + done };
       done += 4 + record_size;
-      if (self->next.length == BATCH_LENGTH)
-        run_batch (self, data);
+      if (self->n_found - self->batch_start == BATCH_LENGTH)
+        run_batch (self);
     }
 
-  if (self->next.length > 0)
-    run_batch (self, data);
+  run_batch (self);
   if (is_oversized && !self->is_damaged)
     {
       self->is_damaged = TRUE;
@@ -224,7 +314,10 @@ fnl_tracy_container_new (FnlTracyContentFunc func, gpointer user_data)
   self = g_new0 (FnlTracyContainer, 1);
   self->func = func;
   self->user_data = user_data;
+  self->n_slots = N_SLOTS;
   fnl_carry_init (&self->carry, consume, self);
+  pthread_mutex_init (&self->mutex, NULL);
+  pthread_cond_init (&self->changed, NULL);
 
   return self;
 }
@@ -239,9 +332,10 @@ fnl_tracy_container_free (FnlTracyContainer *self)
     }
 
   fnl_carry_clear (&self->carry);
+  g_free (self->content);
   g_free (self->streams);
-  g_free (self->ready.content);
-  g_free (self->next.content);
+  pthread_mutex_destroy (&self->mutex);
+  pthread_cond_destroy (&self->changed);
   g_free (self);
 }
 
@@ -255,7 +349,11 @@ void
 fnl_tracy_container_flush (FnlTracyContainer *self)
 {
   fnl_carry_flush (&self->carry);
-  pass_on (self);
+
+  pthread_mutex_lock (&self->mutex);
+  while (pass_on_next (self))
+    continue;
+  pthread_mutex_unlock (&self->mutex);
 }
 
 FnlTracyContainerState

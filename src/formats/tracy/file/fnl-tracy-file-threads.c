@@ -223,6 +223,91 @@ read_zone_end (Threads *threads, FnlTime time)
   fnl_tracy_zone_end (threads->thread, time);
 }
 
+/* Takes the begin or the end at @data, and returns its size. */
+static gsize
+walk_any_zone (FnlTracyFile *self, const FnlTimerId *timers, const guint8 *data)
+{
+  Threads *threads = self->threads;
+  GArray *outer = threads->outer_lists;
+  guint16 location;
+  guint32 extra;
+  FnlTime time;
+
+  if (threads->n_left == 0)
+    {
+      read_zone_end (threads, fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8)));
+      threads->n_left = g_array_index (outer, guint32, --threads->depth);
+      return ZONE_END_SIZE;
+    }
+
+  location = fnl_tracy_take (&data, 2);
+  time = fnl_tracy_advance (&self->clock, fnl_tracy_take (&data, 8));
+  extra = fnl_tracy_take (&data, 4);
+  if (timers[location] == FNL_ID_NONE)
+    fnl_tracy_file_add_timer (self, FNL_TRACK_THREAD, location);
+
+  end_unended (threads, time);
+  fnl_tracy_zone_begin (threads->thread, time, timers[location]);
+  if (extra != 0)
+    add_extra (self, extra);
+
+  if (threads->depth + 1 >= outer->len)
+    g_array_set_size (outer, threads->depth + 2);
+  g_array_index (outer, guint32, threads->depth++) = threads->n_left - 1;
+  threads->n_left = fnl_tracy_take (&data, 4);
+  return ZONE_BEGIN_SIZE;
+}
+
+/* The fast path, for the begins and ends inside a zone that need nothing but an event. Returns
+ * where it has stopped. A branch on begin or end would be mispredicted, so each step reads its
+ * bytes as both, and chooses by a mask. */
+static const guint8 *
+walk_plain_zones (FnlTracyFile *self,
+                  const FnlTimerId *timers,
+                  const guint8 *data,
+                  const guint8 *end)
+{
+  Threads *threads = self->threads;
+  guint32 *const lists = &g_array_index (threads->outer_lists, guint32, 0);
+  guint32 *const too_deep = lists + threads->outer_lists->len;
+  guint32 *top = lists + threads->depth;
+  guint32 n_left = threads->n_left;
+  guint64 clock = self->clock;
+  guint64 n_plain;
+  guint length;
+  FnlScopeEvent *const first = fnl_tracy_thread_get_room (threads->thread, &length, &n_plain);
+  guint32 *const too_shallow = top - MIN (n_plain, threads->depth);
+  guint count = 0;
+
+  G_STATIC_ASSERT (FNL_ID_NONE == G_MAXUINT32);
+  length = MIN (length, (gsize) (end - data) / ZONE_BEGIN_SIZE);
+  for (; count < length && top > too_shallow && top < too_deep; count++)
+    {
+      gsize is_begin = n_left != 0;
+      guint32 begin_mask = -(guint32) is_begin;
+      guint64 time = clock + fnl_tracy_peek (data + 2 * is_begin, 8);
+      FnlTimerId timer = timers[fnl_tracy_peek (data, 2)];
+      guint32 needs_more = (guint32) fnl_tracy_peek (data + 10, 4) | (timer == FNL_ID_NONE);
+
+      if (G_UNLIKELY ((needs_more & begin_mask) != 0 || (FnlTime) time == FNL_TRACY_NEVER))
+        break;
+
+      first[count] = (FnlScopeEvent){ (FnlTime) time, timer | ~begin_mask };
+      clock = time;
+      *top = n_left - 1;
+      n_left = ((guint32) fnl_tracy_peek (data + 14, 4) & begin_mask) | (top[-1] & ~begin_mask);
+      top = top + 2 * is_begin - 1;
+      data += ZONE_END_SIZE + (begin_mask & (ZONE_BEGIN_SIZE - ZONE_END_SIZE));
+    }
+
+  fnl_tracy_thread_fill_room (threads->thread, count, top - (lists + threads->depth));
+  threads->depth = top - lists;
+  threads->n_left = n_left;
+  self->clock = (gint64) clock;
+
+  return data;
+}
+
 /* A list of zones is a count, and for each its begin, the list of its children, and its end.
  * Nothing limits the depth, so the open lists are kept in an array. */
 static gboolean
@@ -230,63 +315,30 @@ walk_zones (FnlTracyFile *self, const guint8 **cursor, const guint8 *end)
 {
   Threads *threads = self->threads;
   const FnlTimerId *timers = fnl_tracy_file_get_timers (self, FNL_TRACK_THREAD);
-  GArray *outer = threads->outer_lists;
-  const guint8 *data = *cursor;
-  guint32 n_left = threads->n_left;
-  gint64 clock = self->clock;
 
   if (!threads->is_in_tree)
     {
-      if (end - data < 4)
+      if (end - *cursor < 4)
         return FALSE;
 
-      n_left = fnl_tracy_take (&data, 4);
-      clock = 0;
+      threads->n_left = fnl_tracy_take (cursor, 4);
       threads->n_unended = 0;
+      threads->is_in_tree = TRUE;
+      self->clock = 0;
     }
 
-  for (;;)
-    if (n_left > 0 && end - data >= ZONE_BEGIN_SIZE)
-      {
-        guint16 location = fnl_tracy_take (&data, 2);
-        FnlTime time = fnl_tracy_advance (&clock, fnl_tracy_take (&data, 8));
-        guint32 extra = fnl_tracy_take (&data, 4);
-        guint32 n_children = fnl_tracy_take (&data, 4);
-        FnlTimerId timer = timers[location];
+  while (threads->n_left > 0 || threads->depth > 0)
+    {
+      if (end - *cursor < (threads->n_left > 0 ? ZONE_BEGIN_SIZE : ZONE_END_SIZE))
+        return FALSE;
 
-        if (G_UNLIKELY (timer == FNL_ID_NONE))
-          timer = fnl_tracy_file_add_timer (self, FNL_TRACK_THREAD, location);
-        end_unended (threads, time);
-        fnl_tracy_zone_begin (threads->thread, time, timer);
-        if (G_UNLIKELY (extra != 0))
-          add_extra (self, extra);
+      *cursor += walk_any_zone (self, timers, *cursor);
+      if (threads->depth > 0 && threads->n_unended == 0)
+        *cursor = walk_plain_zones (self, timers, *cursor, end);
+    }
 
-        n_left--;
-        if (n_children == 0 && end - data >= ZONE_END_SIZE)
-          {
-            read_zone_end (threads, fnl_tracy_advance (&clock, fnl_tracy_take (&data, 8)));
-            continue;
-          }
-
-        if (G_UNLIKELY (threads->depth == outer->len))
-          g_array_set_size (outer, outer->len + 1);
-        g_array_index (outer, guint32, threads->depth++) = n_left;
-        n_left = n_children;
-      }
-    else if (n_left == 0 && threads->depth > 0 && end - data >= ZONE_END_SIZE)
-      {
-        read_zone_end (threads, fnl_tracy_advance (&clock, fnl_tracy_take (&data, 8)));
-        n_left = g_array_index (outer, guint32, --threads->depth);
-      }
-    else
-      break;
-
-  *cursor = data;
-  self->clock = clock;
-  threads->n_left = n_left;
-  threads->is_in_tree = n_left > 0 || threads->depth > 0;
-
-  return !threads->is_in_tree;
+  threads->is_in_tree = FALSE;
+  return TRUE;
 }
 
 static void

@@ -137,6 +137,14 @@ fnl_tracy_zone_end (FnlTracyThread *thread, FnlTime time)
   thread->depth -= thread->depth > 0;
 }
 
+/* For a decoder that writes a run of begins and ends itself: returns the place for up to @length
+ * events. The innermost @n_plain open zones have no arguments, and the run must stop once it
+ * has ended them all. */
+FnlScopeEvent *fnl_tracy_thread_get_room (FnlTracyThread *self, guint *length, guint64 *n_plain);
+
+/* Counts the first @length events of that place, after which @n_opened more zones are open. */
+void fnl_tracy_thread_fill_room (FnlTracyThread *self, guint length, gint64 n_opened);
+
 /* Each adds to the arguments of the innermost open zone, if there is one. */
 void fnl_tracy_zone_set_name (FnlTracyThread *thread, FnlSlice name);
 void fnl_tracy_zone_add_text (FnlTracyThread *thread, FnlSlice line);

@@ -359,6 +359,22 @@ fnl_tracy_thread_make_room (FnlTracyThread *self)
   self->events = g_renew (FnlScopeEvent, self->events, self->capacity);
 }
 
+FnlScopeEvent *
+fnl_tracy_thread_get_room (FnlTracyThread *self, guint *length, guint64 *n_plain)
+{
+  *length = self->capacity - self->n_events;
+  *n_plain = self->depth - (self->noted_depth != G_MAXUINT64 ? self->noted_depth : 0);
+
+  return *length > 0 ? self->events + self->n_events : NULL;
+}
+
+void
+fnl_tracy_thread_fill_room (FnlTracyThread *self, guint length, gint64 n_opened)
+{
+  self->n_events += length;
+  self->depth += n_opened;
+}
+
 /* A game without locks or frames never says up to what time its lock events are complete. So if no
  * such time came since the last flush, the events from before that flush are written. */
 void
