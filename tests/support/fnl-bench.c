@@ -2,6 +2,7 @@
 
 #include "fnl-bench.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 double
@@ -43,6 +44,36 @@ fnl_bench_report_ratio (const char *what,
 
   g_print ("%s: %.4g %s, baseline %.4g %s, ratio %.3g (target %g: %s)\n", what, value, unit,
            baseline, unit, ratio, target_ratio, ratio <= target_ratio ? "met" : "MISSED");
+}
+
+static int
+compare_doubles (gconstpointer a, gconstpointer b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+FnlBenchSpread
+fnl_bench_find_spread (double *values, guint n_values)
+{
+  qsort (values, n_values, sizeof *values, compare_doubles);
+
+  return (FnlBenchSpread){ (values[(n_values - 1) / 2] + values[n_values / 2]) / 2, values[0],
+                           values[n_values - 1] };
+}
+
+void
+fnl_bench_report_spreads (const char *what,
+                          FnlBenchSpread value,
+                          FnlBenchSpread baseline,
+                          const char *unit,
+                          double target_ratio)
+{
+  double ratio = value.median / baseline.median;
+
+  g_print (
+      "%s: %.4g %s (%.4g to %.4g), baseline %.4g %s (%.4g to %.4g), ratio %.3g (target %.3g: %s)\n",
+      what, value.median, unit, value.min, value.max, baseline.median, unit, baseline.min,
+      baseline.max, ratio, target_ratio, ratio <= target_ratio ? "met" : "MISSED");
 }
 
 void

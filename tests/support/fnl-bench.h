@@ -18,6 +18,24 @@ double fnl_bench_thread_seconds (void);
 /* The shortest of @runs calls, in seconds. */
 double fnl_bench_best_of (guint runs, FnlBenchFunc func, gpointer data);
 
+/* The median of several measurements, and how far they spread. */
+typedef struct
+{
+  double median;
+  double min;
+  double max;
+} FnlBenchSpread;
+
+/* Sorts @values. */
+FnlBenchSpread fnl_bench_find_spread (double *values, guint n_values);
+
+/* Like fnl_bench_report_ratio(), for the ratio of two medians. */
+void fnl_bench_report_spreads (const char *what,
+                               FnlBenchSpread value,
+                               FnlBenchSpread baseline,
+                               const char *unit,
+                               double target_ratio);
+
 /* Prints a figure, its baseline, their ratio, and whether that is at most @target_ratio. */
 void fnl_bench_report_ratio (const char *what,
                              double value,
