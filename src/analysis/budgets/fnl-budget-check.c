@@ -93,40 +93,74 @@ group_by_name (GArray *readings)
   return groups;
 }
 
-/* The baseline's value for @reading, or 0 if the baseline has no such name. Readings with the same
- * name are paired in order. */
-static double
+/* The baseline's reading for @reading, which is 0 if the baseline has no such name. Readings with
+ * the same name are paired in order. */
+static FnlReading
 take_baseline (GHashTable *groups, const FnlReading *reading)
 {
   GQueue *group = g_hash_table_lookup (groups, get_reading_key (reading));
   const FnlReading *earlier = group != NULL ? g_queue_pop_head (group) : NULL;
 
-  return earlier != NULL ? earlier->value : 0;
+  return earlier != NULL ? *earlier : (FnlReading){ .value = 0 };
 }
 
-/* Adds the row that compares @reading with its limit. @baseline is NAN for an absolute limit. */
+static gboolean
+is_share (const FnlBudget *budget)
+{
+  return budget->is_relative && budget->dimension == FNL_DIMENSION_PERCENT;
+}
+
+static double
+get_limit (const FnlBudget *budget, double baseline)
+{
+  if (!budget->is_relative)
+    return budget->amount;
+  if (isinf (baseline))
+    return baseline;
+
+  return baseline
+         + (is_share (budget) ? MAX (fabs (baseline) * budget->amount / 100, budget->floor)
+                              : budget->amount);
+}
+
+/* Whether the result depends on where the true values lie within the doubts of the readings. */
+static gboolean
+is_undecided (const FnlBudget *budget, const FnlReading *reading, const FnlReading *earlier)
+{
+  return reading->value + reading->doubt_above
+             > get_limit (budget, earlier->value - earlier->doubt_below)
+         && reading->value - reading->doubt_below
+                <= get_limit (budget, earlier->value + earlier->doubt_above);
+}
+
+/* Adds the row that compares @reading with its limit. The value of @earlier, the baseline's
+ * reading, is NAN for an absolute limit. */
 static gboolean
 add_result (Check *check,
             const FnlBudget *budget,
             const FnlReading *reading,
-            double baseline,
+            const FnlReading *earlier,
             GError **error)
 {
   FnlUnit unit = dimensions[reading->dimension].unit;
-  gboolean is_share = budget->is_relative && budget->dimension == FNL_DIMENSION_PERCENT;
-  double limit = budget->amount;
+  double baseline = earlier->value, limit = get_limit (budget, baseline);
   char texts[3][FNL_VALUE_TEXT_SIZE];
 
-  if ((!is_share && budget->dimension != reading->dimension)
+  if ((!is_share (budget) && budget->dimension != reading->dimension)
       || (budget->floor > 0 && budget->floor_dimension != reading->dimension))
     return fnl_budgets_fail (check->budgets, budget->line, error,
                              _ ("The limit has the wrong unit; it should look like %s"),
                              dimensions[reading->dimension].example);
 
-  if (budget->is_relative)
-    limit =
-        baseline
-        + (is_share ? MAX (fabs (baseline) * budget->amount / 100, budget->floor) : budget->amount);
+  if (is_undecided (budget, reading, earlier))
+    return fnl_budgets_fail (
+        check->budgets, budget->line, error,
+        reading->doubt_above > 0
+            ? _ (
+                "The trace cannot show whether this limit holds: the game shares out GPU memory where the Vulkan layer cannot see it, so %s is only a lower bound. Limit the allocated bytes instead")
+            : _ (
+                "The baseline cannot show whether this limit holds: the game shares out GPU memory where the Vulkan layer cannot see it, so %s is only a lower bound. Limit the allocated bytes instead"),
+        fnl_unit_format (unit, reading->doubt_above > 0 ? reading->value : baseline, texts[0]));
 
   check->n_broken += reading->value > limit;
   fnl_findings_add (
@@ -184,9 +218,13 @@ check_budget (Check *check, const FnlBudget *budget, GError **error)
     groups = group_by_name (baseline);
 
   FNL_ARRAY_FOREACH (const FnlReading, reading, readings)
-    if (!add_result (check, budget, reading,
-                     groups != NULL ? take_baseline (groups, reading) : (double) NAN, error))
-      return FALSE;
+    {
+      FnlReading earlier =
+          groups != NULL ? take_baseline (groups, reading) : (FnlReading){ .value = (double) NAN };
+
+      if (!add_result (check, budget, reading, &earlier, error))
+        return FALSE;
+    }
 
   return TRUE;
 }

@@ -20,8 +20,8 @@ typedef enum
 FnlRange fnl_check_get_range (const FnlBudgets *budgets, const FnlSession *session);
 
 /* Findings, a row for each limit and each thing that it matches. @baseline may be NULL. Fails,
- * naming the line of the file, if a limit matches nothing, has the wrong unit or needs a
- * baseline. */
+ * naming the line of the file, if a limit matches nothing, has the wrong unit, needs a
+ * baseline, or cannot be decided because a value is only a lower bound. */
 FnlTable *fnl_check_table_new (const FnlBudgets *budgets,
                                FnlSession *session,
                                FnlSession *baseline,

@@ -11,6 +11,11 @@ typedef struct
   double value;
   FnlDimension dimension;
   FnlItem evidence;
+
+  /* How much less and how much more than `value` the truth may be. Both are 0 for an exact value.
+   */
+  double doubt_below;
+  double doubt_above;
 } FnlReading;
 
 /* Reads and caches the values of one trace. The caller sets `session`, `range` and

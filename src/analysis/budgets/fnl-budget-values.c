@@ -9,6 +9,10 @@
 
 #define EXCLUSIVE_PREFIX "exclusive_"
 
+/* The Vulkan layer's problems which say that it cannot see all use of GPU memory. */
+#define BACKING_BUFFERS "backing-buffers"
+#define UNLISTED_MEMORY "unlisted-memory"
+
 void
 fnl_budget_values_clear (FnlBudgetValues *self)
 {
@@ -40,6 +44,26 @@ add_in_unit (GArray *readings, const FnlCounter *counter, double value, FnlItem 
   add_reading (readings, counter->name,
                counter->unit == FNL_UNIT_MILLISECONDS ? round (value * FNL_MILLISECOND) : value,
                dimensions[counter->unit], evidence);
+}
+
+static gboolean
+has_problem (const FnlSession *session, const char *code)
+{
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
+    if (g_str_equal (problem->code, code))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Whether @name is that of one of the Vulkan layer's heaps, followed by @suffix. */
+static gboolean
+is_of_layer (const char *name, const char *suffix)
+{
+  g_autofree char *pattern =
+      g_strconcat ("^(GPU \\d+ )?(Device|Host) heap \\d+", suffix, "$", NULL);
+
+  return g_regex_match_simple (pattern, name, 0, 0);
 }
 
 static FnlFigure
@@ -169,9 +193,20 @@ read_counter (const FnlBudgetValues *self,
 static void
 read_counters (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
+  gboolean hides_use =
+      has_problem (self->session, BACKING_BUFFERS) || has_problem (self->session, UNLISTED_MEMORY);
+
   for (guint i = 0; i < self->session->n_counters; i++)
     if (g_pattern_match_simple (budget->pattern, self->session->counters[i].name))
       read_counter (self, &self->session->counters[i], budget->key, readings);
+
+  /* A difference of two lower bounds is no bound at all. */
+  FNL_ARRAY_FOREACH (FnlReading, reading, readings)
+    if (hides_use && is_of_layer (reading->name, " bound"))
+      {
+        reading->doubt_above = INFINITY;
+        reading->doubt_below = g_str_equal (budget->key, "growth") ? INFINITY : 0;
+      }
 }
 
 static void
@@ -220,18 +255,50 @@ add_up_memory (const FnlGpuMemorySnapshot *snapshot, const FnlBudget *budget)
   return total;
 }
 
+/* The allocated bytes, in the pools that the budget covers, of which the layer cannot say whether
+ * they are used. It gives a block with a backing buffer no fragmentation. Sparse resources may lie
+ * in any block. */
+static double
+add_up_unseen (const FnlSession *session,
+               const FnlGpuMemorySnapshot *snapshot,
+               const FnlBudget *budget)
+{
+  gboolean has_backing = has_problem (session, BACKING_BUFFERS);
+  gboolean has_unlisted = has_problem (session, UNLISTED_MEMORY);
+  double total = 0;
+
+  if (!g_str_equal (budget->key, "used") || snapshot->heaps->len == 0
+      || !is_of_layer (g_array_index (snapshot->heaps, FnlGpuMemoryHeap, 0).name, ""))
+    return 0;
+
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryPool, pool, snapshot->pools)
+    if ((has_unlisted || (has_backing && isnan (pool->fragmentation)))
+        && (budget->pattern == NULL || g_pattern_match_simple (budget->pattern, pool->name)))
+      total += fmax ((double) pool->allocated - (double) pool->used, 0);
+
+  return total;
+}
+
 /* Reads the highest total of any snapshot. Snapshots are few and taken on purpose, so those during
  * the warm-up count too. */
 static void
 read_memory (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   const GPtrArray *snapshots = self->session->memory_snapshots;
-  double most = NAN;
+  double most = NAN, most_possible = NAN;
 
   for (guint i = 0; i < snapshots->len; i++)
-    most = fmax (most, add_up_memory (snapshots->pdata[i], budget));
+    {
+      double total = add_up_memory (snapshots->pdata[i], budget);
+
+      most = fmax (most, total);
+      most_possible =
+          fmax (most_possible, total + add_up_unseen (self->session, snapshots->pdata[i], budget));
+    }
 
   add_reading (readings, budget->pattern, most, FNL_DIMENSION_BYTES, FNL_NO_ITEM);
+  FNL_ARRAY_FOREACH (FnlReading, reading, readings)
+    reading->doubt_above = most_possible - most;
 }
 
 GArray *

@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include <math.h>
+
 #include "budgets/fnl-budget-check.h"
 #include "fnl-error.h"
 #include "scene.h"
@@ -95,6 +97,79 @@ test_limits (void)
 
       g_assert_no_error (error);
       assert_table (results, "result name key value limit", cases[i][1]);
+    }
+}
+
+/* What the Vulkan layer reports of two blocks of 4 MiB, each with 1 MiB that is seen to be used.
+ * The first has no fragmentation, as if it had a backing buffer. @problem may be NULL. */
+static FnlSession *
+layer_run_new (const char *problem)
+{
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlCounterId bound = fnl_builder_add_counter (scene, "Device heap 0 bound", NULL, FNL_UNIT_BYTES);
+  g_autoptr (FnlGpuMemorySnapshot) memory =
+      fnl_gpu_memory_snapshot_new (0, FNL_GPU_MEMORY_FLAGS_VULKAN);
+
+  scene_frame (scene, 0, 10);
+  fnl_builder_add_counter_value (scene, bound, 0, 2 << 20);
+  g_array_append_vals (
+      memory->heaps, &(FnlGpuMemoryHeap){ "Device heap 0", .allocated = 8 << 20, .used = 2 << 20 },
+      1);
+  g_array_append_vals (memory->pools,
+                       (FnlGpuMemoryPool[]){ { "Block 1", .allocated = 4 << 20, .used = 1 << 20,
+                                               .fragmentation = (double) NAN },
+                                             { "Block 2", .allocated = 4 << 20, .used = 1 << 20 } },
+                       2);
+  fnl_builder_add_gpu_memory (scene, memory);
+  if (problem != NULL)
+    fnl_builder_add_problem (scene, problem, FNL_PROBLEM_NOTE, 1, FNL_MOMENT_NONE, "Unseen use");
+
+  return scene_finish (scene);
+}
+
+static void
+test_lower_bounds (void)
+{
+#define BACKING "backing-buffers"
+#define UNLISTED "unlisted-memory"
+#define UNDECIDED "b.ini:2: The trace cannot show*only a lower bound*"
+  static const struct
+  {
+    const char *text, *problem, *baseline_problem, *expected;
+  } cases[] = {
+    { "[memory]\nused = 2MiB", NULL, NULL, "pass" },
+    { "[memory]\nused = 2MiB", BACKING, NULL, UNDECIDED },
+    { "[memory]\nused = 1MiB", BACKING, NULL, "fail" },
+    { "[memory]\nused = 5MiB", BACKING, NULL, "pass" },
+    { "[memory]\nused = 5MiB", UNLISTED, NULL, UNDECIDED },
+    { "[memory]\nused = 8MiB", UNLISTED, NULL, "pass" },
+    { "[memory]\nallocated = 8MiB", BACKING, NULL, "pass" },
+    { "[memory Block 1]\nused = 1MiB", BACKING, NULL, UNDECIDED },
+    { "[memory Block 2]\nused = 1MiB", BACKING, NULL, "pass" },
+    { "[memory]\nused = +10%", BACKING, BACKING, UNDECIDED },
+    { "[memory]\nused = +3MiB", BACKING, BACKING, "pass" },
+    { "[memory]\nused = +0%", NULL, BACKING, "pass" },
+    { "[counter * bound]\nmax = 1GiB", NULL, NULL, "pass" },
+    { "[counter * bound]\nmax = 1GiB", BACKING, NULL, UNDECIDED },
+    { "[counter * bound]\nmax = 1MiB", BACKING, NULL, "fail" },
+    { "[counter * bound]\ngrowth = 1MiB", UNLISTED, NULL, UNDECIDED },
+    { "[counter * bound]\ngrowth = +1MiB", NULL, BACKING, "b.ini:2: The baseline cannot show*" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autoptr (GError) error = NULL;
+      g_autoptr (FnlBudgets) budgets =
+          fnl_budgets_parse ("b.ini", cases[i].text, strlen (cases[i].text), NULL);
+      g_autoptr (FnlSession) session = layer_run_new (cases[i].problem);
+      g_autoptr (FnlSession) baseline = layer_run_new (cases[i].baseline_problem);
+      guint n_broken;
+      g_autoptr (FnlTable) results =
+          fnl_check_table_new (budgets, session, baseline, &n_broken, &error);
+      const char *outcome = results == NULL ? error->message : n_broken > 0 ? "fail" : "pass";
+
+      if (!g_pattern_match_simple (cases[i].expected, outcome))
+        g_error ("%s: expected %s, got %s", cases[i].text, cases[i].expected, outcome);
     }
 }
 
@@ -198,6 +273,7 @@ void
 add_check_tests (void)
 {
   g_test_add_func ("/check/limits", test_limits);
+  g_test_add_func ("/check/lower-bounds", test_lower_bounds);
   g_test_add_func ("/check/marks-in-names", test_marks_in_names);
   g_test_add_func ("/check/namesakes", test_namesakes);
   g_test_add_func ("/check/faults", test_faults);
