@@ -243,6 +243,10 @@
       <default>''</default>
       <summary>Environment of the program last launched</summary>
     </key>
+    <key name="launch-follow" type="s">
+      <default>''</default>
+      <summary>Name of the process taken for the game in the program last launched</summary>
+    </key>
     <key name="sample-method" enum="org.fenceline.Fenceline.SamplingMethod">
       <default>'auto'</default>
       <summary>How the stacks of a local program are sampled</summary>

@@ -19,6 +19,7 @@ struct _FnlLaunchDialog
   GtkEditable *arguments;
   GtkEditable *folder;
   GtkEditable *environment;
+  GtkEditable *follow;
   FnlSamplingGroup *sampling;
 };
 
@@ -50,6 +51,7 @@ launch (FnlLaunchDialog *self, GError **error)
 {
   g_autofree char *program = fnl_dialog_dup_path (self->program);
   g_autofree char *folder = fnl_dialog_dup_path (self->folder);
+  g_autofree char *game_name = fnl_dialog_dup_text (self->follow);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) argv = NULL;
   g_auto (GStrv) environment = NULL;
@@ -81,7 +83,7 @@ launch (FnlLaunchDialog *self, GError **error)
 
   return fnl_source_new_for_launch (
       &(FnlLaunch){ (const char *const *) argv, folder, (const char *const *) environment,
-                    .instruments = (FnlInstrument *[]){ sampler, NULL } },
+                    .game_name = game_name, .instruments = (FnlInstrument *[]){ sampler, NULL } },
       error);
 }
 
@@ -95,6 +97,7 @@ on_launch (FnlLaunchDialog *self)
   fnl_dialog_remember (self->arguments, "launch-arguments");
   fnl_dialog_remember (self->folder, "launch-folder");
   fnl_dialog_remember (self->environment, "launch-environment");
+  fnl_dialog_remember (self->follow, "launch-follow");
 
   if (source == NULL)
     fnl_notice_show (self->notice, FNL_MESSAGE_ERROR, error->message);
@@ -125,6 +128,7 @@ fnl_launch_dialog_class_init (FnlLaunchDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, arguments);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, folder);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, environment);
+  gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, follow);
   gtk_widget_class_bind_template_child (widget_class, FnlLaunchDialog, sampling);
   gtk_widget_class_bind_template_callback (widget_class, on_launch);
   gtk_widget_class_bind_template_callback (widget_class, on_choose_program);
@@ -139,5 +143,6 @@ fnl_launch_dialog_init (FnlLaunchDialog *self)
   fnl_dialog_recall (self->arguments, "launch-arguments");
   fnl_dialog_recall (self->folder, "launch-folder");
   fnl_dialog_recall (self->environment, "launch-environment");
+  fnl_dialog_recall (self->follow, "launch-follow");
   gtk_widget_grab_focus (GTK_WIDGET (self->program));
 }

@@ -247,6 +247,53 @@ test_launch (FnlWindow *window)
   fnl_ui_wait_until (window == NULL);
 }
 
+/* The helper works harder than the game, so it would be taken if the game had not been named. */
+static void
+test_launch_follow (FnlWindow *window)
+{
+  g_autofree char *folder = fnl_test_dup_scratch_path (".");
+  g_autofree char *game = g_shell_quote (fnl_test_game_get_path ());
+  g_autofree char *arguments = g_strconcat (
+      "-c 'ln -s \"$0\" Game; ln -s \"$0\" Helper; (i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); "
+      "done; exec ./Helper start bookmark=Helper frames=5); ./Game start bookmark=Game frames=5' ",
+      game, NULL);
+
+  g_settings_set_enum (fnl_settings_get (), "sample-method", FNL_SAMPLING_OFF);
+  fnl_ui_press ("ctrl+shift+l");
+  fill ("program", "sh");
+  fill ("arguments", arguments);
+  fill ("folder", folder);
+  fill ("follow", "Game");
+  fnl_ui_click ("start_button");
+
+  fnl_ui_find ("live_bar/Ended, not saved");
+  fnl_test_assert_dump_is (get_session (window), FNL_DUMP_MARKERS, "bookmark T Game\n");
+
+  fnl_ui_press ("ctrl+shift+l");
+  g_assert_cmpstr (fnl_ui_get_text ("follow"), ==, "Game");
+}
+
+/* The program stays silent for as long as its folder has the file `gate`. */
+static void
+test_launch_silence (FnlWindow *window)
+{
+  g_autofree char *folder = fnl_test_dup_scratch_path (".");
+  g_autofree char *gate = fnl_test_dup_scratch_path ("gate");
+
+  g_assert_true (g_file_set_contents (gate, "", 0, NULL));
+  g_settings_set_enum (fnl_settings_get (), "sample-method", FNL_SAMPLING_OFF);
+  fnl_ui_press ("ctrl+shift+l");
+  fill ("program", "sh");
+  fill ("arguments", "-c 'while [ -e gate ]; do sleep 0.2; done'");
+  fill ("folder", folder);
+  fnl_ui_click ("start_button");
+
+  fnl_ui_wait_until (says ("notice/message", "No frames from sh yet"));
+  fnl_ui_screenshot ("live-silence");
+  g_assert_no_errno (unlink (gate));
+  fnl_ui_wait_until (says ("notice/message", "sh exited with status 0"));
+}
+
 /* The program has neither Vulkan nor the trace library. */
 static void
 test_sample_launched (FnlWindow *window)
@@ -453,6 +500,8 @@ add_live_tests (void)
   fnl_ui_add_test ("/app/live/tcp-and-unreal", test_tcp_and_unreal);
   fnl_ui_add_test ("/app/live/tracy", test_tracy);
   fnl_ui_add_test ("/app/live/launch", test_launch);
+  fnl_ui_add_test ("/app/live/launch-follow", test_launch_follow);
+  fnl_ui_add_test ("/app/live/launch-silence", test_launch_silence);
   fnl_ui_add_test ("/app/live/sample-launched", test_sample_launched);
   fnl_ui_add_test ("/app/live/sample-process", test_sample_process);
   fnl_ui_add_test ("/app/live/demo", test_demo);
