@@ -123,7 +123,7 @@ show_progress (double fraction, gpointer data)
 }
 
 static void
-show_hang (const FnlSession *session, const char *path)
+show_hang (const FnlSession *session, FnlTime whole_length, const char *path)
 {
   const FnlFrame *hang = fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME);
   g_autofree char *number = NULL;
@@ -134,11 +134,11 @@ show_hang (const FnlSession *session, const char *path)
 
   number = g_strdup_printf ("%" G_GINT64_FORMAT, hang->number);
   fnl_cli_warn (_ ("%s: note: Frame %s never ends, and counts as at least %s long"), path, number,
-                fnl_time_format ((double) (hang->end - hang->start), length));
+                fnl_time_format ((double) MAX (hang->end - hang->start, whole_length), length));
 }
 
 void
-fnl_cli_show_problems (const FnlSession *session, const char *path)
+fnl_cli_show_problems (const FnlSession *session, FnlTime hang_length, const char *path)
 {
   FNL_FOR_ALL (FnlProblem, problem, &session->problems)
     {
@@ -150,7 +150,7 @@ fnl_cli_show_problems (const FnlSession *session, const char *path)
                     problem->code, fnl_text_format_count (problem->count, count));
     }
 
-  show_hang (session, path);
+  show_hang (session, hang_length, path);
 }
 
 FnlSession *
@@ -169,7 +169,7 @@ fnl_cli_load (const FnlCli *cli, const char *path, GError **error)
     fputs ("\r\033[K", stderr);
 
   if (session != NULL && !cli->hides_problems)
-    fnl_cli_show_problems (session, path);
+    fnl_cli_show_problems (session, 0, path);
 
   return session;
 }

@@ -72,7 +72,8 @@ FnlExitStatus fnl_cli_run (const FnlCommand *command, char **argv);
 /* Loads a trace. Shows progress on a terminal, and then the trace's problems, on standard error. */
 FnlSession *fnl_cli_load (const FnlCli *cli, const char *path, GError **error);
 
-void fnl_cli_show_problems (const FnlSession *session, const char *path);
+/* @hang_length is that of the unfinished frame in @path if @session has only its end, or else 0. */
+void fnl_cli_show_problems (const FnlSession *session, FnlTime hang_length, const char *path);
 
 /* --from and --to on the clock of @session. */
 FnlRange fnl_cli_get_range (const FnlCli *cli, const FnlSession *session);

@@ -24,6 +24,9 @@
 /* A recording that is only for the disk keeps at least this much in memory. */
 #define DISK_ONLY_WINDOW FNL_SECOND
 
+/* It also keeps all since its last frame began, while its data takes less than this. */
+#define DISK_ONLY_STALL_SIZE (64 << 20)
+
 static void
 spike_saved (const char *path, const GError *error, gpointer data)
 {
@@ -72,6 +75,20 @@ give_memory_back (FnlStream *self)
   self->peak_memory_size = self->status.memory_size;
 }
 
+static FnlTime
+measure_hang (FnlStream *self, const FnlSession *session)
+{
+  const FnlFrame *hang = fnl_session_get_unfinished_frame (session, FNL_FRAME_GAME);
+
+  if (hang == NULL)
+    return 0;
+
+  if (!self->hang.is_unfinished || hang->number != self->hang.number
+      || hang->start > session->extent.start)
+    self->hang = *hang;
+  return hang->end - self->hang.start;
+}
+
 static void
 measure (FnlStream *self, const FnlSession *session)
 {
@@ -100,8 +117,21 @@ measure (FnlStream *self, const FnlSession *session)
     status->memory_size = fnl_intake_get_memory_size (self->intake, session);
   self->peak_memory_size = MAX (self->peak_memory_size, status->memory_size);
 
+  status->hang_length = measure_hang (self, session);
   status->n_drops = session->gaps.end;
   status->kinds = fnl_prologue_get_kinds (self->connection->prologue);
+}
+
+/* Only the time around the last frame shows whether a game that exits was stuck or shutting down.
+ */
+static FnlTime
+get_disk_only_horizon (const FnlStream *self, const FnlSession *session)
+{
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+
+  if (frames->first < frames->end && self->status.memory_size < DISK_ONLY_STALL_SIZE)
+    return fnl_paged_array_at (frames, FnlFrame, frames->end - 1)->start - DISK_ONLY_WINDOW;
+  return session->extent.end - DISK_ONLY_WINDOW;
 }
 
 static void
@@ -125,7 +155,7 @@ apply_flight_rules (FnlStream *self, FnlSession *session)
   /* If the spool fails, nothing more is dropped from memory. */
   if (self->recording->disk_only && fnl_intake_has_all_bytes (self->intake)
       && fnl_range_length (session->extent) > 2 * DISK_ONLY_WINDOW)
-    horizon = session->extent.end - DISK_ONLY_WINDOW;
+    horizon = get_disk_only_horizon (self, session);
   fnl_intake_trim (self->intake, fnl_flight_recorder_get_settings (self->flight), session, horizon);
 }
 

@@ -24,6 +24,7 @@ typedef struct
   gsize resident_size; /* of the whole process, or 0 if the system does not say */
   guint64 n_drops;     /* stretches of time whose events the game lost */
   guint n_spikes;      /* saved so far */
+  FnlTime hang_length; /* of the unfinished game frame, with any part that was dropped; or 0 */
   gboolean takes_commands;
   guint32 kinds; /* the FNL_TRACE_KIND_ flags that the game has switched on */
 } FnlRecordingStatus;

@@ -17,6 +17,7 @@ typedef struct
   FnlRecordingStatus status;
   gboolean has_frames;
   gboolean uses_only_opengl;
+  FnlFrame hang; /* the latest unfinished game frame as it was first seen, before any was dropped */
 
   /* These four times are on the monotonic clock. */
   gint64 connected;

@@ -91,6 +91,24 @@ test_silence_hint (void)
       0, "No frames from timeout yet");
 }
 
+/* Such a recording drops old data from memory, but its closing note must hold for the file. The
+ * second game is not stuck: it has left its loop, and takes long to shut down. */
+static void
+test_long_hang (void)
+{
+  g_autoptr (FnlTestRun) run = run_in (
+      NULL,
+      "play () { sleep 3 | cli record -o $1 --sample off -- $GAME start begin=Main frames=5 turn wait $2 "
+      "  2>&1 | grep 'never ends'; }; "
+      "play stuck.fnl die=15 & play quits.fnl; wait; "
+      "for name in stuck quits; do cli frames $name.fnl 2>&1 >/dev/null | grep 'never ends'; done");
+  g_auto (GStrv) notes = g_strsplit (run->out, "\n", -1);
+
+  g_assert_cmpuint (g_strv_length (notes), ==, 3);
+  g_assert_nonnull (strstr (notes[0], "stuck.fnl"));
+  g_assert_cmpstr (notes[0], ==, notes[1]);
+}
+
 static void
 test_direct3d_labels (void)
 {
@@ -311,6 +329,7 @@ test_live_add_command_tests (void)
   g_test_add_func ("/live/record/launcher-script", test_launcher_script);
   g_test_add_func ("/live/record/start-timeout", test_start_timeout);
   g_test_add_func ("/live/record/silence-hint", test_silence_hint);
+  g_test_add_func ("/live/record/long-hang", test_long_hang);
   g_test_add_func ("/live/record/direct3d-labels", test_direct3d_labels);
   g_test_add_func ("/live/record/launch-under-layer", test_launch_under_layer);
   g_test_add_func ("/live/record/duration", test_duration);

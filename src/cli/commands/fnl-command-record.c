@@ -87,6 +87,7 @@ typedef struct
   FnlRecording *recording;
   gboolean has_ended;
   gboolean wants_snapshot;
+  gboolean is_disk_only; /* the file gets more than the session holds */
   FnlTime start_timeout; /* 0 for none */
   guint start_timer;
   gboolean has_timed_out;
@@ -362,7 +363,9 @@ save (Run *self, const FnlCli *cli, GError **error)
   if (self->error != NULL)
     warn (self, self->error->message);
   if (session != NULL)
-    fnl_cli_show_problems (session, cli->output);
+    fnl_cli_show_problems (
+        session, self->is_disk_only ? fnl_recording_get_status (self->recording).hang_length : 0,
+        cli->output);
 
   if (fnl_recording_save (self->recording, cli->output, NULL, error))
     {
@@ -435,6 +438,7 @@ run (FnlCli *cli, GError **error)
     fnl_cli_warn ("%s", fnl_source_get_activity (source));
 
   parsed.flight.spike_stem = stem;
+  self.is_disk_only = parsed.disk_only;
   self.recording = fnl_recording_new (source, &parsed, &funcs, &self);
   if (given.gpu_statistics)
     fnl_recording_send_command (self.recording,
