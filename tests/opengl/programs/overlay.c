@@ -19,6 +19,7 @@ typedef unsigned int (*SwapFunc) (void *display, void *window);
 typedef void *(*GetProcFunc) (const char *name);
 
 unsigned int glXSwapBuffers (void *display, void *window);
+void glClear (unsigned int mask);
 
 static SwapFunc next_swap;
 static int n_swaps;
@@ -26,10 +27,6 @@ static int n_swaps;
 static unsigned int
 swap (void *display, void *window)
 {
-  const char *limit = getenv ("OVERLAY_SWAPS");
-
-  if (limit != NULL && n_swaps == atoi (limit))
-    exit (0);
   n_swaps++;
 
   return next_swap (display, window);
@@ -45,6 +42,17 @@ glXSwapBuffers (void *display, void *window)
   CHECK (next_swap != glXSwapBuffers);
 
   return swap (display, window);
+}
+
+/* The program is ended here, since it would seem stuck if it took long to exit inside a swap. */
+void
+glClear (unsigned int mask)
+{
+  const char *limit = getenv ("OVERLAY_SWAPS");
+
+  if (limit != NULL && n_swaps == atoi (limit))
+    exit (0);
+  ((__typeof__ (&glClear)) dlsym (RTLD_NEXT, "glClear")) (mask);
 }
 
 #ifdef HOOKS_DLSYM
