@@ -1,12 +1,14 @@
-/* A Windows program that presents 100 frames with Direct3D 11, for build-aux/check-wine. */
+/* A Windows program that presents 100 frames with Direct3D 11, for build-aux/check-wine. With
+ * an argument, it ends by TerminateProcess() with that status. */
 
 #define COBJMACROS
 #include <d3d11.h>
+#include <stdlib.h>
 
 #define N_FRAMES 100
 
 int
-main (void)
+main (int argc, char **argv)
 {
   DXGI_SWAP_CHAIN_DESC description = {
     .BufferDesc = { .Width = 160, .Height = 90, .Format = DXGI_FORMAT_R8G8B8A8_UNORM },
@@ -38,7 +40,22 @@ main (void)
       IDXGISwapChain_Present (swap_chain, 0, 0);
     }
 
-  /* Wine presents on a thread of its own, which releasing the device waits for. */
+  if (argc > 1)
+    {
+      ID3D11Query *query;
+
+      /* Wine presents on a thread of its own, which has caught up once this query has an answer. */
+      if (FAILED (
+              ID3D11Device_CreateQuery (device, &(D3D11_QUERY_DESC){ D3D11_QUERY_EVENT }, &query)))
+        return 1;
+      ID3D11DeviceContext_End (context, (ID3D11Asynchronous *) query);
+      while (ID3D11DeviceContext_GetData (context, (ID3D11Asynchronous *) query, NULL, 0, 0)
+             == S_FALSE)
+        Sleep (1);
+      TerminateProcess (GetCurrentProcess (), atoi (argv[1]));
+    }
+
+  /* Releasing the device waits for the thread that presents. */
   ID3D11RenderTargetView_Release (target);
   ID3D11Resource_Release (buffer);
   IDXGISwapChain_Release (swap_chain);

@@ -78,9 +78,8 @@ trace_shared_dep = declare_dependency(
 )
 
 # For a module that is loaded into any game. The library's thread-local variables normally take room
-# from a small reserve of glibc's, and dlopen() fails once other libraries have used that up. With TLS
-# descriptors they fall back to the heap. Older versions of glibc do not keep vector registers as they
-# do so, which is why these files must use none. Their objects take the place of the archive's.
+# from a small reserve of glibc's, and dlopen() fails once other libraries have used that up. These
+# files are built again without that, and their objects take the place of the archive's.
 trace_tls_sources = files(
   'api/fnl-trace-fibers.c',
   'api/fnl-trace-thread.c',
@@ -88,19 +87,19 @@ trace_tls_sources = files(
   'sender/fnl-trace-sender.c',
   'system/fnl-trace-mutex.c',
 )
+
+# TLS descriptors are faster, since they use the reserve while it lasts. Older versions of glibc do
+# not keep vector registers once it is used up, so these files must then use none.
 trace_tls_args = ['-mtls-dialect=gnu2', '-mgeneral-regs-only']
-trace_module_dep = trace_dep
-if cc.has_multi_arguments(trace_tls_args)
-  trace_module_dep = declare_dependency(
-    link_whole: static_library('fenceline-trace-tls', trace_tls_sources,
-      c_args: [trace_tls_args, '-DFNL_TRACE_TLS_DESCRIPTORS'],
-      include_directories: [trace_include, trace_wire_include],
-      gnu_symbol_visibility: 'hidden',
-      build_by_default: false,
-    ),
-    dependencies: trace_dep,
-  )
-endif
+trace_module_dep = declare_dependency(
+  link_whole: static_library('fenceline-trace-tls', trace_tls_sources,
+    c_args: [cc.has_multi_arguments(trace_tls_args) ? trace_tls_args : [], '-DFNL_TRACE_DYNAMIC_TLS'],
+    include_directories: [trace_include, trace_wire_include],
+    gnu_symbol_visibility: 'hidden',
+    build_by_default: false,
+  ),
+  dependencies: trace_dep,
+)
 
 # The stream format alone, for the viewer.
 trace_wire_dep = declare_dependency(

@@ -60,6 +60,7 @@ free_device (FnlVkDevice *device)
 {
   pthread_mutex_destroy (&device->lock);
   pthread_mutex_destroy (&device->memory_lock);
+  pthread_mutex_destroy (&device->snapshot_lock);
   pthread_mutex_destroy (&device->queries_lock);
   free (device);
 }
@@ -87,6 +88,7 @@ new_device (VkPhysicalDevice physical, const VkDeviceCreateInfo *info)
                         && device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   pthread_mutex_init (&device->lock, NULL);
   pthread_mutex_init (&device->memory_lock, NULL);
+  pthread_mutex_init (&device->snapshot_lock, NULL);
   pthread_mutex_init (&device->queries_lock, NULL);
 
   return device;

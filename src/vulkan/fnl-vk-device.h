@@ -17,6 +17,7 @@
 typedef struct FnlVkCollector FnlVkCollector;
 typedef struct FnlVkCommands FnlVkCommands;
 typedef struct FnlVkQueue FnlVkQueue;
+typedef struct FnlVkSnapshot FnlVkSnapshot;
 
 typedef struct
 {
@@ -146,6 +147,9 @@ typedef struct
   /* To change a block, a buffer or an image, take `memory_lock` and then `lock`. Either is enough
    * to read them, so a snapshot can copy them all without holding up recording and submitting. */
   pthread_mutex_t memory_lock;
+  FnlVkSnapshot *snapshot; /* the one that is copying them, or NULL; guarded by `memory_lock` */
+  uint32_t n_snapshots;    /* changed under both locks */
+  pthread_mutex_t snapshot_lock; /* lets one snapshot be taken at a time; taken before the others */
 
   /* Guards `objects`, `n_numbered`, `heaps` and the signals. Never held across a blocking call. */
   pthread_mutex_t lock;

@@ -15,7 +15,10 @@ fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key)
   fnl_vk_object_remove (device, type, key);
   if (object != NULL
       && fnl_vk_map_add (&device->objects[fnl_vk_object_get_table (type)], key, object))
-    return object;
+    {
+      object->snapshot = device->n_snapshots;
+      return object;
+    }
 
   fnl_vk_report_problem (FNL_VK_PROBLEM_NO_RESOURCES);
   free (object);
@@ -48,8 +51,12 @@ fnl_vk_object_remove (FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
   FnlVkObject *object = fnl_vk_map_take (&device->objects[fnl_vk_object_get_table (type)], key);
 
-  if (object != NULL)
-    free_object (device, type, object);
+  if (object == NULL)
+    return;
+
+  if (fnl_vk_object_is_memory (type))
+    fnl_vk_memory_keep_for_snapshot (device, type, object);
+  free_object (device, type, object);
 }
 
 void
@@ -58,6 +65,7 @@ fnl_vk_object_remember (FnlVkDevice *device, VkObjectType type, uint64_t key, Fn
   FNL_VK_LOCK_OBJECTS (device, type);
   FnlVkObject *added = fnl_vk_object_add (device, type, key);
 
+  object.snapshot = device->n_snapshots;
   if (added != NULL)
     *added = object;
 }

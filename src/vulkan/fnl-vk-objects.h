@@ -56,7 +56,8 @@ typedef struct
 
 typedef struct
 {
-  char *name; /* or NULL */
+  char *name;        /* or NULL */
+  uint32_t snapshot; /* the number of the latest snapshot that has copied it, or began before it */
   union
   {
     FnlVkSync sync;

@@ -58,6 +58,7 @@ layer_sources = files(
 # unloaded, since its threads and exit handlers may outlive the last Vulkan instance.
 fenceline_layer = shared_module('VkLayer_fenceline', layer_sources,
   dependencies: [trace_module_dep, vk_common_dep],
+  include_directories: trace_private_include,
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-z,nodelete', '-Wl,--exclude-libs,ALL'],
   install: true,

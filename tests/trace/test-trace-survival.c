@@ -273,9 +273,14 @@ check_crash (const Fixture *self,
 
   g_assert_cmpint (run->status, ==, crash->status);
   g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 50);
-  fnl_test_assert_dump_has (
-      session, FNL_DUMP_ALL,
-      LINES (" T..T Doomed (open)\n", WORKER, "Last words", "loss cut-off x1\n"));
+  fnl_test_assert_dump_has (session, FNL_DUMP_ALL,
+                            LINES (" T..T Doomed (open)\n", WORKER, "Last words"));
+
+  /* Status 0 is a normal end, where the keeper can learn it. */
+  if (crash->status != 0)
+    fnl_test_assert_dump_has (session, FNL_DUMP_PROBLEMS, LINES ("loss cut-off x1\n"));
+  else if (is_named)
+    g_assert_false (fnl_session_is_lossy (session));
 
   if (crash->signal_name == NULL)
     g_assert_null (problem);

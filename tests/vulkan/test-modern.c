@@ -63,13 +63,66 @@ test_newer_waits (void)
 }
 
 static void
-test_frame_boundaries (gconstpointer scenario)
+test_frame_boundaries (void)
 {
-  g_autoptr (FnlSession) session = record_future (scenario);
+  g_autoptr (FnlSession) session = record_future ("frame_boundaries");
 
   g_assert_cmpuint (fnl_session_get_counts (session).game_frames, ==, 3);
-  assert_problems (session, g_str_equal (scenario, "terminated") ? "cut-off" : "");
+  assert_problems (session, "");
 }
+
+#ifdef PRELOAD_PATH
+/* With the library that Fenceline preloads into a program that it launches. */
+static FnlSession *
+record_preloaded (const char *scenario, int status)
+{
+  g_auto (GStrv) environment = dup_environment (LAVAPIPE, WITH_LAYER | WITHOUT_VALIDATION);
+  const char *others = g_environ_getenv (environment, "LD_PRELOAD");
+  g_autofree char *preloaded = g_strjoin (":", PRELOAD_PATH, others, NULL);
+  char *path = fnl_test_dup_scratch_path ("run.fnl");
+  g_autoptr (FnlTestRun) run = NULL;
+
+  environment = g_environ_setenv (environment, "LD_PRELOAD", preloaded, TRUE);
+  environment = g_environ_setenv (environment, "ASAN_OPTIONS", "verify_asan_link_order=0", TRUE);
+  environment = g_environ_setenv (environment, "FENCELINE_OUTPUT", path, TRUE);
+  run = fnl_test_run_in ((const char *[]){ SCENARIOS_PATH, scenario, NULL },
+                         (const char *const *) environment);
+  g_assert_cmpint (run->status, ==, status);
+
+  return load_recording (path);
+}
+
+static void
+test_terminated (void)
+{
+  g_autoptr (FnlSession) session = record_preloaded ("terminated", 0);
+
+  assert_passes (session, "Graphics", "Last words");
+  assert_problems (session, "");
+}
+
+static void
+test_terminated_by_crash (void)
+{
+  g_autoptr (FnlSession) session = record_preloaded ("terminated_by_crash", 5);
+
+  assert_passes (session, "Graphics", "Last words");
+  assert_problems (session, "cut-off");
+}
+
+/* A snapshot is copied in slices, and must still show one moment. */
+static void
+test_memory_churn (void)
+{
+  g_autoptr (FnlSession) session = record_preloaded ("memory_churn", 0);
+  const GPtrArray *snapshots = session->memory_snapshots;
+  const FnlGpuMemorySnapshot *last = snapshots->pdata[snapshots->len - 1];
+
+  g_assert_cmpuint (last->pools->len, ==, 2);
+  g_assert_cmpuint (last->allocations->len, >=, 3000);
+  g_assert_cmpuint (last->allocations->len, <=, 3001);
+}
+#endif
 
 /* On a driver that passes for a GPU. Gives the number of command buffers that reached it. */
 static FnlSession *
@@ -239,24 +292,31 @@ test_nameless_process (void)
   g_assert_cmpstr (name, ==, "vulkan-scenario");
 }
 
-/* The compilers that can do without glibc's reserve of thread-local storage. */
-#if defined(__x86_64__) && !defined(__clang__)
+static void
+assert_needs_no_static_tls (const char *module)
+{
+  g_autoptr (FnlTestRun) run =
+      fnl_test_run_in ((const char *[]){ "readelf", "--dynamic", module, NULL },
+                       (const char *const[]){ "PATH=/usr/bin:/bin", NULL });
+
+  g_assert_nonnull (strstr (run->out, "NODELETE"));
+  g_assert_null (strstr (run->out, "STATIC_TLS"));
+}
+
 static void
 test_no_static_tls (void)
 {
-  g_autoptr (FnlTestRun) run =
-      fnl_test_run_in ((const char *[]){ "readelf", "--dynamic", LAYER_PATH, NULL },
-                       (const char *const[]){ "PATH=/usr/bin:/bin", NULL });
   GStrv environment = g_environ_setenv (dup_environment (LAVAPIPE, WITH_LAYER), "GLIBC_TUNABLES",
                                         "glibc.rtld.optional_static_tls=0", TRUE);
   g_autoptr (FnlSession) session = record_in (environment, "steady");
 
-  g_assert_nonnull (strstr (run->out, "NODELETE"));
-  g_assert_null (strstr (run->out, "STATIC_TLS"));
+  assert_needs_no_static_tls (LAYER_PATH);
+#ifdef OPENGL_TIMING_PATH
+  assert_needs_no_static_tls (OPENGL_TIMING_PATH);
+#endif
   g_assert_cmpuint (count_spans (session, FNL_TRACK_GPU_QUEUE, "First kernel"), ==, 20);
   g_assert_cmpuint (count_spans (session, FNL_TRACK_THREAD, "vkQueueSubmit"), ==, 20);
 }
-#endif
 
 typedef struct
 {
@@ -304,9 +364,7 @@ add_modern_tests (void)
   g_test_add_func ("/layer/future/unknown-pass", test_unknown_pass);
   g_test_add_func ("/layer/future/rays", test_rays);
   g_test_add_func ("/layer/future/waits", test_newer_waits);
-  g_test_add_data_func ("/layer/future/frame-boundaries", "frame_boundaries",
-                        test_frame_boundaries);
-  g_test_add_data_func ("/layer/proton/terminated", "terminated", test_frame_boundaries);
+  g_test_add_func ("/layer/future/frame-boundaries", test_frame_boundaries);
   g_test_add_func ("/layer/future/features-1.4", test_features_1_4);
   g_test_add_func ("/layer/future/unknown-features", test_unknown_features);
   g_test_add_func ("/layer/proton/only-signals", test_only_signals);
@@ -314,8 +372,11 @@ add_modern_tests (void)
   g_test_add_func ("/layer/proton/backing-buffers", test_backing_buffers);
   fnl_test_vulkan_add_func (THREE_QUEUES, "/layer/proton/never-reused", test_never_reused);
   g_test_add_func ("/layer/proton/nameless-process", test_nameless_process);
-#if defined(__x86_64__) && !defined(__clang__)
   g_test_add_func ("/layer/no-static-tls", test_no_static_tls);
+#ifdef PRELOAD_PATH
+  g_test_add_func ("/layer/proton/terminated", test_terminated);
+  g_test_add_func ("/layer/proton/terminated-by-crash", test_terminated_by_crash);
+  g_test_add_func ("/layer/memory-churn", test_memory_churn);
 #endif
 
   if (fnl_test_vulkan_get_current_prefix () != NULL)

@@ -16,7 +16,7 @@
 
 /* A file that uses this belongs in `trace_tls_sources`, where meson.build explains the two forms.
  */
-#ifdef FNL_TRACE_TLS_DESCRIPTORS
+#ifdef FNL_TRACE_DYNAMIC_TLS
 #define FNL_TRACE_THREAD_LOCAL __thread
 #else
 #define FNL_TRACE_THREAD_LOCAL __thread __attribute__ ((tls_model ("initial-exec")))

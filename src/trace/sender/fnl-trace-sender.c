@@ -11,6 +11,7 @@
 #include "fnl-trace-nesting.h"
 #include "fnl-trace-server.h"
 #include "system/fnl-trace-crash.h"
+#include "system/fnl-trace-exit-hook.h"
 #include "system/fnl-trace-heap.h"
 #include "system/fnl-trace-mutex.h"
 #include "system/fnl-trace-process.h"
@@ -51,6 +52,7 @@ static struct
   /* The members from here on are accessed atomically. */
   Request request;
   bool running;
+  bool is_succeeding; /* the game has called _exit() with status 0 */
   uint16_t port;
   uint64_t flushes_asked;
   uint64_t flushes_done;
@@ -100,6 +102,19 @@ look_at_game (void)
   return state == FNL_TRACE_PROCESS_DUMPING_CORE || fnl_trace_keeper_is_orphaned ();
 }
 
+static FnlTraceEnd
+find_how_game_ended (void)
+{
+  /* The game's own word comes first, since Wine kills a process that is slow to go. */
+  if (sender.fatal_signal == 0
+      && (__atomic_load_n (&shared.is_succeeding, __ATOMIC_ACQUIRE)
+          || (fnl_trace_keeper_is_orphaned () && fnl_trace_process_has_succeeded ())))
+    return FNL_TRACE_END_SUCCESS;
+
+  note_fatal_signal (fnl_trace_process_read_fatal_signal ());
+  return sender.fatal_signal != 0 ? FNL_TRACE_END_SIGNAL : FNL_TRACE_END_OTHER;
+}
+
 static void
 serve_once (void)
 {
@@ -112,8 +127,7 @@ serve_once (void)
 
   if (look_at_game ())
     {
-      note_fatal_signal (fnl_trace_process_read_fatal_signal ());
-      fnl_trace_server_finish_abruptly (&server, sender.fatal_signal != 0);
+      fnl_trace_server_finish_abruptly (&server, find_how_game_ended ());
       sender.has_finished = true;
       return;
     }
@@ -272,6 +286,13 @@ await_answer (void)
   return shared.error;
 }
 
+static void
+note_exit (int status)
+{
+  if (status == 0 && process == getpid ())
+    __atomic_store_n (&shared.is_succeeding, true, __ATOMIC_RELEASE);
+}
+
 /* Half of the memory is for the threads' chunks, and half for the queues of slow receivers. */
 static int
 start_threads (const FnlTraceOptions *options)
@@ -298,6 +319,7 @@ start_threads (const FnlTraceOptions *options)
     }
 
   process = getpid ();
+  fnl_exit_hook_set (FNL_EXIT_HOOK_TRACE, note_exit);
   __atomic_store_n (&shared.running, true, __ATOMIC_RELEASE);
   return 0;
 }

@@ -494,9 +494,11 @@ fnl_trace_server_finish (FnlTraceServer *self)
 }
 
 void
-fnl_trace_server_finish_abruptly (FnlTraceServer *self, bool by_signal)
+fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceEnd end)
 {
-  self->is_quitting = !by_signal;
+  self->is_quitting = end != FNL_TRACE_END_SIGNAL;
   send_last (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
-  close_all (self, by_signal);
+  if (end == FNL_TRACE_END_SUCCESS)
+    fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
+  close_all (self, end == FNL_TRACE_END_SIGNAL);
 }

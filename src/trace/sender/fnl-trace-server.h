@@ -16,6 +16,14 @@ enum
   FNL_TRACE_N_POLL_FDS = FNL_TRACE_MAX_SINKS + 2,
 };
 
+/* How a game has ended that did not shut the library down. */
+typedef enum
+{
+  FNL_TRACE_END_SUCCESS, /* by _exit() with status 0 */
+  FNL_TRACE_END_SIGNAL,
+  FNL_TRACE_END_OTHER, /* by an exec, with another status, or in an unknown way */
+} FnlTraceEnd;
+
 typedef struct
 {
   FnlWireOutput output; /* writes to every sink */
@@ -70,5 +78,6 @@ size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
 void fnl_trace_server_finish (FnlTraceServer *self);
 
 /* Like fnl_trace_server_finish(), for a game that has ended without a shutdown. The stream gets all
- * that was recorded, but no end block. */
-void fnl_trace_server_finish_abruptly (FnlTraceServer *self, bool by_signal);
+ * that was recorded, but an end block only after a success: crash handlers call _exit() too, and so
+ * does Wine for a crash. */
+void fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceEnd end);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -37,15 +38,22 @@ enum
   STAT_FLAGS = 9,
   STAT_N_THREADS = 20,
   STAT_START_TIME = 22,
+  STAT_START_STACK = 28,
+  STAT_IS_ASLEEP = 35,
   STAT_EXIT_CODE = 52,
 };
 
 #define STAT_FLAG_EXITING 4u
 
+/* How long a keeper waits for the game to begin its exit, and to finish it. */
+#define EXIT_START_MS 500
+#define EXIT_LIMIT_MS 5000
+
 static int folder = -1; /* /proc/PID */
 static int pidfd = -1;
 static uint64_t identity[FNL_TRACE_IDENTITY_SIZE];
 static uint32_t credentials;
+static uint64_t stack_start; /* tells the program from the next one after an exec */
 
 /* Reads a file into @text, which is empty if that fails. Uses raw system calls: those of libc
  * change the thread's cancellation state, which the sender's thread shares with its keeper. */
@@ -101,6 +109,7 @@ fnl_trace_process_open (bool has_keeper)
   folder = open ("/proc/self", O_PATH | O_DIRECTORY | O_CLOEXEC);
   pidfd = has_keeper ? (int) syscall (SYS_pidfd_open, pid, 0) : -1;
   credentials = sum_credentials (read_text (folder, "status", status, sizeof status));
+  stack_start = read_stat (STAT_START_STACK);
   if (fnl_trace_process_get_id () == pid)
     return;
 
@@ -277,14 +286,53 @@ fnl_trace_process_is_named_as_sender (pid_t pid)
 }
 
 /* The game's exit status is in /proc until its parent has reaped it, and after that only in the
- * pidfd. */
+ * pidfd. Returns false if neither has it. */
+static bool
+read_exit_status (int *status)
+{
+  PidfdInfo info = { .mask = PIDFD_INFO_HAS_EXIT_CODE };
+  bool is_known;
+
+  /* Both fields also read as 0 for a process that we may not inspect. */
+  *status = (int) read_stat (STAT_EXIT_CODE);
+  is_known = *status != 0 || read_stat (STAT_IS_ASLEEP) != 0;
+
+  if (ioctl (pidfd, GET_PIDFD_INFO, &info) != 0 || !(info.mask & PIDFD_INFO_HAS_EXIT_CODE))
+    return is_known;
+
+  *status = info.exit_code;
+  return true;
+}
+
 int
 fnl_trace_process_read_fatal_signal (void)
 {
-  int status = (int) read_stat (STAT_EXIT_CODE);
-  PidfdInfo info = { .mask = PIDFD_INFO_HAS_EXIT_CODE };
+  int status;
 
-  if (ioctl (pidfd, GET_PIDFD_INFO, &info) == 0 && info.mask & PIDFD_INFO_HAS_EXIT_CODE)
-    status = info.exit_code;
-  return WIFSIGNALED (status) ? WTERMSIG (status) : 0;
+  return read_exit_status (&status) && WIFSIGNALED (status) ? WTERMSIG (status) : 0;
+}
+
+/* The keeper is woken by the end of the sender's thread, which an exec brings about too. So a
+ * status of 0 counts only once the whole process has gone. */
+bool
+fnl_trace_process_has_succeeded (void)
+{
+  for (int ms = 0; pidfd >= 0 && ms < EXIT_LIMIT_MS; ms++)
+    {
+      bool has_gone = poll (&(struct pollfd){ .fd = pidfd, .events = POLLIN }, 1, 0) > 0;
+      bool is_reaped = has_gone && read_stat (STAT_START_TIME) == 0;
+      uint64_t stack = read_stat (STAT_START_STACK);
+      int status;
+      bool is_known = read_exit_status (&status);
+
+      if (is_reaped || status != 0 || (has_gone && is_known))
+        return is_known && status == 0;
+      if ((stack != 0 && stack != stack_start)
+          || (ms >= EXIT_START_MS && !(read_stat (STAT_FLAGS) & STAT_FLAG_EXITING)))
+        break;
+
+      poll (NULL, 0, 1);
+    }
+
+  return false;
 }

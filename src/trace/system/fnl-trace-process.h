@@ -58,3 +58,7 @@ bool fnl_trace_process_is_named_as_sender (pid_t pid);
 
 /* Returns the signal that ended the game or is making it dump core, or 0 if none is known. */
 int fnl_trace_process_read_fatal_signal (void);
+
+/* For a keeper whose game has ended or called exec: whether it has exited with status 0. False if
+ * that cannot be known, as before Linux 6.15 once the game's parent has reaped it. */
+bool fnl_trace_process_has_succeeded (void);

@@ -57,13 +57,12 @@ set_counter (FnlTraceCounter counter, uint64_t bytes)
     fnl_trace_counter_set (counter, (double) bytes);
 }
 
-/* Returns the bytes that are bound in all heaps. */
-static uint64_t
-sample_counters (FnlVkDevice *device)
+/* Adds the bytes of all heaps to @allocated and @bound. */
+static void
+sample_counters (FnlVkDevice *device, uint64_t *allocated, uint64_t *bound)
 {
   const VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets =
       fnl_vk_heaps_get_budgets (device->get_budgets, device->physical);
-  uint64_t bound = 0;
   FNL_VK_LOCK (&device->lock);
 
   for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
@@ -72,17 +71,22 @@ sample_counters (FnlVkDevice *device)
       set_counter (device->heaps[i].bound_counter, device->heaps[i].bound);
       if (budgets.heapBudget[i] > 0)
         set_counter (device->heaps[i].budget_counter, budgets.heapBudget[i]);
-      bound += device->heaps[i].bound;
+      *allocated += device->heaps[i].allocated;
+      *bound += device->heaps[i].bound;
     }
+}
 
-  return bound;
+static bool
+has_grown (uint64_t bytes, uint64_t before)
+{
+  return bytes > before + before / 4;
 }
 
 void
 fnl_vk_memory_watch (FnlVkMemoryWatch *watch, FnlVkDevice *device)
 {
   int64_t now = fnl_trace_now ();
-  uint64_t bound;
+  uint64_t allocated = 0, bound = 0;
 
   if (!fnl_trace_is_on (FNL_TRACE_KIND_GPU_MEMORY))
     {
@@ -94,12 +98,15 @@ fnl_vk_memory_watch (FnlVkMemoryWatch *watch, FnlVkDevice *device)
     return;
 
   watch->counted = now;
-  bound = sample_counters (device);
-  if (bound > watch->snapshot_bytes + watch->snapshot_bytes / 4
+  sample_counters (device, &allocated, &bound);
+
+  /* Behind backing buffers, a game's memory grows while its bound bytes do not. */
+  if ((has_grown (bound, watch->snapshot_bound) || has_grown (allocated, watch->snapshot_allocated))
       && now - watch->snapshot_time >= SNAPSHOT_INTERVAL)
     {
       watch->snapshot_time = now;
-      watch->snapshot_bytes = bound;
+      watch->snapshot_allocated = allocated;
+      watch->snapshot_bound = bound;
       fnl_vk_memory_take_snapshot (device);
     }
 }

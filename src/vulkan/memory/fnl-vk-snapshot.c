@@ -10,6 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+
+/* The objects are copied this many at a time. A mutex is not fair, so a pause after each slice lets
+ * a thread of the game have it. */
+#define SLICE 512
+#define PAUSE_NS 50000
 
 /* A copy of a block, or of a resource in it. */
 typedef struct
@@ -28,42 +34,91 @@ typedef struct
   uint32_t type;
 } Pool;
 
-typedef struct
+struct FnlVkSnapshot
 {
   FnlVkDevice *device;
+  size_t n_objects; /* as the snapshot began */
   FNL_VK_ARRAY (ObjectCopy) items;
   FNL_VK_ARRAY (Pool) pools;
   uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* an index into `pools` plus one, or 0 */
-} Snapshot;
+};
 
-/* The snapshot is built from copies of the objects, so that the lock is held briefly. */
-static bool
-copy_items (Snapshot *self)
+static const VkObjectType types[] = { VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,
+                                      VK_OBJECT_TYPE_IMAGE };
+
+void
+fnl_vk_memory_keep_for_snapshot (FnlVkDevice *device, VkObjectType type, FnlVkObject *object)
 {
-  static const VkObjectType types[] = { VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,
-                                        VK_OBJECT_TYPE_IMAGE };
-  FNL_VK_LOCK (&self->device->memory_lock);
+  ObjectCopy item;
+
+  if (device->snapshot == NULL || object->snapshot == device->n_snapshots)
+    return;
+
+  object->snapshot = device->n_snapshots;
+  item = (ObjectCopy){ type, *object, NO_POOL };
+  item.object.name = object->name != NULL ? strdup (object->name) : NULL;
+  fnl_vk_array_put (&device->snapshot->items, item);
+}
+
+static bool
+begin_copying (FnlVkSnapshot *self)
+{
+  FnlVkDevice *device = self->device;
+  FNL_VK_LOCK_OBJECTS (device, VK_OBJECT_TYPE_DEVICE_MEMORY);
 
   for (size_t i = 0; i < FNL_VK_COUNT (types); i++)
+    self->n_objects += device->objects[types[i]].count;
+  if (!fnl_vk_array_reserve (&self->items, self->n_objects)
+      || !fnl_vk_array_reserve (&self->pools, device->objects[VK_OBJECT_TYPE_DEVICE_MEMORY].count))
+    return false;
+
+  device->snapshot = self;
+  device->n_snapshots++;
+
+  return true;
+}
+
+/* Goes on from @cursor in the table @turn, and returns whether any object is left to copy. An
+ * object that has moved within its table meanwhile is found on a later round. */
+static bool
+copy_slice (FnlVkSnapshot *self, size_t *turn, size_t *cursor)
+{
+  FnlVkDevice *device = self->device;
+  FNL_VK_LOCK (&device->memory_lock);
+
+  for (int i = 0; i < SLICE && self->items.length < self->n_objects; i++)
     {
-      const FnlVkMap *map = &self->device->objects[types[i]];
-      const FnlVkObject *object;
-      size_t cursor = 0;
+      VkObjectType type = types[*turn % FNL_VK_COUNT (types)];
+      FnlVkObject *object = fnl_vk_map_next (&device->objects[type], cursor);
 
-      if (!fnl_vk_array_reserve (&self->items, map->count))
-        return false;
-
-      while ((object = fnl_vk_map_next (map, &cursor)) != NULL)
+      if (object != NULL)
+        fnl_vk_memory_keep_for_snapshot (device, type, object);
+      else
         {
-          ObjectCopy item = { types[i], *object, NO_POOL };
-
-          item.object.name = object->name != NULL ? strdup (object->name) : NULL;
-          fnl_vk_array_put (&self->items, item);
+          ++*turn;
+          *cursor = 0;
         }
     }
 
-  return fnl_vk_array_reserve (&self->pools,
-                               self->device->objects[VK_OBJECT_TYPE_DEVICE_MEMORY].count);
+  if (self->items.length == self->n_objects)
+    device->snapshot = NULL;
+
+  return device->snapshot != NULL;
+}
+
+/* Copies just the objects that exist now, while the game goes on making and freeing others. */
+static bool
+copy_items (FnlVkSnapshot *self)
+{
+  size_t turn = 0, cursor = 0;
+
+  if (!begin_copying (self))
+    return false;
+
+  while (copy_slice (self, &turn, &cursor))
+    nanosleep (&(struct timespec){ .tv_nsec = PAUSE_NS }, NULL);
+
+  return true;
 }
 
 static uint32_t
@@ -89,7 +144,7 @@ compare_items (const void *first, const void *second)
 }
 
 static uint32_t
-choose_pool (Snapshot *self, const ObjectCopy *item)
+choose_pool (FnlVkSnapshot *self, const ObjectCopy *item)
 {
   const FnlVkBlock *block = &item->object.block;
   uint32_t *shared = &self->dedicated_pools[block->type];
@@ -113,7 +168,7 @@ larger (uint64_t a, uint64_t b)
 
 /* Adds the block @first to its pool's totals. Bytes that resources share count as used once. */
 static void
-measure_block (Snapshot *self, ObjectCopy *first)
+measure_block (FnlVkSnapshot *self, ObjectCopy *first)
 {
   const FnlVkBlock *block = &first->object.block;
   uint32_t pool = choose_pool (self, first);
@@ -151,7 +206,7 @@ measure_block (Snapshot *self, ObjectCopy *first)
 }
 
 static void
-report_heaps (const Snapshot *self)
+report_heaps (const FnlVkSnapshot *self)
 {
   const FnlVkDevice *device = self->device;
   const VkPhysicalDeviceMemoryBudgetPropertiesEXT budgets =
@@ -194,7 +249,7 @@ report_pool (const FnlVkDevice *device, const Pool *pool)
 }
 
 static void
-report_resource (const Snapshot *self, const ObjectCopy *item)
+report_resource (const FnlVkSnapshot *self, const ObjectCopy *item)
 {
   bool is_image = item->type == VK_OBJECT_TYPE_IMAGE;
   FnlVkUsageText usage = fnl_vk_usage_describe (item->object.resource.usage, is_image);
@@ -210,7 +265,7 @@ report_resource (const Snapshot *self, const ObjectCopy *item)
 }
 
 static void
-report (Snapshot *self)
+report (FnlVkSnapshot *self)
 {
   qsort (self->items.items, self->items.length, sizeof (ObjectCopy), compare_items);
   FNL_VK_FOREACH (item, &self->items)
@@ -230,7 +285,8 @@ report (Snapshot *self)
 void
 fnl_vk_memory_take_snapshot (FnlVkDevice *device)
 {
-  Snapshot self = { device };
+  FnlVkSnapshot self = { device };
+  FNL_VK_LOCK (&device->snapshot_lock);
 
   if (fnl_trace_gpu_memory_is_superseded ())
     return;

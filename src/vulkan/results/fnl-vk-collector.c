@@ -3,8 +3,10 @@
 #include "fnl-vk-collector.h"
 #include "fnl-vk-report.h"
 #include "memory/fnl-vk-memory.h"
+#include "system/fnl-trace-exit-hook.h"
 
 #include <poll.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
@@ -18,6 +20,10 @@
 #define PATIENCE_AT_DESTROY 2000
 #define PATIENCE_AT_EXIT 100
 
+/* How many milliseconds _exit() waits for a collector, which may be stuck for good on a lock of a
+ * thread that has been killed. */
+#define COLLECTOR_TIMEOUT 2000
+
 struct FnlVkCollector
 {
   LIST_ENTRY (FnlVkCollector) link;
@@ -27,9 +33,9 @@ struct FnlVkCollector
   FnlVkReporter reporter;
   FnlVkMemoryWatch memory;
 
-  pthread_mutex_t lock;
-  pthread_cond_t changed;
-  bool stopping;
+  sem_t stop;          /* a semaphore, since a signal handler may post one */
+  atomic_int patience; /* 0 until the thread is asked to stop */
+  atomic_bool has_finished;
 };
 
 static pthread_mutex_t running_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,20 +46,29 @@ static bool
 rest (FnlVkCollector *self)
 {
   struct timespec deadline;
-  bool stopping;
 
   clock_gettime (CLOCK_MONOTONIC, &deadline);
   deadline.tv_nsec += POLL_INTERVAL;
   deadline.tv_sec += deadline.tv_nsec / SECOND;
   deadline.tv_nsec %= SECOND;
+  sem_clockwait (&self->stop, CLOCK_MONOTONIC, &deadline);
 
-  pthread_mutex_lock (&self->lock);
-  if (!self->stopping)
-    pthread_cond_timedwait (&self->changed, &self->lock, &deadline);
-  stopping = self->stopping;
-  pthread_mutex_unlock (&self->lock);
+  return self->patience == 0;
+}
 
-  return !stopping;
+static void
+report_last (FnlVkCollector *self)
+{
+  int patience = self->patience;
+
+  while (fnl_vk_report_finished (&self->reporter, self->device) && !self->device->stopped
+         && patience-- > 0)
+    poll (NULL, 0, 1);
+  self->device->stopped = true;
+
+  /* Sample memory one last time, however recent the previous sample was. */
+  self->memory.counted = self->memory.snapshot_time = 0;
+  fnl_vk_memory_watch (&self->memory, self->device);
 }
 
 static void *
@@ -70,30 +85,31 @@ run (void *data)
       fnl_vk_memory_watch (&self->memory, self->device);
     }
 
+  report_last (self);
+  self->has_finished = true;
+
   return NULL;
 }
 
-/* Stops the thread and reports the rest. A forked child has neither the thread nor the device. */
+/* Asks the thread to report the rest and to stop. Returns false if it was asked before, and in a
+ * forked child, which has neither the thread nor the device. */
+static bool
+ask_to_stop (FnlVkCollector *self, int patience)
+{
+  if (self->process != getpid ()
+      || !atomic_compare_exchange_strong (&self->patience, &(int){ 0 }, patience))
+    return false;
+
+  sem_post (&self->stop);
+
+  return true;
+}
+
 static void
 finish (FnlVkCollector *self, int patience)
 {
-  if (self->stopping || self->process != getpid ())
-    return;
-
-  pthread_mutex_lock (&self->lock);
-  self->stopping = true;
-  pthread_cond_signal (&self->changed);
-  pthread_mutex_unlock (&self->lock);
-  pthread_join (self->thread, NULL);
-
-  while (fnl_vk_report_finished (&self->reporter, self->device) && !self->device->stopped
-         && patience-- > 0)
-    poll (NULL, 0, 1);
-  self->device->stopped = true;
-
-  /* Sample memory one last time, however recent the previous sample was. */
-  self->memory.counted = self->memory.snapshot_time = 0;
-  fnl_vk_memory_watch (&self->memory, self->device);
+  if (ask_to_stop (self, patience))
+    pthread_join (self->thread, NULL);
 }
 
 /* The exit handler, since games often exit without destroying their device. It runs before the
@@ -109,6 +125,26 @@ finish_all (void)
 
   LIST_FOREACH (collector, &running, link)
     finish (collector, PATIENCE_AT_EXIT);
+  pthread_mutex_unlock (&running_lock);
+}
+
+/* Takes the place of finish_all() in _exit(). A signal handler may call that, so this only waits
+ * for the threads, and not for ever. */
+static void
+finish_all_abruptly (int status)
+{
+  int timeout = COLLECTOR_TIMEOUT;
+  FnlVkCollector *collector;
+
+  if (pthread_mutex_trylock (&running_lock) != 0)
+    return;
+
+  LIST_FOREACH (collector, &running, link)
+    if (ask_to_stop (collector, PATIENCE_AT_EXIT))
+      while (!collector->has_finished && timeout-- > 0)
+        poll (NULL, 0, 1);
+
+  /* The child of a vfork() shares the lock with the game, which goes on. */
   pthread_mutex_unlock (&running_lock);
 }
 
@@ -131,7 +167,6 @@ FnlVkCollector *
 fnl_vk_collector_start (FnlVkDevice *device)
 {
   FnlVkCollector *self = calloc (1, sizeof *self);
-  pthread_condattr_t attributes;
 
   if (self == NULL)
     return NULL;
@@ -139,11 +174,8 @@ fnl_vk_collector_start (FnlVkDevice *device)
   self->device = device;
   self->process = getpid ();
   self->reporter.clock.period = device->properties.limits.timestampPeriod;
-  pthread_mutex_init (&self->lock, NULL);
-  pthread_condattr_init (&attributes);
-  pthread_condattr_setclock (&attributes, CLOCK_MONOTONIC);
-  pthread_cond_init (&self->changed, &attributes);
-  pthread_condattr_destroy (&attributes);
+  sem_init (&self->stop, 0, 0);
+  fnl_exit_hook_set (FNL_EXIT_HOOK_LAYER, finish_all_abruptly);
 
   /* The exit handler is registered for each device, since each may have loaded another driver. */
   if (atexit (finish_all) != 0 || !start_thread (self))
@@ -167,5 +199,9 @@ fnl_vk_collector_stop (FnlVkCollector *self)
   pthread_mutex_unlock (&running_lock);
 
   finish (self, PATIENCE_AT_DESTROY);
+
+  /* If _exit() on another thread came first, the collector's thread may still be at work. */
+  while (self->process == getpid () && !self->has_finished)
+    poll (NULL, 0, 1);
   free (self);
 }

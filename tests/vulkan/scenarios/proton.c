@@ -6,11 +6,13 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define KIB 1024
 #define N_THREADS 4
 #define N_SUBMITS 50
+#define N_CHURNED 3000
 #define BUFFER_USAGE_FLAGS_2 1000470006
 
 static void
@@ -203,10 +205,76 @@ scenario_backing (const Stage *stage)
   exit (EXIT_SUCCESS);
 }
 
-/* It ends as TerminateProcess does under Wine, without running any exit handler. */
+static void
+run_last_work (const Stage *stage)
+{
+  demo_gpu_run (stage->gpu, record_label (stage->gpu, GRAPHICS, ONE_TIME, "Last words"));
+}
+
+/* It ends as TerminateProcess does under Wine, without running any exit handler. The _exit() of a
+ * child before that must not end the recording. */
 void
 scenario_terminated (const Stage *stage)
 {
-  scenario_frame_boundaries (stage);
+  pid_t child = fork ();
+
+  if (child == 0)
+    _exit (EXIT_SUCCESS);
+  waitpid (child, NULL, 0);
+
+  run_last_work (stage);
+  _exit (EXIT_SUCCESS);
+}
+
+/* Wine ends a program that has crashed in the same way, with the low byte of the exception's code
+ * as its status. */
+void
+scenario_terminated_by_crash (const Stage *stage)
+{
+  run_last_work (stage);
+  _exit (5);
+}
+
+static struct
+{
+  VkDeviceMemory block;
+  VkBuffer buffers[N_CHURNED];
+} churn;
+
+static VkBuffer
+bind_churned (const DemoGpu *gpu)
+{
+  return bind_buffer (gpu, churn.block, "Churned", KIB, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
+}
+
+static void *
+replace_buffers (void *gpu)
+{
+  for (int i = 0; true; i = (i + 1) % N_CHURNED)
+    {
+      VkBuffer old = churn.buffers[i];
+
+      churn.buffers[i] = bind_churned (gpu);
+      vkDestroyBuffer (((const DemoGpu *) gpu)->device, old, NULL);
+    }
+
+  return NULL;
+}
+
+/* Allocates much more memory and exits, while a thread keeps replacing its buffers. */
+void
+scenario_memory_churn (const Stage *stage)
+{
+  const VkMemoryAllocateInfo info = { VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, 4096 * KIB };
+  VkDeviceMemory memory;
+  pthread_t thread;
+
+  run_last_work (stage);
+  churn.block = allocate_block (stage->gpu);
+  for (int i = 0; i < N_CHURNED; i++)
+    churn.buffers[i] = bind_churned (stage->gpu);
+
+  pthread_create (&thread, NULL, replace_buffers, (void *) stage->gpu);
+  DEMO_CHECK (vkAllocateMemory (stage->gpu->device, &info, NULL, &memory));
   _exit (EXIT_SUCCESS);
 }

@@ -105,6 +105,7 @@ void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkComma
   X (late_statistics) \
   X (lost_device) \
   X (markers) \
+  X (memory_churn) \
   X (mesh) \
   X (never_reused) \
   X (newer_waits) \
@@ -124,6 +125,7 @@ void run (const DemoGpu *gpu, DemoQueueKind queue, uint32_t count, const VkComma
   X (steady) \
   X (suspended) \
   X (terminated) \
+  X (terminated_by_crash) \
   X (transfer_reuse) \
   X (unknown_features) \
   X (unknown_pass) \
