@@ -173,7 +173,7 @@ fnl_vk_collector_start (FnlVkDevice *device)
 
   self->device = device;
   self->process = getpid ();
-  self->reporter.clock.period = device->properties.limits.timestampPeriod;
+  self->reporter.clock.period = (double) device->properties.limits.timestampPeriod;
   sem_init (&self->stop, 0, 0);
   fnl_exit_hook_set (FNL_EXIT_HOOK_LAYER, finish_all_abruptly);
 
