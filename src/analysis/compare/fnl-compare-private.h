@@ -10,6 +10,9 @@
 /* With fewer frames in a run, nothing is decided. */
 #define FNL_MIN_COMPARED_FRAMES 20
 
+/* A running function with fewer samples than this in every run is left out. */
+#define FNL_MIN_COMPARED_SAMPLES 20
+
 /* One subject in one run. */
 typedef struct
 {

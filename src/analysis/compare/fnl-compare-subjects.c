@@ -24,9 +24,6 @@
  * in bulk. */
 #define MAX_PASSING_PER_FRAME 64
 
-/* A function with fewer samples than this in every run is left out. */
-#define LEAST_SAMPLES 20
-
 /* Subjects of one kind, and how many frames each run has of that kind. */
 typedef struct
 {
@@ -298,7 +295,7 @@ static gboolean
 has_enough_samples (const FnlSubject *function)
 {
   for (guint run = 0; run < function->n_runs; run++)
-    if (function->runs[run].count >= LEAST_SAMPLES || !function->is_cost)
+    if (function->runs[run].count >= FNL_MIN_COMPARED_SAMPLES || !function->is_cost)
       return TRUE;
 
   return FALSE;

@@ -126,8 +126,15 @@ add_change (FnlFindings *findings,
   const FnlSubject *subject = it->subject;
   Usage before = get_usage (subjects, subject, FNL_BEFORE);
   Usage after = get_usage (subjects, subject, FNL_AFTER);
-  g_autofree char *text = g_strjoin (", ", fnl_change_verdict_get_title (it->verdict),
-                                     get_presence (&before, &after, TRUE), NULL);
+  gboolean is_function = columns == function_columns;
+
+  /* A function without samples on one side may merely have been missed. */
+  gboolean is_presence_known = !is_function
+                               || (before.count + after.count >= FNL_MIN_COMPARED_SAMPLES
+                                   && fabs (it->change) > (double) subject->margin);
+  g_autofree char *text =
+      g_strjoin (", ", fnl_change_verdict_get_title (it->verdict),
+                 is_presence_known ? get_presence (&before, &after, TRUE) : NULL, NULL);
   FnlCell cells[G_N_ELEMENTS (timer_columns)] = {
     FNL_CELL_TEXT (subject->name),
     FNL_CELL_NUMBER (it->change),
@@ -154,7 +161,7 @@ add_change (FnlFindings *findings,
   };
 
   /* A function's row differs from a timer's only in its last cells. */
-  if (columns == function_columns)
+  if (is_function)
     memcpy (cells + n_columns - G_N_ELEMENTS (of_function), of_function, sizeof of_function);
 
   if (before.calls + after.calls > 0)

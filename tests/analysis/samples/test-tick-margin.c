@@ -110,7 +110,8 @@ assert_comparison (Game before, Game after, const char *verdicts)
   g_autoptr (FnlComparison) comparison = fnl_comparison_new (
       &(FnlCompareQuery){ { runs, runs + 1 }, { 1, 1 }, FNL_DEFAULT_THRESHOLD }, NULL, NULL);
 
-  fnl_test_assert_table (fnl_table_ref (comparison->functions), "name,verdict", verdicts);
+  fnl_test_assert_table (fnl_table_ref (comparison->functions), "name,verdict_text,state_text",
+                         verdicts);
   g_assert_cmpint (strstr (comparison->verdict, "samples") != NULL, ==,
                    strstr (verdicts, "slower") != NULL);
 }
@@ -121,9 +122,9 @@ static void
 test_compare (void)
 {
   assert_comparison ((Game){ 500, 2400, 1600 }, (Game){ 3000, 2400, 1600 },
-                     "draw|unknown\nthink|unknown\n");
+                     "draw|cannot tell|running\nthink|cannot tell|running\n");
   assert_comparison ((Game){ 500, 2400, 4730 }, (Game){ 3000, 3900, 4730 },
-                     "think|slower\ndraw|noise\n");
+                     "think|slower|running\ndraw|within noise|running\n");
 }
 
 /* Every frame thinks for 2.4 ms, between two ticks. */

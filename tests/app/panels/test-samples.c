@@ -97,10 +97,42 @@ test_first_sample_brings_the_panels (FnlWindow *window)
   fnl_ui_assert_table ("functions/table", "name,self_samples", "main|5\n");
 }
 
+/* A game without scopes, whose frames think for @milliseconds. */
+static FnlSession *
+thinker_new (FnlTime milliseconds)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId thread = fnl_test_add_thread (builder, "Main", 1);
+
+  for (FnlTime i = 0; i < 40; i++)
+    {
+      FnlRange frame = { i * milliseconds * MS, (i + 1) * milliseconds * MS };
+
+      fnl_test_add_running (builder, thread, frame, "main;think");
+      fnl_builder_add_frame (builder, FNL_FRAME_GAME, frame, i);
+    }
+
+  return fnl_builder_finish (builder);
+}
+
+static void
+test_compare_opens_on_functions (FnlWindow *window)
+{
+  fnl_ui_show_session (window, thinker_new (4));
+  fnl_ui_show_panel ("compare");
+  fnl_ui_click ("compare/use_selection");
+  fnl_ui_assert_table ("compare/table", "name,change_ns,samples_after", "think|0 ns|160\n");
+
+  fnl_ui_show_session (window, thinker_new (6));
+  fnl_ui_show_panel ("compare");
+  fnl_ui_assert_table ("compare/table", "name,change_ns,verdict_text", "think|2.00 ms|slower\n");
+}
+
 void
 add_sample_tests (void)
 {
   fnl_ui_add_test ("/samples/from-wait-to-source", test_from_wait_to_source);
   fnl_ui_add_test ("/samples/inside-a-scope", test_inside_a_scope);
   fnl_ui_add_test ("/samples/first-sample-brings-the-panels", test_first_sample_brings_the_panels);
+  fnl_ui_add_test ("/samples/compare-opens-on-functions", test_compare_opens_on_functions);
 }

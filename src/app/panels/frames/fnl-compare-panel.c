@@ -13,6 +13,7 @@
 #include "fnl-input.h"
 #include "fnl-text.h"
 #include "panels/fnl-findings-link.h"
+#include "panels/stacks/fnl-sample-picker.h"
 #include "widgets/fnl-file-dialog.h"
 #include "widgets/fnl-histogram-view.h"
 #include "widgets/fnl-rgba.h"
@@ -178,9 +179,13 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_TIMERS, comparison->timers, NULL);
   fnl_findings_link_set_table (self->link, PART_STATS, comparison->stats, NULL);
   fnl_findings_link_set_table (self->link, PART_FRAMES, comparison->frames, NULL);
-  fnl_findings_link_set_last_table (
-      self->link, PART_FUNCTIONS, _ ("Functions"),
-      fnl_table_get_n_rows (comparison->functions) > 0 ? comparison->functions : NULL);
+
+  /* In a game without scopes the timers are only Vulkan's calls, so its functions come first. */
+  if (fnl_findings_link_set_last_table (
+          self->link, PART_FUNCTIONS, _ ("Functions"),
+          fnl_table_get_n_rows (comparison->functions) > 0 ? comparison->functions : NULL)
+      && fnl_session_relies_on_samples (query->session))
+    gtk_drop_down_set_selected (self->part, PART_FUNCTIONS);
 }
 
 static void
