@@ -214,9 +214,17 @@ wait_for_ever (void *unused)
 static KEPT void *
 come_late (void *unused)
 {
-  prctl (PR_SET_NAME, "Latecomer");
   child_work ();
   usleep (200000);
+  return NULL;
+}
+
+/* The new thread has its name from the start, so a busy recorder cannot miss it. */
+static void *
+start_latecomer (void *unused)
+{
+  prctl (PR_SET_NAME, "Latecomer");
+  pthread_join (start_small_thread (come_late), NULL);
   return NULL;
 }
 
@@ -228,7 +236,7 @@ do_crowd (void)
   puts ("ready");
   fflush (stdout);
   do_spin ();
-  pthread_join (start_small_thread (come_late), NULL);
+  pthread_join (start_small_thread (start_latecomer), NULL);
 }
 
 static KEPT void

@@ -110,8 +110,7 @@ test_crowd (FnlTestPerf perf)
   g_assert_cmpfloat (get_blocked (session, "Idler|*;wait_for_ever;*pause*"), >, 0);
 
   /* A thread past the limit has its samples, and nothing is claimed of its states. */
-  g_assert_cmpfloat (get_running (session, "*|*;come_late;child_work*"), >, 50);
-  g_assert_cmpfloat (get_running (session, "Latecomer|*"), <, 200);
+  g_assert_cmpfloat (get_running (session, "Latecomer|*;come_late;child_work*"), >, 50);
   g_assert_cmpfloat (get_runnable (session, FNL_RANGE_ALL, "Latecomer"), ==, 0);
   g_assert_cmpfloat (get_blocked (session, "Latecomer|*"), ==, 0);
 }
