@@ -252,6 +252,8 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
       || !parse_style (command, values, &cli->style, error))
     return FALSE;
 
+  cli->read_options.skips_levels = (command->flags & FNL_CLI_DRAWS) == 0;
+
   if (cli->to != FNL_TIME_NONE && cli->from >= cli->to)
     return fnl_cli_fail_usage (error, _ ("--to must be later than --from"));
 

@@ -33,6 +33,9 @@ typedef enum
   /* The command may read few spans, so a cached index is verified only as they are read. If one is
    * damaged, the command runs again, so its files must be safe to write twice. */
   FNL_CLI_SKIMS = 1 << 8,
+
+  /* The command draws the timeline, so its trace needs detail levels. */
+  FNL_CLI_DRAWS = 1 << 9,
 } FnlCliFlags;
 
 /* The command line, parsed and checked. What was not given is NULL or FNL_TIME_NONE. */

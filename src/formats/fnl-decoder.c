@@ -33,6 +33,8 @@ fnl_decoder_new (const FnlReadOptions *options)
   self->builder = fnl_builder_new ();
   self->head = g_byte_array_new ();
   fnl_read_options_init_copy (&self->options, options);
+  if (self->options.skips_levels)
+    fnl_builder_skip_levels (self->builder);
 
   return self;
 }

@@ -169,7 +169,7 @@ fnl_load_cached (const char *path,
 
   session = load (path, options, index, observer, cancellable, error);
   if (session != NULL && index != NULL)
-    fnl_index_save (index, session);
+    fnl_index_save (index, session, cancellable);
 
   return session;
 }

@@ -19,6 +19,9 @@ typedef struct
   const char *encoding;     /* of a text file, as iconv names it; NULL for UTF-8 */
   guint64 tick_rate;        /* in Hz, for a capture that does not state its own; or 0 */
   FnlFrameTime frame_time;
+
+  /* Set if the timeline will not be drawn, so that no detail levels are needed. */
+  gboolean skips_levels;
 } FnlReadOptions;
 
 /* Makes @options a deep copy of @source, or the defaults if that is NULL. */

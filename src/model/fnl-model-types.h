@@ -108,6 +108,12 @@ fnl_span_is_in_range (const FnlSpan *span, FnlRange range)
   return span->start < range.end && (span->end > range.start || span->start == range.start);
 }
 
+static inline FnlTime
+fnl_span_get_length_in (const FnlSpan *span, FnlRange range)
+{
+  return fnl_range_length (fnl_range_intersect ((FnlRange){ span->start, span->end }, range));
+}
+
 /* Whether the time from @start to @end counts in @range. An @end of FNL_TIME_NONE is still to come.
  */
 static inline gboolean

@@ -8,6 +8,12 @@
 #include "fnl-race-notes.h"
 #include "parts/fnl-part.h"
 
+static FnlTime *
+memo_new (void)
+{
+  return g_memdup2 (&(FnlTime){ FNL_TIME_NONE }, sizeof (FnlTime));
+}
+
 FnlSession *
 fnl_session_new (void)
 {
@@ -17,6 +23,7 @@ fnl_session_new (void)
   self->format = "";
   self->lineage = g_atomic_int_add (&n_lineages, 1) + 1;
   self->names = fnl_interner_new ();
+  self->median_frame_memo = memo_new ();
   self->memory_snapshots =
       g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_gpu_memory_snapshot_unref);
   fnl_blob_arena_init (&self->heap);
@@ -39,6 +46,7 @@ fnl_session_copy (const FnlSession *source)
   FNL_CALL_PARTS (copy, self, source);
   fnl_blob_arena_init_copy (&self->heap, &source->heap);
   fnl_interner_ref (self->names);
+  self->median_frame_memo = memo_new ();
 
   return self;
 }
@@ -61,6 +69,7 @@ session_clear (gpointer data)
   FNL_CALL_PARTS (clear, self);
   fnl_blob_arena_clear (&self->heap);
   fnl_interner_unref (self->names);
+  g_free (self->median_frame_memo);
 }
 
 void

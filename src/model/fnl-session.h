@@ -92,6 +92,8 @@ typedef struct
   FnlMoment moment;
 } FnlProblem;
 
+typedef struct _FnlSummaries FnlSummaries;
+
 typedef struct
 {
   const char *format;   /* such as "chrome-json" */
@@ -122,6 +124,12 @@ typedef struct
   FnlFrameStats frame_stats;
   FnlSamples samples;
   GPtrArray *memory_snapshots; /* FnlGpuMemorySnapshot, oldest first */
+
+  FnlSummaries *summaries; /* see totals/fnl-summaries.h; NULL unless the session is complete */
+
+  /* Where analyses keep the median length of all game frames, which every verdict needs. It is
+   * atomic, and FNL_TIME_NONE until one has worked it out. */
+  FnlTime *median_frame_memo;
 
   FnlBlobArena heap;
   FnlInterner *names;

@@ -32,6 +32,7 @@ model_sources = files(
   'parts/fnl-part-messages.c',
   'parts/fnl-part-problems.c',
   'parts/fnl-part-samples.c',
+  'parts/fnl-part-summaries.c',
   'parts/fnl-part-tasks-drop.c',
   'parts/fnl-part-tasks.c',
   'parts/fnl-part-timers.c',
@@ -43,6 +44,12 @@ model_sources = files(
   'spans/fnl-span-walker.c',
   'store/fnl-archive.c',
   'store/fnl-store.c',
+  'totals/fnl-lane-slice.c',
+  'totals/fnl-span-locator.c',
+  'totals/fnl-span-meter.c',
+  'totals/fnl-summaries.c',
+  'totals/fnl-summarizer.c',
+  'totals/fnl-timer-totals.c',
 )
 
 model_dep = declare_dependency(

@@ -13,6 +13,7 @@ main (int argc, char **argv)
   add_table_tests ();
   add_timer_tests ();
   add_timer_property_tests ();
+  add_summary_tests ();
   add_stack_tests ();
   add_function_tests ();
   add_instance_tests ();

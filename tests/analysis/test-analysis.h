@@ -18,6 +18,7 @@ void add_stat_export_tests (void);
 void add_table_tests (void);
 void add_task_tests (void);
 void add_timer_property_tests (void);
+void add_summary_tests (void);
 void add_timer_tests (void);
 void add_verdict_tests (void);
 void add_instance_tests (void);

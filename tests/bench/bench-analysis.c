@@ -13,6 +13,7 @@
 #include "tasks/fnl-task-path.h"
 #include "tasks/fnl-task-table.h"
 #include "timers/fnl-timer-stats-private.h"
+#include "totals/fnl-summaries.h"
 
 #define RUNS 3
 
@@ -44,8 +45,8 @@ list_timers (gpointer data)
 {
   const TimerJob *job = data;
   FnlQuery query = { FNL_RANGE_ALL, NULL, job->mode };
-  g_autoptr (GArray) rows =
-      fnl_timer_stats_list (job->session, &query, job->max_kept_spans, NULL, NULL);
+  g_autoptr (GArray) rows = fnl_timer_stats_list (job->session, &query, FNL_PERCENTILES_ALL,
+                                                  job->max_kept_spans, NULL, NULL);
   guint64 count = 0;
 
   for (guint i = 0; i < rows->len; i++)
@@ -59,6 +60,45 @@ time_timers (FnlSession *session, guint64 n_spans, FnlQueryMode mode, guint64 ma
 {
   return fnl_bench_best_of (RUNS, list_timers,
                             &(TimerJob){ session, mode, max_kept_spans, n_spans });
+}
+
+static void
+list_totals (gpointer session)
+{
+  g_autoptr (GArray) rows =
+      fnl_timer_stats_list (session, &FNL_QUERY_ALL, FNL_PERCENTILES_NONE, 0, NULL, NULL);
+  guint64 count = 0;
+
+  FNL_ARRAY_FOREACH (const FnlTimerStats, row, rows)
+    count += row->count;
+
+  g_assert_cmpuint (count, ==, FNL_BENCH_GAME_SPANS);
+}
+
+static FnlBenchSpread
+time_totals (FnlSession *session)
+{
+  double seconds[RUNS];
+
+  for (guint i = 0; i < RUNS; i++)
+    seconds[i] = fnl_bench_best_of (1, list_totals, session);
+
+  return fnl_bench_find_spread (seconds, RUNS);
+}
+
+static void
+bench_summaries (FnlSession *session)
+{
+  FnlBenchSpread from_spans = time_totals (session);
+  gsize size = fnl_session_get_memory_size (session);
+
+  fnl_session_summarize (session, NULL, NULL);
+  fnl_bench_report_spreads ("its totals from summaries, against reading the spans",
+                            time_totals (session), from_spans, "s", 0.1);
+  fnl_bench_report_limit ("its summaries",
+                          (double) (fnl_session_get_memory_size (session) - size)
+                              / FNL_BENCH_GAME_SPANS,
+                          "bytes a span", 0.8);
 }
 
 static void
@@ -182,6 +222,7 @@ bench_timer_table (void)
   fnl_bench_report_ratio ("the timer table in bounded memory, against the first",
                           time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2),
                           kept, "s", 3);
+  bench_summaries (session);
   bench_samples (kept);
 }
 

@@ -1,5 +1,7 @@
 /* A trace of a billion spans, through the cache: the first load, the second, painting at any zoom,
- * and the timer table. It runs only when FENCELINE_BENCH_SPANS gives the number of spans. */
+ * the timer table and a verdict. It runs only when FENCELINE_BENCH_SPANS gives the number of spans.
+ * FENCELINE_BENCH_BEFORE may name an older fenceline-cli, whose timer table is then the baseline.
+ */
 
 #include "config.h"
 
@@ -10,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "cache/fnl-cache.h"
+#include "fnl-bench-answers.h"
 #include "fnl-bench-game.h"
 #include "fnl-bench-paint.h"
 #include "fnl-bench.h"
@@ -17,7 +20,10 @@
 #include "fnl-test-recording.h"
 
 #define SMALL_SPANS 100000
-#define DISK_BYTES_PER_SPAN 18 /* the trace and its index */
+#define MEDIUM_SPANS 10000000
+#define ROUNDS_OF_STATS 3
+#define TRACE_BYTES_PER_SPAN 8
+#define INDEX_BYTES_PER_SPAN 10
 #define SPARE_DISK_BYTES 1e9
 
 typedef struct
@@ -74,19 +80,23 @@ report_usage (const char *what, Usage usage)
            usage.cpu_seconds, usage.anonymous_megabytes);
 }
 
-/* Drops the index from the system's memory, as a restart would. */
+/* Drops the indexes from the system's memory, as a restart would. */
 static void
 leave_index_on_disk (void)
 {
   g_autofree char *folder = fnl_cache_dup_folder ();
   g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  g_autofree char *path = g_build_filename (folder, g_dir_read_name (dir), NULL);
-  int fd;
 
-  g_assert_no_errno (fd = open (path, O_RDONLY | O_CLOEXEC));
-  g_assert_no_errno (fdatasync (fd));
-  g_assert_cmpint (posix_fadvise (fd, 0, 0, POSIX_FADV_DONTNEED), ==, 0);
-  close (fd);
+  for (const char *name; (name = g_dir_read_name (dir)) != NULL;)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      int fd;
+
+      g_assert_no_errno (fd = open (path, O_RDONLY | O_CLOEXEC));
+      g_assert_no_errno (fdatasync (fd));
+      g_assert_cmpint (posix_fadvise (fd, 0, 0, POSIX_FADV_DONTNEED), ==, 0);
+      close (fd);
+    }
 }
 
 static void
@@ -135,13 +145,66 @@ measure_paint (const char *small_path, const char *path, const FnlTestRecording 
   g_assert_false (g_cancellable_is_cancelled (damaged));
 }
 
+/* Returns the slowest answer for the timer table of the big trace, in milliseconds. */
+static double
+measure_answers (const char *medium_path, const char *path, gboolean is_from_disk)
+{
+  const char *where = is_from_disk ? "on the disk" : "in memory";
+  FnlBenchAnswers answers[2];
+
+  fnl_bench_time_answers ((const char *[]){ medium_path, path },
+                          is_from_disk ? leave_index_on_disk : NULL, answers);
+  g_print ("First answers after opening, against 10 million spans, with the index %s:\n", where);
+  fnl_bench_report_spreads ("  the Timers table of the whole trace", answers[1].whole_table,
+                            answers[0].whole_table, "ms", 3);
+  fnl_bench_report_spreads ("  the Timers table of a random range", answers[1].range_table,
+                            answers[0].range_table, "ms", 3);
+  fnl_bench_report_spreads ("  F8 to a verdict", answers[1].verdict, answers[0].verdict, "ms", 3);
+
+  return MAX (answers[1].whole_table.max, answers[1].range_table.max);
+}
+
+/* Runs `stats` of this fenceline-cli in turn with that of an older one, which has a cache of its
+ * own. */
+static void
+measure_stats (const FnlBenchGame *game, const char *path, double slowest_table)
+{
+  const char *before = g_getenv ("FENCELINE_BENCH_BEFORE");
+  g_autofree char *cache = g_strconcat ("XDG_CACHE_HOME=", game->folder, "/before", NULL);
+  double old[ROUNDS_OF_STATS], new[ROUNDS_OF_STATS];
+  FnlBenchSpread baseline;
+
+  report_usage ("stats --totals",
+                run ((const char *[]){ CLI_PATH, "stats", "--totals", path, NULL }));
+  report_usage ("stats", run ((const char *[]){ CLI_PATH, "stats", path, NULL }));
+  if (before == NULL)
+    return;
+
+  report_usage ("First load of the older program",
+                run ((const char *[]){ "/usr/bin/env", cache, before, "info", path, NULL }));
+  for (guint round = 0; round < ROUNDS_OF_STATS; round++)
+    {
+      old[round] =
+          run ((const char *[]){ "/usr/bin/env", cache, before, "stats", path, NULL }).seconds;
+      new[round] = run ((const char *[]){ CLI_PATH, "stats", path, NULL }).seconds;
+    }
+
+  baseline = fnl_bench_find_spread (old, ROUNDS_OF_STATS);
+  fnl_bench_report_spreads ("stats, against the older program",
+                            fnl_bench_find_spread (new, ROUNDS_OF_STATS), baseline, "s", 1 / 1.5);
+  fnl_bench_report_ratio ("The slowest Timers table above, against its stats", slowest_table / 1000,
+                          baseline.median, "s", 1 / 250.0);
+}
+
 static void
 measure (const FnlBenchGame *game, guint64 n_spans)
 {
   g_autofree char *path = g_build_filename (game->folder, "big.fnl", NULL);
   g_autofree char *small_path = g_build_filename (game->folder, "small.fnl", NULL);
+  g_autofree char *medium_path = g_build_filename (game->folder, "medium.fnl", NULL);
   double start = fnl_bench_now ();
   FnlTestRecording big = fnl_test_write_recording (path, n_spans);
+  double from_disk, from_memory;
 
   g_print ("Writing %" G_GUINT64_FORMAT " spans: %.4g s, %.4g GB\n", n_spans,
            fnl_bench_now () - start, (double) big.size / 1e9);
@@ -153,13 +216,24 @@ measure (const FnlBenchGame *game, guint64 n_spans)
   measure_second_open (game, path);
   fnl_test_write_recording (small_path, SMALL_SPANS);
   measure_paint (small_path, path, &big);
-  report_usage ("The full timer table", run ((const char *[]){ CLI_PATH, "stats", path, NULL }));
+
+  fnl_test_write_recording (medium_path, MEDIUM_SPANS);
+  run ((const char *[]){ CLI_PATH, "info", medium_path, NULL });
+  from_disk = measure_answers (medium_path, path, TRUE);
+
+  /* Verifying all chunks brings the indexes into memory. */
+  fnl_session_unref (fnl_load_cached (path, NULL, NULL, NULL, NULL, NULL));
+  fnl_session_unref (fnl_load_cached (medium_path, NULL, NULL, NULL, NULL, NULL));
+  from_memory = measure_answers (medium_path, path, FALSE);
+  measure_stats (game, path, MAX (from_disk, from_memory));
 }
 
 static gboolean
 has_room (const char *folder, guint64 n_spans)
 {
-  double needed = (double) n_spans * DISK_BYTES_PER_SPAN + SPARE_DISK_BYTES;
+  guint n_indexes = g_getenv ("FENCELINE_BENCH_BEFORE") != NULL ? 2 : 1;
+  double needed = (double) n_spans * (TRACE_BYTES_PER_SPAN + n_indexes * INDEX_BYTES_PER_SPAN)
+                  + SPARE_DISK_BYTES;
   struct statvfs disk;
 
   g_assert_no_errno (statvfs (folder, &disk));

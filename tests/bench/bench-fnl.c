@@ -1,4 +1,5 @@
-/* The generated game trace as .fnl: its size, and the time to load it and print the timer table. */
+/* The generated game trace as .fnl: its size, and the time to load it and print the timer table.
+ * FENCELINE_BENCH_BEFORE may name an older fenceline-cli to compare with. */
 
 #include "config.h"
 
@@ -9,6 +10,7 @@
 #include "fnl-load.h"
 
 #define RUNS 5
+#define ROUNDS 11
 
 typedef struct
 {
@@ -34,6 +36,29 @@ convert (const FnlBenchGame *game)
   return result;
 }
 
+/* Runs `stats` of the fenceline-cli @before, and both kinds of this one's, in turn. */
+static void
+compare_with_before (const char *before, const char *path)
+{
+  const char *const commands[][6] = {
+    { before, "stats", "--no-cache", path },
+    { CLI_PATH, "stats", "--no-cache", path },
+    { CLI_PATH, "stats", "--no-cache", "--totals", path },
+  };
+  double seconds[G_N_ELEMENTS (commands)][ROUNDS];
+  FnlBenchSpread baseline;
+
+  for (guint round = 0; round < ROUNDS; round++)
+    for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+      seconds[i][round] = fnl_bench_run_process (commands[i], 1).seconds;
+
+  baseline = fnl_bench_find_spread (seconds[0], ROUNDS);
+  fnl_bench_report_spreads (".fnl, stats, against the older program",
+                            fnl_bench_find_spread (seconds[1], ROUNDS), baseline, "s", 1 / 1.5);
+  fnl_bench_report_spreads (".fnl, stats --totals, against its stats",
+                            fnl_bench_find_spread (seconds[2], ROUNDS), baseline, "s", 1 / 3.0);
+}
+
 int
 main (void)
 {
@@ -52,6 +77,9 @@ main (void)
   whole = convert (game);
   small = convert (tenth);
   load = fnl_bench_run_load (whole.path, RUNS);
+
+  if (g_getenv ("FENCELINE_BENCH_BEFORE") != NULL)
+    compare_with_before (g_getenv ("FENCELINE_BENCH_BEFORE"), whole.path);
 
   session = fnl_load (whole.path, NULL, NULL, NULL, NULL);
   fnl_bench_game_check (game, session);

@@ -100,7 +100,7 @@ benchmark('window', executable('bench-window', 'bench-window.c', dependencies: [
           kwargs: benchmark_defaults)
 
 benchmark('billion',
-  executable('bench-billion', 'bench-billion.c',
+  executable('bench-billion', 'bench-billion.c', 'fnl-bench-answers.c',
              c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
              dependencies: bench_paint_dep),
   depends: fenceline_cli,

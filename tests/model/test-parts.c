@@ -239,7 +239,7 @@ test_every_member_has_a_part (void)
 #define COVER(Type, member) memset (&covered.member, 1, sizeof (__typeof__ (covered.member)));
   FNL_MAP (COVER, FnlSession, format, is_complete, lineage, origin, extent, tracks, n_tracks,
            counters, n_counters, fences, n_fences, tasks.count, memory_snapshots, heap, names)
-  FNL_MAP (COVER, FnlSession, samples.threads, samples.n_threads)
+  FNL_MAP (COVER, FnlSession, samples.threads, samples.n_threads, summaries, median_frame_memo)
 #undef COVER
 
   /* Padding follows each count of a C array, so only whole words are checked. */

@@ -135,7 +135,7 @@ read_timers (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
       if (!g_pattern_match_simple (budget->pattern, name))
         continue;
 
-      longest = fnl_item_locate_span (self->session, stats->longest);
+      longest = fnl_item_locate_span (self->session, fnl_timer_table_find_longest (table, row));
 
       if (g_str_equal (budget->key, "calls"))
         add_reading (readings, name, (double) stats->count / (double) stats->inclusive.count,

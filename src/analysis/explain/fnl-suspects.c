@@ -73,7 +73,7 @@ collect_candidates (const FnlBatch *batch, gpointer data)
     {
       Candidate *candidate =
           fnl_id_map_ensure_record (&search->indices, it->timer, search->candidates);
-      FnlSpanLocator locator = fnl_span_locator_of (batch, it, it->exclusive);
+      FnlSpanLocator locator = fnl_span_locator_of (batch->slice, it, it->exclusive);
 
       if (candidate->count == 0)
         *candidate = (Candidate){ it->timer, .longest = locator };

@@ -240,7 +240,7 @@ fnl_stat_sheet_new_for_export (FnlSession *session,
                                GCancellable *cancellable,
                                GError **error)
 {
-  g_autoptr (FnlTable) table = fnl_timer_table_new (
+  g_autoptr (FnlTable) table = fnl_timer_table_new_totals (
       session, &(FnlQuery){ query->range, query->tracks, FNL_PER_GAME_FRAME }, cancellable, error);
   g_autoptr (GArray) timers = g_array_new (FALSE, FALSE, sizeof (FnlTimerId));
 

@@ -12,12 +12,10 @@ fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange 
 
   fnl_session_get_whole_frames (session, kind, range, &first, &end);
 
+  g_array_set_size (lengths, end - first);
   for (guint64 i = first; i < end; i++)
-    {
-      FnlTime length = fnl_range_length (fnl_frames_get_range (session, kind, i));
-
-      g_array_append_val (lengths, length);
-    }
+    g_array_index (lengths, FnlTime, i - first) =
+        fnl_range_length (fnl_frames_get_range (session, kind, i));
 
   return lengths;
 }
@@ -45,10 +43,42 @@ fnl_frames_summarize (const FnlSession *session, FnlFrameKind kind, FnlRange ran
   return summary;
 }
 
-FnlTime
-fnl_frames_get_median (const FnlSession *session, FnlRange range)
+static FnlTime
+select_median (const FnlSession *session, FnlRange range)
 {
   FnlSummary lengths = fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).lengths;
 
   return lengths.median < (double) lengths.max ? (FnlTime) lengths.median : lengths.max;
+}
+
+FnlTime
+fnl_frames_get_median (const FnlSession *session, FnlRange range)
+{
+  FnlTime median;
+
+  if (!fnl_range_equal (range, FNL_RANGE_ALL))
+    return select_median (session, range);
+
+  /* Threads that work it out at the same time get the same, so no lock is needed. */
+  if ((median = __atomic_load_n (session->median_frame_memo, __ATOMIC_RELAXED)) == FNL_TIME_NONE)
+    __atomic_store_n (session->median_frame_memo, median = select_median (session, range),
+                      __ATOMIC_RELAXED);
+
+  return median;
+}
+
+guint64
+fnl_frames_find_longest (const FnlSession *session, FnlRange range)
+{
+  FnlTime most = -1;
+  guint64 first, end, longest;
+
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
+  longest = first;
+
+  for (guint64 i = first; i < end; i++)
+    if (fnl_frames_get_length (session, i) > most)
+      most = fnl_frames_get_length (session, longest = i);
+
+  return longest;
 }

@@ -45,3 +45,6 @@ fnl_frames_get_number (const FnlSession *session, guint64 index)
 {
   return fnl_paged_array_at (&session->frames[FNL_FRAME_GAME], FnlFrame, index)->number;
 }
+
+/* The index of the longest whole game frame in @range. It has no meaning if there is none. */
+guint64 fnl_frames_find_longest (const FnlSession *session, FnlRange range);

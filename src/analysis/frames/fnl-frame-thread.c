@@ -69,13 +69,14 @@ measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
   return lag;
 }
 
-/* The mean of measure_lag() over a few frames, as a share of the frame from 0 to 1. */
+/* The mean of measure_lag() over a few frames, as a share of the frame from 0 to 1. Each probe
+ * reads other chunks, so it stops once the mean is sure to reach @limit. */
 static double
-measure_mean_lag (const FnlSession *session, FnlFrameKind kind, const FnlTrack *track)
+measure_mean_lag (const FnlSession *session, FnlFrameKind kind, const FnlTrack *track, double limit)
 {
   double total = 0;
 
-  for (guint i = 0; i < N_PROBED_FRAMES; i++)
+  for (guint i = 0; i < N_PROBED_FRAMES && total / N_PROBED_FRAMES < limit; i++)
     {
       FnlRange frame = get_probed_frame (session, kind, i);
 
@@ -128,9 +129,12 @@ fnl_frames_find_thread (const FnlSession *session, FnlFrameKind kind)
   for (FnlTrackId id = 0; id < session->n_tracks; id++)
     {
       const FnlTrack *track = session->tracks[id];
-      double lag = is_game_thread (track) ? measure_mean_lag (session, kind, track) : 1;
+      gboolean has_name = g_str_has_prefix (track->info.name, name);
+      double lag = is_game_thread (track)
+                       ? measure_mean_lag (session, kind, track, has_name ? 1 : best_lag)
+                       : 1;
 
-      if (lag < 1 && g_str_has_prefix (track->info.name, name))
+      if (lag < 1 && has_name)
         return id;
 
       if (lag < best_lag)

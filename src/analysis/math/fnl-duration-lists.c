@@ -10,6 +10,8 @@
 #define MIN_SLAB_SIZE (1 << 14)
 #define MAX_SLAB_SIZE (1 << 21)
 
+#define CACHE_LINE_SIZE 64
+
 struct _FnlDurationBlock
 {
   FnlDurationBlock *previous;
@@ -72,7 +74,9 @@ fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out)
 
   for (const FnlDurationBlock *block = self->last; block != NULL; block = block->previous)
     {
-      __builtin_prefetch (block->previous);
+      for (guint offset = 0; block->previous != NULL && offset < block->size;
+           offset += CACHE_LINE_SIZE)
+        __builtin_prefetch ((const guint8 *) block->previous + offset);
 
       for (guint i = 0; i < n_words; i++)
         {

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "fnl-summary.h"
-
-/* A sum of durations that cannot overflow. */
-typedef unsigned __int128 FnlTotal;
+#include "totals/fnl-timer-totals.h"
 
 /* The ranks that a summary needs: the two middle values, p95 and p99. */
 #define FNL_N_RANKS 4
@@ -48,10 +46,15 @@ fnl_length_multiply (FnlTime length, guint64 factor)
  * @n_zeros zeros. Returns how many of the first ranks fall on the zeros; ignore those. */
 guint fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS]);
 
-/* Makes a summary from @tally and @picks, the values at the ranks from fnl_summary_get_ranks(). */
+/* Makes a summary from @tally and @picks, the values at the ranks from fnl_summary_get_ranks().
+ * If @picks is NULL, the median and percentiles are 0. */
 FnlSummary fnl_summary_assemble (const FnlTally *tally,
                                  guint64 n_zeros,
                                  const FnlTime picks[FNL_N_RANKS]);
+
+/* Sets the median and percentiles of @self, which has its other figures. Its values are @values,
+ * which get reordered, and as many zeros as are missing from its count. */
+void fnl_summary_select_percentiles (FnlSummary *self, FnlTime *values, gsize n_values);
 
 /* The smallest right shift that maps offsets from @low, up to @high, into @n_bins bins. */
 guint fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins);

@@ -36,21 +36,30 @@ fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS
   return n_on_zeros;
 }
 
+static void
+set_percentiles (FnlSummary *self, const FnlTime picks[FNL_N_RANKS])
+{
+  self->median = (double) ((guint64) picks[0] + (guint64) picks[1]) / 2;
+  self->p95 = picks[2];
+  self->p99 = picks[3];
+}
+
 FnlSummary
 fnl_summary_assemble (const FnlTally *tally, guint64 n_zeros, const FnlTime picks[FNL_N_RANKS])
 {
   guint64 count = tally->count + n_zeros;
-
-  return (FnlSummary){
+  FnlSummary summary = {
     .count = count,
     .total = (double) tally->total,
     .min = n_zeros > 0 ? 0 : tally->min,
     .max = tally->max,
     .mean = count > 0 ? (double) tally->total / (double) count : 0,
-    .median = (double) ((guint64) picks[0] + (guint64) picks[1]) / 2,
-    .p95 = picks[2],
-    .p99 = picks[3],
   };
+
+  if (picks != NULL)
+    set_percentiles (&summary, picks);
+
+  return summary;
 }
 
 guint
@@ -176,19 +185,29 @@ fnl_select_value (FnlTime *values, gsize n_values, guint64 rank)
   return pick;
 }
 
+void
+fnl_summary_select_percentiles (FnlSummary *self, FnlTime *values, gsize n_values)
+{
+  FnlTime picks[FNL_N_RANKS] = { 0 };
+  guint64 ranks[FNL_N_RANKS];
+  guint first = fnl_summary_get_ranks (n_values, self->count - n_values, ranks);
+
+  if (n_values > 0)
+    select_ranks (values, n_values, (FnlRange){ self->min, self->max }, ranks + first,
+                  FNL_N_RANKS - first, picks + first);
+
+  set_percentiles (self, picks);
+}
+
 FnlSummary
 fnl_summary_of_values (FnlTime *values, gsize n_values, guint64 n_zeros)
 {
   FnlTally tally = tally_values (values, n_values);
-  FnlTime picks[FNL_N_RANKS] = { 0 };
-  guint64 ranks[FNL_N_RANKS];
-  guint first = fnl_summary_get_ranks (n_values, n_zeros, ranks);
+  FnlSummary summary = fnl_summary_assemble (&tally, n_zeros, NULL);
 
-  if (n_values > 0)
-    select_ranks (values, n_values, (FnlRange){ tally.min, tally.max }, ranks + first,
-                  FNL_N_RANKS - first, picks + first);
+  fnl_summary_select_percentiles (&summary, values, n_values);
 
-  return fnl_summary_assemble (&tally, n_zeros, picks);
+  return summary;
 }
 
 double

@@ -3,29 +3,7 @@
 #pragma once
 
 #include "fnl-query.h"
-
-/* The spans of one lane that, once clipped to `range`, start within `starts`. */
-typedef struct
-{
-  guint64 frame; /* the frame's index in per-frame modes; first, for fnl_array_count_before() */
-  const FnlTrack *track;
-  guint lane;
-  FnlRange range;
-  FnlRange starts;
-} FnlLaneSlice;
-
-static inline gboolean
-fnl_lane_slice_has_span (const FnlLaneSlice *self, const FnlSpan *span)
-{
-  return fnl_span_is_in_range (span, self->range)
-         && MAX (span->start, self->range.start) >= self->starts.start;
-}
-
-static inline FnlTime
-fnl_span_get_length_in (const FnlSpan *span, FnlRange range)
-{
-  return fnl_range_length (fnl_range_intersect ((FnlRange){ span->start, span->end }, range));
-}
+#include "totals/fnl-lane-slice.h"
 
 /* One slice (FnlLaneSlice) for each lane that has spans in the query. Sets @n_spans to an
  * estimate. */

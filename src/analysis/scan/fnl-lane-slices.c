@@ -7,30 +7,6 @@
 
 #define SPANS_PER_SLICE 65536
 
-/* Counts the spans of @row that touch @range, and sets @first to the index of the first. */
-static guint64
-count_in_row (const FnlRow *row, FnlRange range, guint64 *first)
-{
-  guint64 end = fnl_row_search_start (row, range.end);
-
-  *first = fnl_row_search (row, range.start);
-
-  return end - MIN (*first, end);
-}
-
-static guint64
-count_in_slice (const FnlLaneSlice *slice)
-{
-  const FnlLane *lane = &slice->track->lanes[slice->lane];
-  guint64 count = 0;
-  guint64 first;
-
-  for (guint depth = 0; depth < lane->n_rows; depth++)
-    count += count_in_row (&lane->rows[depth], slice->starts, &first);
-
-  return count;
-}
-
 GArray *
 fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, guint64 *n_spans)
 {
@@ -49,7 +25,7 @@ fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, gu
       for (guint lane = 0; lane < session->tracks[id]->n_lanes; lane++)
         {
           FnlLaneSlice slice = { 0, session->tracks[id], lane, query->range, query->range };
-          guint64 count = count_in_slice (&slice);
+          guint64 count = fnl_lane_slice_count_spans (&slice);
 
           if (count > 0)
             g_array_append_val (slices, slice);
@@ -61,45 +37,6 @@ fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, gu
   return slices;
 }
 
-/* Splits @slice at even steps through the row of its lane that has the most spans. */
-static void
-split_lane (FnlLaneSlice slice, GArray *slices)
-{
-  const FnlLane *lane = &slice.track->lanes[slice.lane];
-  guint64 n_slices = count_in_slice (&slice) / SPANS_PER_SLICE + 1;
-  const FnlRow *fullest = NULL;
-  guint64 fullest_first = 0;
-  guint64 fullest_count = 0;
-
-  for (guint depth = 0; depth < lane->n_rows; depth++)
-    {
-      guint64 first;
-      guint64 count = count_in_row (&lane->rows[depth], slice.range, &first);
-
-      if (count > fullest_count)
-        {
-          fullest = &lane->rows[depth];
-          fullest_first = first;
-          fullest_count = count;
-        }
-    }
-
-  for (guint64 i = 1; i < n_slices; i++)
-    {
-      FnlTime cut = fnl_row_get_start_near (fullest, fullest_first + fullest_count / n_slices * i);
-
-      if (cut <= slice.starts.start)
-        continue;
-
-      slice.starts.end = cut;
-      g_array_append_val (slices, slice);
-      slice.starts.start = cut;
-    }
-
-  slice.starts.end = slice.range.end;
-  g_array_append_val (slices, slice);
-}
-
 FNL_DEFINE_ASCENDING (compare_starts, FnlLaneSlice, starts.start)
 
 GArray *
@@ -108,7 +45,7 @@ fnl_lane_slices_split (const GArray *lanes)
   GArray *slices = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
 
   for (guint i = 0; i < lanes->len; i++)
-    split_lane (g_array_index (lanes, FnlLaneSlice, i), slices);
+    fnl_lane_slice_split (g_array_index (lanes, FnlLaneSlice, i), SPANS_PER_SLICE, slices);
 
   /* A cached trace stores its chunks in about this order, so its file is read from front to
    * back. */
@@ -177,7 +114,7 @@ fnl_lane_slices_list_gpu_frames (const FnlSession *session,
     if (lane->track->kind == FNL_TRACK_GPU_QUEUE)
       {
         split_by_frame (*lane, &frames, first, end, slices);
-        *n_spans += count_in_slice (lane);
+        *n_spans += fnl_lane_slice_count_spans (lane);
       }
 
   g_array_sort (slices, compare_frames);

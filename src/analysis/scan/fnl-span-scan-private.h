@@ -4,23 +4,7 @@
 #pragma once
 
 #include "fnl-lane-index-private.h"
-
-/* The inclusive time of an instance that has an ancestor of the same timer. */
-#define FNL_RECURSIVE (-1)
-
-/* One instance, or all of a timer's instances in one frame. */
-typedef struct
-{
-  FnlTime inclusive; /* or FNL_RECURSIVE */
-  FnlTime exclusive;
-  union
-  {
-    FnlTime start; /* of an instance, before clipping to the range */
-    guint64 count; /* in a frame */
-  };
-  FnlTimerId timer; /* canonical */
-  guint32 depth;    /* of an instance */
-} FnlMeasure;
+#include "totals/fnl-span-meter.h"
 
 typedef struct
 {
@@ -65,6 +49,9 @@ GArray *fnl_scan_take_passing (FnlScan *self, guint64 max_visits);
 /* Limits the passing spans that a scan reports to those of the canonical @timers. */
 void fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers);
 
+/* Leaves out the spans below @depth, for a scan that needs no exclusive times. */
+void fnl_scan_limit_depth (FnlScan *self, guint depth);
+
 /* Calls @on_instances with every instance. Calls @on_values with the values that the query's mode
  * takes statistics of: the instances again, or one batch for each frame with the totals of its
  * timers. Either callback may be NULL. They run on several threads at once. */
@@ -82,34 +69,5 @@ FnlTime *fnl_scan_dup_frame_totals (FnlScan *self,
                                     guint n_timers,
                                     GCancellable *cancellable,
                                     GError **error);
-
-/* Identifies an instance without its index in the row, which would be too slow to find for each
- * one. */
-typedef struct
-{
-  FnlTime length;
-  FnlTime start;
-  FnlTrackId track;
-  guint16 lane;
-  guint16 depth;
-} FnlSpanLocator;
-
-#define FNL_SPAN_LOCATOR_NONE ((FnlSpanLocator){ .length = -1, .track = FNL_ID_NONE })
-
-static inline FnlSpanLocator
-fnl_span_locator_of (const FnlBatch *batch, const FnlMeasure *instance, FnlTime length)
-{
-  return (FnlSpanLocator){ length, instance->start, batch->slice->track->id, batch->slice->lane,
-                           instance->depth };
-}
-
-/* Each replaces @self with @other if that is longer, or shorter. Ties go to the earlier start and
- * then to the lower track, so the result does not depend on the order in which threads finish. */
-void fnl_span_locator_keep_longer (FnlSpanLocator *self, const FnlSpanLocator *other);
-void fnl_span_locator_keep_shorter (FnlSpanLocator *self, const FnlSpanLocator *other);
-
-FnlSpanRef fnl_span_locator_find_span (const FnlSpanLocator *self,
-                                       const FnlSession *session,
-                                       FnlTimerId timer);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlScan, fnl_scan_clear)

@@ -4,24 +4,12 @@
 
 #include "fnl-basics.h"
 #include "fnl-parallel.h"
-#include "spans/fnl-span-walker.h"
-
-#define BATCH_LENGTH 256
-
-/* A span whose descendants are still being read. */
-typedef struct
-{
-  FnlMeasure measure;
-  gboolean is_counted;
-} Ancestor;
 
 typedef struct
 {
-  guint16 *n_open; /* by timer: how many of the open ancestors are of that timer */
-  guint32 *slots;  /* by timer: its place in `totals` plus 1, or 0 */
-  GArray *totals;  /* FnlMeasure, of the current frame */
-  Ancestor ancestors[FNL_MAX_DEPTH + 1];
-  FnlMeasure measures[BATCH_LENGTH + FNL_MAX_DEPTH];
+  FnlSpanMeter *meter;
+  guint32 *slots; /* by timer: its place in `totals` plus 1, or 0 */
+  GArray *totals; /* FnlMeasure, of the current frame */
 } Worker;
 
 typedef struct
@@ -35,7 +23,7 @@ typedef struct
   const FnlLaneIndex *lanes; /* for game and rendering frames */
 } Run;
 
-/* One worker's visit to one frame. */
+/* One worker's visit to a frame or a slice. */
 typedef struct
 {
   const Run *run;
@@ -55,11 +43,8 @@ fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query)
     .mode = query->mode,
     .frame_kind = fnl_query_mode_get_frame_kind (query->mode, session),
     .n_timers = session->timers.end,
-    .canonical = g_new (FnlTimerId, session->timers.end),
+    .canonical = fnl_session_dup_canonical_timers (session),
   };
-
-  for (FnlTimerId id = 0; id < self->n_timers; id++)
-    self->canonical[id] = fnl_session_get_timer (session, id)->canonical;
 
   if (query->mode != FNL_PER_INSTANCE)
     fnl_session_get_whole_frames (session, self->frame_kind, query->range, &self->first_frame,
@@ -136,6 +121,13 @@ fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers)
     fnl_lane_index_filter_passing (self->lane_index, is_kept);
 }
 
+void
+fnl_scan_limit_depth (FnlScan *self, guint depth)
+{
+  FNL_ARRAY_FOREACH (FnlLaneSlice, slice, self->slices)
+    slice->max_rows = depth + 1;
+}
+
 static Worker *
 get_worker (const Run *run, guint index)
 {
@@ -144,10 +136,9 @@ get_worker (const Run *run, guint index)
   if (worker == NULL)
     {
       worker = run->workers[index] = g_new (Worker, 1);
-      worker->n_open = g_new0 (guint16, run->scan->n_timers);
+      worker->meter = fnl_span_meter_new (run->scan->canonical);
       worker->slots = g_new0 (guint32, run->scan->n_timers);
       worker->totals = g_array_new (FALSE, FALSE, sizeof (FnlMeasure));
-      worker->ancestors[0] = (Ancestor){ 0 };
     }
 
   return worker;
@@ -156,7 +147,7 @@ get_worker (const Run *run, guint index)
 static void
 worker_free (Worker *worker)
 {
-  g_free (worker->n_open);
+  fnl_span_meter_free (worker->meter);
   g_free (worker->slots);
   g_array_unref (worker->totals);
   g_free (worker);
@@ -187,107 +178,26 @@ add_to_frame (Worker *worker, const FnlBatch *batch)
 }
 
 static void
-deliver (const Run *run, const FnlBatch *batch)
+deliver (const FnlLaneSlice *slice, const FnlMeasure *measures, guint n_measures, gpointer data)
 {
+  const Visit *visit = data;
+  const Run *run = visit->run;
+  FnlBatch batch = { measures, n_measures, visit->worker, slice, slice->frame };
+
   if (run->on_instances != NULL)
-    run->on_instances (batch, run->data);
+    run->on_instances (&batch, run->data);
 
   if (run->on_values != NULL && run->scan->mode == FNL_PER_INSTANCE)
-    run->on_values (batch, run->data);
+    run->on_values (&batch, run->data);
   else if (run->on_values != NULL)
-    add_to_frame (run->workers[batch->worker], batch);
-}
-
-/* How much of @span is covered by children that start after the slice. A later slice walks
- * those. */
-static FnlTime
-measure_later_children (const FnlLaneSlice *slice, const FnlSpan *span)
-{
-  const FnlRow *row = fnl_track_get_row (slice->track, slice->lane, span->depth + 1);
-  FnlTime end = MIN (span->end, slice->range.end);
-  FnlTime covered = 0;
-  FnlRowCursor cursor;
-  FnlSpan child;
-
-  if (row == NULL || end <= slice->starts.end)
-    return 0;
-
-  fnl_row_cursor_init (&cursor, row, fnl_row_search_start (row, slice->starts.end));
-
-  while (fnl_row_cursor_next (&cursor, &child) && child.start < end)
-    covered += fnl_span_get_length_in (&child, slice->range);
-
-  return covered;
-}
-
-/* Pops the ancestors above @new_top. Writes the counted ones at @out, and returns the new end. */
-static inline FnlMeasure *
-leave_spans (guint16 *n_open, const Ancestor *top, const Ancestor *new_top, FnlMeasure *out)
-{
-  for (; top > new_top; top--)
-    {
-      n_open[top->measure.timer]--;
-      *out = top->measure;
-      out += top->is_counted;
-    }
-
-  return out;
+    add_to_frame (run->workers[visit->worker], &batch);
 }
 
 static void
-scan_slice (const Run *run, guint worker_index, const FnlLaneSlice *shared_slice)
+scan_slice (const Run *run, guint worker, const FnlLaneSlice *slice)
 {
-  const FnlLaneSlice slice = *shared_slice;
-  const FnlTimerId *canonical = run->scan->canonical;
-  g_autoptr (FnlSpanWalker) walker =
-      fnl_span_walker_new (&slice.track->lanes[slice.lane], slice.starts);
-  Worker *worker = get_worker (run, worker_index);
-  Ancestor *sentinel = worker->ancestors; /* stands in as the parent of the outermost spans */
-  Ancestor *top = sentinel;
-  guint16 *n_open = worker->n_open;
-  FnlSpan spans[BATCH_LENGTH];
-  guint n_spans;
-
-  sentinel->measure.exclusive = G_MAXINT64;
-
-  do
-    {
-      FnlMeasure *out = worker->measures;
-
-      n_spans = g_cancellable_is_cancelled (run->cancellable)
-                    ? 0
-                    : fnl_span_walker_read (walker, spans, BATCH_LENGTH);
-
-      for (const FnlSpan *span = spans; span < spans + n_spans; span++)
-        {
-          FnlTime length = fnl_span_get_length_in (span, slice.range);
-          FnlTimerId timer = canonical[span->timer];
-          Ancestor *parent = sentinel + span->depth;
-
-          out = leave_spans (n_open, top, parent, out);
-          parent->measure.exclusive -= length;
-
-          top = parent + 1;
-          top->is_counted = fnl_lane_slice_has_span (&slice, span);
-          top->measure = (FnlMeasure){
-            .inclusive = n_open[timer]++ > 0 ? FNL_RECURSIVE : length,
-            .exclusive = length,
-            .start = span->start,
-            .timer = timer,
-            .depth = span->depth,
-          };
-
-          if (G_UNLIKELY (span->end > slice.starts.end) && top->is_counted)
-            top->measure.exclusive -= measure_later_children (&slice, span);
-        }
-
-      if (n_spans == 0)
-        out = leave_spans (n_open, top, sentinel, out);
-
-      deliver (run, &(FnlBatch){ worker->measures, out - worker->measures, worker_index,
-                                 shared_slice, slice.frame });
-    }
-  while (n_spans > 0);
+  fnl_span_meter_run (get_worker (run, worker)->meter, slice, deliver, &(Visit){ run, worker },
+                      run->cancellable);
 }
 
 static void

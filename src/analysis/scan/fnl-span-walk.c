@@ -4,6 +4,7 @@
 
 #include "fnl-parallel.h"
 #include "spans/fnl-span-walker.h"
+#include "totals/fnl-span-meter.h"
 
 #define BATCH_LENGTH 256
 
@@ -49,11 +50,8 @@ fnl_spans_walk (const FnlSession *session,
   guint64 n_spans;
   g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, &n_spans);
   g_autoptr (GArray) slices = fnl_lane_slices_split (lanes);
-  g_autofree FnlTimerId *canonical = g_new (FnlTimerId, session->timers.end);
+  g_autofree FnlTimerId *canonical = fnl_session_dup_canonical_timers (session);
   Walk walk = { canonical, slices, func, data, cancellable };
-
-  for (FnlTimerId id = 0; id < session->timers.end; id++)
-    canonical[id] = fnl_session_get_timer (session, id)->canonical;
 
   fnl_parallel_for (slices->len, walk_slice, &walk);
 

@@ -3,8 +3,8 @@
 #include "fnl-timer-plot.h"
 
 #include "fnl-parallel.h"
+#include "fnl-timer-stats-private.h"
 #include "frames/fnl-frame-summary.h"
-#include "scan/fnl-span-scan-private.h"
 
 /* Collects the inclusive values of one timer: first their bounds, and in a second scan their bins.
  */
@@ -67,6 +67,30 @@ fnl_timer_plot_init (FnlCounter *plot,
   return TRUE;
 }
 
+/* Tallies the values of the collector's timer. Those of instances come from summaries, which also
+ * tell how deep the next scan has to go. */
+static FnlTally
+find_bounds (FnlScan *scan, const FnlQuery *query, Collector *collector, GCancellable *cancellable)
+{
+  FnlTally tally = { 0 };
+
+  if (query->mode == FNL_PER_INSTANCE)
+    {
+      FnlTimerTotal total =
+          fnl_query_find_total (query, scan->session, collector->timer, cancellable);
+
+      fnl_scan_limit_depth (scan, total.max_depth);
+      return (FnlTally){ total.inclusive, total.count - total.n_recursive, total.shortest.length,
+                         total.longest.length };
+    }
+
+  fnl_scan_run (scan, NULL, collect, collector, cancellable, NULL);
+  for (guint i = 0; i < fnl_parallel_get_n_workers (); i++)
+    fnl_tally_merge (&tally, &collector->tallies[i]);
+
+  return tally;
+}
+
 FnlHistogram *
 fnl_timer_histogram_new (FnlSession *session,
                          const FnlQuery *query,
@@ -82,7 +106,7 @@ fnl_timer_histogram_new (FnlSession *session,
   Collector collector = { .tallies = tallies, .histograms = histograms };
   g_auto (FnlScan) scan = { 0 };
   FnlHistogram *histogram;
-  FnlTally tally = { 0 };
+  FnlTally tally;
   guint64 n_zeros;
   FnlTime min;
 
@@ -92,11 +116,9 @@ fnl_timer_histogram_new (FnlSession *session,
   fnl_scan_init (&scan, session, query);
   fnl_scan_focus (&scan, &collector.timer, 1);
 
-  if (!fnl_scan_run (&scan, NULL, collect, &collector, cancellable, error))
+  tally = find_bounds (&scan, query, &collector, cancellable);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-
-  for (guint i = 0; i < n_workers; i++)
-    fnl_tally_merge (&tally, &tallies[i]);
 
   if (tally.count == 0)
     return fnl_histogram_new (1, 0, max_bins);

@@ -17,19 +17,23 @@
 /* The list of the values that are both inclusive and exclusive: most spans have no children. */
 #define BOTH FNL_N_METRICS
 
-/* What one worker has seen of one timer. */
+/* The values that one worker has kept of one timer: by FnlMetric, then BOTH. */
 typedef struct
 {
-  guint64 count;
-  FnlSpanLocator longest;
-  FnlSpanLocator shortest;
-  FnlDurationList values[FNL_N_METRICS + 1];
-} TimerData;
+  FnlDurationList lists[FNL_N_METRICS + 1];
+} TimerValues;
 
+/* What one worker has seen of one timer's totals in frames, by FnlMetric. */
 typedef struct
 {
-  guint32 *slots; /* by timer: its index in `timers` plus 1, or 0 */
-  GArray *timers; /* TimerData */
+  FnlTally tallies[FNL_N_METRICS];
+} TimerFrames;
+
+/* The arrays are indexed like the timers of the worker's FnlTimerTotals. */
+typedef struct
+{
+  GArray *values; /* TimerValues */
+  GArray *frames; /* TimerFrames */
   FnlDurationPool pool;
   FnlTime *scratch;
   gsize scratch_length;
@@ -37,57 +41,34 @@ typedef struct
 
 typedef struct
 {
-  FnlScan scan;
+  const FnlSession *session;
+  FnlPercentiles percentiles;
+  FnlScan scan; /* all zeros unless every span has to be read */
   GCancellable *cancellable;
-  Worker *workers;
   guint n_workers;
+  Worker *workers;
+  FnlTimerTotals *totals;  /* by worker */
   GArray *rows;            /* FnlTimerStats */
   FnlQuantiles *quantiles; /* NULL unless there are too many values to keep */
 } Job;
 
-static inline TimerData *
-find_timer (const Worker *worker, FnlTimerId timer)
+static inline gboolean
+wants_percentiles (const Job *job, FnlMetric metric)
 {
-  guint32 slot = worker->slots[timer];
-
-  return slot != 0 ? &g_array_index (worker->timers, TimerData, slot - 1) : NULL;
-}
-
-static inline TimerData *
-ensure_timer (Worker *worker, FnlTimerId timer)
-{
-  if (G_UNLIKELY (worker->slots[timer] == 0))
-    {
-      TimerData seen = { .longest = FNL_SPAN_LOCATOR_NONE, .shortest = FNL_SPAN_LOCATOR_NONE };
-
-      g_array_append_val (worker->timers, seen);
-      worker->slots[timer] = worker->timers->len;
-    }
-
-  return &g_array_index (worker->timers, TimerData, worker->slots[timer] - 1);
+  return (job->percentiles
+          & (metric == FNL_METRIC_INCLUSIVE ? FNL_PERCENTILES_INCLUSIVE
+                                            : FNL_PERCENTILES_EXCLUSIVE))
+         != 0;
 }
 
 static void
 count_instances (const FnlBatch *batch, gpointer data)
 {
-  Worker *worker = &((Job *) data)->workers[batch->worker];
+  FnlTimerTotals *totals = &((Job *) data)->totals[batch->worker];
 
-  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
-    {
-      TimerData *seen = ensure_timer (worker, it->timer);
-
-      seen->count += 1 + batch->n_more;
-
-      if (G_UNLIKELY (it->inclusive >= seen->longest.length
-                      || it->inclusive <= seen->shortest.length)
-          && it->inclusive != FNL_RECURSIVE)
-        {
-          FnlSpanLocator locator = fnl_span_locator_of (batch, it, it->inclusive);
-
-          fnl_span_locator_keep_longer (&seen->longest, &locator);
-          fnl_span_locator_keep_shorter (&seen->shortest, &locator);
-        }
-    }
+  fnl_timer_totals_add_instances (batch->slice, batch->measures, batch->n_measures, totals);
+  if (batch->n_more > 0)
+    fnl_timer_totals_ensure (totals, batch->measures->timer)->count += batch->n_more;
 }
 
 /* Counts the instances of @passing (FnlPassingSpans), which the scan leaves out. */
@@ -99,34 +80,91 @@ count_passing (Job *job, const GArray *passing)
       const FnlTally *lengths = &spans->frames->lengths;
       FnlSpanLocator locator = { lengths->max, spans->start, spans->slice->track->id,
                                  spans->slice->lane, spans->depth };
-      TimerData *seen;
+      FnlTimerTotal *total;
 
       if (lengths->count == 0)
         continue;
 
-      seen = ensure_timer (job->workers, spans->timer);
-      seen->count += spans->count * lengths->count;
-      fnl_span_locator_keep_longer (&seen->longest, &locator);
+      total = fnl_timer_totals_ensure (job->totals, spans->timer);
+      total->count += spans->count * lengths->count;
+      fnl_span_locator_keep_longer (&total->longest, &locator);
       locator.length = lengths->min;
-      fnl_span_locator_keep_shorter (&seen->shortest, &locator);
+      fnl_span_locator_keep_shorter (&total->shortest, &locator);
     }
+}
+
+/* Grows a worker's @array to the number of timers in its @totals. */
+static inline gpointer
+fit_to_timers (GArray *array, const FnlTimerTotals *totals)
+{
+  if (G_UNLIKELY (array->len < totals->timers->len))
+    g_array_set_size (array, totals->timers->len);
+
+  return array->data;
+}
+
+static void
+tally_frame (const FnlBatch *batch, gpointer data)
+{
+  const Job *job = data;
+  const FnlTimerTotals *totals = &job->totals[batch->worker];
+  TimerFrames *frames = fit_to_timers (job->workers[batch->worker].frames, totals);
+
+  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+    {
+      FnlTally *tallies = frames[totals->slots[it->timer] - 1].tallies;
+
+      fnl_tally_add (&tallies[FNL_METRIC_INCLUSIVE], it->inclusive);
+      fnl_tally_add (&tallies[FNL_METRIC_EXCLUSIVE], it->exclusive);
+    }
+}
+
+/* Appends @values to their @lists. Most lists are not in the processor's nearest cache, so they are
+ * all fetched first. */
+static void
+append_values (FnlDurationList *const *lists,
+               const FnlTime *values,
+               guint count,
+               FnlDurationPool *pool)
+{
+  for (guint i = 0; i < count; i++)
+    __builtin_prefetch (lists[i]->next, TRUE);
+
+  for (guint i = 0; i < count; i++)
+    fnl_duration_list_append (lists[i], pool, values[i]);
 }
 
 static void
 keep_values (const FnlBatch *batch, gpointer data)
 {
-  Worker *worker = &((Job *) data)->workers[batch->worker];
+  const Job *job = data;
+  Worker *worker = &job->workers[batch->worker];
+  const guint32 *slots = job->totals[batch->worker].slots;
+  TimerValues *timers = fit_to_timers (worker->values, &job->totals[batch->worker]);
 
-  for (const FnlMeasure *it = batch->measures; it < batch->measures + batch->n_measures; it++)
+  for (guint first = 0; first < batch->n_measures; first += FNL_METER_BATCH)
     {
-      FnlDurationList *values = find_timer (worker, it->timer)->values;
+      const FnlMeasure *end = batch->measures + MIN (first + FNL_METER_BATCH, batch->n_measures);
+      FnlDurationList *lists[2 * FNL_METER_BATCH];
+      FnlTime values[2 * FNL_METER_BATCH];
+      guint count = 0;
 
-      fnl_duration_list_append (
-          &values[it->inclusive == it->exclusive ? BOTH : FNL_METRIC_EXCLUSIVE], &worker->pool,
-          it->exclusive);
+      /* Whether a span has children cannot be predicted, so this does not branch on it. */
+      for (const FnlMeasure *it = batch->measures + first; it < end; it++)
+        {
+          FnlDurationList *own = timers[slots[it->timer] - 1].lists;
+          FnlTime inclusive = it->inclusive, exclusive = it->exclusive;
+          guint differs = inclusive != exclusive;
 
-      if (it->inclusive != it->exclusive && it->inclusive != FNL_RECURSIVE)
-        fnl_duration_list_append (&values[FNL_METRIC_INCLUSIVE], &worker->pool, it->inclusive);
+          G_STATIC_ASSERT (BOTH - 1 == FNL_METRIC_EXCLUSIVE);
+          lists[count] = &own[BOTH - differs];
+          values[count++] = exclusive;
+          lists[count] = &own[FNL_METRIC_INCLUSIVE];
+          values[count] = inclusive;
+          count += differs & (inclusive != FNL_RECURSIVE);
+        }
+
+      append_values (lists, values, count, &worker->pool);
     }
 }
 
@@ -139,39 +177,95 @@ add_to_quantiles (const FnlBatch *batch, gpointer data)
     {
       gsize set = (gsize) it->timer * FNL_N_METRICS;
 
-      fnl_quantiles_add (job->quantiles, batch->worker, set + FNL_METRIC_EXCLUSIVE, it->exclusive);
+      if (wants_percentiles (job, FNL_METRIC_EXCLUSIVE))
+        fnl_quantiles_add (job->quantiles, batch->worker, set + FNL_METRIC_EXCLUSIVE,
+                           it->exclusive);
 
-      if (it->inclusive != FNL_RECURSIVE)
+      if (wants_percentiles (job, FNL_METRIC_INCLUSIVE) && it->inclusive != FNL_RECURSIVE)
         fnl_quantiles_add (job->quantiles, batch->worker, set + FNL_METRIC_INCLUSIVE,
                            it->inclusive);
     }
 }
 
+/* The first pass over the values. A frame's totals are not those of its instances, so they are
+ * tallied here. */
 static void
-add_row (Job *job, FnlTimerId timer)
+take_values (const FnlBatch *batch, gpointer data)
 {
-  FnlTimerStats row = { .timer = timer };
-  FnlSpanLocator longest = FNL_SPAN_LOCATOR_NONE;
-  FnlSpanLocator shortest = FNL_SPAN_LOCATOR_NONE;
+  const Job *job = data;
 
-  for (guint i = 0; i < job->n_workers; i++)
+  if (job->scan.mode != FNL_PER_INSTANCE)
+    tally_frame (batch, data);
+
+  if (job->quantiles != NULL)
+    add_to_quantiles (batch, data);
+  else if (job->percentiles != FNL_PERCENTILES_NONE)
+    keep_values (batch, data);
+}
+
+/* The element for @timer of the @array of @worker, or NULL. */
+static gconstpointer
+find_element (const Job *job, guint worker, const GArray *array, FnlTimerId timer)
+{
+  guint32 slot = job->totals[worker].slots[timer];
+
+  return slot != 0 && slot <= array->len
+             ? array->data + (gsize) (slot - 1) * g_array_get_element_size ((GArray *) array)
+             : NULL;
+}
+
+/* The number of zeros that go with @n_values. In a per-frame mode, each frame in which a timer does
+ * not occur counts as a value of 0. */
+static guint64
+count_zeros (const Job *job, guint64 n_values)
+{
+  return job->scan.mode == FNL_PER_INSTANCE ? 0 : job->scan.n_frames - n_values;
+}
+
+/* All figures of @total in @metric but its percentiles. */
+static FnlSummary
+summarize_total (const Job *job, const FnlTimerTotal *total, FnlMetric metric)
+{
+  FnlTally tally = { 0 };
+
+  if (job->scan.mode != FNL_PER_INSTANCE)
+    for (guint i = 0; i < job->n_workers; i++)
+      {
+        const TimerFrames *frames = find_element (job, i, job->workers[i].frames, total->timer);
+
+        if (frames != NULL)
+          fnl_tally_merge (&tally, &frames->tallies[metric]);
+      }
+  else if (metric == FNL_METRIC_EXCLUSIVE)
+    tally =
+        (FnlTally){ total->exclusive, total->count, total->min_exclusive, total->max_exclusive };
+  else if (total->n_recursive < total->count)
+    tally = (FnlTally){ total->inclusive, total->count - total->n_recursive, total->shortest.length,
+                        total->longest.length };
+
+  return fnl_summary_assemble (&tally, count_zeros (job, tally.count), NULL);
+}
+
+/* Adds up the totals of all workers, in those of the first, and makes the rows from them. */
+static void
+add_rows (Job *job)
+{
+  for (guint i = 1; i < job->n_workers; i++)
+    FNL_ARRAY_FOREACH (const FnlTimerTotal, total, job->totals[i].timers)
+      fnl_timer_totals_add (job->totals, total);
+
+  for (FnlTimerId timer = 0; timer < job->session->timers.end; timer++)
     {
-      const TimerData *seen = find_timer (&job->workers[i], timer);
+      const FnlTimerTotal *total = fnl_timer_totals_find (job->totals, timer);
 
-      if (seen == NULL)
-        continue;
-
-      row.count += seen->count;
-      fnl_span_locator_keep_longer (&longest, &seen->longest);
-      fnl_span_locator_keep_shorter (&shortest, &seen->shortest);
+      if (total != NULL)
+        g_array_append_vals (job->rows,
+                             &(FnlTimerStats){ timer, total->count,
+                                               summarize_total (job, total, FNL_METRIC_INCLUSIVE),
+                                               summarize_total (job, total, FNL_METRIC_EXCLUSIVE),
+                                               total->longest, total->shortest },
+                             1);
     }
-
-  if (row.count == 0)
-    return;
-
-  row.longest = fnl_span_locator_find_span (&longest, job->scan.session, timer);
-  row.shortest = fnl_span_locator_find_span (&shortest, job->scan.session, timer);
-  g_array_append_val (job->rows, row);
 }
 
 static gsize
@@ -181,16 +275,21 @@ count_values (const Job *job, FnlTimerId timer, FnlMetric metric)
 
   for (guint i = 0; i < job->n_workers; i++)
     {
-      const TimerData *seen = find_timer (&job->workers[i], timer);
+      const TimerValues *values = find_element (job, i, job->workers[i].values, timer);
 
-      n_values += seen != NULL ? seen->values[metric].count : 0;
+      n_values += values != NULL ? values->lists[metric].count : 0;
     }
 
   return n_values;
 }
 
-static FnlSummary
-summarize_kept (const Job *job, Worker *own, FnlTimerId timer, FnlMetric metric)
+/* Completes the @summary of @timer in @metric with its percentiles. */
+static void
+add_percentiles (const Job *job,
+                 Worker *own,
+                 FnlTimerId timer,
+                 FnlMetric metric,
+                 FnlSummary *summary)
 {
   gsize n_values = count_values (job, timer, metric) + count_values (job, timer, BOTH);
   FnlTime *end;
@@ -206,17 +305,14 @@ summarize_kept (const Job *job, Worker *own, FnlTimerId timer, FnlMetric metric)
 
   for (guint i = 0; i < job->n_workers; i++)
     {
-      const TimerData *seen = find_timer (&job->workers[i], timer);
+      const TimerValues *values = find_element (job, i, job->workers[i].values, timer);
 
-      if (seen != NULL)
-        end = fnl_duration_list_unpack (&seen->values[BOTH],
-                                        fnl_duration_list_unpack (&seen->values[metric], end));
+      if (values != NULL)
+        end = fnl_duration_list_unpack (&values->lists[BOTH],
+                                        fnl_duration_list_unpack (&values->lists[metric], end));
     }
 
-  /* In a per-frame mode, each frame in which a timer does not occur counts as a value of 0. */
-  return fnl_summary_of_values (own->scratch, n_values,
-                                job->scan.mode == FNL_PER_INSTANCE ? 0
-                                                                   : job->scan.n_frames - n_values);
+  fnl_summary_select_percentiles (summary, own->scratch, n_values);
 }
 
 static void
@@ -230,12 +326,16 @@ summarize_rows (gsize group, guint worker, gpointer data)
     {
       FnlTimerStats *row = &g_array_index (job->rows, FnlTimerStats, i);
 
-      row->inclusive = row->exclusive =
-          summarize_kept (job, &job->workers[worker], row->timer, FNL_METRIC_INCLUSIVE);
+      if (wants_percentiles (job, FNL_METRIC_INCLUSIVE))
+        add_percentiles (job, &job->workers[worker], row->timer, FNL_METRIC_INCLUSIVE,
+                         &row->inclusive);
 
-      if (count_values (job, row->timer, FNL_METRIC_EXCLUSIVE) > 0)
-        row->exclusive =
-            summarize_kept (job, &job->workers[worker], row->timer, FNL_METRIC_EXCLUSIVE);
+      if (job->percentiles == FNL_PERCENTILES_ALL
+          && count_values (job, row->timer, FNL_METRIC_EXCLUSIVE) == 0)
+        row->exclusive = row->inclusive;
+      else if (wants_percentiles (job, FNL_METRIC_EXCLUSIVE))
+        add_percentiles (job, &job->workers[worker], row->timer, FNL_METRIC_EXCLUSIVE,
+                         &row->exclusive);
     }
 }
 
@@ -248,25 +348,58 @@ summarize_in_passes (Job *job)
 
   FNL_ARRAY_FOREACH (FnlTimerStats, row, job->rows)
     {
-      row->inclusive = fnl_quantiles_get_summary (job->quantiles, (gsize) row->timer * FNL_N_METRICS
-                                                                      + FNL_METRIC_INCLUSIVE);
-      row->exclusive = fnl_quantiles_get_summary (job->quantiles, (gsize) row->timer * FNL_N_METRICS
-                                                                      + FNL_METRIC_EXCLUSIVE);
+      gsize set = (gsize) row->timer * FNL_N_METRICS;
+
+      if (wants_percentiles (job, FNL_METRIC_INCLUSIVE))
+        row->inclusive = fnl_quantiles_get_summary (job->quantiles, set + FNL_METRIC_INCLUSIVE);
+      if (wants_percentiles (job, FNL_METRIC_EXCLUSIVE))
+        row->exclusive = fnl_quantiles_get_summary (job->quantiles, set + FNL_METRIC_EXCLUSIVE);
     }
+}
+
+/* Makes the rows from every span of @query. */
+static void
+scan_spans (Job *job, const FnlQuery *query, guint64 max_kept_spans)
+{
+  g_autoptr (GArray) passing = NULL;
+
+  fnl_scan_init (&job->scan, job->session, query);
+  if (job->percentiles != FNL_PERCENTILES_NONE && job->scan.n_spans > max_kept_spans)
+    job->quantiles = fnl_quantiles_new (job->scan.n_timers * FNL_N_METRICS, job->scan.n_frames,
+                                        MIN (max_kept_spans, MAX_QUANTILE_CELLS));
+
+  passing = fnl_scan_take_passing (&job->scan, MAX_VISITS_PER_SPAN * job->scan.n_spans);
+  if (passing != NULL)
+    count_passing (job, passing);
+
+  if (!fnl_scan_run (&job->scan, count_instances, take_values, job, job->cancellable, NULL))
+    return;
+
+  add_rows (job);
+
+  if (job->quantiles != NULL)
+    summarize_in_passes (job);
+  else if (job->percentiles != FNL_PERCENTILES_NONE)
+    fnl_parallel_for ((job->rows->len + ROWS_PER_GROUP - 1) / ROWS_PER_GROUP, summarize_rows, job);
+
+  if (passing != NULL)
+    fnl_timer_stats_summarize_passing (job->rows, &job->scan, passing, job->cancellable);
 }
 
 static void
 job_clear (Job *job)
 {
-  for (Worker *worker = job->workers; worker < job->workers + job->n_workers; worker++)
+  for (guint i = 0; i < job->n_workers; i++)
     {
-      fnl_duration_pool_clear (&worker->pool);
-      g_array_unref (worker->timers);
-      g_free (worker->slots);
-      g_free (worker->scratch);
+      fnl_timer_totals_clear (&job->totals[i]);
+      fnl_duration_pool_clear (&job->workers[i].pool);
+      g_array_unref (job->workers[i].values);
+      g_array_unref (job->workers[i].frames);
+      g_free (job->workers[i].scratch);
     }
 
   g_free (job->workers);
+  g_free (job->totals);
   g_clear_pointer (&job->quantiles, fnl_quantiles_free);
   g_clear_pointer (&job->rows, g_array_unref);
   fnl_scan_clear (&job->scan);
@@ -277,47 +410,34 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Job, job_clear)
 GArray *
 fnl_timer_stats_list (const FnlSession *session,
                       const FnlQuery *query,
+                      FnlPercentiles percentiles,
                       guint64 max_kept_spans,
                       GCancellable *cancellable,
                       GError **error)
 {
-  g_auto (Job) job = { .cancellable = cancellable, .n_workers = fnl_parallel_get_n_workers () };
-  g_autoptr (GArray) passing = NULL;
+  g_auto (Job) job = { session, percentiles, .cancellable = cancellable };
 
   g_return_val_if_fail (session != NULL && query != NULL, NULL);
 
-  fnl_scan_init (&job.scan, session, query);
-  if (job.scan.n_spans > max_kept_spans)
-    job.quantiles = fnl_quantiles_new (job.scan.n_timers * FNL_N_METRICS, job.scan.n_frames,
-                                       MIN (max_kept_spans, MAX_QUANTILE_CELLS));
   job.rows = g_array_new (FALSE, FALSE, sizeof (FnlTimerStats));
+  job.n_workers = fnl_parallel_get_n_workers ();
   job.workers = g_new0 (Worker, job.n_workers);
+  job.totals = g_new (FnlTimerTotals, job.n_workers);
 
   for (guint i = 0; i < job.n_workers; i++)
     {
-      job.workers[i].slots = g_new0 (guint32, job.scan.n_timers);
-      job.workers[i].timers = g_array_new (FALSE, TRUE, sizeof (TimerData));
+      fnl_timer_totals_init (&job.totals[i], session->timers.end);
+      job.workers[i].values = g_array_new (FALSE, TRUE, sizeof (TimerValues));
+      job.workers[i].frames = g_array_new (FALSE, TRUE, sizeof (TimerFrames));
     }
 
-  passing = fnl_scan_take_passing (&job.scan, MAX_VISITS_PER_SPAN * job.scan.n_spans);
-  if (passing != NULL)
-    count_passing (&job, passing);
-
-  if (!fnl_scan_run (&job.scan, count_instances,
-                     job.quantiles == NULL ? keep_values : add_to_quantiles, &job, cancellable,
-                     error))
-    return NULL;
-
-  for (FnlTimerId timer = 0; timer < job.scan.n_timers; timer++)
-    add_row (&job, timer);
-
-  if (job.quantiles == NULL)
-    fnl_parallel_for ((job.rows->len + ROWS_PER_GROUP - 1) / ROWS_PER_GROUP, summarize_rows, &job);
+  if (query->mode != FNL_PER_INSTANCE || percentiles != FNL_PERCENTILES_NONE)
+    scan_spans (&job, query, max_kept_spans);
   else
-    summarize_in_passes (&job);
-
-  if (passing != NULL)
-    fnl_timer_stats_summarize_passing (job.rows, &job.scan, passing, cancellable);
+    {
+      fnl_query_add_totals (query, session, job.totals, cancellable);
+      add_rows (&job);
+    }
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;

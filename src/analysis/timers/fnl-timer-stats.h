@@ -5,6 +5,7 @@
 #include "fnl-query.h"
 #include "fnl-table.h"
 #include "math/fnl-summary.h"
+#include "totals/fnl-span-locator.h"
 
 typedef enum
 {
@@ -24,9 +25,19 @@ typedef struct
   guint64 count;
   FnlSummary inclusive; /* in a per-frame mode, its `count` is the number of frames */
   FnlSummary exclusive;
-  FnlSpanRef longest; /* by inclusive time within the range, or within one frame */
-  FnlSpanRef shortest;
+  FnlSpanLocator longest; /* by inclusive time within the range, or within one frame */
+  FnlSpanLocator shortest;
 } FnlTimerStats;
+
+/* Which medians and percentiles to work out. They need every span of the range, while the other
+ * figures of instances can come from summaries. */
+typedef enum
+{
+  FNL_PERCENTILES_NONE = 0,
+  FNL_PERCENTILES_INCLUSIVE = 1 << 0,
+  FNL_PERCENTILES_EXCLUSIVE = 1 << 1,
+  FNL_PERCENTILES_ALL = FNL_PERCENTILES_INCLUSIVE | FNL_PERCENTILES_EXCLUSIVE,
+} FnlPercentiles;
 
 /* A row for each timer that occurs, the largest inclusive total first. A row's identity is its
  * timer. A per-frame mode without a whole frame in the range gives no rows. */
@@ -34,6 +45,44 @@ FnlTable *fnl_timer_table_new (FnlSession *session,
                                const FnlQuery *query,
                                GCancellable *cancellable,
                                GError **error);
+
+/* Like fnl_timer_table_new(), but the cells of other medians and percentiles than @percentiles are
+ * empty. */
+FnlTable *fnl_timer_table_new_partial (FnlSession *session,
+                                       const FnlQuery *query,
+                                       FnlPercentiles percentiles,
+                                       GCancellable *cancellable,
+                                       GError **error);
+
+/* Like fnl_timer_table_new(), but without the columns of medians and percentiles, so FnlTimerColumn
+ * does not apply. */
+FnlTable *fnl_timer_table_new_totals (FnlSession *session,
+                                      const FnlQuery *query,
+                                      GCancellable *cancellable,
+                                      GError **error);
+
+/* A table with the rows of @table, in the same order, that also has @percentiles. */
+FnlTable *fnl_timer_table_new_filled (FnlTable *table,
+                                      FnlPercentiles percentiles,
+                                      GCancellable *cancellable,
+                                      GError **error);
+
+/* Whether @table was made from @session and a query like @query. */
+gboolean fnl_timer_table_answers (const FnlTable *table,
+                                  const FnlSession *session,
+                                  const FnlQuery *query);
+
+FnlPercentiles fnl_timer_table_get_percentiles (const FnlTable *table);
+
+/* The percentiles that the cells of @column need. */
+FnlPercentiles fnl_timer_column_get_percentiles (FnlTimerColumn column);
+
+/* The key of @column, as in CSV and JSON. */
+const char *fnl_timer_column_get_key (FnlTimerColumn column);
+
+/* The longest and the shortest instance in @row, or FNL_SPAN_REF_NONE. */
+FnlSpanRef fnl_timer_table_find_longest (const FnlTable *table, guint row);
+FnlSpanRef fnl_timer_table_find_shortest (const FnlTable *table, guint row);
 
 const FnlTimerStats *fnl_timer_table_get (const FnlTable *table, guint row);
 

@@ -28,13 +28,65 @@ static const FnlColumn columns[FNL_N_TIMER_COLUMNS] = {
   { "count_per_frame", N_ ("Per Frame"), FNL_COLUMN_NUMBER },
 };
 
-static void
-get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
+/* What a table was made from, so that its percentiles can be filled in later. */
+typedef struct
 {
-  const FnlTimerStats *stats = fnl_record_table_at (data, FnlTimerStats, row);
-  const FnlTimer *timer = fnl_session_get_timer (fnl_record_table_get_owner (data), stats->timer);
+  FnlSession *session;
+  FnlQuery query; /* it owns its tracks */
+  FnlPercentiles percentiles;
+  FnlTimerColumn columns[FNL_N_TIMER_COLUMNS]; /* by their place in the table */
+} Source;
 
-  if (column == FNL_TIMER_COLUMN_NAME)
+static void
+source_free (gpointer data)
+{
+  Source *source = data;
+
+  fnl_session_unref (source->session);
+  if (source->query.tracks != NULL)
+    g_array_unref ((GArray *) source->query.tracks);
+  g_free (source);
+}
+
+static const Source *
+get_source (const FnlTable *table)
+{
+  return fnl_record_table_get_owner (fnl_table_get_data (table));
+}
+
+FnlPercentiles
+fnl_timer_column_get_percentiles (FnlTimerColumn column)
+{
+  if (column >= FNL_TIMER_COLUMN_INCLUSIVE + FNL_FIGURE_MEDIAN
+      && column < FNL_TIMER_COLUMN_EXCLUSIVE)
+    return FNL_PERCENTILES_INCLUSIVE;
+
+  if (column >= FNL_TIMER_COLUMN_EXCLUSIVE + FNL_FIGURE_MEDIAN
+      && column < FNL_TIMER_COLUMN_COUNT_PER_FRAME)
+    return FNL_PERCENTILES_EXCLUSIVE;
+
+  return FNL_PERCENTILES_NONE;
+}
+
+const char *
+fnl_timer_column_get_key (FnlTimerColumn column)
+{
+  g_return_val_if_fail (column < FNL_N_TIMER_COLUMNS, NULL);
+
+  return columns[column].key;
+}
+
+static void
+get_cell (gconstpointer data, guint row, guint place, FnlCell *cell)
+{
+  const Source *source = fnl_record_table_get_owner (data);
+  FnlTimerColumn column = source->columns[place];
+  const FnlTimerStats *stats = fnl_record_table_at (data, FnlTimerStats, row);
+  const FnlTimer *timer = fnl_session_get_timer (source->session, stats->timer);
+
+  if ((fnl_timer_column_get_percentiles (column) & ~source->percentiles) != 0)
+    cell->is_empty = TRUE;
+  else if (column == FNL_TIMER_COLUMN_NAME)
     cell->text = timer->name;
   else if (column == FNL_TIMER_COLUMN_KIND)
     cell->text = fnl_track_kind_get_key (timer->kind);
@@ -56,24 +108,141 @@ get_identity (gconstpointer data, guint row)
 
 FNL_DEFINE_DESCENDING (compare_totals, FnlTimerStats, inclusive.total)
 
-FnlTable *
-fnl_timer_table_new (FnlSession *session,
-                     const FnlQuery *query,
-                     GCancellable *cancellable,
-                     GError **error)
+static FnlTable *
+make_table (FnlSession *session,
+            const FnlQuery *query,
+            GArray *rows,
+            FnlPercentiles percentiles,
+            gboolean keeps_empty_columns)
+{
+  Source *source = g_new (Source, 1);
+  FnlColumn chosen[FNL_N_TIMER_COLUMNS];
+  guint n_columns = 0;
+
+  *source = (Source){ fnl_session_ref (session), *query, percentiles };
+  if (query->tracks != NULL)
+    source->query.tracks = g_array_copy ((GArray *) query->tracks);
+
+  for (FnlTimerColumn column = 0; column < FNL_N_TIMER_COLUMNS; column++)
+    if ((column != FNL_TIMER_COLUMN_COUNT_PER_FRAME || query->mode != FNL_PER_INSTANCE)
+        && (keeps_empty_columns || (fnl_timer_column_get_percentiles (column) & ~percentiles) == 0))
+      {
+        source->columns[n_columns] = column;
+        chosen[n_columns++] = columns[column];
+      }
+
+  return fnl_record_table_new_take ((FnlRecordTable){ source, source_free, g_array_ref (rows) },
+                                    chosen, n_columns, get_cell, get_identity);
+}
+
+static FnlTable *
+make_sorted_table (FnlSession *session,
+                   const FnlQuery *query,
+                   FnlPercentiles percentiles,
+                   gboolean keeps_empty_columns,
+                   GCancellable *cancellable,
+                   GError **error)
 {
   g_autoptr (GArray) rows =
-      fnl_timer_stats_list (session, query, FNL_MAX_KEPT_SPANS, cancellable, error);
+      fnl_timer_stats_list (session, query, percentiles, FNL_MAX_KEPT_SPANS, cancellable, error);
 
   if (rows == NULL)
     return NULL;
 
   g_array_sort (rows, compare_totals);
 
-  return fnl_record_table_new (session, rows, columns,
-                               query->mode == FNL_PER_INSTANCE ? FNL_TIMER_COLUMN_COUNT_PER_FRAME
-                                                               : FNL_N_TIMER_COLUMNS,
-                               get_cell, get_identity);
+  return make_table (session, query, rows, percentiles, keeps_empty_columns);
+}
+
+FnlTable *
+fnl_timer_table_new (FnlSession *session,
+                     const FnlQuery *query,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  return make_sorted_table (session, query, FNL_PERCENTILES_ALL, TRUE, cancellable, error);
+}
+
+FnlTable *
+fnl_timer_table_new_partial (FnlSession *session,
+                             const FnlQuery *query,
+                             FnlPercentiles percentiles,
+                             GCancellable *cancellable,
+                             GError **error)
+{
+  return make_sorted_table (session, query, percentiles, TRUE, cancellable, error);
+}
+
+FnlTable *
+fnl_timer_table_new_totals (FnlSession *session,
+                            const FnlQuery *query,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  return make_sorted_table (session, query, FNL_PERCENTILES_NONE, FALSE, cancellable, error);
+}
+
+FNL_DEFINE_ASCENDING (compare_timers, FnlTimerStats, timer)
+
+FnlTable *
+fnl_timer_table_new_filled (FnlTable *table,
+                            FnlPercentiles percentiles,
+                            GCancellable *cancellable,
+                            GError **error)
+{
+  const Source *source = get_source (table);
+  FnlPercentiles missing = percentiles & ~source->percentiles;
+  g_autoptr (GArray) found = NULL;
+  g_autoptr (GArray) rows = NULL;
+
+  if (missing == FNL_PERCENTILES_NONE)
+    return fnl_table_ref (table);
+
+  found = fnl_timer_stats_list (source->session, &source->query, missing, FNL_MAX_KEPT_SPANS,
+                                cancellable, error);
+  if (found == NULL)
+    return NULL;
+
+  rows = g_array_copy (((const FnlRecordTable *) fnl_table_get_data (table))->records);
+  FNL_ARRAY_FOREACH (FnlTimerStats, row, rows)
+    {
+      guint index;
+
+      /* A timer is missing only if its spans are in a damaged part of the cache. */
+      if (!g_array_binary_search (found, row, compare_timers, &index))
+        continue;
+
+      if ((missing & FNL_PERCENTILES_INCLUSIVE) != 0)
+        row->inclusive = g_array_index (found, FnlTimerStats, index).inclusive;
+      if ((missing & FNL_PERCENTILES_EXCLUSIVE) != 0)
+        row->exclusive = g_array_index (found, FnlTimerStats, index).exclusive;
+    }
+
+  return make_table (source->session, &source->query, rows, source->percentiles | missing, TRUE);
+}
+
+gboolean
+fnl_timer_table_answers (const FnlTable *table, const FnlSession *session, const FnlQuery *query)
+{
+  const Source *source = get_source (table);
+  const GArray *tracks = source->query.tracks;
+
+  if (source->session != session || source->query.mode != query->mode
+      || !fnl_range_equal (source->query.range, query->range))
+    return FALSE;
+
+  if (tracks == NULL || query->tracks == NULL)
+    return tracks == query->tracks;
+
+  return tracks->len == query->tracks->len
+         && (tracks->len == 0
+             || memcmp (tracks->data, query->tracks->data, tracks->len * sizeof (FnlTrackId)) == 0);
+}
+
+FnlPercentiles
+fnl_timer_table_get_percentiles (const FnlTable *table)
+{
+  return get_source (table)->percentiles;
 }
 
 static int
@@ -90,11 +259,27 @@ fnl_timer_table_put_async_last (FnlTable *table)
 {
   const FnlRecordTable *data = fnl_table_get_data (table);
 
-  g_array_sort_with_data (data->records, compare_kinds, data->owner);
+  g_array_sort_with_data (data->records, compare_kinds, get_source (table)->session);
 }
 
 const FnlTimerStats *
 fnl_timer_table_get (const FnlTable *table, guint row)
 {
   return fnl_record_table_at (fnl_table_get_data (table), FnlTimerStats, row);
+}
+
+FnlSpanRef
+fnl_timer_table_find_longest (const FnlTable *table, guint row)
+{
+  const FnlTimerStats *stats = fnl_timer_table_get (table, row);
+
+  return fnl_span_locator_find_span (&stats->longest, get_source (table)->session, stats->timer);
+}
+
+FnlSpanRef
+fnl_timer_table_find_shortest (const FnlTable *table, guint row)
+{
+  const FnlTimerStats *stats = fnl_timer_table_get (table, row);
+
+  return fnl_span_locator_find_span (&stats->shortest, get_source (table)->session, stats->timer);
 }

@@ -253,8 +253,8 @@ const FnlCommand fnl_render_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("Draw the timeline as a PNG or SVG picture"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_BUDGET
-           | FNL_CLI_OUTPUT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_SKIMS | FNL_CLI_DRAWS | FNL_CLI_RANGE | FNL_CLI_TRACKS
+           | FNL_CLI_BUDGET | FNL_CLI_OUTPUT,
   .options = options,
   .run = run,
 };

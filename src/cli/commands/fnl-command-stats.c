@@ -9,10 +9,13 @@
 #include "timers/fnl-timer-stats.h"
 
 static char *per;
+static gboolean totals;
 
 static const GOptionEntry options[] = {
   { "per", 0, 0, G_OPTION_ARG_FILENAME, &per,
     N_ ("instance, game-frame, render-frame or gpu-frame"), N_ ("MODE") },
+  { "totals", 0, 0, G_OPTION_ARG_NONE, &totals,
+    N_ ("Leave out medians and percentiles, which is faster") },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -35,7 +38,9 @@ run (FnlCli *cli, GError **error)
 
   query = (FnlQuery){ fnl_cli_get_range (cli, session), tracks, mode };
 
-  if ((timers = fnl_timer_table_new (session, &query, NULL, error)) == NULL)
+  timers = totals ? fnl_timer_table_new_totals (session, &query, NULL, error)
+                  : fnl_timer_table_new (session, &query, NULL, error);
+  if (timers == NULL)
     return FALSE;
 
   if (mode != FNL_PER_INSTANCE)

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-parallel.h"
 #include "fnl-report-private.h"
 #include "fnl-text.h"
 
@@ -20,7 +21,9 @@ get_width (const char *text)
   guint width = 0;
 
   for (const char *c = text; *c != '\0'; c = g_utf8_next_char (c))
-    if (!g_unichar_iszerowidth (g_utf8_get_char (c)))
+    if ((guchar) *c < 0x80)
+      width++;
+    else if (!g_unichar_iszerowidth (g_utf8_get_char (c)))
       width += g_unichar_iswide (g_utf8_get_char (c)) ? 2 : 1;
 
   return width;
@@ -42,8 +45,39 @@ dup_text (const FnlTable *table, guint row, guint column)
 
   text = fnl_table_dup_cell_text (table, row, column);
 
-  return g_strdup_printf ("%*s%s", column == 0 ? 2 * (int) fnl_table_get_depth (table, row) : 0, "",
-                          text);
+  if (column > 0 || !fnl_table_is_tree (table))
+    return g_steal_pointer (&text);
+
+  return g_strdup_printf ("%*s%s", 2 * (int) fnl_table_get_depth (table, row), "", text);
+}
+
+typedef struct
+{
+  const FnlSection *section;
+  guint *widths; /* by column */
+} Widths;
+
+static void
+measure_column (gsize column, guint worker, gpointer data)
+{
+  const FnlSection *section = ((const Widths *) data)->section;
+  const FnlColumn *info = fnl_table_get_column (section->table, column);
+  guint width = 0;
+
+  if (!fnl_column_is_for_people (info))
+    return;
+
+  for (guint i = 0; i < section->rows->len && width < MAX_COLUMN_WIDTH; i++)
+    {
+      g_autofree char *text =
+          dup_text (section->table, g_array_index (section->rows, guint, i), column);
+      guint needed = get_width (text);
+
+      width = CLAMP (needed, width, MAX_COLUMN_WIDTH);
+    }
+
+  if (width > 0 || section->rows->len == 0)
+    ((const Widths *) data)->widths[column] = MAX (width, get_width (info->title));
 }
 
 /* Returns each column's width, which is 0 for a column that is empty and so left out. */
@@ -51,27 +85,11 @@ static guint *
 dup_widths (const FnlSection *section)
 {
   guint n_columns = fnl_table_get_n_columns (section->table);
-  guint *widths = g_new0 (guint, n_columns);
+  Widths job = { section, g_new0 (guint, n_columns) };
 
-  for (guint column = 0; column < n_columns; column++)
-    {
-      if (!fnl_column_is_for_people (fnl_table_get_column (section->table, column)))
-        continue;
+  fnl_parallel_for (n_columns, measure_column, &job);
 
-      for (guint i = 0; i < section->rows->len; i++)
-        {
-          g_autofree char *text =
-              dup_text (section->table, g_array_index (section->rows, guint, i), column);
-
-          widths[column] = MAX (widths[column], MIN (get_width (text), MAX_COLUMN_WIDTH));
-        }
-
-      if (widths[column] > 0 || section->rows->len == 0)
-        widths[column] =
-            MAX (widths[column], get_width (fnl_table_get_column (section->table, column)->title));
-    }
-
-  return widths;
+  return job.widths;
 }
 
 static void
@@ -96,15 +114,18 @@ append_plain_row (GString *line, const FnlTable *table, guint row, const guint *
   for (guint column = 0; column < fnl_table_get_n_columns (table); column++)
     {
       g_autofree char *text = dup_text (table, row, column);
-      int padding = (int) widths[column] - (int) MIN (get_width (text), widths[column]);
+      int padding = (int) widths[column] - (int) get_width (text);
+
+      padding = MAX (padding, 0);
 
       if (widths[column] == 0)
         continue;
 
       if (*text != '\0')
         {
-          g_string_append_printf (line, "%*s%s", is_text (table, column) ? owed : owed + padding,
-                                  "", text);
+          for (int i = is_text (table, column) ? owed : owed + padding; i > 0; i--)
+            g_string_append_c (line, ' ');
+          g_string_append (line, text);
           owed = 0;
         }
 

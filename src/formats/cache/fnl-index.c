@@ -12,6 +12,7 @@
 #include "fnl-cache.h"
 #include "fnl-source-digest.h"
 #include "store/fnl-session-archive.h"
+#include "totals/fnl-summaries.h"
 
 #define N_SAMPLES 16
 #define SAMPLE_SIZE 4096
@@ -24,6 +25,7 @@ struct _FnlIndex
   char *path;
 
   FnlStore *store;
+  FnlBuilder *builder;
   guint64 input_size;
   gboolean is_big;
   char *draft_path; /* NULL unless an index is being written */
@@ -161,6 +163,7 @@ fnl_index_restore (FnlIndex *self, GCancellable *damaged)
 void
 fnl_index_attach (FnlIndex *self, FnlBuilder *builder)
 {
+  self->builder = builder;
   fnl_builder_set_store (builder, self->store);
 }
 
@@ -174,8 +177,12 @@ fnl_index_count_input (FnlIndex *self, gsize size)
     return;
 
   self->is_big = TRUE;
-  if ((fd = fnl_cache_create_draft (self->path, &self->draft_path)) >= 0)
-    fnl_store_start (self->store, fd);
+  if ((fd = fnl_cache_create_draft (self->path, &self->draft_path)) < 0)
+    return;
+
+  /* The window may open this index, even if this process draws nothing. */
+  fnl_builder_resume_levels (self->builder);
+  fnl_store_start (self->store, fd);
 }
 
 static gboolean
@@ -198,11 +205,12 @@ fits (const char *path)
 
 /* The file is not synced to disk: data that a power cut leaves unwritten fails its checksum. */
 void
-fnl_index_save (FnlIndex *self, const FnlSession *session)
+fnl_index_save (FnlIndex *self, const FnlSession *session, GCancellable *cancellable)
 {
   g_return_if_fail (session != NULL && session->is_complete);
 
   if (self->draft_path == NULL || !is_source_unchanged (self)
+      || !fnl_session_summarize (session, self->store, cancellable)
       || !fnl_session_save (session, self->store, self->key) || !fits (self->draft_path)
       || rename (self->draft_path, self->path) != 0)
     return;

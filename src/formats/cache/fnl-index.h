@@ -24,7 +24,8 @@ FnlSession *fnl_index_restore (FnlIndex *self, GCancellable *damaged);
 void fnl_index_attach (FnlIndex *self, FnlBuilder *builder);
 void fnl_index_count_input (FnlIndex *self, gsize size);
 
-/* For a big trace, writes the rest of @session to the draft, and makes the draft the index. */
-void fnl_index_save (FnlIndex *self, const FnlSession *session);
+/* For a big trace, writes the rest of @session and its summaries to the draft, and makes the draft
+ * the index. */
+void fnl_index_save (FnlIndex *self, const FnlSession *session, GCancellable *cancellable);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlIndex, fnl_index_free)

@@ -4,6 +4,7 @@
 
 #include "fnl-builder.h"
 #include "fnl-id-map.h"
+#include "fnl-row-writer.h"
 #include "fnl-session-private.h"
 
 #define FNL_NO_TASK_LINK G_MAXUINT64
@@ -15,7 +16,7 @@ struct _FnlBuilder
   FnlRange extent;     /* the time range of the data that is on no track */
   FnlTime horizon;     /* data that ended before this time was dropped */
   FnlTime origin;      /* the earliest time that was dropped, or FNL_TIME_LIMIT */
-  FnlStore *store;     /* or NULL */
+  FnlRowOptions row_options;
 
   GArray *vacant_ids[FNL_N_ID_KINDS]; /* guint32 */
   /* The size of the names that were unused but spared at the last forgetting. */

@@ -29,16 +29,32 @@ fnl_builder_free (FnlBuilder *self)
     g_array_unref (self->vacant_ids[kind]);
   fnl_id_map_clear (&self->bad_names);
   fnl_session_unref (self->session);
-  g_clear_pointer (&self->store, fnl_store_unref);
+  g_clear_pointer (&self->row_options.store, fnl_store_unref);
   g_free (self);
 }
 
 void
 fnl_builder_set_store (FnlBuilder *self, FnlStore *store)
 {
-  g_return_if_fail (self->store == NULL && self->tracks->len == 0);
+  g_return_if_fail (self->row_options.store == NULL && self->tracks->len == 0);
 
-  self->store = fnl_store_ref (store);
+  self->row_options.store = fnl_store_ref (store);
+}
+
+void
+fnl_builder_skip_levels (FnlBuilder *self)
+{
+  g_return_if_fail (self->tracks->len == 0);
+
+  self->row_options.skips_levels = TRUE;
+}
+
+void
+fnl_builder_resume_levels (FnlBuilder *self)
+{
+  self->row_options.skips_levels = FALSE;
+  FNL_PTR_ARRAY_FOREACH (FnlTrackWriter, track, self->tracks)
+    track->changed = TRUE;
 }
 
 FnlRange

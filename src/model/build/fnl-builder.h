@@ -19,6 +19,13 @@ void fnl_builder_free (FnlBuilder *self);
 /* Moves chunks of spans to @store as they are sealed. Call it before adding a track. */
 void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
 
+/* Without detail levels, spans load sooner and are slow to draw. Call it before adding a track, and
+ * not for a builder that drops data. */
+void fnl_builder_skip_levels (FnlBuilder *self);
+
+/* Undoes fnl_builder_skip_levels(), also for the spans that were added meanwhile. */
+void fnl_builder_resume_levels (FnlBuilder *self);
+
 /* Returns a session of the data so far. The data is shared, not copied, so the cost is proportional
  * to the number of tracks, counters and fences, and of the rows that changed. */
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);

@@ -11,9 +11,10 @@ struct _FnlRowWriter
   guint capacity;
   FnlTime last_end; /* not updated by fnl_track_writer_add_events() */
 
-  FnlStore *store; /* where sealed chunks move, or NULL; it must outlast the writer */
-  FnlRow row;      /* its tails are cached from the latest snapshot, until outdated */
-  GArray *crowns;  /* for each tier above the first, merged spans not yet sealed; or NULL */
+  const FnlRowOptions *options; /* they must outlast the writer */
+  FnlRow row;                   /* its tails are cached from the latest snapshot, until outdated */
+  GArray *crowns;    /* for each tier above the first, merged spans not yet sealed; or NULL */
+  guint64 n_crowned; /* how many chunks of the first tier the second has taken in */
 };
 
 /* Grows `pending`, or seals it once it fills a chunk. */

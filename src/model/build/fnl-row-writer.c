@@ -22,8 +22,10 @@ add_tier (FnlRow *row)
 FnlRowWriter *
 fnl_row_writer_new (void)
 {
+  static const FnlRowOptions defaults;
   FnlRowWriter *self = g_new0 (FnlRowWriter, 1);
 
+  self->options = &defaults;
   self->capacity = 4;
   self->pending = g_new (FnlSpan, self->capacity);
   self->last_end = FNL_TIME_NONE;
@@ -97,31 +99,63 @@ forget_tail (FnlRowTier *tier)
 }
 
 static void
-seal (FnlRowWriter *self, guint tier)
+add_chunk (FnlRowWriter *self, guint tier, const FnlChunkInput *input)
 {
-  FnlChunkInput input = get_unsealed (self, tier);
-  FnlPagedArray *chunks = &self->row.tiers[tier].chunks;
-  gboolean fills_above = (chunks->end + 1) % FNL_ROW_FAN_OUT == 0;
-  Crowns *crowns;
+  *(FnlChunkRef *) fnl_paged_array_append (&self->row.tiers[tier].chunks) =
+      fnl_chunk_ref_make (fnl_chunk_pack (input), self->options->store);
+  forget_tail (&self->row.tiers[tier]);
+}
+
+/* Gives the tier above @tier the crown of the chunk @number, whose spans are @input. */
+static void
+add_crown (FnlRowWriter *self, guint tier, guint64 number, const FnlChunkInput *input)
+{
+  Crowns *crowns = get_crowns (self, tier + 1);
+  FnlChunkInput above;
   FnlCrown crown;
 
-  *(FnlChunkRef *) fnl_paged_array_append (chunks) =
-      fnl_chunk_ref_make (fnl_chunk_pack (&input, &crown), self->store);
-  forget_tail (&self->row.tiers[tier]);
-
-  crowns = get_crowns (self, tier + 1);
+  fnl_chunk_make_crown (input, &crown);
   g_array_append_vals (crowns->spans, crown.spans, crown.count);
   g_array_append_vals (crowns->longest, crown.longest, crown.count);
   crowns->resolution_bits = MAX (crowns->resolution_bits, crown.resolution_bits);
-  if (!fills_above)
+  if ((number + 1) % FNL_ROW_FAN_OUT != 0)
     return;
 
-  /* Sealing may add a tier and so move the array of crowns, which must be looked up again. */
-  seal (self, tier + 1);
+  above = get_unsealed (self, tier + 1);
+  add_chunk (self, tier + 1, &above);
+  add_crown (self, tier + 1, number / FNL_ROW_FAN_OUT, &above);
+
+  /* A new tier may have moved the array of crowns, which must be looked up again. */
   crowns = get_crowns (self, tier + 1);
   g_array_set_size (crowns->spans, 0);
   g_array_set_size (crowns->longest, 0);
   crowns->resolution_bits = 0;
+}
+
+/* Makes the detail levels of the chunks that were sealed while levels were skipped. */
+static void
+catch_up_levels (FnlRowWriter *self)
+{
+  while (!self->options->skips_levels && self->n_crowned < self->row.tiers[0].chunks.end)
+    {
+      g_autofree FnlSpan *spans = g_new (FnlSpan, FNL_CHUNK_LENGTH);
+      guint count =
+          fnl_row_read (&self->row, self->n_crowned * FNL_CHUNK_LENGTH, spans, FNL_CHUNK_LENGTH);
+
+      add_crown (self, 0, self->n_crowned++, &(FnlChunkInput){ .spans = spans, .count = count });
+    }
+}
+
+static void
+seal (FnlRowWriter *self)
+{
+  FnlChunkInput input = get_unsealed (self, 0);
+
+  catch_up_levels (self);
+  add_chunk (self, 0, &input);
+  if (!self->options->skips_levels)
+    add_crown (self, 0, self->n_crowned++, &input);
+  self->n_pending = 0;
 }
 
 void
@@ -134,8 +168,7 @@ fnl_row_writer_make_room (FnlRowWriter *self)
       return;
     }
 
-  seal (self, 0);
-  self->n_pending = 0;
+  seal (self);
 }
 
 void
@@ -162,6 +195,7 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
                          FnlBlobRef open_args,
                          FnlRow *row)
 {
+  catch_up_levels (self);
   for (guint tier = open_span != NULL ? 1 : 0; tier < self->row.n_tiers; tier++)
     update_tail (&self->row.tiers[tier], get_unsealed (self, tier));
   fnl_row_init_copy (row, &self->row);
@@ -188,7 +222,6 @@ cut_first_chunk (FnlRowWriter *self, FnlTime time)
   const FnlChunk *chunk = fnl_chunk_ref_get (fnl_paged_array_get (chunks, chunks->first));
   g_autofree FnlSpan *spans = NULL;
   FnlChunkRef *ref;
-  FnlCrown crown;
   FnlSpan first;
 
   row->first = fnl_row_search (row, time + 1);
@@ -202,7 +235,7 @@ cut_first_chunk (FnlRowWriter *self, FnlTime time)
   ref = fnl_paged_array_edit (chunks, chunks->first);
   g_bytes_unref (ref->bytes);
   *ref = fnl_chunk_ref_make (
-      fnl_chunk_pack (&(FnlChunkInput){ .spans = spans, .count = FNL_CHUNK_LENGTH }, &crown), NULL);
+      fnl_chunk_pack (&(FnlChunkInput){ .spans = spans, .count = FNL_CHUNK_LENGTH }), NULL);
 
   return TRUE;
 }

@@ -6,6 +6,13 @@
 
 typedef struct _FnlRowWriter FnlRowWriter;
 
+/* What the rows of one builder share. */
+typedef struct
+{
+  FnlStore *store;       /* where sealed chunks move, or NULL */
+  gboolean skips_levels; /* once this is unset, each row makes the levels that it left out */
+} FnlRowOptions;
+
 FnlRowWriter *fnl_row_writer_new (void);
 void fnl_row_writer_free (FnlRowWriter *self);
 

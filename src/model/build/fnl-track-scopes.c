@@ -121,9 +121,10 @@ add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlSco
   FnlLaneLevel *top = outermost + lane->depth;
   FnlTime time = self->scope_time;
 
-  for (; event < end && top > outermost && top < too_deep; event++)
+  for (FnlScopeEvent ahead = event < end ? *event : (FnlScopeEvent){ 0 };
+       event < end && top > outermost && top < too_deep; event++)
     {
-      FnlScopeEvent next = *event;
+      FnlScopeEvent next = ahead;
       guint is_end = next.timer == FNL_ID_NONE;
       FnlLaneLevel *level = top - is_end;
       FnlRowWriter *row = level->row;
@@ -134,6 +135,9 @@ add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlSco
                       || next.time == top[-1].start || level->args != 0
                       || row->n_pending + 1 == row->capacity))
         break;
+
+      /* A load after the stores below would have to wait for their addresses. */
+      ahead = event[event + 1 < end];
 
       time = next.time;
       *span = (FnlSpan){ level->start, time, level->timer };

@@ -27,7 +27,7 @@ typedef struct
   FnlLaneLevel *levels;
   guint n_levels;
   guint depth; /* the height of the stack */
-  FnlStore *store;
+  const FnlRowOptions *row_options;
   guint64 next_endless; /* of its family: a place in `lanes`, or FNL_ID_MAP_MISSING */
   guint index;
 } FnlLaneWriter;

@@ -25,7 +25,7 @@ fnl_lane_writer_deepen (FnlLaneWriter *lane)
 
   lane->levels = g_renew (FnlLaneLevel, lane->levels, lane->n_levels + 1);
   lane->levels[lane->n_levels] = (FnlLaneLevel){ .row = fnl_row_writer_new () };
-  lane->levels[lane->n_levels++].row->store = lane->store;
+  lane->levels[lane->n_levels++].row->options = lane->row_options;
 
   return TRUE;
 }
@@ -122,7 +122,7 @@ fnl_track_writer_add_lane (FnlTrackWriter *self)
 {
   FnlLaneWriter *lane = g_new0 (FnlLaneWriter, 1);
 
-  lane->store = self->builder->store;
+  lane->row_options = &self->builder->row_options;
   lane->index = self->lanes->len;
   g_ptr_array_add (self->lanes, lane);
 

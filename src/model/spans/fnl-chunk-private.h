@@ -24,8 +24,10 @@ typedef struct
   guint resolution_bits;  /* the coarsest that any was merged at */
 } FnlChunkInput;
 
-/* Packs a full chunk, and fills in its @crown. */
-GBytes *fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown);
+/* Packs a full chunk. */
+GBytes *fnl_chunk_pack (const FnlChunkInput *input);
+
+void fnl_chunk_make_crown (const FnlChunkInput *input, FnlCrown *crown);
 
 /* Packs a tier's tail: the spans that do not fill a chunk yet. No higher tier sums them up, so the
  * tail gets coarser levels of its own. */

@@ -6,7 +6,8 @@ FnlChunkRef
 fnl_chunk_ref_make (GBytes *bytes, FnlStore *store)
 {
   const FnlChunk *chunk = g_bytes_get_data (bytes, NULL);
-  FnlChunkRef ref = { bytes, chunk, chunk->extent, chunk->levels[0].resolution_bits };
+  FnlChunkRef ref = { bytes, chunk, chunk->extent, chunk->covered,
+                      chunk->levels[0].resolution_bits };
   GBytes *mapped = store != NULL ? fnl_store_put_and_map (store, bytes, &ref.blob) : NULL;
 
   if (mapped != NULL)

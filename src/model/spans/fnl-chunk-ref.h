@@ -12,6 +12,7 @@ typedef struct
 
   /* Copied from the chunk, so that choosing a chunk touches no mapped page. */
   FnlRange extent;
+  FnlTime covered;
   guint resolution_bits; /* of its finest level */
 
   FnlStore *store; /* or NULL; `bytes` keeps it alive */

@@ -42,6 +42,16 @@ typedef struct
 
 typedef struct
 {
+  FnlTime longest;
+  FnlTime covered;
+  FnlTimerId first_timer;
+  FnlTimerId last_timer;
+  guint flags; /* of any span */
+  FnlTimerMask timers;
+} Survey;
+
+typedef struct
+{
   guint8 *out;
   guint64 pending;
   guint n_pending;
@@ -88,39 +98,29 @@ longest_of (const Stage *stage, guint i)
   return stage->longest != NULL ? stage->longest[i] : stage->spans[i].end - stage->spans[i].start;
 }
 
-/* Fills in @header, @joins_at, and how many spans each resolution leaves. */
+/* Fills in @joins_at, and how many spans each resolution leaves. */
 static void
-survey (const Stage *stage, FnlChunk *header, guint8 *joins_at, guint counts[N_RESOLUTIONS])
+find_joins (const Stage *stage, guint8 *restrict joins_at, guint counts[N_RESOLUTIONS])
 {
   guint histogram[N_RESOLUTIONS + 1] = { 0 };
   guint64 previous_start = stage->spans[0].start;
   guint64 previous_longest = 0;
-  FnlTimerId first_timer = FNL_ID_NONE;
-  FnlTime overall_longest = 0;
   guint remaining = stage->count;
 
   for (guint i = 0; i < stage->count; i++)
     {
-      const FnlSpan *span = &stage->spans[i];
-      FnlTime longest = longest_of (stage, i);
+      guint64 start = stage->spans[i].start;
+      guint64 longest = longest_of (stage, i);
 
-      joins_at[i] = bit_length ((previous_start ^ (guint64) span->start) | previous_longest
-                                | (guint64) longest);
+      joins_at[i] = bit_length ((previous_start ^ start) | previous_longest | longest);
       histogram[joins_at[i]]++;
-      previous_start = span->start;
+      previous_start = start;
       previous_longest = longest;
-      overall_longest = MAX (overall_longest, longest);
-      first_timer = MIN (first_timer, span->timer);
-      fnl_timer_mask_add (&header->timers, span->timer);
     }
   histogram[joins_at[0]]--;
 
   for (guint k = 0; k < N_RESOLUTIONS; k++)
     counts[k] = remaining -= histogram[k];
-
-  header->extent = (FnlRange){ stage->spans[0].start, stage->spans[stage->count - 1].end };
-  header->longest = overall_longest;
-  header->first_timer = first_timer;
 }
 
 /* Merges @stage into @crown at the finest resolution that leaves at most @max_count spans. */
@@ -164,27 +164,49 @@ merge (const Stage *stage, const guint counts[N_RESOLUTIONS], guint max_count, F
   return (Stage){ crown->spans, crown->longest, crown->joins_at, count, resolution_bits };
 }
 
-/* Places the columns of @stage at @offset, and returns the offset after them. */
-static gsize
-plan_level (const Stage *stage, const FnlChunk *header, gsize offset, FnlChunkLevel *level)
+/* Reads @stage once for all that its header and the widths of its columns depend on. */
+static Survey
+survey (const Stage *stage)
 {
-  guint64 lengths = 0;
-  guint64 timers = 0;
-  guint flags = 0;
+  guint8 has_timer[FNL_TIMER_MASK_BITS] = { 0 };
+  Survey found = { .first_timer = FNL_ID_NONE };
 
-  for (guint i = 0; i < stage->count; i++)
+  for (const FnlSpan *span = stage->spans; span < stage->spans + stage->count; span++)
     {
-      lengths |= stage->spans[i].end - stage->spans[i].start;
-      timers |= stage->spans[i].timer - header->first_timer;
-      flags |= stage->spans[i].flags;
+      found.longest = MAX (found.longest, span->end - span->start);
+      found.covered += span->end - span->start;
+      found.first_timer = MIN (found.first_timer, span->timer);
+      found.last_timer = MAX (found.last_timer, span->timer);
+      found.flags |= span->flags;
+      has_timer[span->timer % FNL_TIMER_MASK_BITS] = TRUE;
     }
 
+  for (guint word = 0; word < G_N_ELEMENTS (found.timers.words); word++)
+    {
+      guint64 bits = 0;
+
+      for (guint bit = 64; bit-- > 0;)
+        bits = bits << 1 | has_timer[word * 64 + bit];
+      found.timers.words[word] = bits;
+    }
+
+  return found;
+}
+
+/* Places the columns of @stage at @offset, and returns the offset after them. */
+static gsize
+plan_level (const Stage *stage,
+            const Survey *found,
+            const FnlChunk *header,
+            gsize offset,
+            FnlChunkLevel *level)
+{
   level->count = stage->count;
   level->resolution_bits = stage->resolution_bits;
   level->start_bits = column_width (stage->spans[stage->count - 1].start - header->extent.start);
-  level->length_bits = column_width (lengths);
-  level->flag_bits = bit_length (flags);
-  level->timer_bits = bit_length (timers) + level->flag_bits;
+  level->length_bits = column_width (found->longest);
+  level->flag_bits = bit_length (found->flags);
+  level->timer_bits = bit_length (found->last_timer - header->first_timer) + level->flag_bits;
   level->starts = offset;
   level->lengths = level->starts + (stage->count * level->start_bits + 7) / 8;
   level->timers = level->lengths + (stage->count * level->length_bits + 7) / 8;
@@ -214,42 +236,62 @@ write_level (const Stage *stage, FnlChunk *chunk, FnlChunkLevel level)
 }
 
 static GBytes *
-pack_levels (const FnlChunk *header, const Stage *stages)
+pack_levels (const Stage *stages, guint n_levels)
 {
+  Survey found = survey (&stages[0]);
+  FnlChunk header = {
+    .extent = { stages[0].spans[0].start, stages[0].spans[stages[0].count - 1].end },
+    .longest = found.longest,
+    .covered = found.covered,
+    .first_timer = found.first_timer,
+    .n_levels = n_levels,
+    .timers = found.timers,
+  };
   FnlChunkLevel levels[MAX_LEVELS] = { { 0 } };
-  gsize size = sizeof *header + header->n_levels * sizeof (FnlChunkLevel);
+  gsize size = sizeof header + n_levels * sizeof (FnlChunkLevel);
   FnlChunk *chunk;
 
-  for (guint i = 0; i < header->n_levels; i++)
-    size = plan_level (&stages[i], header, size, &levels[i]);
+  for (guint i = 0; i < n_levels; i++)
+    {
+      if (i > 0)
+        found = survey (&stages[i]);
+      size = plan_level (&stages[i], &found, &header, size, &levels[i]);
+    }
 
   /* Pad the size, since loads and stores take 8 bytes at a time and chunks may be laid end to
    * end. */
   size = (size + 15) / 8 * 8;
   chunk = g_malloc (size);
   memset ((guint8 *) chunk + size - 16, 0, 16);
-  *chunk = *header;
-  memcpy (chunk->levels, levels, header->n_levels * sizeof (FnlChunkLevel));
-  for (guint i = 0; i < header->n_levels; i++)
+  *chunk = header;
+  memcpy (chunk->levels, levels, n_levels * sizeof (FnlChunkLevel));
+  for (guint i = 0; i < n_levels; i++)
     write_level (&stages[i], chunk, levels[i]);
 
   return g_bytes_new_take (chunk, size);
 }
 
 GBytes *
-fnl_chunk_pack (const FnlChunkInput *input, FnlCrown *crown)
+fnl_chunk_pack (const FnlChunkInput *input)
+{
+  Stage stage = { input->spans, input->longest, NULL, input->count, input->resolution_bits };
+
+  g_return_val_if_fail (input->count > 0 && input->count <= FNL_CHUNK_LENGTH, NULL);
+
+  return pack_levels (&stage, 1);
+}
+
+void
+fnl_chunk_make_crown (const FnlChunkInput *input, FnlCrown *crown)
 {
   guint8 joins_at[FNL_CHUNK_LENGTH];
   guint counts[N_RESOLUTIONS];
   Stage stage = { input->spans, input->longest, joins_at, input->count, input->resolution_bits };
-  FnlChunk header = { .n_levels = 1 };
 
-  g_return_val_if_fail (input->count > 0 && input->count <= FNL_CHUNK_LENGTH, NULL);
+  g_assert (input->count > 0 && input->count <= FNL_CHUNK_LENGTH);
 
-  survey (&stage, &header, joins_at, counts);
+  find_joins (&stage, joins_at, counts);
   merge (&stage, counts, FNL_CROWN_LENGTH, crown);
-
-  return pack_levels (&header, &stage);
 }
 
 GBytes *
@@ -260,16 +302,15 @@ fnl_chunk_pack_tail (const FnlChunkInput *input)
   FnlCrown crowns[MAX_LEVELS - 1];
   Stage stages[MAX_LEVELS] = { { input->spans, input->longest, joins_at, input->count,
                                  input->resolution_bits } };
-  FnlChunk header = { .n_levels = 1 };
+  guint n_levels = 1;
 
   g_return_val_if_fail (input->count > 0 && input->count <= FNL_CHUNK_LENGTH, NULL);
 
-  survey (&stages[0], &header, joins_at, counts);
+  find_joins (&stages[0], joins_at, counts);
   for (guint i = 0; i + 1 < MAX_LEVELS && stages[i].count >= 2 * FNL_ROW_FAN_OUT; i++)
-    stages[header.n_levels++] =
-        merge (&stages[i], counts, stages[i].count / FNL_ROW_FAN_OUT, &crowns[i]);
+    stages[n_levels++] = merge (&stages[i], counts, stages[i].count / FNL_ROW_FAN_OUT, &crowns[i]);
 
-  return pack_levels (&header, stages);
+  return pack_levels (stages, n_levels);
 }
 
 /* Reads one column after the other, since the state of all three does not fit into registers. */

@@ -35,6 +35,7 @@ typedef struct
 {
   FnlRange extent;
   FnlTime longest;
+  FnlTime covered; /* the sum of the lengths of its finest level */
   FnlTimerId first_timer;
   guint32 n_levels;
   FnlTimerMask timers;

@@ -220,6 +220,36 @@ fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index)
   return longest >= 0;
 }
 
+FnlTime
+fnl_row_measure (const FnlRow *row, FnlRange range)
+{
+  guint64 end = fnl_row_search_start (row, range.end);
+  FnlTime covered = 0;
+
+  for (guint64 i = fnl_row_search (row, range.start); i < end; i = get_chunk_end (row, i))
+    {
+      const FnlChunkRef *ref = get_ref (row->tiers, i / FNL_CHUNK_LENGTH);
+      const FnlChunk *chunk;
+
+      if (i % FNL_CHUNK_LENGTH == 0 && ref->extent.start >= range.start
+          && ref->extent.end <= range.end)
+        {
+          covered += ref->covered;
+          continue;
+        }
+
+      chunk = fnl_chunk_ref_get (ref);
+      for (guint64 j = i; j < MIN (get_chunk_end (row, i), end); j++)
+        {
+          FnlSpan span = fnl_chunk_read (chunk, chunk->levels, j % FNL_CHUNK_LENGTH);
+
+          covered += fnl_span_get_length_in (&span, range);
+        }
+    }
+
+  return covered;
+}
+
 guint
 fnl_row_read (const FnlRow *row, guint64 index, FnlSpan *spans, guint max_spans)
 {
@@ -314,7 +344,8 @@ descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
     descend (visit, tier - 1, i);
 }
 
-/* Visits the tails from the highest tier down: together they cover the whole row, in order. */
+/* Visits the tails from the highest tier down: together they cover the whole row, in order. Only a
+ * row without detail levels has full chunks in its highest tier. */
 void
 fnl_row_visit (const FnlRow *row,
                FnlRange range,
@@ -330,6 +361,10 @@ fnl_row_visit (const FnlRow *row,
   if (row->first > 0)
     visit.range.start =
         fnl_row_get (row, row->first, &first) ? MAX (range.start, first.start) : G_MAXINT64;
+
+  if (row->n_tiers == 1)
+    for (guint64 i = row->tiers->chunks.first; i < row->tiers->chunks.end; i++)
+      descend (&visit, row->tiers, i);
 
   for (guint i = row->n_tiers; i-- > 0;)
     descend (&visit, &row->tiers[i], row->tiers[i].chunks.end);

@@ -56,6 +56,9 @@ void fnl_row_prefetch_touches (const FnlRow *row, FnlRange range);
 /* The longest span that touches @range, its edges included. */
 gboolean fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index);
 
+/* The time within @range that the row's spans cover. It reads the chunks at the edges only. */
+FnlTime fnl_row_measure (const FnlRow *row, FnlRange range);
+
 /* Unpacks up to @max_spans from @index on, stopping at the end of a chunk. Returns how many. */
 guint fnl_row_read (const FnlRow *row, guint64 index, FnlSpan *spans, guint max_spans);
 
@@ -65,7 +68,8 @@ guint64 fnl_row_skip_to_timers (const FnlRow *row, guint64 index, const FnlTimer
 typedef void (*FnlRowVisitFunc) (const FnlSpan *spans, guint n_spans, gpointer data);
 
 /* Visits the spans that touch @range, in order and in batches. Neighbours shorter than @resolution
- * may be merged, so the cost is proportional to the range's length divided by @resolution. */
+ * may be merged, so the cost is proportional to the range's length divided by @resolution,
+ * if the row was made with detail levels. */
 void fnl_row_visit (const FnlRow *row,
                     FnlRange range,
                     FnlTime resolution,

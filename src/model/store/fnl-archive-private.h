@@ -71,6 +71,10 @@ void fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout 
 void fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap);
 void fnl_archive_row (FnlArchive *self, FnlRow *row);
 
+/* Archives @bytes, which are the @blob of @store unless that is NULL. Restoring sets all three and
+ * only maps the bytes, so they must be verified before they are used. */
+void fnl_archive_unverified (FnlArchive *self, GBytes **bytes, FnlStore **store, FnlBlob *blob);
+
 /* Archives the length of a C array. When restoring, it also allocates the array, zeroed. Saving
  * writes nothing to the session, as other threads may be reading it. */
 #define FNL_ARCHIVE_LENGTH(archive, elements, length)                                              \

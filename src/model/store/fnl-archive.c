@@ -294,27 +294,33 @@ fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap)
     }
 }
 
-static void
-save_chunk (FnlArchive *self, const FnlChunkRef *ref)
+void
+fnl_archive_unverified (FnlArchive *self, GBytes **bytes, FnlStore **store, FnlBlob *blob)
 {
-  FnlBlob blob = ref->store == self->store
-                     ? ref->blob
-                     : put_blob (self, ref->chunk, g_bytes_get_size (ref->bytes));
+  FnlBlob saved;
 
-  save (self, &ref->extent, sizeof ref->extent);
-  save (self, &ref->resolution_bits, sizeof ref->resolution_bits);
-  save (self, &blob, sizeof blob);
+  if (fnl_archive_is_restoring (self))
+    {
+      fnl_archive_value (self, blob);
+      *store = self->store;
+      *bytes = fnl_store_map (self->store, blob);
+      self->has_failed |= *bytes == NULL;
+      return;
+    }
+
+  saved = *store == self->store
+              ? *blob
+              : put_blob (self, g_bytes_get_data (*bytes, NULL), g_bytes_get_size (*bytes));
+  fnl_archive_value (self, &saved);
 }
 
 static void
-restore_chunk (FnlArchive *self, FnlChunkRef *ref)
+archive_chunk (FnlArchive *self, FnlChunkRef *ref)
 {
   fnl_archive_value (self, &ref->extent);
+  fnl_archive_value (self, &ref->covered);
   fnl_archive_value (self, &ref->resolution_bits);
-  fnl_archive_value (self, &ref->blob);
-  ref->store = self->store;
-  ref->bytes = fnl_store_map (self->store, &ref->blob);
-  self->has_failed |= ref->bytes == NULL;
+  fnl_archive_unverified (self, &ref->bytes, &ref->store, &ref->blob);
 }
 
 static void
@@ -335,10 +341,8 @@ archive_tier (FnlArchive *self, FnlRowTier *tier)
     }
 
   for (guint64 i = 0; i < count && !self->has_failed; i++)
-    if (is_restoring)
-      restore_chunk (self, fnl_paged_array_append (chunks));
-    else
-      save_chunk (self, fnl_paged_array_get (chunks, i));
+    archive_chunk (self, is_restoring ? fnl_paged_array_append (chunks)
+                                      : (gpointer) fnl_paged_array_get (chunks, i));
 }
 
 FNL_ASSERT_MEMBERS (FnlRow, first, end, tiers, n_tiers, args);

@@ -16,7 +16,7 @@
 /* A file that still grows is mapped in windows. They overlap, so that each holds the whole of every
  * blob that starts in it. */
 #define WINDOW_STEP (128 << 20)
-#define WINDOW_SIZE (WINDOW_STEP + (1 << 20))
+#define WINDOW_SIZE (WINDOW_STEP + FNL_STORE_MAX_MAPPED_SIZE)
 
 /* A store stops growing when the disk has less than this free. */
 #define SPARE_DISK (256 << 20)
@@ -194,7 +194,7 @@ fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob)
   gsize size = g_bytes_get_size (bytes);
   const guint8 *mapped;
 
-  g_return_val_if_fail (size <= WINDOW_SIZE - WINDOW_STEP, NULL);
+  g_return_val_if_fail (size <= FNL_STORE_MAX_MAPPED_SIZE, NULL);
 
   mapped = fnl_store_put (self, g_bytes_get_data (bytes, NULL), size, blob);
 

@@ -29,7 +29,10 @@ void fnl_store_start (FnlStore *self, int fd);
  * refuses all further blobs. */
 gconstpointer fnl_store_put (FnlStore *self, gconstpointer data, gsize size, FnlBlob *blob);
 
-/* Like fnl_store_put(), for at most a megabyte. Returns the mapped copy, or NULL. */
+#define FNL_STORE_MAX_MAPPED_SIZE (1 << 20)
+
+/* Like fnl_store_put(), for at most FNL_STORE_MAX_MAPPED_SIZE bytes. Returns the mapped copy, or
+ * NULL. */
 GBytes *fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob);
 
 /* Finishes the file, so that it can be opened. Returns FALSE if any write has failed. */

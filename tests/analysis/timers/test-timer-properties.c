@@ -5,6 +5,7 @@
 #include "scene.h"
 #include "timers/fnl-call-tree.h"
 #include "timers/fnl-timer-stats-private.h"
+#include "totals/fnl-summaries.h"
 
 #define N_TIMERS 6
 #define MAX_DEPTH 7
@@ -246,7 +247,7 @@ measure (const Trace *trace, FnlTimerId timer, const FnlQuery *query, Expected *
 }
 
 static void
-assert_summary (const FnlSummary *summary, GArray *values)
+assert_summary (const FnlSummary *summary, GArray *values, gboolean has_percentiles)
 {
   const FnlTime *sorted = (const FnlTime *) values->data;
   guint n = values->len;
@@ -262,6 +263,10 @@ assert_summary (const FnlSummary *summary, GArray *values)
   g_assert_cmpint (summary->min, ==, sorted[0]);
   g_assert_cmpint (summary->max, ==, sorted[n - 1]);
   g_assert_cmpfloat (summary->mean, ==, summary->total / n);
+
+  if (!has_percentiles)
+    return;
+
   twice_median = sorted[(n - 1) / 2] + sorted[n / 2];
   g_assert_cmpfloat (2 * summary->median, ==, (double) twice_median);
   g_assert_cmpint (summary->p95, ==, sorted[(95 * n + 99) / 100 - 1]);
@@ -270,11 +275,12 @@ assert_summary (const FnlSummary *summary, GArray *values)
 
 static void
 assert_instance (const Trace *trace,
-                 FnlSpanRef ref,
+                 const FnlSpanLocator *locator,
                  FnlTimerId timer,
                  FnlRange range,
                  FnlTime length)
 {
+  FnlSpanRef ref = fnl_span_locator_find_span (locator, trace->session, timer);
   FnlSpan span;
 
   g_assert_true (fnl_session_get_span (trace->session, ref, &span));
@@ -299,10 +305,13 @@ assert_tree_roots (const Trace *trace, const FnlQuery *query, const FnlTimerStat
 }
 
 static void
-check_query (const Trace *trace, const FnlQuery *query, guint64 max_kept_spans)
+check_query (const Trace *trace,
+             const FnlQuery *query,
+             FnlPercentiles percentiles,
+             guint64 max_kept_spans)
 {
   g_autoptr (GArray) rows =
-      fnl_timer_stats_list (trace->session, query, max_kept_spans, NULL, NULL);
+      fnl_timer_stats_list (trace->session, query, percentiles, max_kept_spans, NULL, NULL);
   guint n_rows = 0;
 
   for (FnlTimerId timer = 0; timer < N_TIMERS; timer++)
@@ -321,19 +330,19 @@ check_query (const Trace *trace, const FnlQuery *query, guint64 max_kept_spans)
       row = &g_array_index (rows, FnlTimerStats, n_rows++);
       g_assert_cmpuint (row->timer, ==, timer);
       g_assert_cmpuint (row->count, ==, expected.count);
-      assert_summary (&row->inclusive, inclusive);
-      assert_summary (&row->exclusive, exclusive);
+      assert_summary (&row->inclusive, inclusive, percentiles & FNL_PERCENTILES_INCLUSIVE);
+      assert_summary (&row->exclusive, exclusive, percentiles & FNL_PERCENTILES_EXCLUSIVE);
 
       if (query->mode == FNL_PER_INSTANCE && inclusive->len > 0)
         {
-          assert_instance (trace, row->longest, timer, query->range, row->inclusive.max);
-          assert_instance (trace, row->shortest, timer, query->range, row->inclusive.min);
+          assert_instance (trace, &row->longest, timer, query->range, row->inclusive.max);
+          assert_instance (trace, &row->shortest, timer, query->range, row->inclusive.min);
         }
 
       if (query->mode != FNL_PER_INSTANCE && row->inclusive.max > 0)
         g_assert_cmpuint (row->longest.track, !=, FNL_ID_NONE);
 
-      if (query->mode == FNL_PER_INSTANCE && timer == 0)
+      if (query->mode == FNL_PER_INSTANCE && timer == 0 && percentiles == FNL_PERCENTILES_ALL)
         assert_tree_roots (trace, query, row);
     }
 
@@ -346,6 +355,7 @@ check_trace (guint32 seed, Shape shape, FnlQueryMode last_mode)
   Trace trace;
 
   trace_init (&trace, seed, shape);
+  fnl_session_summarize (trace.session, NULL, NULL);
 
   for (FnlQueryMode mode = FNL_PER_INSTANCE; mode <= last_mode; mode++)
     {
@@ -353,8 +363,10 @@ check_trace (guint32 seed, Shape shape, FnlQueryMode last_mode)
       FnlQuery whole = { FNL_RANGE_ALL, NULL, mode };
       FnlQuery part = { { MIN (a, b), MAX (a, b) }, NULL, mode };
 
-      check_query (&trace, seed % 2 == 0 ? &whole : &part, FNL_MAX_KEPT_SPANS);
-      check_query (&trace, seed % 2 == 0 ? &part : &whole, shape.n_spans / 8);
+      check_query (&trace, seed % 2 == 0 ? &whole : &part, FNL_PERCENTILES_ALL, FNL_MAX_KEPT_SPANS);
+      check_query (&trace, seed % 2 == 0 ? &part : &whole, FNL_PERCENTILES_ALL, shape.n_spans / 8);
+      check_query (&trace, &part, seed % FNL_PERCENTILES_ALL,
+                   seed % 2 == 0 ? FNL_MAX_KEPT_SPANS : shape.n_spans / 8);
     }
 
   trace_clear (&trace);

@@ -53,6 +53,28 @@ test_example (void)
 }
 
 static void
+test_percentiles_later (void)
+{
+  g_autoptr (FnlSession) session = example_new ();
+  FnlQuery query = { MS_RANGE (3, 8) };
+  g_autoptr (FnlTable) totals = fnl_timer_table_new_totals (session, &query, NULL, NULL);
+  g_autoptr (FnlTable) first =
+      fnl_timer_table_new_partial (session, &query, FNL_PERCENTILES_NONE, NULL, NULL);
+  g_autoptr (FnlTable) second =
+      fnl_timer_table_new_filled (first, FNL_PERCENTILES_EXCLUSIVE, NULL, NULL);
+  g_autoptr (FnlTable) third = fnl_timer_table_new_filled (second, FNL_PERCENTILES_ALL, NULL, NULL);
+
+  assert_table (totals, "name count inclusive.mean_ns exclusive.total_ns exclusive.max_ns",
+                "A 2 5 3 2; B 2 1 2 1");
+  g_assert_cmpuint (fnl_table_get_n_columns (totals), ==, fnl_table_get_n_columns (first) - 6);
+  assert_table (first, TOTALS_AND_MEDIANS, "A 2 5 - 3 -; B 2 2 - 2 -");
+  assert_table (second, TOTALS_AND_MEDIANS, "A 2 5 - 3 1.5; B 2 2 - 2 1");
+  assert_table (third, TOTALS_AND_MEDIANS, "A 2 5 5 3 1.5; B 2 2 1 2 1");
+  g_assert_true (fnl_timer_table_answers (third, session, &query));
+  g_assert_false (fnl_timer_table_answers (third, session, &FNL_QUERY_ALL));
+}
+
+static void
 test_kinds_overlaps_and_open_spans (void)
 {
   FnlBuilder *scene = fnl_builder_new ();
@@ -304,6 +326,7 @@ void
 add_timer_tests (void)
 {
   g_test_add_func ("/timers/example", test_example);
+  g_test_add_func ("/timers/percentiles-later", test_percentiles_later);
   g_test_add_func ("/timers/kinds-overlaps-and-open-spans", test_kinds_overlaps_and_open_spans);
   g_test_add_func ("/timers/gpu-frames", test_gpu_frames);
   g_test_add_func ("/timers/totals-do-not-overflow", test_totals_do_not_overflow);

@@ -4,6 +4,7 @@
 
 #include "test-app.h"
 
+#include "fnl-settings.h"
 #include "widgets/fnl-histogram-view.h"
 
 #define MS FNL_MILLISECOND
@@ -38,6 +39,12 @@ new_builder (void)
 }
 
 static void
+show_all_timer_columns (void)
+{
+  g_settings_set_strv (fnl_settings_get (), "hidden-timer-columns", NULL);
+}
+
+static void
 test_timers (FnlWindow *window)
 {
   static const char keys[] = "name,count,inclusive.total_ns,inclusive.median_ns,exclusive.total_ns";
@@ -45,6 +52,8 @@ test_timers (FnlWindow *window)
   FnlTimeline *timeline = fnl_ui_get_timeline (window);
 
   fnl_ui_show_session (window, fnl_builder_finish (builder));
+  fnl_ui_assert_table ("timers/table", keys, "A|2|10.00 ms||6.00 ms\nB|2|4.00 ms||4.00 ms\n");
+  show_all_timer_columns ();
   fnl_ui_assert_table ("timers/table", keys,
                        "A|2|10.00 ms|10.00 ms|6.00 ms\nB|2|4.00 ms|2.00 ms|4.00 ms\n");
   g_assert_null (fnl_ui_lookup ("counters-tab"));
@@ -62,6 +71,27 @@ test_timers (FnlWindow *window)
   fnl_selection_set_range (fnl_timeline_get_selection (timeline), FNL_RANGE_ALL);
   fnl_ui_assert_table ("timers/table", "name,inclusive.median_ns,inclusive.max_ns",
                        "A|5.00 ms|5.00 ms\nB|1.00 ms|3.00 ms\n");
+}
+
+/* With so many spans, the median comes in a second answer. */
+static void
+test_late_percentiles (FnlWindow *window)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackWriter *track = fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Game");
+  FnlTimerId timer = fnl_builder_intern_timer (builder, FNL_TRACK_THREAD, "Tick", -1);
+
+  for (FnlTime i = 0; i < 1200000; i++)
+    {
+      fnl_track_writer_begin (track, 1000 * i, timer, FNL_NO_ARGS);
+      fnl_track_writer_end (track, 1000 * i + 100 * (1 + i % 3));
+    }
+
+  show_all_timer_columns ();
+  fnl_ui_show_session (window, fnl_builder_finish (builder));
+  fnl_ui_assert_table ("timers/table",
+                       "name,inclusive.total_ns,inclusive.median_ns,exclusive.p99_ns",
+                       "Tick|240.0 ms|200 ns|300 ns\n");
 }
 
 static FnlTime
@@ -281,6 +311,7 @@ void
 add_panel_tests (void)
 {
   fnl_ui_add_test ("/panels/timers", test_timers);
+  fnl_ui_add_test ("/panels/late-percentiles", test_late_percentiles);
   fnl_ui_add_test ("/panels/timer-actions", test_timer_actions);
   fnl_ui_add_test ("/panels/counters", test_counters);
   fnl_ui_add_test ("/panels/log", test_log);

@@ -4,6 +4,8 @@
 
 #include "test-cache.h"
 
+#include "totals/fnl-summaries-private.h"
+
 #define N_SPANS 100000
 
 #define run_cli(...) run_to_success ((const char *[]){ CLI_PATH, __VA_ARGS__, NULL })
@@ -40,6 +42,27 @@ test_stats (void)
     }
 }
 
+static void
+test_totals (void)
+{
+  g_autofree char *path = fnl_test_dup_recording_path ("game.fnl", 8 * N_SPANS);
+  g_autoptr (FnlTestRun) plain = run_cli ("stats", path, "--totals", "--format=csv", "--no-cache");
+  g_autoptr (FnlSession) session = NULL;
+
+  g_assert_nonnull (strstr (plain->out, "inclusive.mean_ns,exclusive.total_ns"));
+  g_assert_null (strstr (plain->out, "median"));
+
+  for (guint i = 0; i < 2; i++)
+    {
+      g_autoptr (FnlTestRun) cached = run_cli ("stats", path, "--totals", "--format=csv");
+
+      g_assert_cmpstr (cached->out, ==, plain->out);
+    }
+
+  session = load_from (FROM_INDEX, path, NULL);
+  g_assert_cmpuint (session->summaries->stretches->len, >, 0);
+}
+
 /* Close enough to need the first chunk of each row, with which an index starts. */
 static GBytes *
 render (const char *path, const char *message)
@@ -51,6 +74,48 @@ render (const char *path, const char *message)
   g_assert_cmpstr (run->err, ==, message);
 
   return g_file_load_bytes (file, NULL, NULL, NULL);
+}
+
+static void
+add_to_sum (const FnlSpan *spans, guint n_spans, gpointer data)
+{
+  for (guint i = 0; i < n_spans; i++)
+    *(guint64 *) data += spans[i].start + spans[i].end + spans[i].timer;
+}
+
+/* A checksum of what would be drawn of @row at @resolution. */
+static guint64
+sum_visit (const FnlRow *row, FnlTime resolution)
+{
+  guint64 sum = 0;
+
+  fnl_row_visit (row, FNL_RANGE_ALL, resolution, add_to_sum, &sum);
+
+  return sum;
+}
+
+/* `info` skips the detail levels until the trace turns out big, which is after its first block. */
+static void
+test_levels_of_a_command_that_draws_nothing (void)
+{
+  g_autofree char *path = fnl_test_dup_recording_path ("game.fnl", 13 * N_SPANS);
+  g_autoptr (FnlSession) plain = fnl_load (path, NULL, NULL, NULL, NULL);
+  g_autoptr (FnlSession) bare =
+      fnl_load (path, &(FnlReadOptions){ .skips_levels = TRUE }, NULL, NULL, NULL);
+  g_autoptr (FnlTestRun) info = run_to_success (
+      (const char *[]){ "env", "FENCELINE_CACHE_MIN_TRACE_MB=9", CLI_PATH, "info", path, NULL });
+  g_autoptr (FnlSession) cached = load_from (FROM_INDEX, path, NULL);
+
+  for (guint depth = 0; depth < plain->tracks[0]->lanes[0].n_rows; depth++)
+    {
+      const FnlRow *row = fnl_track_get_row (plain->tracks[0], 0, depth);
+
+      g_assert_cmpuint (sum_visit (fnl_track_get_row (cached->tracks[0], 0, depth), FNL_SECOND), ==,
+                        sum_visit (row, FNL_SECOND));
+      g_assert_cmpuint (sum_visit (fnl_track_get_row (bare->tracks[0], 0, depth), 1), ==,
+                        sum_visit (row, 1));
+      g_assert_cmpuint (fnl_track_get_row (bare->tracks[0], 0, depth)->n_tiers, ==, 1);
+    }
 }
 
 static void
@@ -97,6 +162,8 @@ void
 add_command_tests (void)
 {
   g_test_add_func ("/cache/commands/stats", test_stats);
+  g_test_add_func ("/cache/commands/totals", test_totals);
+  g_test_add_func ("/cache/commands/levels", test_levels_of_a_command_that_draws_nothing);
   g_test_add_func ("/cache/commands/render-after-damage", test_render_after_damage);
   g_test_add_func ("/cache/commands/pipe", test_pipe);
   g_test_add_func ("/cache/commands/usage-and-clear", test_usage_and_clear);

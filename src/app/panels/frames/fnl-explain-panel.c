@@ -40,11 +40,12 @@ G_DEFINE_FINAL_TYPE (FnlExplainPanel, fnl_explain_panel, FNL_TYPE_PANEL)
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
-  FnlFrameSummary frames = fnl_frames_summarize (query->session, FNL_FRAME_GAME, query->range, 0);
   FnlTime middle = query->range.start + fnl_range_length (query->range) / 2;
-  guint64 frame = frames.worst;
+  guint64 frame = fnl_frames_find_longest (query->session, query->range);
+  guint64 first, end;
 
-  if (frames.lengths.count == 0
+  fnl_session_get_whole_frames (query->session, FNL_FRAME_GAME, query->range, &first, &end);
+  if (first == end
       && (!fnl_session_find_frame (query->session, FNL_FRAME_GAME, middle, &frame)
           || fnl_frames_get_range (query->session, FNL_FRAME_GAME, frame).end
                  <= query->range.start))

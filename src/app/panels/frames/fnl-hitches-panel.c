@@ -34,6 +34,7 @@ typedef struct
   GCancellable *cancellable;
   gint64 deadline; /* 0 until the first new cause is looked for */
   guint n_asked;
+  gboolean is_awaited; /* a step waits for the list, so no new cause is looked for */
   gboolean has_more;
 } Job;
 
@@ -42,9 +43,10 @@ struct _FnlHitchesPanel
   FnlPanel parent_instance;
 
   FnlTableView *list;
-  FnlTable *hitches; /* the newest table, which the view shows once sorted; or NULL */
-  FnlTime budget;    /* the frame budget that the list was made with */
-  int awaited_steps; /* steps that were asked for while the list was being made */
+  FnlTable *hitches;          /* the newest table, which the view shows once sorted; or NULL */
+  FnlTime budget;             /* the frame budget that the list was made with */
+  int awaited_steps;          /* steps that were asked for while the list was being made */
+  gboolean lacks_only_causes; /* the query that is running will list the same frames */
   Causes causes;
 };
 
@@ -114,7 +116,7 @@ on_step (GtkWidget *widget, const char *action, GVariant *step)
     }
 
   self->awaited_steps += g_variant_get_int32 (step);
-  if (self->hitches != NULL && !fnl_panel_is_busy (FNL_PANEL (self)))
+  if (self->hitches != NULL && (self->lacks_only_causes || !fnl_panel_is_busy (FNL_PANEL (self))))
     take_steps (self);
 }
 
@@ -133,6 +135,7 @@ dup_options (FnlPanel *panel)
 
   job->causes = (Causes){ known->by_frame != NULL ? g_hash_table_ref (known->by_frame) : NULL,
                           g_strdup (known->wait_pattern), known->complete };
+  job->is_awaited = FNL_HITCHES_PANEL (panel)->awaited_steps != 0;
 
   return job;
 }
@@ -160,7 +163,7 @@ find_cause (guint64 index, gpointer data)
                  < session->extent.end - SETTLING_TIME))
     {
       job->deadline = job->deadline ?: g_get_monotonic_time () + TIME_FOR_CAUSES;
-      if (g_get_monotonic_time () > job->deadline)
+      if (job->is_awaited || g_get_monotonic_time () > job->deadline)
         job->has_more = TRUE;
       else if ((explanation =
                     fnl_explanation_new (session, index, FNL_RANGE_ALL, job->query->wait_pattern,
@@ -190,7 +193,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
                   complete },
                 still_holds ? known : NULL,
                 query,
-                cancellable };
+                cancellable,
+                .is_awaited = job->is_awaited };
 
   return fnl_hitch_table_new_with_causes (query->session, FNL_RANGE_ALL, query->budget, find_cause,
                                           job);
@@ -222,6 +226,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   take_steps (self);
   follow_range (self);
 
+  self->lacks_only_causes = job->has_more && query->session->is_complete;
   if (job->has_more)
     fnl_panel_refresh (self);
 }
@@ -233,6 +238,7 @@ reset (FnlPanel *panel)
 
   g_clear_pointer (&self->hitches, fnl_table_unref);
   self->awaited_steps = 0;
+  self->lacks_only_causes = FALSE;
   causes_clear (&self->causes);
 }
 
@@ -241,6 +247,9 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlHitchesPanel *self = FNL_HITCHES_PANEL (panel);
   FnlTime budget = fnl_selection_get_budget (fnl_panel_get_selection (self));
+
+  if (budget != self->budget || (change & FNL_CHANGE_SESSION) != 0)
+    self->lacks_only_causes = FALSE;
 
   if (budget != self->budget)
     fnl_panel_refresh (self);

@@ -11,6 +11,17 @@
 #include "fnl-timer-plots.h"
 #include "panels/frame-stats/fnl-stat-saver.h"
 #include "timers/fnl-timer-stats.h"
+#include "totals/fnl-summaries.h"
+
+/* The percentiles of up to this many instances come with the rest of the table. That takes about a
+ * frame, and keeps them from blinking while a range is dragged. */
+#define MAX_INSTANCES_AT_ONCE 1000000
+
+typedef struct
+{
+  FnlPercentiles wanted; /* by the columns that show */
+  FnlTable *latest;      /* or NULL */
+} Options;
 
 struct _FnlTimersPanel
 {
@@ -18,6 +29,7 @@ struct _FnlTimersPanel
 
   FnlPlotSet *plots;
   double largest_total;
+  FnlTable *latest; /* the newest answer, which may still lack percentiles; or NULL */
 
   FnlTableView *table;
   FnlHistogramPanel *histogram_panel;
@@ -32,17 +44,91 @@ is_present (const FnlSession *session)
   return fnl_paged_array_length (&session->timers) > 0;
 }
 
-static gpointer
-compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
+static FnlPercentiles
+get_wanted_percentiles (FnlTimersPanel *self)
 {
-  FnlTable *table = fnl_timer_table_new (query->session,
-                                         &(FnlQuery){ query->range, query->tracks, query->choice },
-                                         cancellable, error);
+  FnlPercentiles wanted = FNL_PERCENTILES_NONE;
+  g_auto (GStrv) hidden = NULL;
 
-  if (table != NULL)
-    fnl_timer_table_put_async_last (table);
+  g_object_get (self->table, "hidden-columns", &hidden, NULL);
+  for (FnlTimerColumn column = 0; column < FNL_N_TIMER_COLUMNS; column++)
+    if (!g_strv_contains ((const char *const *) hidden, fnl_timer_column_get_key (column)))
+      wanted |= fnl_timer_column_get_percentiles (column);
 
-  return table;
+  return wanted;
+}
+
+static gpointer
+dup_options (FnlPanel *panel)
+{
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
+  Options options = { get_wanted_percentiles (self),
+                      self->latest != NULL ? fnl_table_ref (self->latest) : NULL };
+
+  return g_memdup2 (&options, sizeof options);
+}
+
+static void
+free_options (gpointer data)
+{
+  g_autofree Options *options = data;
+
+  g_clear_pointer (&options->latest, fnl_table_unref);
+}
+
+static guint64
+count_instances (const FnlTable *table)
+{
+  guint64 count = 0;
+
+  for (guint row = 0; row < fnl_table_get_n_rows (table); row++)
+    count += fnl_timer_table_get (table, row)->count;
+
+  return count;
+}
+
+/* Percentiles need every span, so where summaries can give the rest, the first answer is without
+ * them. The panel then asks again, and the second answer fills them in. */
+static gpointer
+compute (const FnlPanelQuery *asked, GCancellable *cancellable, GError **error)
+{
+  const Options *options = asked->options;
+  FnlQuery query = { asked->range, asked->tracks, asked->choice };
+  gboolean uses_summaries = asked->session->is_complete && query.mode == FNL_PER_INSTANCE;
+  g_autoptr (FnlTable) table = NULL;
+
+  if (options->latest != NULL && fnl_timer_table_answers (options->latest, asked->session, &query))
+    return fnl_timer_table_new_filled (options->latest, options->wanted, cancellable, error);
+
+  /* A trace that is not cached gets its summaries when all its spans must be read anyway. */
+  if (uses_summaries && fnl_range_equal (query.range, FNL_RANGE_ALL))
+    fnl_session_summarize (asked->session, NULL, cancellable);
+
+  table = fnl_timer_table_new_partial (asked->session, &query,
+                                       uses_summaries ? FNL_PERCENTILES_NONE : options->wanted,
+                                       cancellable, error);
+  if (table == NULL)
+    return NULL;
+
+  fnl_timer_table_put_async_last (table);
+
+  return count_instances (table) <= MAX_INSTANCES_AT_ONCE
+             ? fnl_timer_table_new_filled (table, options->wanted, cancellable, error)
+             : g_steal_pointer (&table);
+}
+
+static void
+ask_for_missing_percentiles (FnlTimersPanel *self)
+{
+  if (self->latest != NULL
+      && (get_wanted_percentiles (self) & ~fnl_timer_table_get_percentiles (self->latest)) != 0)
+    fnl_panel_refresh (self);
+}
+
+static FnlTable *
+fill_for_export (FnlTable *table, GError **error)
+{
+  return fnl_timer_table_new_filled (table, FNL_PERCENTILES_ALL, NULL, error);
 }
 
 static void
@@ -56,6 +142,10 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
                                   query->choice == FNL_PER_INSTANCE
                                       ? _ ("No spans in this range on the visible tracks")
                                       : _ ("No whole frame of this kind has spans in this range"));
+
+  g_clear_pointer (&self->latest, fnl_table_unref);
+  self->latest = fnl_table_ref (result);
+  ask_for_missing_percentiles (self);
 }
 
 /* The statistics of the selected row's timer, or NULL when no row is selected. */
@@ -143,6 +233,9 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 
   if (column == FNL_TIMER_COLUMN_NAME)
     fnl_panel_style_timer_cell (self, style, stats->timer);
+  else if ((fnl_timer_column_get_percentiles (column) & ~fnl_timer_table_get_percentiles (table))
+           != 0)
+    *style = (FnlCellStyle){ FNL_CELL_DIM, .text = "…" };
   else if (column == FNL_TIMER_COLUMN_INCLUSIVE + FNL_FIGURE_TOTAL && self->largest_total > 0)
     style->bar = stats->inclusive.total / self->largest_total;
   else if (column == FNL_TIMER_COLUMN_EXCLUSIVE + FNL_FIGURE_TOTAL && self->largest_total > 0)
@@ -152,15 +245,21 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 static void
 on_go_to_longest (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  FnlTableView *view = FNL_TIMERS_PANEL (widget)->table;
+
   fnl_timeline_go_to_span (fnl_panel_get_timeline (widget),
-                           get_selected (FNL_TIMERS_PANEL (widget))->longest);
+                           fnl_timer_table_find_longest (fnl_table_view_get_table (view),
+                                                         fnl_table_view_get_selected_row (view)));
 }
 
 static void
 on_go_to_shortest (GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  FnlTableView *view = FNL_TIMERS_PANEL (widget)->table;
+
   fnl_timeline_go_to_span (fnl_panel_get_timeline (widget),
-                           get_selected (FNL_TIMERS_PANEL (widget))->shortest);
+                           fnl_timer_table_find_shortest (fnl_table_view_get_table (view),
+                                                          fnl_table_view_get_selected_row (view)));
 }
 
 static void
@@ -237,7 +336,18 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 static void
 reset (FnlPanel *panel)
 {
-  fnl_table_view_set_placeholder (FNL_TIMERS_PANEL (panel)->table, NULL);
+  FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
+
+  g_clear_pointer (&self->latest, fnl_table_unref);
+  fnl_table_view_set_placeholder (self->table, NULL);
+}
+
+static void
+fnl_timers_panel_finalize (GObject *object)
+{
+  g_clear_pointer (&FNL_TIMERS_PANEL (object)->latest, fnl_table_unref);
+
+  G_OBJECT_CLASS (fnl_timers_panel_parent_class)->finalize (object);
 }
 
 static void
@@ -246,9 +356,12 @@ fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->finalize = fnl_timers_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
   panel_class->restyles = FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_OPTIONS;
   panel_class->is_present = is_present;
+  panel_class->dup_options = dup_options;
+  panel_class->free_options = free_options;
   panel_class->compute = compute;
   panel_class->present = present;
   panel_class->reset = reset;
@@ -280,6 +393,9 @@ fnl_timers_panel_init (FnlTimersPanel *self)
   fnl_panel_set_table_view (FNL_PANEL (self), self->table);
   fnl_panel_set_chooser (FNL_PANEL (self), self->mode);
   fnl_table_view_set_style_func (self->table, style_cell, self);
+  fnl_table_view_set_fill_func (self->table, fill_for_export);
+  g_signal_connect_object (self->table, "notify::hidden-columns",
+                           G_CALLBACK (ask_for_missing_percentiles), self, G_CONNECT_SWAPPED);
   g_settings_bind (fnl_settings_get (), "hidden-timer-columns", self->table, "hidden-columns",
                    G_SETTINGS_BIND_NO_SENSITIVITY);
   g_settings_bind (fnl_settings_get (), "show-timer-histogram", self->histogram_panel, "visible",

@@ -18,13 +18,14 @@ typedef struct
   FnlTable *table;
   GArray *rows;
   GArray *columns; /* FnlShownColumn */
+  FnlTableFillFunc fill_func;
 } Export;
 
 static Export *
 export_new (FnlTableView *self, GArray *rows)
 {
   Export export = { fnl_table_ref (fnl_table_view_get_table (self)), g_array_ref (rows),
-                    g_array_copy (self->shown) };
+                    g_array_copy (self->shown), self->fill_func };
 
   return g_memdup2 (&export, sizeof export);
 }
@@ -102,13 +103,24 @@ on_copy (GtkWidget *widget, const char *action, GVariant *parameter)
   g_task_run_in_thread (task, run_copy);
 }
 
+void
+fnl_table_view_set_fill_func (FnlTableView *self, FnlTableFillFunc func)
+{
+  self->fill_func = func;
+}
+
 static gboolean
 write_csv (gpointer data, const char *path, GError **error)
 {
   const Export *export = data;
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (FnlTable) table = export->fill_func != NULL ? export->fill_func (export->table, error)
+                                                         : fnl_table_ref (export->table);
 
-  fnl_table_append_csv (export->table, export->rows, text);
+  if (table == NULL)
+    return FALSE;
+
+  fnl_table_append_csv (table, export->rows, text);
 
   return fnl_output_save (path, text->str, text->len, error);
 }

@@ -49,6 +49,7 @@ struct _FnlTableView
   gboolean icons_activate;
   FnlCellStyleFunc style_func;
   gpointer style_data;
+  FnlTableFillFunc fill_func; /* or NULL */
 
   char *main_key;
   char *main_title;

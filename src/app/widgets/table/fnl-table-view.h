@@ -90,6 +90,12 @@ void fnl_table_view_set_placeholder (FnlTableView *self, const char *text);
 void fnl_table_view_set_style_func (FnlTableView *self, FnlCellStyleFunc func, gpointer data);
 void fnl_table_view_redraw (FnlTableView *self);
 
+/* For a table that leaves the cells of hidden columns empty. CSV export has all columns, so it
+ * calls
+ * @func, on another thread, for a table with the same rows and all cells. */
+typedef FnlTable *(*FnlTableFillFunc) (FnlTable *table, GError **error);
+void fnl_table_view_set_fill_func (FnlTableView *self, FnlTableFillFunc func);
+
 /* The first selected row, or FNL_TABLE_NO_ROW. The list has all selected rows (guint). */
 guint fnl_table_view_get_selected_row (FnlTableView *self);
 GArray *fnl_table_view_list_selected_rows (FnlTableView *self);

@@ -131,7 +131,7 @@ run (FnlCli *cli, GError **error)
     return FALSE;
 
   range = fnl_cli_get_range (cli, session);
-  frame = fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).worst;
+  frame = frame_number == NULL && at == NULL ? fnl_frames_find_longest (session, range) : 0;
 
   if (!fnl_cli_need_frames (cli->operands[0], session, range, error)
       || (frame_number != NULL

@@ -1,9 +1,6 @@
-/* FnlSpanLocator: remembers the longest or shortest instance cheaply, and finds it again
- * afterwards. */
-
 #include "config.h"
 
-#include "fnl-span-scan-private.h"
+#include "fnl-span-locator.h"
 
 static void
 keep_better (FnlSpanLocator *self, const FnlSpanLocator *other, gboolean other_is_better)
@@ -13,7 +10,7 @@ keep_better (FnlSpanLocator *self, const FnlSpanLocator *other, gboolean other_i
 
   if (other->length == self->length)
     other_is_better =
-        other->start != self->start ? other->start < self->start : other->track < self->track;
+        (FNL_COMPARE (other->start, self->start) ?: FNL_COMPARE (other->track, self->track) ?: FNL_COMPARE (other->lane, self->lane) ?: FNL_COMPARE (other->depth, self->depth)) < 0;
 
   if (other_is_better || self->track == FNL_ID_NONE)
     *self = *other;

@@ -1,0 +1,31 @@
+/* A part of a lane that a thread can measure on its own. */
+
+#pragma once
+
+#include "fnl-track.h"
+
+/* The spans of one lane that, once clipped to `range`, start within `starts`. */
+typedef struct
+{
+  guint64 frame; /* the frame's index in per-frame modes; first, for fnl_array_count_before() */
+  const FnlTrack *track;
+  guint lane;
+  FnlRange range;
+  FnlRange starts;
+
+  /* Unless this is 0, only so many rows are measured, and exclusive times have no meaning. */
+  guint max_rows;
+} FnlLaneSlice;
+
+static inline gboolean
+fnl_lane_slice_has_span (const FnlLaneSlice *self, const FnlSpan *span)
+{
+  return fnl_span_is_in_range (span, self->range)
+         && MAX (span->start, self->range.start) >= self->starts.start;
+}
+
+/* The number of spans that touch `starts`, which may be a few more than the slice has. */
+guint64 fnl_lane_slice_count_spans (const FnlLaneSlice *self);
+
+/* Cuts @slice into parts of up to about @n_spans spans, and appends them to @slices in order. */
+void fnl_lane_slice_split (FnlLaneSlice slice, guint64 n_spans, GArray *slices);
