@@ -32,6 +32,8 @@ fnl_chrome_parser_init (FnlChromeParser *parser)
   /* Start with guesses that never match: no text gives the word 1 under a mask of 0. */
   for (guint i = 0; i < G_N_ELEMENTS (parser->guesses); i++)
     parser->guesses[i].words[0] = 1;
+  for (guint i = 0; i < G_N_ELEMENTS (parser->value_guesses); i++)
+    parser->value_guesses[i].word = 1;
 }
 
 void
@@ -173,16 +175,62 @@ read_string_quickly (const FnlJsonCursor *cursor, const char *at, FnlJsonValue *
   return at < cursor->end && *at == '"' ? at + 1 : NULL;
 }
 
+/* For an id or a category. With a right guess, the processor need not wait for the search for the
+ * value's end before it goes on to the next field. */
 static inline const char *
-read_quickly (const FnlJsonCursor *cursor, const char *at, guint field, FnlChromeEvent *event)
+read_repeated_quickly (FnlChromeValueGuess *guess,
+                       const FnlJsonCursor *cursor,
+                       const char *at,
+                       guint field,
+                       FnlChromeEvent *event)
 {
-  if (field > FNL_CHROME_TID)
-    return read_string_quickly (cursor, at, &event->values[field]);
+  gboolean is_id = field < FNL_CHROME_N_NUMBERS;
+  guint64 word = fnl_json_load_word (at);
+  const char *next;
 
-  if (field > FNL_CHROME_DUR)
-    return read_id_quickly (at, &event->numbers[field]);
+  if (G_LIKELY ((word & guess->mask) == guess->word))
+    {
+      if (is_id)
+        event->numbers[field] = guess->number;
+      else
+        event->values[field] =
+            (FnlJsonValue){ { at + 1, guess->length - 2 }, FNL_JSON_STRING, FALSE };
+      return at + guess->length;
+    }
 
-  return read_time_quickly (at, &event->numbers[field]);
+  next = is_id ? read_id_quickly (at, &event->numbers[field])
+               : read_string_quickly (cursor, at, &event->values[field]);
+  if (next != NULL && next - at < (gssize) sizeof word)
+    {
+      guint64 mask = G_MAXUINT64 >> 8 * (sizeof word - 1 - (next - at));
+
+      *guess =
+          (FnlChromeValueGuess){ word & mask, mask, next - at, is_id ? event->numbers[field] : 0 };
+    }
+
+  return next;
+}
+
+static inline const char *
+read_quickly (FnlChromeParser *parser,
+              const FnlJsonCursor *cursor,
+              const char *at,
+              guint field,
+              FnlChromeEvent *event)
+{
+  if (field <= FNL_CHROME_DUR)
+    return read_time_quickly (at, &event->numbers[field]);
+
+  if (field <= FNL_CHROME_TID || field == FNL_CHROME_CAT)
+    return read_repeated_quickly (&parser->value_guesses[field], cursor, at, field, event);
+
+  if (field == FNL_CHROME_PH && at[0] == '"' && g_ascii_isalpha (at[1]) && at[2] == '"')
+    {
+      event->values[field] = (FnlJsonValue){ { at + 1, 1 }, FNL_JSON_STRING, FALSE };
+      return at + 3;
+    }
+
+  return read_string_quickly (cursor, at, &event->values[field]);
 }
 
 /* Converts a time or an id. Returns FALSE for an unusable time, or an id that is text. Null counts
@@ -277,7 +325,7 @@ fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChrom
 
       present |= FNL_CHROME_BIT (field);
       event->odd &= ~FNL_CHROME_BIT (field);
-      next = end - at >= LOOK_AHEAD ? read_quickly (cursor, at, field, event) : NULL;
+      next = end - at >= LOOK_AHEAD ? read_quickly (parser, cursor, at, field, event) : NULL;
 
       if (G_UNLIKELY (next == NULL))
         {

@@ -57,12 +57,23 @@ typedef struct
   guint8 field;
 } FnlChromeKeyGuess;
 
+/* The text that a field's value had last time, with the byte after it, if that fits a word. */
+typedef struct
+{
+  guint64 word;
+  guint64 mask;
+  gsize length; /* of the value */
+  gint64 number;
+} FnlChromeValueGuess;
+
 /* A program writes its keys in the same order in each event, so the parser predicts the next key
- * and checks it with two comparisons. */
+ * and checks it with two comparisons. Neighbours are mostly of one thread and one category, so it
+ * predicts those values too. */
 typedef struct
 {
   FnlChromeKeyGuess
       guesses[FNL_CHROME_N_FIELDS + 1]; /* by the previous field; the last is for the first key */
+  FnlChromeValueGuess value_guesses[FNL_CHROME_N_FIELDS];
   GString *scratch;
 } FnlChromeParser;
 

@@ -6,6 +6,8 @@
 
 #include "config.h"
 
+#include <stdatomic.h>
+
 #include "fnl-chrome-private.h"
 #include "fnl-parallel.h"
 #include "syntax/fnl-json-stream.h"
@@ -54,6 +56,7 @@ typedef struct
   FnlJsonCursor cursor;
   gboolean is_lost; /* after a syntax error, while looking for the next event */
   gboolean is_closed;
+  atomic_bool is_read; /* by its worker, in the current batch */
 
   Record *records;
   gsize n_records;
@@ -231,14 +234,6 @@ read_piece (const FnlEvents *events, Piece *piece)
 }
 
 static void
-read_piece_in_parallel (gsize index, guint worker, gpointer data)
-{
-  FnlChromeReader *self = data;
-
-  read_piece (self->events, self->pieces->pdata[index]);
-}
-
-static void
 import_other (FnlChromeReader *self, const Other *other, FnlArgs args, guint64 offset)
 {
   if (other->fault == FNL_JSON_OK)
@@ -321,10 +316,81 @@ cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
       piece->start = at;
       piece->limit = at = guess_event_start (at + MIN (PIECE_SIZE, end - at), end);
       piece->cursor = *cursor;
+      piece->is_read = FALSE;
       piece->is_lost = FALSE;
     }
 
   return n_pieces;
+}
+
+/* Pieces that are read at once. */
+typedef struct
+{
+  FnlChromeReader *reader;
+  FnlJsonCursor *cursor; /* is after the pieces that were taken */
+  const char *start;     /* the text at `offset` in the input */
+  guint64 offset;
+  guint n_pieces;
+  guint n_taken;
+  atomic_bool is_taking; /* a worker owns the members above, and the builder */
+} Batch;
+
+static gboolean
+was_guessed_right (const Batch *batch, const Piece *piece)
+{
+  return piece->start == batch->cursor->at && !batch->reader->is_lost;
+}
+
+static gboolean
+ends_batch (const Piece *piece)
+{
+  return piece->is_closed || piece->cursor.status == FNL_JSON_CUT;
+}
+
+static void
+take_piece (Batch *batch, const Piece *piece)
+{
+  FnlChromeReader *self = batch->reader;
+  FnlJsonCursor *cursor = batch->cursor;
+
+  import_piece (self, piece, batch->offset + (piece->start - batch->start));
+  self->is_lost = piece->is_lost;
+  self->list_size = piece->is_closed ? 0 : self->list_size + (piece->cursor.at - cursor->at);
+  cursor->at = piece->cursor.at + piece->is_closed;
+  batch->n_taken++;
+}
+
+/* Plain spans add no name and no thread, so they can be taken while other pieces are still being
+ * read. That keeps all cores busy. */
+static void
+take_plain_pieces (Batch *batch)
+{
+  while (batch->n_taken < batch->n_pieces)
+    {
+      const Piece *piece = batch->reader->pieces->pdata[batch->n_taken];
+
+      if (!piece->is_read || piece->others->len > 0 || ends_batch (piece)
+          || !was_guessed_right (batch, piece))
+        return;
+
+      take_piece (batch, piece);
+    }
+}
+
+static void
+read_piece_in_parallel (gsize index, guint worker, gpointer data)
+{
+  Batch *batch = data;
+  Piece *piece = batch->reader->pieces->pdata[index];
+
+  read_piece (batch->reader->events, piece);
+  piece->is_read = TRUE;
+
+  if (!atomic_exchange (&batch->is_taking, TRUE))
+    {
+      take_plain_pieces (batch);
+      batch->is_taking = FALSE;
+    }
 }
 
 gboolean
@@ -335,28 +401,23 @@ fnl_chrome_read_list (gpointer reader, FnlJsonCursor *cursor, guint64 offset)
 
   while (cursor->at < cursor->end)
     {
-      guint n_pieces = cut_into_pieces (self, cursor);
+      Batch batch = { self, cursor, start, offset, cut_into_pieces (self, cursor) };
 
-      fnl_parallel_for (n_pieces, read_piece_in_parallel, self);
+      fnl_parallel_for (batch.n_pieces, read_piece_in_parallel, &batch);
 
-      for (guint i = 0; i < n_pieces; i++)
+      while (batch.n_taken < batch.n_pieces)
         {
-          Piece *piece = self->pieces->pdata[i];
+          Piece *piece = self->pieces->pdata[batch.n_taken];
 
-          if (piece->start != cursor->at || self->is_lost)
+          if (!was_guessed_right (&batch, piece))
             {
               piece->start = cursor->at;
               piece->is_lost = self->is_lost;
               read_piece (self->events, piece);
             }
 
-          import_piece (self, piece, offset + (piece->start - start));
-          self->is_lost = piece->is_lost;
-          self->list_size =
-              piece->is_closed ? 0 : self->list_size + (piece->cursor.at - cursor->at);
-          cursor->at = piece->cursor.at + piece->is_closed;
-
-          if (piece->is_closed || piece->cursor.status == FNL_JSON_CUT)
+          take_piece (&batch, piece);
+          if (ends_batch (piece))
             return piece->is_closed;
         }
     }

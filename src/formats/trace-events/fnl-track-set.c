@@ -132,7 +132,10 @@ fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track)
   if (G_UNLIKELY (track->writer == NULL))
     {
       track->writer = fnl_builder_add_track (self->builder, track->kind, "");
-      track->is_kind_known = TRUE;
+
+      /* Once it is set, other threads may be reading it. */
+      if (!track->is_kind_known)
+        track->is_kind_known = TRUE;
     }
 
   return track->writer;
