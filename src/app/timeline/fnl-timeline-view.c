@@ -152,7 +152,7 @@ update_match_count (FnlTimelineView *self)
   guint64 count, selected;
 
   if (!fnl_timeline_get_match_count (self->timeline, &count, &selected))
-    text = g_strdup ("");
+    text = g_strdup (fnl_timeline_is_awaiting_match (self->timeline) ? _ ("Searching…") : "");
   else if (count == 0)
     text = g_strdup (_ ("No matches"));
   else if (selected == 0)

@@ -101,6 +101,9 @@ void fnl_timeline_show_linked_tracks (FnlTimeline *self);
 gboolean fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count, guint64 *selected);
 void fnl_timeline_step_match (FnlTimeline *self, gboolean forward);
 
+/* Whether a step to a match was asked for, and will be taken when the search is done. */
+gboolean fnl_timeline_is_awaiting_match (FnlTimeline *self);
+
 /* Whether a search or the arrows are still being worked out in the background. */
 gboolean fnl_timeline_is_busy (FnlTimeline *self);
 

@@ -122,6 +122,7 @@ fnl_timeline_step_match (FnlTimeline *self, gboolean forward)
   if (!self->matches_are_current)
     {
       self->pending_match_step = forward ? 1 : -1;
+      fnl_timeline_emit (self, FNL_CHANGE_HIGHLIGHT);
       return;
     }
 
@@ -129,4 +130,10 @@ fnl_timeline_step_match (FnlTimeline *self, gboolean forward)
   match = fnl_matches_step (self->scene.matches, tracks, &self->scene.item,
                             forward ? view.start : view.end, forward);
   fnl_timeline_go_to (self, &match);
+}
+
+gboolean
+fnl_timeline_is_awaiting_match (FnlTimeline *self)
+{
+  return self->pending_match_step != 0 && fnl_worker_is_busy (self->search_worker);
 }

@@ -55,7 +55,14 @@ test_steps_through_all_matches (void)
         }
     }
   timeline = new_timeline (fnl_builder_finish (builder));
+  g_object_set (timeline, "search", "hay", NULL);
+  g_assert_false (fnl_timeline_is_awaiting_match (timeline));
+  fnl_timeline_step_match (timeline, TRUE);
+  g_assert_true (fnl_timeline_is_awaiting_match (timeline));
+
+  /* Another search drops the step that waited. */
   wait_for_search (timeline, "needle");
+  g_assert_false (fnl_timeline_is_awaiting_match (timeline));
   g_assert_true (fnl_timeline_get_match_count (timeline, &count, &selected));
   g_assert_cmpuint (count, ==, expected);
 
