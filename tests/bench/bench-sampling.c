@@ -18,7 +18,13 @@
 #define PERF_RECORD                                                                                \
   "perf record -q -e task-clock:u -c 1000000 --call-graph dwarf --user-callchains -o perf.data "
 #define RECORD "'" CLI_PATH "' record -o run.fnl "
-#define STEPS "'" SAMPLED_PROGRAM_PATH "' steps"
+#define PROGRAM "'" SAMPLED_PROGRAM_PATH "' "
+
+typedef struct
+{
+  const char *name;
+  gboolean has_rhythm; /* which may be in step with the kernel's tick, on which timers fire */
+} Work;
 
 static const char *const functions[] = { "large_step", "medium_step", "small_step" };
 #define N_FUNCTIONS G_N_ELEMENTS (functions)
@@ -105,10 +111,11 @@ report_slowdown (const char *what, Results *ours, Results *perf)
            perf->slowdowns[N_ROUNDS * 3 / 4]);
 }
 
-static void
-check_shares (const char *what, const Results *ours, const Results *perf)
+/* Returns the largest difference between the shares, in standard errors. */
+static double
+compare_shares (const char *what, const Results *ours, const Results *perf)
 {
-  double n_ours = 0, n_perf = 0;
+  double n_ours = 0, n_perf = 0, largest = 0;
 
   for (guint i = 0; i < N_FUNCTIONS; i++)
     {
@@ -123,21 +130,27 @@ check_shares (const char *what, const Results *ours, const Results *perf)
 
       g_print ("# %s: %s has %.1f%% of %.0f samples; in perf %.1f%% of %.0f; standard error %.1f\n",
                what, functions[i], 100 * share, n_ours, 100 * expected, n_perf, 100 * error);
-      g_assert_cmpfloat (fabs (share - expected), <=, MAX_DEVIATION * error);
+      largest = fmax (largest, fabs (share - expected) / error);
     }
+
+  fnl_bench_report_limit (what, largest, "standard errors", MAX_DEVIATION);
+
+  return largest;
 }
 
 /* The program times its own fixed work, so the profilers' start and end do not count. */
 static void
-bench_against_perf (void)
+bench_against_perf (gconstpointer data)
 {
   static const char *const commands[N_WAYS] = {
-    [WAY_ALONE] = STEPS,
-    [WAY_LINUX_PERF] = PERF_RECORD STEPS,
-    [WAY_PERF_EVENTS] = RECORD "--sample perf -- " STEPS,
-    [WAY_TIMERS] = RECORD "--sample timer -- " STEPS,
+    [WAY_ALONE] = PROGRAM,
+    [WAY_LINUX_PERF] = PERF_RECORD PROGRAM,
+    [WAY_PERF_EVENTS] = RECORD "--sample perf -- " PROGRAM,
+    [WAY_TIMERS] = RECORD "--sample timer -- " PROGRAM,
   };
   Results results[N_WAYS] = { 0 };
+  const Work *work = data;
+  double with_events, with_timers;
 
   if (!fnl_test_sampling_has_perf (FNL_TEST_PERF_AS_IT_IS))
     {
@@ -152,7 +165,8 @@ bench_against_perf (void)
       for (guint i = 0; i < N_WAYS; i++)
         {
           Way way = (round + i) % N_WAYS;
-          g_autofree char *output = run (commands[way]);
+          g_autofree char *command = g_strconcat (commands[way], work->name, NULL);
+          g_autofree char *output = run (command);
 
           times[way] = g_ascii_strtod (output, NULL);
           count_samples (way, &results[way]);
@@ -165,8 +179,12 @@ bench_against_perf (void)
                    &results[WAY_LINUX_PERF]);
   report_slowdown ("slowdown with timers, against perf record", &results[WAY_TIMERS],
                    &results[WAY_LINUX_PERF]);
-  check_shares ("perf events", &results[WAY_PERF_EVENTS], &results[WAY_LINUX_PERF]);
-  check_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
+  with_events = compare_shares ("perf events", &results[WAY_PERF_EVENTS], &results[WAY_LINUX_PERF]);
+  with_timers = compare_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
+
+  g_assert_cmpfloat (with_events, <=, MAX_DEVIATION);
+  if (!work->has_rhythm)
+    g_assert_cmpfloat (with_timers, <=, MAX_DEVIATION);
 }
 
 static gboolean
@@ -205,6 +223,9 @@ main (int argc, char **argv)
 {
   fnl_test_init (&argc, &argv);
   g_test_add_func ("/sampling/size", bench_size);
-  g_test_add_func ("/sampling/against-perf", bench_against_perf);
+  g_test_add_data_func ("/sampling/against-perf/loop", &(Work){ "steps", TRUE },
+                        bench_against_perf);
+  g_test_add_data_func ("/sampling/against-perf/shuffled", &(Work){ "shuffled-steps", FALSE },
+                        bench_against_perf);
   return g_test_run ();
 }

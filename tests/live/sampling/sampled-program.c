@@ -86,6 +86,19 @@ do_steps (void)
   printf ("%lld\n", read_clock (CLOCK_MONOTONIC) - start);
 }
 
+/* The same in a random order, which is the same in each run. So the work has no rhythm. */
+static KEPT void
+do_shuffled_steps (void)
+{
+  static void (*const steps[]) (void) = { large_step, medium_step, small_step };
+  long long start = read_clock (CLOCK_MONOTONIC);
+  unsigned seed = 1;
+
+  for (int i = 0; i < 240; i++)
+    steps[rand_r (&seed) % 3]();
+  printf ("%lld\n", read_clock (CLOCK_MONOTONIC) - start);
+}
+
 static void
 wait_for_child (pid_t child)
 {
@@ -403,11 +416,22 @@ main (int argc, char **argv)
     const char *name;
     void (*func) (void);
   } scenarios[] = {
-    { "spin", do_spin },       { "steps", do_steps },         { "family", do_family },
-    { "awkward", do_awkward }, { "crowd", do_crowd },         { "crowd-forever", do_crowd_forever },
-    { "secret", do_secret },   { "deep", do_deep },           { "flood", do_flood },
-    { "vanish", do_vanish },   { "plugins", do_plugins },     { "forever", do_forever },
-    { "sandbox", do_sandbox }, { "no-timers", do_no_timers }, { "hide", do_hide },
+    { "spin", do_spin },
+    { "steps", do_steps },
+    { "shuffled-steps", do_shuffled_steps },
+    { "family", do_family },
+    { "awkward", do_awkward },
+    { "crowd", do_crowd },
+    { "crowd-forever", do_crowd_forever },
+    { "secret", do_secret },
+    { "deep", do_deep },
+    { "flood", do_flood },
+    { "vanish", do_vanish },
+    { "plugins", do_plugins },
+    { "forever", do_forever },
+    { "sandbox", do_sandbox },
+    { "no-timers", do_no_timers },
+    { "hide", do_hide },
   };
 
   for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
