@@ -77,22 +77,20 @@ paint_treemap (gpointer data)
 }
 
 /* In milliseconds of processor time, since other programs slow a long job more than a short one. */
-static double
+static FnlBenchSpread
 measure (FnlBenchFunc func, Subject *subject)
 {
-  double best = G_MAXDOUBLE;
+  double spent[N_RUNS];
 
   for (guint i = 0; i < N_RUNS; i++)
     {
       clock_t start = clock ();
-      double spent;
 
       func (subject);
-      spent = 1000.0 * (clock () - start) / CLOCKS_PER_SEC;
-      best = MIN (best, spent);
+      spent[i] = 1000.0 * (clock () - start) / CLOCKS_PER_SEC;
     }
 
-  return best;
+  return fnl_bench_find_spread (spent, N_RUNS);
 }
 
 int
@@ -122,10 +120,10 @@ main (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (jobs); i++)
     {
-      double baseline = measure (jobs[i].func, &subjects[0]);
+      FnlBenchSpread baseline = measure (jobs[i].func, &subjects[0]);
 
-      fnl_bench_report_ratio (jobs[i].title, measure (jobs[i].func, &subjects[1]), baseline,
-                              "ms of CPU", TARGET_RATIO);
+      fnl_bench_report_spreads (jobs[i].title, measure (jobs[i].func, &subjects[1]), baseline,
+                                "ms of CPU", TARGET_RATIO);
     }
 
   for (guint i = 0; i < 2; i++)

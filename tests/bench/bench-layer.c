@@ -34,8 +34,8 @@ static const guint passes_per_frame[N_SETUPS] = { [LAYERED] = 19, [SELF_TIMED] =
 /* In nanoseconds of CPU time, on the game's thread and in the whole process. */
 typedef struct
 {
-  double submit[2];
-  double pass[2];
+  double submit[2][SCENARIO_RUNS];
+  double pass[2][SCENARIO_RUNS];
 } Costs;
 
 static GStrv
@@ -61,7 +61,7 @@ load (const char *path)
 }
 
 static void
-lower_costs (Costs *best, Setup setup)
+measure_costs (Costs *costs, Setup setup, int round)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("cost.fnl");
   g_auto (GStrv) environment = g_environ_setenv (dup_environment (FNL_TEST_DRIVER_LAVAPIPE, setup),
@@ -77,8 +77,8 @@ lower_costs (Costs *best, Setup setup)
 
   for (int i = 0; i < 2; i++)
     {
-      best->submit[i] = MIN (best->submit[i], figures[0][i + 1]);
-      best->pass[i] = MIN (best->pass[i], (figures[1][i + 1] - figures[0][i + 1]) / figures[1][0]);
+      costs->submit[i][round] = figures[0][i + 1];
+      costs->pass[i][round] = (figures[1][i + 1] - figures[0][i + 1]) / figures[1][0];
     }
 
   if (setup == LAYERED)
@@ -90,10 +90,15 @@ lower_costs (Costs *best, Setup setup)
 }
 
 static void
-print_cost (const char *what, double layered, double plain)
+print_cost (const char *what, double layered_runs[SCENARIO_RUNS], double plain_runs[SCENARIO_RUNS])
 {
-  g_print ("%s: %.3g µs added to %.3g µs, ratio %.3g\n", what, (layered - plain) / 1000,
-           plain / 1000, layered / plain);
+  FnlBenchSpread layered =
+      fnl_bench_scale (fnl_bench_find_spread (layered_runs, SCENARIO_RUNS), 1e-3);
+  double plain = fnl_bench_find_spread (plain_runs, SCENARIO_RUNS).median * 1e-3;
+
+  g_print ("%s: %.3g µs (%.3g to %.3g) added to %.3g µs, ratio %.3g\n", what,
+           layered.median - plain, layered.min - plain, layered.max - plain, plain,
+           layered.median / plain);
 }
 
 static void
@@ -101,11 +106,9 @@ bench_calls (void)
 {
   Costs costs[N_SETUPS];
 
-  costs[PLAIN] = costs[LAYERED] =
-      (Costs){ { G_MAXDOUBLE, G_MAXDOUBLE }, { G_MAXDOUBLE, G_MAXDOUBLE } };
   for (int i = 0; i < SCENARIO_RUNS; i++)
     for (Setup setup = PLAIN; setup <= LAYERED; setup++)
-      lower_costs (&costs[setup], setup);
+      measure_costs (&costs[setup], setup, i);
 
   print_cost ("submit, CPU time of the game's thread", costs[LAYERED].submit[0],
               costs[PLAIN].submit[0]);

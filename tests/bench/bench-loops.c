@@ -40,9 +40,9 @@ main (void)
   g_autoptr (FnlSession) small = session_new (50000);
   g_autoptr (FnlSession) large = session_new (500000);
 
-  fnl_bench_report_ratio ("Finding loops in 4 million spans, against 400,000",
-                          1000 * fnl_bench_best_of (5, search, large),
-                          1000 * fnl_bench_best_of (5, search, small), "ms", 1.5);
+  fnl_bench_report_spreads ("Finding loops in 4 million spans, against 400,000",
+                            fnl_bench_scale (fnl_bench_time (5, search, large), 1000),
+                            fnl_bench_scale (fnl_bench_time (5, search, small), 1000), "ms", 1.5);
 
   return 0;
 }

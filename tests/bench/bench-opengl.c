@@ -55,22 +55,19 @@ measure_frame (const Scene *scene, gboolean preloads)
   return 1e3 * g_ascii_strtod (run->out, NULL);
 }
 
-/* The two take turns, and the best of each counts, since other work only ever adds time. */
+/* The two take turns, so that both meet the same machine. */
 static void
 bench_scene (gconstpointer data)
 {
   const Scene *scene = data;
-  double best[2] = { G_MAXDOUBLE, G_MAXDOUBLE };
+  double times[2][ROUNDS];
 
   fnl_test_ensure_display ();
   for (int i = 0; i < 2 * ROUNDS; i++)
-    {
-      double time = measure_frame (scene, i % 2);
+    times[i % 2][i / 2] = measure_frame (scene, i % 2);
 
-      best[i % 2] = MIN (best[i % 2], time);
-    }
-
-  fnl_bench_report_ratio (scene->what, best[TRUE], best[FALSE], "ms", scene->target);
+  fnl_bench_report_spreads (scene->what, fnl_bench_find_spread (times[TRUE], ROUNDS),
+                            fnl_bench_find_spread (times[FALSE], ROUNDS), "ms", scene->target);
 }
 
 static void
@@ -85,11 +82,11 @@ static void
 bench_start (void)
 {
   g_auto (GStrv) plain = dup_environment (FALSE), preloading = dup_environment (TRUE);
-  double baseline = fnl_bench_best_of (N_STARTS, start_program, plain);
+  FnlBenchSpread baseline = fnl_bench_time (N_STARTS, start_program, plain);
 
-  fnl_bench_report_ratio ("running `true`",
-                          1e3 * fnl_bench_best_of (N_STARTS, start_program, preloading),
-                          1e3 * baseline, "ms", 1.25);
+  fnl_bench_report_spreads (
+      "running `true`", fnl_bench_scale (fnl_bench_time (N_STARTS, start_program, preloading), 1e3),
+      fnl_bench_scale (baseline, 1e3), "ms", 1.25);
 }
 
 int

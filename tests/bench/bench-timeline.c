@@ -1,15 +1,11 @@
 #include "config.h"
 
-#include <math.h>
-
 #include "fnl-bench-game.h"
 #include "fnl-bench-paint.h"
 #include "fnl-bench.h"
 #include "fnl-flame-graph.h"
 #include "fnl-load.h"
 #include "fnl-sampled-trace.h"
-
-#define N_RUNS 8
 
 static FnlSession *
 make_fences (guint n_markers)
@@ -40,14 +36,12 @@ bench_fences (void)
 {
   g_autoptr (FnlSession) few = make_fences (10000);
   g_autoptr (FnlSession) many = make_fences (10000000);
-  double best[2] = { G_MAXDOUBLE, G_MAXDOUBLE };
+  FnlBenchSpread times[2];
 
   /* The picture is just high enough for the ruler and the one row. */
-  for (guint i = 0; i < 2 * N_RUNS; i++)
-    best[i % 2] = fmin (best[i % 2], fnl_bench_paint_whole (i % 2 == 0 ? few : many, 100));
-
-  fnl_bench_report_ratio ("fence row of 10 million markers, against 10,000", best[1], best[0], "ms",
-                          2);
+  fnl_bench_paint_whole ((FnlSession *[]){ few, many }, 100, times);
+  fnl_bench_report_spreads ("fence row of 10 million markers, against 10,000", times[1], times[0],
+                            "ms", 2);
 }
 
 /* One busy thread at 1 kHz, whose samples are picked at random from 64 stacks of 24 frames. */
@@ -86,12 +80,11 @@ bench_samples (void)
 {
   g_autoptr (FnlSession) few = make_samples (10000);
   g_autoptr (FnlSession) many = make_samples (1000000);
-  double best[2] = { G_MAXDOUBLE, G_MAXDOUBLE };
+  FnlBenchSpread times[2];
 
-  for (guint i = 0; i < 2 * N_RUNS; i++)
-    best[i % 2] = fmin (best[i % 2], fnl_bench_paint_whole (i % 2 == 0 ? few : many, 400));
-
-  fnl_bench_report_ratio ("chart of a million samples, against 10,000", best[1], best[0], "ms", 2);
+  fnl_bench_paint_whole ((FnlSession *[]){ few, many }, 400, times);
+  fnl_bench_report_spreads ("chart of a million samples, against 10,000", times[1], times[0], "ms",
+                            2);
 }
 
 static FnlSession *
@@ -128,7 +121,7 @@ paint_flame_graph (gpointer data)
 }
 
 /* In milliseconds, for the layout and a picture of the timeline's size. */
-static double
+static FnlBenchSpread
 time_flame_graph (FnlSession *session)
 {
   g_autoptr (FnlStackTree) tree =
@@ -139,7 +132,7 @@ time_flame_graph (FnlSession *session)
                     .row_height = FNL_FLAME_ROW_HEIGHT },
                   cairo_create (surface),
                   { fnl_font_new (FNL_DEFAULT_FONT_FAMILY, PANGO_WEIGHT_NORMAL, 1, 1) } };
-  double time = 1000 * fnl_bench_best_of (6, paint_flame_graph, &flame);
+  FnlBenchSpread time = fnl_bench_scale (fnl_bench_time (21, paint_flame_graph, &flame), 1000);
 
   fnl_font_free (flame.fonts[FNL_FONT_REGULAR]);
   cairo_destroy (flame.cr);
@@ -149,15 +142,15 @@ time_flame_graph (FnlSession *session)
 }
 
 static void
-measure_games (const FnlBenchGame *small, const FnlBenchGame *large, FnlBenchPaint best[2])
+measure_games (const FnlBenchGame *small, const FnlBenchGame *large, FnlBenchPaint all[2])
 {
   g_autoptr (FnlSession) small_session = load_game (small);
   g_autoptr (FnlSession) large_session = load_game (large);
   FnlBenchPaint first[2];
 
-  fnl_bench_paint ((FnlSession *[]){ small_session, large_session }, first, best);
-  fnl_bench_report_ratio ("flame graph of 10 million spans, against the median frame",
-                          time_flame_graph (large_session), best[1].median, "ms", 2);
+  fnl_bench_paint ((FnlSession *[]){ small_session, large_session }, first, all);
+  fnl_bench_report_spreads ("flame graph of 10 million spans, against the median frame",
+                            time_flame_graph (large_session), all[1].all, "ms", 2);
 }
 
 int
@@ -179,7 +172,7 @@ main (void)
                           paints[1].worst_zoom, paints[0].worst_zoom, "ms", 2);
   fnl_bench_report_ratio ("the same, 99th percentile of all zooms", paints[1].p99, paints[0].p99,
                           "ms", 2);
-  fnl_bench_report_ratio ("the same, median", paints[1].median, paints[0].median, "ms", 2);
+  fnl_bench_report_spreads ("the same, median", paints[1].all, paints[0].all, "ms", 2);
 
   return 0;
 }

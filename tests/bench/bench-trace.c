@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <time.h>
 
+#include "fnl-bench-game.h"
 #include "fnl-bench.h"
 #include "fnl-recording.h"
 #include "fnl-test-game.h"
@@ -13,6 +14,7 @@
 /* Few enough to fit the library's memory, so that none is dropped, which would be cheaper. */
 #define BURST 500000
 #define N_BURSTS 40
+#define N_RECORDINGS 5
 
 #define SCOPES_PER_SECOND 10000000
 
@@ -53,23 +55,54 @@ switch_fibers (gpointer unused)
 }
 
 /* In nanoseconds of the game thread's CPU time for each scope. */
-static double
+static FnlBenchSpread
 measure (FnlBenchFunc func)
 {
-  double best = G_MAXDOUBLE;
+  double seconds[N_BURSTS];
 
   for (guint i = 0; i < N_BURSTS; i++)
     {
       double start = fnl_bench_thread_seconds ();
-      double seconds;
 
       func (NULL);
-      seconds = fnl_bench_thread_seconds () - start;
-      best = MIN (best, seconds);
+      seconds[i] = fnl_bench_thread_seconds () - start;
       fnl_trace_flush ();
     }
 
-  return best / BURST * 1e9;
+  return fnl_bench_scale (fnl_bench_find_spread (seconds, N_BURSTS), 1e9 / BURST);
+}
+
+/* The sender runs in a child process, whose time the system adds once it has been waited for. */
+static double
+get_seconds_of_all_threads (void)
+{
+  struct rusage own, children;
+
+  getrusage (RUSAGE_SELF, &own);
+  getrusage (RUSAGE_CHILDREN, &children);
+
+  return fnl_bench_get_cpu_seconds (&own) + fnl_bench_get_cpu_seconds (&children);
+}
+
+/* In nanoseconds for each scope: the CPU time of a whole recording to @path, the sender's too. */
+static FnlBenchSpread
+measure_all_threads (const char *path)
+{
+  double seconds[N_RECORDINGS];
+
+  for (guint i = 0; i < N_RECORDINGS; i++)
+    {
+      double start = get_seconds_of_all_threads ();
+
+      fnl_trace_init (
+          &(FnlTraceOptions){ .flags = FNL_TRACE_INIT_NO_LOCAL_SOCKET, .output = path });
+      measure (make_scopes);
+      fnl_trace_shutdown ();
+      seconds[i] = get_seconds_of_all_threads () - start;
+      g_unlink (path);
+    }
+
+  return fnl_bench_scale (fnl_bench_find_spread (seconds, N_RECORDINGS), 1e9 / BURST / N_BURSTS);
 }
 
 static void
@@ -77,7 +110,7 @@ bench_scopes (const char *folder)
 {
   g_autofree char *path = g_build_filename (folder, "scopes.fnl", NULL);
   g_autoptr (FnlSession) session = NULL;
-  double two_reads, idle, recorded, cpp_idle, cpp_recorded, turn;
+  FnlBenchSpread two_reads, idle, recorded, cpp_idle, cpp_recorded, turn;
 
   fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_NO_LOCAL_SOCKET });
   two_reads = measure (read_clock);
@@ -88,7 +121,7 @@ bench_scopes (const char *folder)
   fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_NO_LOCAL_SOCKET, .output = path });
   recorded = measure (make_scopes);
   cpp_recorded = measure (make_cpp_scopes);
-  turn = measure (switch_fibers) * SCOPES_PER_TURN;
+  turn = fnl_bench_scale (measure (switch_fibers), SCOPES_PER_TURN);
   fnl_trace_shutdown ();
 
   session = fnl_test_load (path);
@@ -96,15 +129,17 @@ bench_scopes (const char *folder)
                     (guint64) (2 * BURST + BURST / SCOPES_PER_TURN) * N_BURSTS);
   g_unlink (path);
 
-  fnl_bench_report_ratio ("A recorded scope, against two reads of its clock", recorded, two_reads,
-                          "ns", 1.3);
-  fnl_bench_report_ratio ("A scope that nobody listens to, against the same", idle, two_reads, "ns",
-                          0.1);
-  fnl_bench_report_ratio ("A recorded C++ scope, against a C one", cpp_recorded, recorded, "ns",
-                          1.05);
-  fnl_bench_report_ratio ("The same while nobody listens", cpp_idle, idle, "ns", 1.05);
-  fnl_bench_report_ratio ("A fiber's turn, there and back, against a scope", turn, recorded, "ns",
-                          5);
+  fnl_bench_report_spreads ("A recorded scope, against two reads of its clock", recorded, two_reads,
+                            "ns", 1.3);
+  fnl_bench_report_spreads ("The same on all threads, the sender's too", measure_all_threads (path),
+                            two_reads, "ns", FNL_BENCH_NO_TARGET);
+  fnl_bench_report_spreads ("A scope that nobody listens to, against the same", idle, two_reads,
+                            "ns", 0.1);
+  fnl_bench_report_spreads ("A recorded C++ scope, against a C one", cpp_recorded, recorded, "ns",
+                            1.05);
+  fnl_bench_report_spreads ("The same while nobody listens", cpp_idle, idle, "ns", 1.05);
+  fnl_bench_report_spreads ("A fiber's turn, there and back, against a scope", turn, recorded, "ns",
+                            5);
 }
 
 typedef struct

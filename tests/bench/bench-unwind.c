@@ -191,8 +191,8 @@ measure (const char *name, const char *const *argv)
   g_autoptr (GArray) copies = g_array_new (FALSE, FALSE, sizeof (FnlStackCopy));
   g_autofree char *what = g_strdup_printf ("%s: CPU time to unwind a sample", name);
   Bench bench = { tracee, copies };
-  double ours = G_MAXDOUBLE;
-  double theirs = G_MAXDOUBLE;
+  double ours[N_ROUNDS];
+  double theirs[N_ROUNDS];
 
   fnl_test_tracee_run_for (tracee, G_USEC_PER_SEC / 4);
 
@@ -213,16 +213,14 @@ measure (const char *name, const char *const *argv)
 
   for (int round = 0; round < N_ROUNDS; round++)
     {
-      double our_pass = time_pass (&bench, FALSE);
-      double their_pass = time_pass (&bench, TRUE);
-
-      ours = MIN (ours, our_pass);
-      theirs = MIN (theirs, their_pass);
+      ours[round] = time_pass (&bench, FALSE);
+      theirs[round] = time_pass (&bench, TRUE);
     }
 
   check_results (&bench, name);
-  fnl_bench_report_limit (what, ours, "us", 5);
-  fnl_bench_report_ratio (what, ours, theirs, "us", 0.2);
+  fnl_bench_report_limit (what, fnl_bench_find_spread (ours, N_ROUNDS).median, "us", 5);
+  fnl_bench_report_spreads (what, fnl_bench_find_spread (ours, N_ROUNDS),
+                            fnl_bench_find_spread (theirs, N_ROUNDS), "us", 0.2);
 
   dwfl_end (bench.dwfl);
   FNL_ARRAY_FOREACH (const FnlStackCopy, copy, copies)

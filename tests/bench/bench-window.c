@@ -10,22 +10,40 @@
 #include "fnl-ui.h"
 #include "math/fnl-summary.h"
 
-#define N_EVENTS 80
+#define MIN_EVENTS 500
+#define WHEEL_UP "4"
+#define WHEEL_DOWN "5"
+
+/* The target for the 99th percentile of every case, as a multiple of the median of panning. */
+#define TARGET_RATIO 3
 
 typedef struct
 {
-  double event_time; /* of the oldest event that is not on screen yet, or 0 */
-  GArray *latencies; /* FnlTime */
+  GArray *unanswered; /* FnlTime: when the events happened that are not on screen yet */
+  GArray *latencies;  /* FnlTime */
   double longest_turn;
 } Watch;
+
+/* The X server stamps an event with the milliseconds of the monotonic clock, cut to 32 bits.
+ * Counting from there includes the time that the event waited for the main loop. */
+static FnlTime
+get_event_time (GdkEvent *event)
+{
+  gint64 now = g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND;
+  guint32 age = (guint32) now - gdk_event_get_time (event);
+
+  g_assert_cmpuint (age, <, 60000);
+
+  return (now - age) * FNL_MILLISECOND;
+}
 
 static gboolean
 on_event (Watch *watch, GdkEvent *event)
 {
   GdkEventType type = gdk_event_get_event_type (event);
 
-  if (watch->event_time == 0 && (type == GDK_SCROLL || type == GDK_KEY_PRESS))
-    watch->event_time = fnl_bench_now ();
+  if (type == GDK_SCROLL || (type == GDK_KEY_PRESS && !gdk_key_event_is_modifier (event)))
+    g_array_append_vals (watch->unanswered, &(FnlTime){ get_event_time (event) }, 1);
 
   return FALSE;
 }
@@ -33,11 +51,11 @@ on_event (Watch *watch, GdkEvent *event)
 static void
 on_painted (Watch *watch)
 {
-  FnlTime latency = (FnlTime) ((fnl_bench_now () - watch->event_time) * FNL_SECOND);
+  FnlTime now = g_get_monotonic_time () * FNL_MICROSECOND;
 
-  if (watch->event_time != 0)
-    g_array_append_val (watch->latencies, latency);
-  watch->event_time = 0;
+  FNL_ARRAY_FOREACH (const FnlTime, time, watch->unanswered)
+    g_array_append_vals (watch->latencies, &(FnlTime){ now - *time }, 1);
+  g_array_set_size (watch->unanswered, 0);
 }
 
 static void
@@ -53,69 +71,109 @@ take_turn (Watch *watch)
 
 /* Runs @script in an xdotool of its own, so that the main loop does nothing but answer it. */
 static void
-measure (FnlWindow *window, const char *what, const char *script)
+run_script (Watch *watch, const char *script)
 {
-  g_autofree char *command = g_strconcat ("xdotool ", script, " sleep 0.5", NULL);
-  g_autofree char *latency_title = g_strconcat (what, ", input to frame, 99th percentile", NULL);
-  g_autofree char *turn_title = g_strconcat (what, ", longest turn of the main loop", NULL);
-  g_autoptr (GArray) latencies = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+  g_autofree char *command = g_strconcat ("xdotool ", script, " sleep 0.3", NULL);
   g_autoptr (GSubprocess) xdotool =
       g_subprocess_new (G_SUBPROCESS_FLAGS_NONE, NULL, "sh", "-c", command, NULL);
+  guint n_before = watch->latencies->len;
+
+  while (g_subprocess_get_identifier (xdotool) != NULL)
+    take_turn (watch);
+
+  g_assert_true (g_subprocess_get_successful (xdotool));
+  g_assert_cmpuint (watch->latencies->len, >, n_before);
+  g_assert_cmpuint (watch->unanswered->len, ==, 0);
+}
+
+/* Repeats @script until it has made enough events, and returns their median in milliseconds. The
+ * 99th percentile is compared with @baseline, or with that median if @baseline is 0. */
+static double
+measure (FnlWindow *window,
+         const char *trace,
+         const char *action,
+         const char *script,
+         double baseline)
+{
+  g_autofree char *title = g_strdup_printf ("%s, %s, 99th percentile", trace, action);
+  g_autoptr (GArray) unanswered = g_array_new (FALSE, FALSE, sizeof (FnlTime));
+  g_autoptr (GArray) latencies = g_array_new (FALSE, FALSE, sizeof (FnlTime));
   GtkEventController *events = gtk_event_controller_legacy_new ();
   GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (window));
-  Watch watch = { .latencies = latencies };
+  Watch watch = { unanswered, latencies };
   FnlSummary summary;
+  double median;
 
   gtk_event_controller_set_propagation_phase (events, GTK_PHASE_CAPTURE);
   gtk_widget_add_controller (GTK_WIDGET (window), events);
   g_signal_connect_swapped (events, "event", G_CALLBACK (on_event), &watch);
   g_signal_connect_swapped (clock, "after-paint", G_CALLBACK (on_painted), &watch);
 
-  while (g_subprocess_get_identifier (xdotool) != NULL)
-    take_turn (&watch);
+  while (latencies->len < MIN_EVENTS)
+    run_script (&watch, script);
 
   g_signal_handlers_disconnect_by_data (clock, &watch);
   gtk_widget_remove_controller (GTK_WIDGET (window), events);
-  g_assert_true (g_subprocess_get_successful (xdotool));
-  g_assert_cmpuint (latencies->len, >, 0);
 
   summary = fnl_summary_of_values (&g_array_index (latencies, FnlTime, 0), latencies->len, 0);
-  g_print ("%s, input to frame, median of %u: %.3g ms\n", what, latencies->len,
-           summary.median / FNL_MILLISECOND);
-  g_print ("%s: %.3g ms\n", latency_title, (double) summary.p99 / FNL_MILLISECOND);
-  fnl_bench_report_limit (turn_title, watch.longest_turn * 1e3, "ms", 50);
+  median = summary.median / FNL_MILLISECOND;
+  g_print (
+      "%s, %s: %u events, median %.3g ms, longest %.3g ms; longest turn of the main loop %.3g ms\n",
+      trace, action, latencies->len, median, (double) summary.max / FNL_MILLISECOND,
+      watch.longest_turn * 1e3);
+  fnl_bench_report_ratio (title, (double) summary.p99 / FNL_MILLISECOND,
+                          baseline != 0 ? baseline : median, "ms", TARGET_RATIO);
+
+  return median;
+}
+
+/* A script of @n_steps times @first, and then as many times @second. */
+static char *
+dup_script (const char *first, const char *second, guint n_steps)
+{
+  GString *script = g_string_new (NULL);
+
+  for (guint i = 0; i < 2 * n_steps; i++)
+    g_string_append_printf (script, "%s sleep 0.06 ", i < n_steps ? first : second);
+
+  return g_string_free (script, FALSE);
 }
 
 static void
-repeat (FnlWindow *window, const char *trace, const char *action, const char *step, guint n_steps)
+zoom (const char *button)
 {
-  g_autofree char *what = g_strconcat (trace, ", ", action, NULL);
-  g_autoptr (GString) script = g_string_new (NULL);
+  const char *argv[] = { "xdotool", "click", "--repeat", "40", "--delay", "30", button, NULL };
+  g_autoptr (GSubprocess) xdotool = g_subprocess_newv (argv, G_SUBPROCESS_FLAGS_NONE, NULL);
 
-  for (guint i = 0; i < n_steps; i++)
-    g_string_append_printf (script, "%s sleep 0.06 ", step);
-  measure (window, what, script->str);
+  while (g_subprocess_get_identifier (xdotool) != NULL)
+    take_turn (&(Watch){ 0 });
 }
 
 static void
 exercise (FnlWindow *window, const char *trace, FnlSession *session)
 {
+  /* Each new range starts the timer table over, so its job never rests. */
+  static const char selecting[] = "key ctrl+a d sleep 0.06 key a a sleep 0.06 key d";
+  static const char typing[] =
+      "key e sleep 0.1 key r sleep 0.1 key Return sleep 0.1 key BackSpace BackSpace";
+  g_autofree char *zooming = dup_script ("click " WHEEL_UP, "click " WHEEL_DOWN, 40);
+  g_autofree char *panning = dup_script ("key d", "key a", 40);
+  g_autofree char *statistics = dup_script (selecting, selecting, 10);
+  g_autofree char *searching = dup_script (typing, typing, 5);
+  double baseline;
+
   gtk_window_set_default_size (GTK_WINDOW (window), 1920, 1080);
   fnl_ui_wait_until (gtk_widget_get_width (GTK_WIDGET (window)) > 1900);
   fnl_ui_show_session (window, session);
   fnl_ui_move (fnl_ui_center_of ("timeline_slot/tracks"));
 
-  repeat (window, trace, "zooming in", "click 4", N_EVENTS / 2);
-  repeat (window, trace, "panning", "key d", N_EVENTS);
-  repeat (window, trace, "zooming out", "click 5", N_EVENTS / 2);
-
-  /* Each new range starts the timer table over, so its job never rests. */
-  repeat (window, trace, "panning while statistics run",
-          "key ctrl+a d sleep 0.06 key a a sleep 0.06 key d", N_EVENTS / 4);
+  zoom (WHEEL_UP);
+  baseline = measure (window, trace, "panning", panning, 0);
+  zoom (WHEEL_DOWN);
+  measure (window, trace, "zooming", zooming, baseline);
+  measure (window, trace, "panning while statistics run", statistics, baseline);
   fnl_ui_press ("Escape ctrl+f");
-  repeat (window, trace, "searching",
-          "key e sleep 0.1 key r sleep 0.1 key Return sleep 0.1 key BackSpace BackSpace",
-          N_EVENTS / 8);
+  measure (window, trace, "searching", searching, baseline);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-bench.h"
 #include "fnl-session.h"
 
 G_BEGIN_DECLS
@@ -9,17 +10,17 @@ G_BEGIN_DECLS
 /* In milliseconds, over seeded views at every zoom from the whole trace to 100 ns. */
 typedef struct
 {
-  double median;
+  FnlBenchSpread all;
   double p99;
   double worst_zoom; /* the largest of the medians of each zoom */
 } FnlBenchPaint;
 
-/* Paints each view of both sessions once, which gives @first, and then in several more rounds.
- * @best is of each view's shortest time, as a machine's speed changes from moment to moment. A
- * round goes through far more data than the processor's caches hold. */
-void fnl_bench_paint (FnlSession *const sessions[2], FnlBenchPaint first[2], FnlBenchPaint best[2]);
+/* Paints each view of both sessions in several rounds, in which the sessions take turns. @first is
+ * of the first round, and @all of every picture. A round goes through far more data than the
+ * processor's caches hold. */
+void fnl_bench_paint (FnlSession *const sessions[2], FnlBenchPaint first[2], FnlBenchPaint all[2]);
 
-/* The shortest of many pictures of the whole trace, in milliseconds. */
-double fnl_bench_paint_whole (FnlSession *session, int height);
+/* Many pictures of the whole of each session, which take turns, in milliseconds. */
+void fnl_bench_paint_whole (FnlSession *const sessions[2], int height, FnlBenchSpread times[2]);
 
 G_END_DECLS

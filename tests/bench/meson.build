@@ -65,7 +65,7 @@ benchmark('growth',
 benchmark('trace',
   executable('bench-trace', 'bench-trace.c', 'bench-trace-scopes.cpp',
              include_directories: trace_private_include,
-             dependencies: [live_dep, test_game_dep]),
+             dependencies: [bench_game_dep, live_dep, test_game_dep]),
   depends: test_game,
   kwargs: benchmark_defaults,
 )

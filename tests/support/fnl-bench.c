@@ -92,3 +92,19 @@ fnl_bench_thread_seconds (void)
 
   return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
 }
+
+FnlBenchSpread
+fnl_bench_time (guint runs, FnlBenchFunc func, gpointer data)
+{
+  g_autofree double *seconds = g_new (double, runs);
+
+  for (guint i = 0; i < runs; i++)
+    {
+      double start = fnl_bench_now ();
+
+      func (data);
+      seconds[i] = fnl_bench_now () - start;
+    }
+
+  return fnl_bench_find_spread (seconds, runs);
+}

@@ -46,4 +46,16 @@ void fnl_bench_report_ratio (const char *what,
 /* Prints a figure that needs no baseline, such as a size, and whether it is at most @limit. */
 void fnl_bench_report_limit (const char *what, double value, const char *unit, double limit);
 
+/* For a figure that is only reported. */
+#define FNL_BENCH_NO_TARGET 0
+
+/* How long @runs calls take, in seconds. */
+FnlBenchSpread fnl_bench_time (guint runs, FnlBenchFunc func, gpointer data);
+
+static inline FnlBenchSpread
+fnl_bench_scale (FnlBenchSpread spread, double factor)
+{
+  return (FnlBenchSpread){ spread.median * factor, spread.min * factor, spread.max * factor };
+}
+
 G_END_DECLS
