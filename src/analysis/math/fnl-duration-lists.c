@@ -12,6 +12,8 @@
 
 #define CACHE_LINE_SIZE 64
 
+#define N_LONG_WORDS 3
+
 struct _FnlDurationBlock
 {
   FnlDurationBlock *previous;
@@ -67,8 +69,29 @@ fnl_duration_list_grow (FnlDurationList *self, FnlDurationPool *pool)
   self->room = (size - offsetof (FnlDurationBlock, words)) / sizeof (guint32);
 }
 
+static void
+append_long (FnlDurationList *self, FnlDurationPool *pool, FnlTime time, FnlDurationTags tag)
+{
+  if (self->room < N_LONG_WORDS)
+    fnl_duration_list_grow (self, pool);
+
+  self->next[0] = tag << FNL_DURATION_TAG_BITS;
+  memcpy (self->next + 1, &time, sizeof time);
+  self->next += N_LONG_WORDS;
+  self->room -= N_LONG_WORDS;
+}
+
+void
+fnl_duration_list_append_long (FnlDurationList *self, FnlDurationPool *pool, const FnlMeasure *pair)
+{
+  append_long (self, pool, pair->exclusive, FNL_DURATION_EXCLUSIVE);
+  if (pair->inclusive != FNL_RECURSIVE)
+    append_long (self, pool, pair->inclusive, FNL_DURATION_INCLUSIVE);
+  self->has_differences |= pair->inclusive != pair->exclusive;
+}
+
 FnlTime *
-fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out)
+fnl_duration_list_unpack (const FnlDurationList *self, FnlDurationTags tag, FnlTime *out)
 {
   guint n_words = count_last_words (self);
 
@@ -78,17 +101,19 @@ fnl_duration_list_unpack (const FnlDurationList *self, FnlTime *out)
            offset += CACHE_LINE_SIZE)
         __builtin_prefetch ((const guint8 *) block->previous + offset);
 
-      for (guint i = 0; i < n_words; i++)
+      for (const guint32 *at = block->words; at < block->words + n_words; at++)
         {
-          FnlTime value = block->words[i];
+          guint32 word = *at;
 
-          if (G_UNLIKELY (value == FNL_LONG_DURATION))
+          *out = word >> FNL_DURATION_TAG_BITS;
+          if (G_UNLIKELY ((word & (FNL_DURATION_EXCLUSIVE | FNL_DURATION_INCLUSIVE)) == 0))
             {
-              value = (FnlTime) block->words[i + 1] << 32 | block->words[i + 2];
-              i += 2;
+              word >>= FNL_DURATION_TAG_BITS;
+              memcpy (out, at + 1, sizeof *out);
+              at += N_LONG_WORDS - 1;
             }
 
-          *out++ = value;
+          out += (word & tag) != 0;
         }
 
       n_words = block->n_previous_words;

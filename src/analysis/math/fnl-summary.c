@@ -88,20 +88,23 @@ sort_few (FnlTime *values, gsize n_values)
     }
 }
 
-/* Moves the values that lie within @window, its end included, to the front. */
-static void
-move_to_front (FnlTime *values, gsize n_values, FnlRange window)
+/* Moves the values whose bin, counted from @low, is marked in @is_wanted to the front, and returns
+ * their number. Which ones those are cannot be predicted, so it swaps every value. */
+static gsize
+move_to_front (FnlTime *values, gsize n_values, FnlTime low, guint shift, const guint8 *is_wanted)
 {
   gsize n_moved = 0;
 
   for (gsize i = 0; i < n_values; i++)
-    if ((guint64) (values[i] - window.start) <= (guint64) fnl_range_length (window))
-      {
-        FnlTime value = values[i];
+    {
+      FnlTime value = values[i];
 
-        values[i] = values[n_moved];
-        values[n_moved++] = value;
-      }
+      values[i] = values[n_moved];
+      values[n_moved] = value;
+      n_moved += is_wanted[(value - low) >> shift];
+    }
+
+  return n_moved;
 }
 
 /* Sets @picks to the values at the ascending @ranks. It counts the values, which lie within
@@ -117,6 +120,9 @@ select_ranks (FnlTime *values,
 {
   gsize n_bins = MIN (n_values, MAX_BINS);
   gsize counts[MAX_BINS];
+  guint8 is_wanted[MAX_BINS];
+  guint bins[FNL_N_RANKS];
+  guint64 inner_ranks[FNL_N_RANKS];
   gsize below = 0;
   guint shift;
 
@@ -132,34 +138,44 @@ select_ranks (FnlTime *values,
 
   shift = fnl_get_bin_shift (bounds.start, bounds.end, n_bins);
   memset (counts, 0, n_bins * sizeof *counts);
+  memset (is_wanted, FALSE, n_bins);
 
   for (gsize i = 0; i < n_values; i++)
     counts[(values[i] - bounds.start) >> shift]++;
 
-  for (guint bin = 0, done = 0; done < n_ranks; below += counts[bin++])
+  for (guint bin = 0, i = 0; i < n_ranks; below += counts[bin++])
+    for (; i < n_ranks && ranks[i] < below + counts[bin]; i++)
+      {
+        bins[i] = bin;
+        inner_ranks[i] = ranks[i] - below;
+        picks[i] = bounds.start + ((FnlTime) bin << shift);
+        is_wanted[bin] = TRUE;
+      }
+
+  if (shift == 0)
+    return;
+
+  /* One pass over all values leaves few for the passes that tell the bins apart. */
+  n_values = move_to_front (values, n_values, bounds.start, shift, is_wanted);
+  for (guint i = 0; i < n_ranks; i++)
+    is_wanted[bins[i]] = FALSE;
+
+  for (guint first = 0, end = 0; first < n_ranks; first = end)
     {
-      FnlTime low = bounds.start + ((FnlTime) bin << shift);
+      guint bin = bins[first];
+      FnlTime low = picks[first];
       FnlRange window = { low, low + MIN (bounds.end - low, ((FnlTime) 1 << shift) - 1) };
-      guint64 inner_ranks[FNL_N_RANKS];
-      guint n_inner = 0;
 
-      for (; done + n_inner < n_ranks && ranks[done + n_inner] < below + counts[bin]; n_inner++)
-        {
-          inner_ranks[n_inner] = ranks[done + n_inner] - below;
-          picks[done + n_inner] = low;
-        }
+      while (end < n_ranks && bins[end] == bin)
+        end++;
 
-      if (n_inner > 0 && shift > 0)
-        {
-          if (counts[bin] < n_values)
-            move_to_front (values, n_values, window);
+      is_wanted[bin] = TRUE;
+      if (counts[bin] < n_values)
+        move_to_front (values, n_values, bounds.start, shift, is_wanted);
 
-          select_ranks (values, counts[bin], window, inner_ranks, n_inner, picks + done);
-          values += counts[bin];
-          n_values -= counts[bin];
-        }
-
-      done += n_inner;
+      select_ranks (values, counts[bin], window, inner_ranks + first, end - first, picks + first);
+      values += counts[bin];
+      n_values -= counts[bin];
     }
 }
 

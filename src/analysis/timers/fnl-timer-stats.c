@@ -14,15 +14,6 @@
  * of the query. It is the faster way for a few, and needs no memory. */
 #define MAX_VISITS_PER_SPAN 4
 
-/* The list of the values that are both inclusive and exclusive: most spans have no children. */
-#define BOTH FNL_N_METRICS
-
-/* The values that one worker has kept of one timer: by FnlMetric, then BOTH. */
-typedef struct
-{
-  FnlDurationList lists[FNL_N_METRICS + 1];
-} TimerValues;
-
 /* What one worker has seen of one timer's totals in frames, by FnlMetric. */
 typedef struct
 {
@@ -32,7 +23,7 @@ typedef struct
 /* The arrays are indexed like the timers of the worker's FnlTimerTotals. */
 typedef struct
 {
-  GArray *values; /* TimerValues */
+  GArray *values; /* FnlDurationList */
   GArray *frames; /* TimerFrames */
   FnlDurationPool pool;
   FnlTime *scratch;
@@ -119,53 +110,21 @@ tally_frame (const FnlBatch *batch, gpointer data)
     }
 }
 
-/* Appends @values to their @lists. Most lists are not in the processor's nearest cache, so they are
- * all fetched first. */
-static void
-append_values (FnlDurationList *const *lists,
-               const FnlTime *values,
-               guint count,
-               FnlDurationPool *pool)
-{
-  for (guint i = 0; i < count; i++)
-    __builtin_prefetch (lists[i]->next, TRUE);
-
-  for (guint i = 0; i < count; i++)
-    fnl_duration_list_append (lists[i], pool, values[i]);
-}
-
 static void
 keep_values (const FnlBatch *batch, gpointer data)
 {
   const Job *job = data;
   Worker *worker = &job->workers[batch->worker];
   const guint32 *slots = job->totals[batch->worker].slots;
-  TimerValues *timers = fit_to_timers (worker->values, &job->totals[batch->worker]);
+  FnlDurationList *lists = fit_to_timers (worker->values, &job->totals[batch->worker]);
+  const FnlMeasure *end = batch->measures + batch->n_measures;
 
-  for (guint first = 0; first < batch->n_measures; first += FNL_METER_BATCH)
-    {
-      const FnlMeasure *end = batch->measures + MIN (first + FNL_METER_BATCH, batch->n_measures);
-      FnlDurationList *lists[2 * FNL_METER_BATCH];
-      FnlTime values[2 * FNL_METER_BATCH];
-      guint count = 0;
+  /* The ends of most lists are not in the processor's nearest cache. */
+  for (const FnlMeasure *it = batch->measures; it < end; it++)
+    __builtin_prefetch (lists[slots[it->timer] - 1].next, TRUE);
 
-      /* Whether a span has children cannot be predicted, so this does not branch on it. */
-      for (const FnlMeasure *it = batch->measures + first; it < end; it++)
-        {
-          FnlDurationList *own = timers[slots[it->timer] - 1].lists;
-          FnlTime inclusive = it->inclusive, exclusive = it->exclusive;
-          guint differs = inclusive != exclusive;
-
-          G_STATIC_ASSERT (BOTH - 1 == FNL_METRIC_EXCLUSIVE);
-          lists[count] = &own[BOTH - differs];
-          values[count++] = exclusive;
-          lists[count] = &own[FNL_METRIC_INCLUSIVE];
-          values[count] = inclusive;
-          count += differs & (inclusive != FNL_RECURSIVE);
-        }
-
-      append_values (lists, values, count, &worker->pool);
-    }
+  for (const FnlMeasure *it = batch->measures; it < end; it++)
+    fnl_duration_list_append (&lists[slots[it->timer] - 1], &worker->pool, it);
 }
 
 static void
@@ -268,36 +227,32 @@ add_rows (Job *job)
     }
 }
 
-static gsize
-count_values (const Job *job, FnlTimerId timer, FnlMetric metric)
+static gboolean
+has_differences (const Job *job, FnlTimerId timer)
 {
-  gsize n_values = 0;
-
   for (guint i = 0; i < job->n_workers; i++)
     {
-      const TimerValues *values = find_element (job, i, job->workers[i].values, timer);
+      const FnlDurationList *list = find_element (job, i, job->workers[i].values, timer);
 
-      n_values += values != NULL ? values->lists[metric].count : 0;
+      if (list != NULL && list->has_differences)
+        return TRUE;
     }
 
-  return n_values;
+  return FALSE;
 }
 
-/* Completes the @summary of @timer in @metric with its percentiles. */
+/* Completes the summary of @row in @metric with its percentiles. */
 static void
-add_percentiles (const Job *job,
-                 Worker *own,
-                 FnlTimerId timer,
-                 FnlMetric metric,
-                 FnlSummary *summary)
+add_percentiles (const Job *job, Worker *own, FnlTimerStats *row, FnlMetric metric)
 {
-  gsize n_values = count_values (job, timer, metric) + count_values (job, timer, BOTH);
+  gboolean is_inclusive = metric == FNL_METRIC_INCLUSIVE;
+  gsize max_values = MIN (row->count, row->exclusive.count);
   FnlTime *end;
 
-  if (own->scratch_length <= n_values)
+  if (own->scratch_length <= max_values)
     {
       g_free (own->scratch);
-      own->scratch_length = n_values + 1;
+      own->scratch_length = max_values + 1;
       own->scratch = g_new (FnlTime, own->scratch_length);
     }
 
@@ -305,14 +260,15 @@ add_percentiles (const Job *job,
 
   for (guint i = 0; i < job->n_workers; i++)
     {
-      const TimerValues *values = find_element (job, i, job->workers[i].values, timer);
+      const FnlDurationList *list = find_element (job, i, job->workers[i].values, row->timer);
 
-      if (values != NULL)
-        end = fnl_duration_list_unpack (&values->lists[BOTH],
-                                        fnl_duration_list_unpack (&values->lists[metric], end));
+      if (list != NULL)
+        end = fnl_duration_list_unpack (
+            list, is_inclusive ? FNL_DURATION_INCLUSIVE : FNL_DURATION_EXCLUSIVE, end);
     }
 
-  fnl_summary_select_percentiles (summary, own->scratch, n_values);
+  fnl_summary_select_percentiles (is_inclusive ? &row->inclusive : &row->exclusive, own->scratch,
+                                  end - own->scratch);
 }
 
 static void
@@ -327,15 +283,12 @@ summarize_rows (gsize group, guint worker, gpointer data)
       FnlTimerStats *row = &g_array_index (job->rows, FnlTimerStats, i);
 
       if (wants_percentiles (job, FNL_METRIC_INCLUSIVE))
-        add_percentiles (job, &job->workers[worker], row->timer, FNL_METRIC_INCLUSIVE,
-                         &row->inclusive);
+        add_percentiles (job, &job->workers[worker], row, FNL_METRIC_INCLUSIVE);
 
-      if (job->percentiles == FNL_PERCENTILES_ALL
-          && count_values (job, row->timer, FNL_METRIC_EXCLUSIVE) == 0)
+      if (job->percentiles == FNL_PERCENTILES_ALL && !has_differences (job, row->timer))
         row->exclusive = row->inclusive;
       else if (wants_percentiles (job, FNL_METRIC_EXCLUSIVE))
-        add_percentiles (job, &job->workers[worker], row->timer, FNL_METRIC_EXCLUSIVE,
-                         &row->exclusive);
+        add_percentiles (job, &job->workers[worker], row, FNL_METRIC_EXCLUSIVE);
     }
 }
 
@@ -427,7 +380,7 @@ fnl_timer_stats_list (const FnlSession *session,
   for (guint i = 0; i < job.n_workers; i++)
     {
       fnl_timer_totals_init (&job.totals[i], session->timers.end);
-      job.workers[i].values = g_array_new (FALSE, TRUE, sizeof (TimerValues));
+      job.workers[i].values = g_array_new (FALSE, TRUE, sizeof (FnlDurationList));
       job.workers[i].frames = g_array_new (FALSE, TRUE, sizeof (TimerFrames));
     }
 

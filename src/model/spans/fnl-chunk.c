@@ -9,6 +9,9 @@
 #define N_RESOLUTIONS 64
 #define MAX_LEVELS 5
 
+/* The most bits that an 8-byte load holds, wherever in a byte they start. */
+#define MAX_SHIFTED_BITS 56
+
 const FnlTime fnl_longest_of_digits[] = { G_MAXINT64,
                                           9,
                                           99,
@@ -72,12 +75,12 @@ count_digits (FnlTime length)
   return digits + (length > fnl_longest_of_digits[digits]);
 }
 
-/* The bits for a column whose values go up to @largest. Above 56 it takes all 64, so that one
- * 8-byte load always holds a whole value. */
+/* The bits for a column whose values go up to @largest. A wide one takes all 64, so that one
+ * load always holds a whole value. */
 static guint8
 column_width (guint64 largest)
 {
-  return bit_length (largest) <= 56 ? bit_length (largest) : 64;
+  return bit_length (largest) <= MAX_SHIFTED_BITS ? bit_length (largest) : 64;
 }
 
 static inline void
@@ -214,24 +217,55 @@ plan_level (const Stage *stage,
   return level->timers + (stage->count * level->timer_bits + 7) / 8;
 }
 
+typedef enum
+{
+  COLUMN_STARTS,
+  COLUMN_LENGTHS,
+  COLUMN_TIMERS,
+} Column;
+
+static inline guint64
+get_cell (const FnlSpan *span, Column column, const FnlChunk *header, guint flag_bits)
+{
+  if (column == COLUMN_TIMERS)
+    return (guint64) (span->timer - header->first_timer) << flag_bits | span->flags;
+
+  return column == COLUMN_STARTS ? span->start - header->extent.start : span->end - span->start;
+}
+
+/* Each write has to wait for the one before, so it takes two values where they fit. */
+G_ALWAYS_INLINE static inline void
+write_column (const Stage *stage,
+              const FnlChunk *header,
+              Column column,
+              guint flag_bits,
+              guint8 *out,
+              guint bits)
+{
+  const FnlSpan *span = stage->spans;
+  const FnlSpan *end = span + stage->count;
+  BitWriter writer = { out };
+
+  for (; 2 * bits <= MAX_SHIFTED_BITS && span + 1 < end; span += 2)
+    write_bits (&writer,
+                get_cell (span, column, header, flag_bits)
+                    | get_cell (span + 1, column, header, flag_bits) << bits,
+                2 * bits);
+  for (; span < end; span++)
+    write_bits (&writer, get_cell (span, column, header, flag_bits), bits);
+}
+
 /* Writes the columns of one level. Each write spills zeros into the bytes after it, so they are
  * written in order. */
 static void
 write_level (const Stage *stage, FnlChunk *chunk, FnlChunkLevel level)
 {
-  BitWriter starts = { (guint8 *) chunk + level.starts };
-  BitWriter lengths = { (guint8 *) chunk + level.lengths };
-  BitWriter timers = { (guint8 *) chunk + level.timers };
-  const FnlSpan *end = stage->spans + stage->count;
-  FnlTime base = chunk->extent.start;
-  FnlTimerId first_timer = chunk->first_timer;
+  const FnlChunk header = *chunk;
+  guint8 *bytes = (guint8 *) chunk;
 
-  for (const FnlSpan *span = stage->spans; span < end; span++)
-    write_bits (&starts, span->start - base, level.start_bits);
-  for (const FnlSpan *span = stage->spans; span < end; span++)
-    write_bits (&lengths, span->end - span->start, level.length_bits);
-  for (const FnlSpan *span = stage->spans; span < end; span++)
-    write_bits (&timers, (guint64) (span->timer - first_timer) << level.flag_bits | span->flags,
+  write_column (stage, &header, COLUMN_STARTS, 0, bytes + level.starts, level.start_bits);
+  write_column (stage, &header, COLUMN_LENGTHS, 0, bytes + level.lengths, level.length_bits);
+  write_column (stage, &header, COLUMN_TIMERS, level.flag_bits, bytes + level.timers,
                 level.timer_bits);
 }
 
@@ -334,7 +368,14 @@ fnl_chunk_unpack (const FnlChunk *chunk,
       span->end = span->start + (FnlTime) fnl_bit_reader_next (&lengths);
     }
 
-  for (FnlSpan *span = spans; span < spans + count; span++)
+  /* Most chunks have no flags. */
+  for (FnlSpan *span = spans; span < spans + count && flag_bits == 0; span++)
+    {
+      span->timer = first_timer + (FnlTimerId) fnl_bit_reader_next (&timers);
+      span->flags = span->depth = 0;
+    }
+
+  for (FnlSpan *span = spans; span < spans + count && flag_bits > 0; span++)
     {
       guint64 timer = fnl_bit_reader_next (&timers);
 

@@ -9,7 +9,7 @@
 #include "spans/fnl-span-walker.h"
 
 /* How many spans the search for a parent compares at once. */
-#define LOOKAHEAD 4
+#define LOOKAHEAD 6
 
 /* A Bloom filter holds the timers of at most this many levels, so that it does not fill up. */
 #define BAND_DEPTH 16
@@ -29,7 +29,8 @@ typedef struct Level
   guint end;
   guint parent; /* the first span of the batch that may get further children */
 
-  FnlSpan spans[FNL_METER_BATCH + LOOKAHEAD];
+  FnlSpan spans[FNL_METER_BATCH];
+  FnlTime ends[FNL_METER_BATCH + LOOKAHEAD]; /* of the batch, and then a few that stop a search */
   FnlMeasure measures[FNL_METER_BATCH];
   guint64 filters[FNL_METER_BATCH];      /* the timers from a span up to the top of its band */
   guint16 parents[FNL_METER_BATCH];      /* indices into `above` */
@@ -54,13 +55,14 @@ fnl_session_dup_canonical_timers (const FnlSession *session)
   return canonical;
 }
 
-/* Ends the spans of @level with a few that stop the search for a parent. */
+/* Ends the batch of @level before the span @end. */
 static void
-set_n_unpacked (Level *level, guint count)
+end_batch (Level *level, guint end)
 {
-  level->n_unpacked = count;
-  for (guint i = count; i < count + LOOKAHEAD; i++)
-    level->spans[i] = (FnlSpan){ G_MAXINT64, G_MAXINT64 };
+  level->parent = level->first;
+  level->end = end;
+  for (guint i = end; i < end + LOOKAHEAD; i++)
+    level->ends[i] = G_MAXINT64;
 }
 
 FnlSpanMeter *
@@ -71,8 +73,8 @@ fnl_span_meter_new (const FnlTimerId *canonical)
   self->canonical = canonical;
   self->levels = g_ptr_array_new_with_free_func (g_free);
   self->top.spans[0] = (FnlSpan){ -FNL_TIME_LIMIT, FNL_TIME_LIMIT };
-  self->top.end = 1;
-  set_n_unpacked (&self->top, 1);
+  self->top.ends[0] = FNL_TIME_LIMIT;
+  end_batch (&self->top, 1);
 
   return self;
 }
@@ -116,22 +118,20 @@ is_recursive (const Level *level, guint index, guint64 bits)
   return FALSE;
 }
 
-/* The first span from @span on that holds @child, or one at or past @end. How many spans it has to
- * pass cannot be predicted, so it counts them without a branch. */
-static inline const FnlSpan *
-find_parent (const FnlSpan *span, const FnlSpan *end, const FnlSpan *child)
+/* The first span of @above from @index on that ends at or after @time. How many it has to pass
+ * cannot be predicted, so it counts them without a branch. */
+static inline gsize
+skip_ended (const Level *above, gsize index, FnlTime time)
 {
-  G_STATIC_ASSERT (LOOKAHEAD == 4);
+  const FnlTime *ends = above->ends;
 
-  while (G_UNLIKELY (span[3].end < child->start))
-    span += 4;
-  span +=
-      (span[0].end < child->start) + (span[1].end < child->start) + (span[2].end < child->start);
+  G_STATIC_ASSERT (LOOKAHEAD == 6);
 
-  while (span < end && G_UNLIKELY (!fnl_span_holds (span, child)))
-    span++;
+  while (G_UNLIKELY (ends[index + 5] < time))
+    index += 6;
 
-  return span;
+  return index + ((ends[index] < time) + (gsize) (ends[index + 1] < time))
+         + ((ends[index + 2] < time) + (gsize) (ends[index + 3] < time)) + (ends[index + 4] < time);
 }
 
 /* Makes the next unpacked spans of @level its batch, as far as they are children of the batch
@@ -139,20 +139,24 @@ find_parent (const FnlSpan *span, const FnlSpan *end, const FnlSpan *child)
 static gboolean
 take_children (Level *restrict level, Level *restrict above)
 {
-  const FnlSpan *const end = level->spans + level->n_unpacked;
-  const FnlSpan *const parents_end = above->spans + above->end;
-  const FnlSpan *parent = above->spans + above->parent;
-  guint first = level->end;
-  guint i = first;
+  gsize parent = above->parent;
+  gsize first = level->end;
+  gsize i;
 
   level->first = first;
-  for (const FnlSpan *span = level->spans + i; span < end; span++, i++)
+  for (i = first; i < level->n_unpacked; i++)
     {
-      if ((parent = find_parent (parent, parents_end, span)) >= parents_end)
+      const FnlSpan *span = &level->spans[i];
+
+      parent = skip_ended (above, parent, span->start);
+      while (G_UNLIKELY (above->ends[parent] == span->start)
+             && !fnl_span_holds (&above->spans[parent], span))
+        parent++;
+      if (parent >= above->end)
         break;
 
       /* A span whose parent was dropped with an older chunk is skipped, between two batches. */
-      if (G_UNLIKELY (span->start < parent->start))
+      if (G_UNLIKELY (span->start < above->spans[parent].start))
         {
           if (i > level->first)
             break;
@@ -160,12 +164,12 @@ take_children (Level *restrict level, Level *restrict above)
           level->first++;
         }
 
-      level->parents[i] = parent - above->spans;
+      level->parents[i] = parent;
+      level->ends[i] = span->end;
     }
 
-  above->parent = MIN (parent, parents_end) - above->spans;
-  level->parent = level->first;
-  level->end = i;
+  above->parent = parent;
+  end_batch (level, i);
 
   return i > first;
 }
@@ -234,8 +238,8 @@ prepare_level (FnlSpanMeter *self, const FnlLaneSlice *slice, guint depth)
 
   if (level->end == level->n_unpacked && level->index < level->end_index)
     {
-      set_n_unpacked (level, fnl_row_read (row, level->index, level->spans,
-                                           MIN (level->end_index - level->index, FNL_METER_BATCH)));
+      level->n_unpacked = fnl_row_read (row, level->index, level->spans,
+                                        MIN (level->end_index - level->index, FNL_METER_BATCH));
       level->index += level->n_unpacked;
       level->end = 0;
     }

@@ -96,7 +96,8 @@ fnl_timer_totals_add_instances (const FnlLaneSlice *slice,
   for (guint i = 0; i < n_measures; i++)
     {
       indices[i] = ensure_index (self, measures[i].timer);
-      __builtin_prefetch (&g_array_index (self->timers, FnlTimerTotal, indices[i]).count);
+      __builtin_prefetch (&g_array_index (self->timers, FnlTimerTotal, indices[i]).exclusive);
+      __builtin_prefetch (&g_array_index (self->timers, FnlTimerTotal, indices[i]).shortest);
     }
 
   timers = (FnlTimerTotal *) self->timers->data;
