@@ -55,11 +55,10 @@ list_timers (gpointer data)
   g_assert_cmpuint (count, ==, job->n_spans);
 }
 
-static double
+static FnlBenchSpread
 time_timers (FnlSession *session, guint64 n_spans, FnlQueryMode mode, guint64 max_kept_spans)
 {
-  return fnl_bench_best_of (RUNS, list_timers,
-                            &(TimerJob){ session, mode, max_kept_spans, n_spans });
+  return fnl_bench_time (RUNS, list_timers, &(TimerJob){ session, mode, max_kept_spans, n_spans });
 }
 
 static void
@@ -75,26 +74,15 @@ list_totals (gpointer session)
   g_assert_cmpuint (count, ==, FNL_BENCH_GAME_SPANS);
 }
 
-static FnlBenchSpread
-time_totals (FnlSession *session)
-{
-  double seconds[RUNS];
-
-  for (guint i = 0; i < RUNS; i++)
-    seconds[i] = fnl_bench_best_of (1, list_totals, session);
-
-  return fnl_bench_find_spread (seconds, RUNS);
-}
-
 static void
 bench_summaries (FnlSession *session)
 {
-  FnlBenchSpread from_spans = time_totals (session);
+  FnlBenchSpread from_spans = fnl_bench_time (RUNS, list_totals, session);
   gsize size = fnl_session_get_memory_size (session);
 
   fnl_session_summarize (session, NULL, NULL);
   fnl_bench_report_spreads ("its totals from summaries, against reading the spans",
-                            time_totals (session), from_spans, "s", 0.1);
+                            fnl_bench_time (RUNS, list_totals, session), from_spans, "s", 0.1);
   fnl_bench_report_limit ("its summaries",
                           (double) (fnl_session_get_memory_size (session) - size)
                               / FNL_BENCH_GAME_SPANS,
@@ -186,15 +174,15 @@ make_sampled_flame_graph (gpointer session)
 }
 
 static void
-bench_samples (double timer_table)
+bench_samples (FnlBenchSpread timer_table)
 {
   g_autoptr (FnlSession) session = sampled_session_new ();
 
   g_print ("a million samples have %" G_GUINT64_FORMAT " different stacks and callers\n",
            session->samples.stacks.end);
-  fnl_bench_report_ratio ("their flame graph, against the timer table",
-                          fnl_bench_best_of (RUNS, make_sampled_flame_graph, session), timer_table,
-                          "s", 1);
+  fnl_bench_report_spreads ("their flame graph, against the timer table",
+                            fnl_bench_time (RUNS, make_sampled_flame_graph, session), timer_table,
+                            "s", 1);
 }
 
 static void
@@ -202,8 +190,8 @@ bench_timer_table (void)
 {
   g_autoptr (FnlBenchGame) game = fnl_bench_game_new (FNL_BENCH_GAME_SPANS);
   g_autoptr (FnlSession) session = NULL;
-  double baseline;
-  double kept;
+  FnlBenchSpread baseline;
+  FnlBenchSpread kept;
 
   if (game == NULL)
     return;
@@ -213,21 +201,21 @@ bench_timer_table (void)
   g_assert_nonnull (session);
 
   kept = time_timers (session, game->n_spans, FNL_PER_INSTANCE, FNL_MAX_KEPT_SPANS);
-  fnl_bench_report_ratio ("timer table of 10 million spans, against the floor", kept, baseline, "s",
-                          0.4);
-  fnl_bench_report_ratio ("its flame graph, against the timer table",
-                          fnl_bench_best_of (RUNS, make_flame_graph, session), kept, "s", 1);
-  fnl_bench_report_ratio ("its instances, listed and sorted, against the timer table",
-                          fnl_bench_best_of (RUNS, list_instances, session), kept, "s", 10);
-  fnl_bench_report_ratio ("the timer table in bounded memory, against the first",
-                          time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2),
-                          kept, "s", 3);
+  fnl_bench_report_spreads ("timer table of 10 million spans, against the floor", kept, baseline,
+                            "s", 0.4);
+  fnl_bench_report_spreads ("its flame graph, against the timer table",
+                            fnl_bench_time (RUNS, make_flame_graph, session), kept, "s", 1);
+  fnl_bench_report_spreads ("its instances, listed and sorted, against the timer table",
+                            fnl_bench_time (RUNS, list_instances, session), kept, "s", 10);
+  fnl_bench_report_spreads (
+      "the timer table in bounded memory, against the first",
+      time_timers (session, game->n_spans, FNL_PER_INSTANCE, game->n_spans / 2), kept, "s", 3);
   bench_summaries (session);
   bench_samples (kept);
 }
 
 /* 2 million spans in 1,000 frames. */
-static double
+static FnlBenchSpread
 time_timers_per_frame (guint n_timers)
 {
   const guint n_spans = 2000000, per_frame = 2000;
@@ -315,38 +303,35 @@ go_cold (void)
   malloc_trim (0);
 }
 
-static double
+static FnlBenchSpread
 time_tasks (FnlBenchFunc func, guint n_steps, guint width)
 {
   g_autoptr (FnlSession) session = task_graph_new (n_steps, width);
-  double best = G_MAXDOUBLE;
+  double seconds[RUNS];
 
   for (guint i = 0; i < RUNS; i++)
     {
-      double seconds;
-
       go_cold ();
-      seconds =
-          fnl_bench_best_of (1, func, &(TaskJob){ session, n_steps * (width > 0 ? 2 : 1) + 1 });
-      best = MIN (best, seconds);
+      seconds[i] =
+          fnl_bench_time (1, func, &(TaskJob){ session, n_steps * (width > 0 ? 2 : 1) + 1 }).median;
     }
 
-  return best;
+  return fnl_bench_scale (fnl_bench_find_spread (seconds, RUNS), 1000);
 }
 
 static void
 bench_growth (const char *what, FnlBenchFunc func, guint n_steps, guint width)
 {
-  fnl_bench_report_ratio (what, 1000 * time_tasks (func, n_steps, width),
-                          1000 * time_tasks (func, n_steps / 10, width), "ms", LINEAR_RATIO);
+  fnl_bench_report_spreads (what, time_tasks (func, n_steps, width),
+                            time_tasks (func, n_steps / 10, width), "ms", LINEAR_RATIO);
 }
 
 int
 main (void)
 {
   bench_timer_table ();
-  fnl_bench_report_ratio ("per-frame table of 500,000 timers, against 2,000",
-                          time_timers_per_frame (500000), time_timers_per_frame (2000), "s", 20);
+  fnl_bench_report_spreads ("per-frame table of 500,000 timers, against 2,000",
+                            time_timers_per_frame (500000), time_timers_per_frame (2000), "s", 20);
   bench_growth ("critical path through 10,000 stacked diamonds, against 1,000", find_path, 10000,
                 2);
   bench_growth ("critical path along a million tasks, against 100,000", find_path, 1000000, 0);

@@ -103,7 +103,7 @@ static void
 measure_second_open (const FnlBenchGame *game, const char *path)
 {
   g_autofree char *picture = g_build_filename (game->folder, "big.png", NULL);
-  double floor_seconds = fnl_bench_game_measure_floor (game);
+  double floor_seconds = fnl_bench_game_measure_floor (game).median;
   Usage usage;
 
   leave_index_on_disk ();
@@ -124,18 +124,18 @@ measure_paint (const char *small_path, const char *path, const FnlTestRecording 
   g_autoptr (GCancellable) damaged = g_cancellable_new ();
   g_autoptr (FnlSession) small = fnl_load (small_path, NULL, NULL, NULL, NULL);
   g_autoptr (FnlSession) big = NULL;
-  FnlBenchPaint first[2], best[2];
+  FnlBenchPaint first[2], all[2];
 
   leave_index_on_disk ();
   big = fnl_load_cached (path, NULL, NULL, damaged, NULL, NULL);
-  fnl_bench_paint ((FnlSession *[]){ small, big }, first, best);
-  fnl_bench_report_ratio ("A frame at any zoom, 99th percentile, against 100,000 spans",
-                          best[1].p99, best[0].p99, "ms", 1.5);
-  fnl_bench_report_limit ("A frame at any zoom, 99th percentile", best[1].p99, "ms", 8);
-  g_print ("A frame at any zoom, median: %.4g ms, against %.4g ms\n", best[1].median,
-           best[0].median);
+  fnl_bench_paint ((FnlSession *[]){ small, big }, first, all);
+  fnl_bench_report_ratio ("A frame at any zoom, 99th percentile, against 100,000 spans", all[1].p99,
+                          all[0].p99, "ms", 1.5);
+  fnl_bench_report_limit ("A frame at any zoom, 99th percentile", all[1].p99, "ms", 8);
+  g_print ("A frame at any zoom, median: %.4g ms, against %.4g ms\n", all[1].all.median,
+           all[0].all.median);
   g_print ("The first visit to each view, from the disk: median %.4g ms, 99th percentile %.4g ms\n",
-           first[1].median, first[1].p99);
+           first[1].all.median, first[1].p99);
 
   fnl_bench_game_check (&(FnlBenchGame){ .n_spans = recording->n_spans,
                                          .n_frames = recording->n_frames,

@@ -67,7 +67,7 @@ main (void)
   g_autoptr (FnlSession) session = NULL;
   Converted whole, small;
   FnlBenchUsage load;
-  double floor_seconds;
+  FnlBenchSpread floor_seconds;
 
   if (game == NULL)
     return FNL_BENCH_SKIPPED;
@@ -84,8 +84,8 @@ main (void)
   session = fnl_load (whole.path, NULL, NULL, NULL, NULL);
   fnl_bench_game_check (game, session);
 
-  fnl_bench_report_ratio (".fnl, 10 million spans, load and timer table, against the floor",
-                          whole.stats.seconds, floor_seconds, "s", 0.8);
+  fnl_bench_report_spreads (".fnl, 10 million spans, load and timer table, against the floor",
+                            whole.stats.wall, floor_seconds, "s", 0.8);
   g_print (".fnl, the load alone: %.4g s, and %.4g s of CPU time\n", load.seconds,
            load.cpu_seconds);
   fnl_bench_report_limit (".fnl, size of the file", whole.size / (double) game->n_spans,
@@ -93,8 +93,8 @@ main (void)
   fnl_bench_report_limit (".fnl, loaded model",
                           (double) fnl_session_get_memory_size (session) / (double) game->n_spans,
                           "bytes a span", 10);
-  fnl_bench_report_ratio (".fnl, time for ten times the spans", whole.stats.seconds,
-                          small.stats.seconds, "s", 11);
+  fnl_bench_report_spreads (".fnl, time for ten times the spans", whole.stats.wall,
+                            small.stats.wall, "s", 11);
   fnl_bench_report_ratio (".fnl, peak memory for ten times the spans", whole.stats.peak_megabytes,
                           small.stats.peak_megabytes, "MB", 11);
   fnl_bench_report_ratio (".fnl, size for ten times the spans", whole.size / 1e6, small.size / 1e6,

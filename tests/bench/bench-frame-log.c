@@ -76,8 +76,8 @@ main (void)
   g_assert_cmpint (session->extent.end, ==, 16500 * FNL_MICROSECOND * N_FRAMES);
   g_assert_cmpuint (session->n_counters, ==, N_COLUMNS);
 
-  fnl_bench_report_ratio ("Unreal CSV, time for ten times the frames", whole.seconds, tenth.seconds,
-                          "s", 12);
+  fnl_bench_report_spreads ("Unreal CSV, time for ten times the frames", whole.wall, tenth.wall,
+                            "s", 12);
   fnl_bench_report_ratio ("Unreal CSV, peak memory for ten times the frames", whole.peak_megabytes,
                           tenth.peak_megabytes, "MB", 12);
 

@@ -171,8 +171,8 @@ main (void)
   session = fnl_load (path, NULL, NULL, NULL, NULL);
   fnl_bench_game_check (game, session);
 
-  fnl_bench_report_ratio ("Perfetto, 10 million spans, whole process, against JSON",
-                          perfetto.seconds, json.seconds, "s", 1);
+  fnl_bench_report_spreads ("Perfetto, 10 million spans, whole process, against JSON",
+                            perfetto.wall, json.wall, "s", 1);
   fnl_bench_report_ratio ("Perfetto, CPU time on all cores, against JSON", perfetto.cpu_seconds,
                           json.cpu_seconds, "s", 1);
 

@@ -111,8 +111,8 @@ measure_file (const char *tracy_path, const char *fnl_path)
   fnl = fnl_bench_run_process ((const char *[]){ CLI_PATH, "stats", "--no-cache", fnl_path, NULL },
                                RUNS);
 
-  fnl_bench_report_ratio (".tracy, 10 million zones, load and timer table, against .fnl",
-                          tracy.seconds, fnl.seconds, "s", 1.3);
+  fnl_bench_report_spreads (".tracy, 10 million zones, load and timer table, against .fnl",
+                            tracy.wall, fnl.wall, "s", 1.3);
   g_print ("  CPU time: %.3g s against %.3g s\n", tracy.cpu_seconds, fnl.cpu_seconds);
   fnl_bench_report_limit (".tracy, peak memory", tracy.peak_megabytes, "MB", 200);
 }

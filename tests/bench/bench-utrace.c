@@ -158,7 +158,7 @@ main (void)
   g_autofree char *tenth_path = NULL;
   FnlBenchUsage usage, tenth_usage;
   guint64 n_scopes;
-  double floor_seconds;
+  FnlBenchSpread floor_seconds;
 
   if (game == NULL)
     return FNL_BENCH_SKIPPED;
@@ -172,13 +172,13 @@ main (void)
   usage = fnl_bench_run_load (path, RUNS);
   tenth_usage = fnl_bench_run_load (tenth_path, RUNS);
 
-  fnl_bench_report_ratio ("Unreal trace, 30 million scopes, whole process, against the floor",
-                          usage.seconds, floor_seconds, "s", 2);
+  fnl_bench_report_spreads ("Unreal trace, 30 million scopes, whole process, against the floor",
+                            usage.wall, floor_seconds, "s", 2);
   g_print ("Unreal trace, CPU time on all cores: %.4g s\n", usage.cpu_seconds);
   fnl_bench_report_limit ("Unreal trace, loaded model",
                           measure_model (path, n_scopes) / (double) n_scopes, "bytes a span", 10);
-  fnl_bench_report_ratio ("Unreal trace, time for ten times the scopes", usage.seconds,
-                          tenth_usage.seconds, "s", 11);
+  fnl_bench_report_spreads ("Unreal trace, time for ten times the scopes", usage.wall,
+                            tenth_usage.wall, "s", 11);
   fnl_bench_report_ratio ("Unreal trace, peak memory for ten times the scopes",
                           usage.peak_megabytes, tenth_usage.peak_megabytes, "MB", 11);
 

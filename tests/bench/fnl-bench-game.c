@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <sys/wait.h>
 
-#include "fnl-bench.h"
+#define FLOOR_RUNS 3
 
 static char *
 run_for_output (const char *const *argv)
@@ -109,13 +109,20 @@ fnl_bench_game_free (FnlBenchGame *self)
   g_free (self);
 }
 
-double
+FnlBenchSpread
 fnl_bench_game_measure_floor (const FnlBenchGame *self)
 {
   g_autofree char *program = build_tool ("json_floor.cpp");
-  g_autofree char *seconds = run_for_output ((const char *[]){ program, self->path, NULL });
+  double seconds[FLOOR_RUNS];
 
-  return g_ascii_strtod (seconds, NULL);
+  for (guint i = 0; i < FLOOR_RUNS; i++)
+    {
+      g_autofree char *output = run_for_output ((const char *[]){ program, self->path, NULL });
+
+      seconds[i] = g_ascii_strtod (output, NULL);
+    }
+
+  return fnl_bench_find_spread (seconds, FLOOR_RUNS);
 }
 
 static guint64
@@ -189,18 +196,24 @@ run_once (const char *const *argv)
 FnlBenchUsage
 fnl_bench_run_process (const char *const *argv, guint runs)
 {
-  FnlBenchUsage best = run_once (argv);
+  g_autofree double *seconds = g_new (double, runs);
+  g_autofree double *cpu_seconds = g_new (double, runs);
+  g_autofree double *megabytes = g_new (double, runs);
+  FnlBenchSpread wall;
 
-  for (guint i = 1; i < runs; i++)
+  for (guint i = 0; i < runs; i++)
     {
       FnlBenchUsage usage = run_once (argv);
 
-      best.seconds = MIN (best.seconds, usage.seconds);
-      best.cpu_seconds = MIN (best.cpu_seconds, usage.cpu_seconds);
-      best.peak_megabytes = MIN (best.peak_megabytes, usage.peak_megabytes);
+      seconds[i] = usage.seconds;
+      cpu_seconds[i] = usage.cpu_seconds;
+      megabytes[i] = usage.peak_megabytes;
     }
 
-  return best;
+  wall = fnl_bench_find_spread (seconds, runs);
+
+  return (FnlBenchUsage){ wall.median, fnl_bench_find_spread (cpu_seconds, runs).median,
+                          fnl_bench_find_spread (megabytes, runs).median, wall };
 }
 
 FnlBenchUsage

@@ -5,6 +5,7 @@
 
 #include <sys/resource.h>
 
+#include "fnl-bench.h"
 #include "fnl-session.h"
 
 G_BEGIN_DECLS
@@ -32,7 +33,7 @@ FnlBenchGame *fnl_bench_game_new (guint64 n_spans);
 void fnl_bench_game_free (FnlBenchGame *self);
 
 /* In seconds. */
-double fnl_bench_game_measure_floor (const FnlBenchGame *self);
+FnlBenchSpread fnl_bench_game_measure_floor (const FnlBenchGame *self);
 
 /* Aborts unless @session has the generator's totals. */
 void fnl_bench_game_check (const FnlBenchGame *self, const FnlSession *session);
@@ -42,11 +43,12 @@ typedef struct
   double seconds;
   double cpu_seconds;
   double peak_megabytes;
+  FnlBenchSpread wall; /* of `seconds` */
 } FnlBenchUsage;
 
 double fnl_bench_get_cpu_seconds (const struct rusage *usage);
 
-/* The least that @runs runs of a program took. It must succeed; its output is dropped. A child
+/* The medians of @runs runs of a program. It must succeed; its output is dropped. A child
  * starts with the peak memory of its parent, so call this before loading anything large. */
 FnlBenchUsage fnl_bench_run_process (const char *const *argv, guint runs);
 

@@ -9,8 +9,13 @@ bench_game_dep = declare_dependency(
 )
 load_trace = executable('load-trace', 'load-trace.c', dependencies: formats_dep)
 
-benchmark('json', executable('bench-json', 'bench-json.c', dependencies: bench_game_dep),
-          depends: load_trace, kwargs: benchmark_defaults)
+benchmark('json',
+  executable('bench-json', 'bench-json.c',
+             c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+             dependencies: bench_game_dep),
+  depends: [fenceline_cli, load_trace],
+  kwargs: benchmark_defaults,
+)
 
 benchmark('perfetto', executable('bench-perfetto', 'bench-perfetto.c', dependencies: bench_game_dep),
           depends: load_trace, kwargs: benchmark_defaults)

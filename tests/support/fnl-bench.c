@@ -15,22 +15,13 @@ fnl_bench_now (void)
   return (double) now.tv_sec + (double) now.tv_nsec * 1e-9;
 }
 
-double
-fnl_bench_best_of (guint runs, FnlBenchFunc func, gpointer data)
+static void
+print_ratio (double ratio, double target)
 {
-  double best = G_MAXDOUBLE;
-
-  for (guint i = 0; i < runs; i++)
-    {
-      double start = fnl_bench_now ();
-      double elapsed;
-
-      func (data);
-      elapsed = fnl_bench_now () - start;
-      best = MIN (best, elapsed);
-    }
-
-  return best;
+  if (target == FNL_BENCH_NO_TARGET)
+    g_print ("ratio %.3g\n", ratio);
+  else
+    g_print ("ratio %.3g (target %.3g: %s)\n", ratio, target, ratio <= target ? "met" : "MISSED");
 }
 
 void
@@ -40,10 +31,8 @@ fnl_bench_report_ratio (const char *what,
                         const char *unit,
                         double target_ratio)
 {
-  double ratio = value / baseline;
-
-  g_print ("%s: %.4g %s, baseline %.4g %s, ratio %.3g (target %g: %s)\n", what, value, unit,
-           baseline, unit, ratio, target_ratio, ratio <= target_ratio ? "met" : "MISSED");
+  g_print ("%s: %.4g %s, baseline %.4g %s, ", what, value, unit, baseline, unit);
+  print_ratio (value / baseline, target_ratio);
 }
 
 static int
@@ -68,12 +57,9 @@ fnl_bench_report_spreads (const char *what,
                           const char *unit,
                           double target_ratio)
 {
-  double ratio = value.median / baseline.median;
-
-  g_print (
-      "%s: %.4g %s (%.4g to %.4g), baseline %.4g %s (%.4g to %.4g), ratio %.3g (target %.3g: %s)\n",
-      what, value.median, unit, value.min, value.max, baseline.median, unit, baseline.min,
-      baseline.max, ratio, target_ratio, ratio <= target_ratio ? "met" : "MISSED");
+  g_print ("%s: %.4g %s (%.4g to %.4g), baseline %.4g %s (%.4g to %.4g), ", what, value.median,
+           unit, value.min, value.max, baseline.median, unit, baseline.min, baseline.max);
+  print_ratio (value.median / baseline.median, target_ratio);
 }
 
 void

@@ -15,9 +15,6 @@ double fnl_bench_now (void);
 /* The CPU time of the calling thread. */
 double fnl_bench_thread_seconds (void);
 
-/* The shortest of @runs calls, in seconds. */
-double fnl_bench_best_of (guint runs, FnlBenchFunc func, gpointer data);
-
 /* The median of several measurements, and how far they spread. */
 typedef struct
 {

@@ -224,7 +224,7 @@ read_quickly (FnlChromeParser *parser,
   if (field <= FNL_CHROME_TID || field == FNL_CHROME_CAT)
     return read_repeated_quickly (&parser->value_guesses[field], cursor, at, field, event);
 
-  if (field == FNL_CHROME_PH && at[0] == '"' && g_ascii_isalpha (at[1]) && at[2] == '"')
+  if (field == FNL_CHROME_PH && at[0] == '"' && at[1] != '"' && at[1] != '\\' && at[2] == '"')
     {
       event->values[field] = (FnlJsonValue){ { at + 1, 1 }, FNL_JSON_STRING, FALSE };
       return at + 3;
