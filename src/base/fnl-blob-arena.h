@@ -13,6 +13,7 @@ typedef struct
   /* private */
   FnlPagedArray blocks;
   gsize used;
+  guint16 *recent_strings; /* by hash: where they are in the last block; NULL in a copy */
 } FnlBlobArena;
 
 void fnl_blob_arena_init (FnlBlobArena *heap);
@@ -24,6 +25,43 @@ FnlBlobRef fnl_blob_arena_add (FnlBlobArena *heap, FnlTime time, gconstpointer d
 
 /* Returns the entry's data, or an empty string if @ref is 0 or was dropped. @size may be NULL. */
 const char *fnl_blob_arena_get (const FnlBlobArena *heap, FnlBlobRef ref, gsize *size);
+
+/* Whether @ref was added to @heap, or to its source before it was copied. */
+gboolean fnl_blob_arena_has (const FnlBlobArena *heap, FnlBlobRef ref);
+
+/* Writes an entry piece by piece. A string that a nearby entry also has takes only two bytes, which
+ * point back to it. So the entry's bytes must be read where they are, and never copied. */
+typedef struct
+{
+  /* private */
+  FnlBlobArena *heap;
+  guint8 *block;
+  gsize start;
+} FnlBlobWriter;
+
+/* Begins an entry whose pieces have at most @max_size bytes, counting strings with their NUL. */
+void fnl_blob_writer_begin (FnlBlobWriter *self,
+                            FnlBlobArena *heap,
+                            FnlTime time,
+                            guint32 max_size);
+
+/* Like fnl_blob_writer_begin(), but goes on with the entry @ref, which no copy may have. Returns
+ * FALSE unless it is the last one and has room. */
+gboolean fnl_blob_writer_resume (FnlBlobWriter *self,
+                                 FnlBlobArena *heap,
+                                 FnlBlobRef ref,
+                                 FnlTime time,
+                                 gsize max_size);
+
+void fnl_blob_writer_add_data (FnlBlobWriter *self, gconstpointer data, gsize size);
+
+/* @text must be UTF-8. */
+void fnl_blob_writer_add_string (FnlBlobWriter *self, const char *text);
+FnlBlobRef fnl_blob_writer_end (FnlBlobWriter *self);
+
+/* Reads the string at the start of the @size bytes of @data, whether it is spelled out or points
+ * back. Sets @n_read to the bytes that it takes there. Returns NULL if it is cut off. */
+const char *fnl_blob_read_string (const guint8 *data, gsize size, gsize *n_read);
 
 /* Block access, for saving an arena that has dropped nothing. An empty arena that takes the saved
  * blocks in order resolves the same references. */

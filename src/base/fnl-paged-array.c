@@ -4,6 +4,21 @@
 
 #include <string.h>
 
+/* The writes to a packed array between two sweeps. Tasks get their moments from several threads,
+ * whose data arrives in turn, so a page must stay open for thousands of elements. */
+#define SWEEP_INTERVAL 65536
+
+/* Sweeps are put off so that at least this many writes pay for each page that is unpacked, and for
+ * each that is looked at. So edits at random places cost memory, and never much time. */
+#define WRITES_PER_UNPACKING 128
+#define WRITES_PER_PAGE 8
+
+static FnlPackedPage *
+get_packed (FnlPage *page)
+{
+  return (FnlPackedPage *) fnl_page_get_packed (page);
+}
+
 static GBytes **
 bytes_at (const FnlPagedArray *array, FnlPage *page, guint32 slot)
 {
@@ -23,6 +38,8 @@ page_unref (const FnlPagedArray *array, FnlPage *page)
   if (!g_atomic_int_dec_and_test (&page->references))
     return;
 
+  if (get_packed (page) != NULL)
+    fnl_packed_page_clear (get_packed (page));
   release_elements (array, page, 0, page->length);
   g_free (page);
 }
@@ -48,6 +65,102 @@ page_new (const FnlPagedArray *array, guint32 capacity)
   return page;
 }
 
+/* Returns a full page whose FnlPackedPage is still to be initialized. */
+static FnlPage *
+packed_page_new (const FnlPagedArray *array)
+{
+  FnlPage *page = g_malloc (sizeof (FnlPage) + fnl_packed_page_get_struct_size (array->packing));
+
+  *page = (FnlPage){ .references = 1, .length = FNL_PAGE_LENGTH };
+
+  return page;
+}
+
+static FnlPage *
+packed_page_new_copy (const FnlPagedArray *array, const FnlPackedPage *source)
+{
+  FnlPage *page = packed_page_new (array);
+
+  fnl_packed_page_init_copy (get_packed (page), source);
+
+  return page;
+}
+
+static void
+replace_page (const FnlPagedArray *array, FnlPage **place, FnlPage *page)
+{
+  page_unref (array, *place);
+  *place = page;
+}
+
+/* Packs the page at @place of a table that no copy shares, if it is full. */
+static void
+pack_page (const FnlPagedArray *array, FnlPage **place)
+{
+  FnlPage *page;
+
+  if ((*place)->length < FNL_PAGE_LENGTH || get_packed (*place) != NULL)
+    return;
+
+  page = packed_page_new (array);
+  fnl_packed_page_init (get_packed (page), array->packing, (*place)->elements);
+  replace_page (array, place, page);
+}
+
+static void
+unpack_page (const FnlPagedArray *array, FnlPage **place)
+{
+  FnlPage *page = page_new (array, FNL_PAGE_LENGTH);
+
+  memset (page->elements, 0, (gsize) FNL_PAGE_LENGTH * array->element_size);
+  for (; page->length < FNL_PAGE_LENGTH; page->length++)
+    fnl_packed_page_read (get_packed (*place), page->length,
+                          page->elements + (gsize) page->length * array->element_size);
+  replace_page (array, place, page);
+}
+
+/* Whether @page was edited since the last sweep, and after the last copy was made. */
+static gboolean
+is_being_edited (FnlPage *page)
+{
+  return g_atomic_int_get (&page->references) == 1 && page->is_edited;
+}
+
+static void
+sweep (const FnlPagedArray *array, FnlPageTable *table)
+{
+  guint64 patience = (guint64) table->n_unpacked * WRITES_PER_UNPACKING
+                     + (guint64) table->length * WRITES_PER_PAGE;
+
+  for (guint32 i = 0; i < table->length; i++)
+    if (is_being_edited (table->pages[i]))
+      table->pages[i]->is_edited = FALSE;
+    else
+      pack_page (array, &table->pages[i]);
+
+  table->patience = MIN (patience, G_MAXINT32);
+  table->n_writes = table->n_unpacked = 0;
+}
+
+/* Gets a packed array ready for a write to the page at @position, which may be a new one. */
+static void
+prepare_write (const FnlPagedArray *array, FnlPageTable *table, guint32 position)
+{
+  if (++table->n_writes > SWEEP_INTERVAL + table->patience)
+    sweep (array, table);
+
+  if (position == table->length)
+    {
+      if (position > 0 && !is_being_edited (table->pages[position - 1]))
+        pack_page (array, &table->pages[position - 1]);
+    }
+  else if (get_packed (table->pages[position]) != NULL)
+    {
+      unpack_page (array, &table->pages[position]);
+      table->n_unpacked++;
+    }
+}
+
 /* Returns a page table that no copy shares, with room for @capacity pages. */
 static FnlPageTable *
 own_table (FnlPagedArray *array, guint32 capacity)
@@ -64,6 +177,12 @@ own_table (FnlPagedArray *array, guint32 capacity)
   *table = (FnlPageTable){ .references = 1,
                            .capacity = capacity,
                            .first_page = array->first / FNL_PAGE_LENGTH };
+  if (old != NULL)
+    {
+      table->n_writes = old->n_writes;
+      table->patience = old->patience;
+      table->n_unpacked = old->n_unpacked;
+    }
   for (guint32 i = 0; old != NULL && i < old->length; i++)
     {
       g_atomic_int_inc (&old->pages[i]->references);
@@ -83,6 +202,9 @@ own_page (FnlPagedArray *array, guint64 index)
   FnlPageTable *table = own_table (array, position + 1);
   FnlPage *old;
   FnlPage *page;
+
+  if (array->packing != NULL)
+    prepare_write (array, table, position);
 
   /* Most arrays stay tiny, so the first page grows step by step. */
   if (position == table->length)
@@ -116,6 +238,12 @@ fnl_paged_array_init_holding_bytes (FnlPagedArray *array, gsize element_size)
 }
 
 void
+fnl_paged_array_init_packed (FnlPagedArray *array, const FnlPacking *packing)
+{
+  *array = (FnlPagedArray){ .element_size = packing->element_size, .packing = packing };
+}
+
+void
 fnl_paged_array_init_copy (FnlPagedArray *array, const FnlPagedArray *source)
 {
   *array = *source;
@@ -127,8 +255,23 @@ void
 fnl_paged_array_clear (FnlPagedArray *array)
 {
   table_unref (array, array->table);
-  *array =
-      (FnlPagedArray){ .element_size = array->element_size, .holds_bytes = array->holds_bytes };
+  *array = (FnlPagedArray){ .packing = array->packing,
+                            .element_size = array->element_size,
+                            .holds_bytes = array->holds_bytes };
+}
+
+gpointer
+fnl_paged_array_read (const FnlPagedArray *array, guint64 index, gpointer element)
+{
+  const FnlPage *page = fnl_paged_array_get_page (array, index);
+  gsize slot = index % FNL_PAGE_LENGTH;
+
+  if (fnl_page_get_packed (page) == NULL)
+    return memcpy (element, page->elements + slot * array->element_size, array->element_size);
+
+  fnl_packed_page_read (fnl_page_get_packed (page), slot, element);
+
+  return element;
 }
 
 gpointer
@@ -143,9 +286,14 @@ fnl_paged_array_append (FnlPagedArray *array)
 gpointer
 fnl_paged_array_edit (FnlPagedArray *array, guint64 index)
 {
+  FnlPage *page;
+
   g_assert (fnl_paged_array_has (array, index));
 
-  return own_page (array, index)->elements + index % FNL_PAGE_LENGTH * array->element_size;
+  page = own_page (array, index);
+  page->is_edited = TRUE;
+
+  return page->elements + index % FNL_PAGE_LENGTH * array->element_size;
 }
 
 void
@@ -204,8 +352,14 @@ fnl_paged_array_get_memory_size (const FnlPagedArray *array)
   gsize size = 0;
 
   for (guint32 i = 0; array->table != NULL && i < array->table->length; i++)
-    size += sizeof (FnlPage *) + sizeof (FnlPage)
-            + (gsize) array->table->pages[i]->capacity * array->element_size;
+    {
+      const FnlPage *page = array->table->pages[i];
+
+      size += sizeof (FnlPage *) + sizeof (FnlPage) + (gsize) page->capacity * array->element_size;
+      if (fnl_page_get_packed (page) != NULL)
+        size += fnl_packed_page_get_struct_size (array->packing)
+                + fnl_packed_page_get_data_size (fnl_page_get_packed (page));
+    }
 
   for (guint64 i = array->first; array->holds_bytes && i < array->end; i++)
     size += g_bytes_get_size (*(GBytes *const *) fnl_paged_array_get (array, i));
@@ -213,153 +367,83 @@ fnl_paged_array_get_memory_size (const FnlPagedArray *array)
   return size;
 }
 
-static inline FnlTime
-time_at (const FnlPagedArray *array, guint64 index)
+void
+fnl_paged_array_pack (FnlPagedArray *array)
 {
-  return *fnl_paged_array_at (array, FnlTime, index);
-}
+  FnlPageTable *table;
 
-static guint64
-search_between (const FnlPagedArray *array, guint64 low, guint64 high, FnlTime time)
-{
-  while (low < high)
-    {
-      guint64 middle = low + (high - low) / 2;
+  g_return_if_fail (array->packing != NULL);
 
-      if (time_at (array, middle) < time)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-
-  return low;
-}
-
-typedef struct
-{
-  FnlTime time;
-  gsize position; /* among the elements that are being sorted */
-} SortKey;
-
-/* A stable merge sort. Traces come in sorted runs that overlap only a little, so each merge leaves
- * the keys that are already in place untouched. @scratch has room for half of the keys. */
-static void
-sort_keys (SortKey *keys, gsize count, SortKey *scratch)
-{
-  SortKey *right = keys + count / 2, *out = right;
-  gsize n_moving;
-
-  if (count < 2)
+  if (array->end < FNL_PAGE_LENGTH)
     return;
 
-  sort_keys (keys, count / 2, scratch);
-  sort_keys (right, count - count / 2, scratch);
-
-  while (out > keys && out[-1].time > right->time)
-    out--;
-  n_moving = right - out;
-  for (gsize i = 0; i < n_moving; i++)
-    scratch[i] = out[i];
-
-  for (gsize i = 0; i < n_moving;)
-    *out++ = right == keys + count || scratch[i].time <= right->time ? scratch[i++] : *right++;
+  table = own_table (array, 0);
+  for (guint32 i = 0; i < table->length; i++)
+    pack_page (array, &table->pages[i]);
 }
 
-/* Sorts the elements from @from on. Each cycle of the permutation is followed in place, so that
- * elements are moved once at most, and the array is never held twice. */
+void
+fnl_paged_array_append_page (FnlPagedArray *array, const FnlPackedPage *page)
+{
+  FnlPageTable *table;
+
+  g_return_if_fail (array->packing != NULL && array->end % FNL_PAGE_LENGTH == 0);
+
+  table = own_table (array, array->end / FNL_PAGE_LENGTH - array->first / FNL_PAGE_LENGTH + 1);
+  table->pages[table->length++] = packed_page_new_copy (array, page);
+  array->end += FNL_PAGE_LENGTH;
+}
+
 static void
-sort_from (FnlPagedArray *array, guint64 from)
+replace_texts_of_packed_page (FnlPagedArray *array,
+                              guint64 index,
+                              FnlReplaceTextFunc func,
+                              gpointer data)
 {
-  gsize count = array->end - from, size = array->element_size;
-  g_autofree SortKey *keys = g_new (SortKey, count + count / 2);
-  g_autofree gpointer first = g_malloc (size);
+  FnlPageTable *table = own_table (array, 0);
+  FnlPage **place = &table->pages[index / FNL_PAGE_LENGTH - table->first_page];
+  FnlPackedPage *packed;
 
-  /* Editing one element of each page makes sure that no copy shares the pages that are written. */
-  for (gsize i = 0; i < count; i++)
-    {
-      if (i == 0 || (from + i) % FNL_PAGE_LENGTH == 0)
-        fnl_paged_array_edit (array, from + i);
-      keys[i] = (SortKey){ time_at (array, from + i), i };
-    }
-  sort_keys (keys, count, keys + count);
-
-  for (gsize start = 0; start < count; start++)
-    {
-      gsize hole = start;
-
-      if (keys[start].position == start)
-        continue;
-
-      memcpy (first, fnl_paged_array_get (array, from + start), size);
-      for (gsize next; keys[hole].position != hole; hole = next)
-        {
-          next = keys[hole].position;
-          keys[hole].position = hole;
-          memcpy ((gpointer) fnl_paged_array_get (array, from + hole),
-                  next == start ? first : fnl_paged_array_get (array, from + next), size);
-        }
-    }
+  replace_page (array, place, packed_page_new_copy (array, get_packed (*place)));
+  packed = get_packed (*place);
+  for (guint i = 0; i < packed->n_texts; i++)
+    func (data, &packed->texts[i]);
 }
 
-guint64
-fnl_paged_array_sort (FnlPagedArray *array)
+static gboolean
+has_texts (const FnlPacking *packing)
 {
-  guint64 first_new = array->sorted_end;
-  FnlTime earliest = G_MAXINT64;
-  gboolean is_sorted = TRUE;
-  guint64 from;
+  for (guint i = 0; i < packing->n_members; i++)
+    if (packing->members[i].kind == FNL_MEMBER_TEXT)
+      return TRUE;
 
-  for (guint64 i = first_new; i < array->end; i++)
-    {
-      earliest = MIN (earliest, time_at (array, i));
-      is_sorted = is_sorted && (i == array->first || time_at (array, i - 1) <= time_at (array, i));
-    }
-  array->sorted_end = array->end;
-  if (is_sorted)
-    return first_new;
-
-  from = search_between (array, array->first, first_new, earliest + 1);
-  sort_from (array, from);
-
-  return from;
+  return FALSE;
 }
 
-guint64
-fnl_paged_array_search (const FnlPagedArray *array, FnlTime time)
+void
+fnl_paged_array_replace_texts (FnlPagedArray *array, FnlReplaceTextFunc func, gpointer data)
 {
-  return search_between (array, array->first, array->end, time);
-}
+  const FnlPacking *packing = array->packing;
 
-guint64
-fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime time)
-{
-  guint64 step = 1;
+  g_return_if_fail (packing != NULL);
 
-  while (index + step <= array->end && time_at (array, index + step - 1) < time)
-    {
-      index += step;
-      step *= 2;
-    }
+  if (!has_texts (packing))
+    return;
 
-  return search_between (array, index, MIN (index + step - 1, array->end), time);
-}
+  /* A page with dropped elements is done one by one, since their texts may have been freed. */
+  for (guint64 index = array->first; index < array->end;)
+    if (index % FNL_PAGE_LENGTH == 0
+        && fnl_page_get_packed (fnl_paged_array_get_page (array, index)) != NULL)
+      {
+        replace_texts_of_packed_page (array, index, func, data);
+        index += FNL_PAGE_LENGTH;
+      }
+    else
+      {
+        gpointer element = fnl_paged_array_edit (array, index++);
 
-guint64
-fnl_paged_array_search_near (const FnlPagedArray *array, guint64 index, guint64 guess, FnlTime time)
-{
-  guint64 high = CLAMP (guess, index, array->end);
-
-  if (high < array->end && time_at (array, high) < time)
-    return fnl_paged_array_search_from (array, high + 1, time);
-
-  for (guint64 step = 1; high > index; step *= 2)
-    {
-      guint64 low = high - MIN (step, high - index);
-
-      if (time_at (array, low) < time)
-        return search_between (array, low + 1, high, time);
-      high = low;
-    }
-
-  return high;
+        for (guint i = 0; i < packing->n_members; i++)
+          if (packing->members[i].kind == FNL_MEMBER_TEXT)
+            func (data, G_STRUCT_MEMBER_P (element, packing->members[i].offset));
+      }
 }

@@ -2,20 +2,24 @@
  *
  * Elements live in shared pages. A copy takes constant time and never changes: the writer clones a
  * page before it touches one that a copy still holds. Indices stay the same when old elements are
- * dropped, so they run from `first` up to `end`. */
+ * dropped, so they run from `first` up to `end`.
+ *
+ * A *packed* array keeps its full pages as FnlPackedPages, in a fraction of the memory. Its
+ * elements have no address, so they are read by value. It is changed like any other: a page is
+ * unpacked for an edit, and packed again once it has been left alone for a while. */
 
 #pragma once
 
 #include "fnl-basics.h"
+#include "fnl-packed-page.h"
 #include "fnl-time.h"
-
-#define FNL_PAGE_LENGTH 512
 
 typedef struct
 {
   int references; /* atomic */
   guint32 length;
-  guint32 capacity;
+  guint32 capacity;   /* 0 if `elements` holds an FnlPackedPage */
+  gboolean is_edited; /* since the last sweep */
   _Alignas(8) guint8 elements[];
 } FnlPage;
 
@@ -24,6 +28,12 @@ typedef struct
   int references; /* atomic */
   guint32 length;
   guint32 capacity;
+
+  /* A sweep packs the pages that are no longer being edited. */
+  guint32 n_writes;   /* since the last sweep */
+  guint32 patience;   /* how many more writes than usual the next sweep waits for */
+  guint32 n_unpacked; /* pages, since the last sweep */
+
   guint64 first_page;
   FnlPage *pages[];
 } FnlPageTable;
@@ -37,6 +47,7 @@ typedef struct
   /* private */
   guint64 sorted_end;
   FnlPageTable *table;
+  const FnlPacking *packing; /* or NULL */
   guint32 element_size;
   gboolean holds_bytes;
 } FnlPagedArray;
@@ -46,6 +57,9 @@ void fnl_paged_array_init (FnlPagedArray *array, gsize element_size);
 /* Initializes @array for elements whose first member is a GBytes pointer, which the array then
  * owns. */
 void fnl_paged_array_init_holding_bytes (FnlPagedArray *array, gsize element_size);
+
+/* @packing must outlast the array and its copies. */
+void fnl_paged_array_init_packed (FnlPagedArray *array, const FnlPacking *packing);
 
 void fnl_paged_array_init_copy (FnlPagedArray *array, const FnlPagedArray *source);
 
@@ -66,21 +80,87 @@ fnl_paged_array_has (const FnlPagedArray *array, guint64 index)
   return index >= array->first && index < array->end;
 }
 
-static inline gconstpointer
-fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
+static inline const FnlPage *
+fnl_paged_array_get_page (const FnlPagedArray *array, guint64 index)
 {
-  const FnlPage *page;
-
   /* Tells the static analyzer that an array that holds @index has a table. */
   if (array->table == NULL)
     __builtin_unreachable ();
 
-  page = array->table->pages[index / FNL_PAGE_LENGTH - array->table->first_page];
+  return array->table->pages[index / FNL_PAGE_LENGTH - array->table->first_page];
+}
 
-  return page->elements + index % FNL_PAGE_LENGTH * array->element_size;
+/* The packed form of @page, or NULL if it holds plain elements. */
+static inline const FnlPackedPage *
+fnl_page_get_packed (const FnlPage *page)
+{
+  return page->capacity == 0 ? (gconstpointer) page->elements : NULL;
+}
+
+/* The address of an element of an array that is not packed. */
+static inline gconstpointer
+fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
+{
+  g_assert (array->packing == NULL);
+
+  return fnl_paged_array_get_page (array, index)->elements
+         + index % FNL_PAGE_LENGTH * array->element_size;
 }
 
 #define fnl_paged_array_at(array, Type, index) ((const Type *) fnl_paged_array_get (array, index))
+
+/* Copies an element of any array to @element, and returns that. */
+gpointer fnl_paged_array_read (const FnlPagedArray *array, guint64 index, gpointer element)
+    __attribute__ ((returns_nonnull));
+
+#define fnl_paged_array_value(array, Type, index)                                                  \
+  (*(const Type *) fnl_paged_array_read (array, index, &(Type){ 0 }))
+
+/* One number of an element of a packed array, which is quicker to read than all. @member is its
+ * place in the packing's members. */
+static inline gint64
+fnl_paged_array_get_number (const FnlPagedArray *array, guint64 index, guint member)
+{
+  const FnlPage *page = fnl_paged_array_get_page (array, index);
+  const FnlPackedPage *packed = fnl_page_get_packed (page);
+  gsize slot = index % FNL_PAGE_LENGTH;
+
+  return packed != NULL ? (gint64) fnl_packed_column_decode (&packed->columns[member],
+                                                             packed->rows + slot * packed->row_size)
+                        : fnl_member_get (array->packing->members[member],
+                                          page->elements + slot * array->element_size);
+}
+
+/* Ask the processor to fetch an element that will be read soon. Where it is depends on its page's
+ * header, so a loop asks for that some steps earlier. */
+
+static inline void
+fnl_paged_array_prefetch_header (const FnlPagedArray *array, guint64 index)
+{
+  const FnlPage *page = fnl_paged_array_get_page (array, index);
+
+  __builtin_prefetch (page);
+  __builtin_prefetch (page->elements + sizeof (FnlPackedPage));
+}
+
+static inline void
+fnl_paged_array_prefetch (const FnlPagedArray *array, guint64 index)
+{
+  const FnlPage *page = fnl_paged_array_get_page (array, index);
+  const FnlPackedPage *packed = fnl_page_get_packed (page);
+  gsize slot = index % FNL_PAGE_LENGTH;
+
+  __builtin_prefetch (packed != NULL ? packed->rows + slot * packed->row_size
+                                     : page->elements + slot * array->element_size);
+}
+
+/* The first index from @index on at which one of @n_members times, from the place @member on, is
+ * before @time and is not FNL_TIME_NONE; or `end`. It skips packed pages that have none. */
+guint64 fnl_paged_array_find_earlier (const FnlPagedArray *array,
+                                      guint64 index,
+                                      guint member,
+                                      guint n_members,
+                                      FnlTime time);
 
 /* Appending and editing return an element to write to, which is valid until the next call on
  * @array. An appended one is zeroed. */
@@ -103,7 +183,32 @@ void fnl_paged_array_truncate (FnlPagedArray *array, guint64 index);
 
 gsize fnl_paged_array_get_memory_size (const FnlPagedArray *array);
 
+/* Packs all full pages of a packed array now. */
+void fnl_paged_array_pack (FnlPagedArray *array);
+
+/* Appends a copy of @page to a packed array whose last page is full. */
+void fnl_paged_array_append_page (FnlPagedArray *array, const FnlPackedPage *page);
+
+/* Lets @func replace each text of a packed array. Texts that are the same must stay so. */
+typedef void (*FnlReplaceTextFunc) (gpointer data, const char **text);
+void fnl_paged_array_replace_texts (FnlPagedArray *array, FnlReplaceTextFunc func, gpointer data);
+
 /* Sorting and searching, for elements whose first member is an FnlTime */
+
+static inline FnlTime
+fnl_paged_array_get_time (const FnlPagedArray *array, guint64 index)
+{
+  return array->packing != NULL ? fnl_paged_array_get_number (array, index, 0)
+                                : *fnl_paged_array_at (array, FnlTime, index);
+}
+
+/* For a packed array whose elements begin like an FnlRange. */
+static inline FnlRange
+fnl_paged_array_get_range (const FnlPagedArray *array, guint64 index)
+{
+  return (FnlRange){ fnl_paged_array_get_number (array, index, 0),
+                     fnl_paged_array_get_number (array, index, 1) };
+}
 
 /* Stably sorts what was appended since the last call into the rest. Returns the first index that is
  * new or has moved. */
@@ -124,11 +229,16 @@ guint64 fnl_paged_array_search_near (const FnlPagedArray *array,
                                      FnlTime time);
 
 /* Loops that declare `const Type *item` and its index, `item_index`. `break` only skips an item.
- * FNL_FOR_RANGE is for an array that is sorted by time. */
+ * The item of a packed array is a copy, which the next one overwrites. FNL_FOR_RANGE is for an
+ * array that is sorted by time. */
 #define FNL_FOR_INDICES(Type, item, array, from, to)                                               \
-  for (guint64 item##_index = (from), item##_end = (to); item##_index < item##_end;                \
-       item##_index++)                                                                             \
-    for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
+  for (Type item##_copy, *item##_room = &item##_copy; item##_room != NULL; item##_room = NULL)     \
+    for (guint64 item##_index = (from), item##_end = (to); item##_index < item##_end;              \
+         item##_index++)                                                                           \
+      for (const Type *item = (array)->packing != NULL                                             \
+                                  ? fnl_paged_array_read (array, item##_index, item##_room)        \
+                                  : fnl_paged_array_get (array, item##_index);                     \
+           item != NULL; item = NULL)
 #define FNL_FOR_ALL(Type, item, array)                                                             \
   FNL_FOR_INDICES (Type, item, array, (array)->first, (array)->end)
 #define FNL_FOR_RANGE(Type, item, array, range)                                                    \

@@ -8,6 +8,8 @@ base_sources = files(
   'fnl-interner.c',
   'fnl-out-of-memory.c',
   'fnl-output.c',
+  'fnl-packed-page.c',
+  'fnl-paged-array-search.c',
   'fnl-paged-array.c',
   'fnl-parallel.c',
   'fnl-phrase.c',

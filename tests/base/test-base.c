@@ -9,6 +9,7 @@ main (int argc, char **argv)
 
   add_containers_tests ();
   add_output_tests ();
+  add_packed_array_tests ();
   add_text_tests ();
 
   return g_test_run ();
