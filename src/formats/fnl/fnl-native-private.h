@@ -66,6 +66,11 @@ typedef struct
   GPtrArray *busy_tracks;
   gsize n_unsettled_bytes;
 
+  gsize n_event_bytes;       /* unpacked, since events were last settled */
+  FnlTime latest_event;      /* or FNL_TIME_NONE */
+  FnlTime latest_left_event; /* what `latest_event` was when events were last settled */
+  gsize n_left_passes;       /* that stayed staged then */
+
   GPtrArray *tracks; /* FnlNativeTrack, by FnlTrackId */
   FnlIdMap threads;
   FnlIdMap queues;

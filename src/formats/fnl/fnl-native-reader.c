@@ -14,19 +14,42 @@
  * cache. */
 #define BATCH_SIZE (4 << 20)
 
+/* A staged flow or pass takes many times the memory of its record, so events are settled after
+ * fewer bytes. Passes that stay staged are sorted again, so each adds to that number. */
+#define EVENT_BATCH_SIZE (256 << 10)
+#define EVENT_BYTES_PER_LEFT_PASS 16
+
 static void
 settle (FnlNativeReader *self, gboolean is_final)
 {
   fnl_native_read_scopes (self);
   fnl_native_settle_ordered (self, is_final);
 
+  self->n_left_passes = 0;
   for (guint i = 0; i < self->tracks->len; i++)
-    if (self->tracks->pdata[i] != NULL)
-      fnl_native_settle_passes (self, self->tracks->pdata[i], is_final);
+    {
+      FnlNativeTrack *track = self->tracks->pdata[i];
+
+      if (track == NULL || track->passes == NULL)
+        continue;
+
+      fnl_native_settle_passes (self, track, is_final);
+      self->n_left_passes += track->passes->len;
+    }
 
   if (self->watermark != FNL_TIME_NONE)
     fnl_builder_settle_flows (self->builder, self->watermark);
-  self->n_unsettled_bytes = 0;
+  self->n_unsettled_bytes = self->n_event_bytes = 0;
+  self->latest_left_event = self->latest_event;
+}
+
+/* Waits for the watermark to pass what was left the last time, so that a stream whose watermarks lag
+ * behind does not have the same events sorted again and again. */
+static gboolean
+has_many_events_to_settle (const FnlNativeReader *self)
+{
+  return self->watermark > self->latest_left_event
+         && self->n_event_bytes > EVENT_BATCH_SIZE + self->n_left_passes * EVENT_BYTES_PER_LEFT_PASS;
 }
 
 static void
@@ -124,7 +147,7 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
   const FnlWireBlockHeader *header = &block->header;
   gsize size = FNL_WIRE_BLOCK_HEADER_SIZE + header->stored_size;
 
-  if (self->n_unsettled_bytes + size > BATCH_SIZE)
+  if (self->n_unsettled_bytes + size > BATCH_SIZE || has_many_events_to_settle (self))
     settle (self, FALSE);
   self->n_unsettled_bytes += size;
   self->has_ended = header->type == FNL_WIRE_BLOCK_END;
@@ -136,6 +159,8 @@ read_block (const FnlFramedBlock *block, gpointer data, GError **error)
              || read_records (self, block, fnl_native_read_definition, error);
 
     case FNL_WIRE_BLOCK_EVENTS:
+      self->n_event_bytes += header->size;
+      self->latest_event = MAX (self->latest_event, header->time);
       return read_records (self, block, fnl_native_read_event, error);
 
     case FNL_WIRE_BLOCK_PROGRAM:
@@ -201,6 +226,8 @@ create (FnlBuilder *builder, const FnlReadOptions *options)
     .renumbering = fnl_renumbering_new (),
     .scratch = g_new (FnlNativeScratch, fnl_parallel_get_n_workers ()),
     .watermark = FNL_TIME_NONE,
+    .latest_event = FNL_TIME_NONE,
+    .latest_left_event = FNL_TIME_NONE,
     .data_start = FNL_TIME_LIMIT,
     .partial_frame_start = FNL_TIME_NONE,
     .last_capture_end = FNL_TIME_NONE,
