@@ -67,6 +67,14 @@ benchmark('growth',
   kwargs: benchmark_defaults,
 )
 
+benchmark('kinds',
+  executable('bench-kinds', 'bench-kinds.c', 'fnl-bench-kinds.c',
+             c_args: '-DCLI_PATH="@0@"'.format(fenceline_cli.full_path()),
+             dependencies: bench_game_dep),
+  depends: fenceline_cli,
+  kwargs: benchmark_defaults,
+)
+
 benchmark('trace',
   executable('bench-trace', 'bench-trace.c', 'bench-trace-scopes.cpp',
              include_directories: trace_private_include,
