@@ -19,12 +19,12 @@ fnl_item_locate_span (const FnlSession *session, FnlSpanRef ref)
 FnlItem
 fnl_item_of_task (const FnlSession *session, FnlTaskIndex index)
 {
-  const FnlTask *task = fnl_tasks_get (&session->tasks, index);
+  FnlTask task = fnl_tasks_get (&session->tasks, index);
 
-  if (task == NULL)
+  if (!fnl_tasks_has (&session->tasks, index))
     return FNL_NO_ITEM;
 
-  return (FnlItem){ FNL_ITEM_TASK, task->tracks[FNL_TASK_STARTED], fnl_task_get_extent (task),
+  return (FnlItem){ FNL_ITEM_TASK, task.tracks[FNL_TASK_STARTED], fnl_task_get_extent (&task),
                     .task = index };
 }
 
@@ -129,19 +129,18 @@ fnl_item_equal (const FnlItem *a, const FnlItem *b)
 }
 
 static FnlRange
-get_task_range (const FnlTask *task)
+get_task_range (const FnlTasks *tasks, FnlTaskIndex task)
 {
-  FnlTime started = task->times[FNL_TASK_STARTED];
+  FnlTime started = fnl_tasks_get_time (tasks, task, FNL_TASK_STARTED);
 
   return started != FNL_TIME_NONE
-             ? (FnlRange){ started, started + fnl_task_get_execution_time (task) }
-             : fnl_task_get_extent (task);
+             ? (FnlRange){ started, started + fnl_tasks_get_execution_time (tasks, task) }
+             : fnl_tasks_get_extent (tasks, task);
 }
 
 gboolean
 fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *range)
 {
-  const FnlTask *task;
   FnlSpan span;
 
   switch (item->kind)
@@ -152,9 +151,9 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
       *range = (FnlRange){ span.start, span.end };
       return TRUE;
     case FNL_ITEM_TASK:
-      if ((task = fnl_tasks_get (&session->tasks, item->task)) == NULL)
+      if (!fnl_tasks_has (&session->tasks, item->task))
         return FALSE;
-      *range = get_task_range (task);
+      *range = get_task_range (&session->tasks, item->task);
       return TRUE;
     case FNL_ITEM_STRETCH:
       /* The stretch is looked up again, since a wait that was open when it was selected may have
@@ -244,15 +243,15 @@ fnl_item_find_task_wait (const FnlItem *item, const FnlSession *session)
              : NULL;
 }
 
-const FnlGpuWork *
+FnlGpuWork
 fnl_item_find_work (const FnlItem *item, const FnlSession *session)
 {
   FnlRange range;
 
   if (item->kind == FNL_ITEM_GPU_WORK)
-    return &item->work;
+    return item->work;
   if (item->kind != FNL_ITEM_SPAN || !fnl_item_get_range (item, session, &range))
-    return NULL;
+    return FNL_GPU_WORK_NONE;
 
   return fnl_track_find_work (session->tracks[item->span.track], range.start);
 }
@@ -260,7 +259,7 @@ fnl_item_find_work (const FnlItem *item, const FnlSession *session)
 FnlStackId
 fnl_item_find_stack (const FnlItem *item, const FnlSession *session)
 {
-  const FnlSampledWait *wait = NULL;
+  FnlSampledWait wait = FNL_SAMPLED_WAIT_NONE;
   FnlRange range;
 
   if (item->kind == FNL_ITEM_CALL)
@@ -270,5 +269,5 @@ fnl_item_find_stack (const FnlItem *item, const FnlSession *session)
       && fnl_item_get_range (item, session, &range))
     wait = fnl_thread_find_sampled_wait (session, item->track, range);
 
-  return wait != NULL ? wait->stack : FNL_ID_NONE;
+  return wait.stack;
 }

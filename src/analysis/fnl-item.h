@@ -88,8 +88,8 @@ FnlTaskIndex fnl_item_find_task (const FnlItem *item, const FnlSession *session)
 /* The wait for tasks that a span item stands for, or NULL. */
 const FnlTaskWait *fnl_item_find_task_wait (const FnlItem *item, const FnlSession *session);
 
-/* The GPU batch that @item is, or that a span item ran in; or NULL. */
-const FnlGpuWork *fnl_item_find_work (const FnlItem *item, const FnlSession *session);
+/* The GPU batch that @item is, or that a span item ran in; or FNL_GPU_WORK_NONE. */
+FnlGpuWork fnl_item_find_work (const FnlItem *item, const FnlSession *session);
 
 /* The stack that @item stands for: up to the function of a call, or where a stretch was blocked.
  * FNL_ID_NONE for other items. */

@@ -7,11 +7,23 @@
 
 #include "fnl-text.h"
 
-/* The packed form of an argument is its type in one byte, its key with a NUL, and its value: a text
- * with a NUL, or the bytes of the union's member. */
+/* The packed form of an argument is its head and its value. The head is a string: a byte for the
+ * type, and the key. The value is a string, or numbers with 7 bits to a byte. In a heap, a string
+ * may point back to an equal one. */
 
-/* Set in the type's byte of an argument in which bad bytes were replaced. */
-#define MENDED_FLAG 0x80
+/* The type's byte counts from 1, and has this flag if bad bytes were replaced. */
+#define MENDED_FLAG 0x40
+
+#define MORE_FLAG 0x80
+#define MAX_NUMBER_SIZE 10
+
+/* The pieces of one packed argument. */
+typedef struct
+{
+  const char *head;
+  const char *text; /* or NULL */
+  FnlArgs numbers;
+} Pieces;
 
 /* @start is where the argument begins in @args. */
 static void
@@ -36,12 +48,31 @@ static guint
 append_key (GByteArray *args, FnlArgType type, const char *key, gssize key_length)
 {
   guint start = args->len;
-  guint8 tag = type;
+  guint8 tag = type + 1;
 
   g_byte_array_append (args, &tag, 1);
   append_text (args, start, key, key_length);
 
   return start;
+}
+
+static void
+append_number (GByteArray *args, guint64 number)
+{
+  guint8 bytes[MAX_NUMBER_SIZE];
+  guint size = 0;
+
+  for (; number >= MORE_FLAG; number >>= 7)
+    bytes[size++] = number | MORE_FLAG;
+  bytes[size++] = number;
+  g_byte_array_append (args, bytes, size);
+}
+
+/* The sign goes into the lowest bit, so that a small negative number is short too. */
+static void
+append_signed (GByteArray *args, gint64 number)
+{
+  append_number (args, number < 0 ? ~((guint64) number << 1) : (guint64) number << 1);
 }
 
 void
@@ -68,79 +99,130 @@ void
 fnl_args_add_int (GByteArray *args, const char *key, gssize key_length, gint64 value)
 {
   append_key (args, FNL_ARG_INT, key, key_length);
-  g_byte_array_append (args, (const guint8 *) &value, sizeof value);
+  append_signed (args, value);
 }
 
 void
 fnl_args_add_uint (GByteArray *args, const char *key, gssize key_length, guint64 value)
 {
   append_key (args, FNL_ARG_UINT, key, key_length);
-  g_byte_array_append (args, (const guint8 *) &value, sizeof value);
+  append_number (args, value);
 }
 
 void
 fnl_args_add_double (GByteArray *args, const char *key, gssize key_length, double value)
 {
+  FnlArg arg = { .double_value = value };
+
+  /* Swapping puts the zero bytes of a round number at the top, where they take no room. */
   append_key (args, FNL_ARG_DOUBLE, key, key_length);
-  g_byte_array_append (args, (const guint8 *) &value, sizeof value);
+  append_number (args, GUINT64_SWAP_LE_BE (arg.uint_value));
 }
 
 void
 fnl_args_add_frame (GByteArray *args, gint64 frame)
 {
   append_key (args, FNL_ARG_FRAME, "", 0);
-  g_byte_array_append (args, (const guint8 *) &frame, sizeof frame);
+  append_signed (args, frame);
 }
 
 void
 fnl_args_add_statistics (GByteArray *args, const FnlPipelineStatistics *statistics)
 {
   append_key (args, FNL_ARG_STATISTICS, "", 0);
-  g_byte_array_append (args, (const guint8 *) statistics, sizeof *statistics);
+  for (guint i = 0; i < FNL_N_STATISTICS; i++)
+    append_number (args, statistics->counts[i]);
 }
 
-static const guint8 *
-take (FnlArgs *args, gsize size)
+static void
+skip (FnlArgs *args, gsize size)
 {
-  const guint8 *data = args->data;
-
-  if (size > args->size)
-    return NULL;
-
-  *args = (FnlArgs){ data + size, args->size - size };
-
-  return data;
+  *args = (FnlArgs){ args->data + size, args->size - size };
 }
 
 static const char *
-take_text (FnlArgs *args)
+take_string (FnlArgs *args)
 {
-  return (const char *) take (args, strnlen ((const char *) args->data, args->size) + 1);
+  gsize size;
+  const char *text = fnl_blob_read_string (args->data, args->size, &size);
+
+  if (text != NULL)
+    skip (args, size);
+
+  return text;
+}
+
+static guint64
+take_number (FnlArgs *numbers)
+{
+  guint64 number = 0;
+  guint size = 0;
+
+  do
+    number |= (guint64) (numbers->data[size] & ~MORE_FLAG) << 7 * size;
+  while ((numbers->data[size++] & MORE_FLAG) != 0);
+  skip (numbers, size);
+
+  return number;
+}
+
+static FnlArgType
+get_type (const char *head)
+{
+  return (*head & ~MENDED_FLAG) - 1;
+}
+
+/* Returns FALSE at the end of @args, and at an argument that is cut off. */
+static gboolean
+take_pieces (FnlArgs *args, Pieces *pieces)
+{
+  FnlArgType type;
+  gsize size = 0;
+
+  *pieces = (Pieces){ take_string (args) };
+  if (pieces->head == NULL || (type = get_type (pieces->head)) > FNL_ARG_STATISTICS)
+    return FALSE;
+
+  if (type == FNL_ARG_STRING || type == FNL_ARG_JSON)
+    return (pieces->text = take_string (args)) != NULL;
+
+  for (guint n_left = type == FNL_ARG_STATISTICS ? FNL_N_STATISTICS : 1; n_left > 0; size++)
+    {
+      if (size == args->size)
+        return FALSE;
+      n_left -= (args->data[size] & MORE_FLAG) == 0;
+    }
+  pieces->numbers = (FnlArgs){ args->data, size };
+  skip (args, size);
+
+  return TRUE;
 }
 
 gboolean
 fnl_args_next (FnlArgs *args, FnlArg *arg)
 {
-  const guint8 *value;
-  gsize size;
+  Pieces pieces;
+  guint64 number;
 
-  if (args->size == 0 || (args->data[0] & ~MENDED_FLAG) > FNL_ARG_STATISTICS)
+  if (!take_pieces (args, &pieces))
     return FALSE;
 
-  arg->type = args->data[0] & ~MENDED_FLAG;
-  arg->was_mended = (args->data[0] & MENDED_FLAG) != 0;
-  take (args, 1);
-  if ((arg->key = take_text (args)) == NULL)
-    return FALSE;
+  arg->type = get_type (pieces.head);
+  arg->was_mended = (*pieces.head & MENDED_FLAG) != 0;
+  arg->key = pieces.head + 1;
+  if (pieces.text != NULL)
+    {
+      arg->text = pieces.text;
+      return TRUE;
+    }
 
-  if (arg->type == FNL_ARG_STRING || arg->type == FNL_ARG_JSON)
-    return (arg->text = take_text (args)) != NULL;
-
-  size = arg->type == FNL_ARG_STATISTICS ? sizeof arg->statistics : sizeof arg->uint_value;
-  if ((value = take (args, size)) == NULL)
-    return FALSE;
-
-  memcpy (&arg->statistics, value, size);
+  number = take_number (&pieces.numbers);
+  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_FRAME)
+    arg->uint_value = number % 2 != 0 ? ~(number >> 1) : number >> 1;
+  else
+    arg->uint_value = arg->type == FNL_ARG_DOUBLE ? GUINT64_SWAP_LE_BE (number) : number;
+  for (guint i = 1; arg->type == FNL_ARG_STATISTICS && i < FNL_N_STATISTICS; i++)
+    arg->statistics.counts[i] = take_number (&pieces.numbers);
 
   return TRUE;
 }
@@ -241,6 +323,19 @@ fnl_args_keep (FnlArgs args, GStringChunk *chunk)
   return args;
 }
 
+static void
+append_spelled_out (GByteArray *to, FnlArgs args)
+{
+  for (Pieces pieces; take_pieces (&args, &pieces);)
+    {
+      g_byte_array_append (to, (const guint8 *) pieces.head, strlen (pieces.head) + 1);
+      if (pieces.text != NULL)
+        g_byte_array_append (to, (const guint8 *) pieces.text, strlen (pieces.text) + 1);
+      else
+        g_byte_array_append (to, pieces.numbers.data, pieces.numbers.size);
+    }
+}
+
 FnlArgs
 fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch)
 {
@@ -248,7 +343,62 @@ fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch)
     return first.size > 0 ? first : second;
 
   g_byte_array_set_size (scratch, 0);
-  g_byte_array_append (scratch, first.data, first.size);
+  append_spelled_out (scratch, first);
+  append_spelled_out (scratch, second);
 
-  return fnl_args_view (g_byte_array_append (scratch, second.data, second.size));
+  return fnl_args_view (scratch);
+}
+
+static gsize
+measure_spelled_out (FnlArgs args)
+{
+  gsize size = 0;
+
+  for (Pieces pieces; take_pieces (&args, &pieces);)
+    size += strlen (pieces.head) + 1
+            + (pieces.text != NULL ? strlen (pieces.text) + 1 : pieces.numbers.size);
+
+  return size;
+}
+
+static FnlBlobRef
+write_to_end (FnlBlobWriter *writer, FnlArgs args)
+{
+  for (Pieces pieces; take_pieces (&args, &pieces);)
+    {
+      fnl_blob_writer_add_string (writer, pieces.head);
+      if (pieces.text != NULL)
+        fnl_blob_writer_add_string (writer, pieces.text);
+      else
+        fnl_blob_writer_add_data (writer, pieces.numbers.data, pieces.numbers.size);
+    }
+
+  return fnl_blob_writer_end (writer);
+}
+
+FnlBlobRef
+fnl_args_store (FnlArgs args, FnlBlobArena *heap, FnlTime time)
+{
+  gsize size = measure_spelled_out (args);
+  FnlBlobWriter writer;
+
+  if (size == 0)
+    return 0;
+
+  fnl_blob_writer_begin (&writer, heap, time, size);
+
+  return write_to_end (&writer, args);
+}
+
+gboolean
+fnl_args_extend (FnlArgs args, FnlBlobArena *heap, FnlBlobRef ref, FnlTime time)
+{
+  FnlBlobWriter writer;
+
+  if (!fnl_blob_writer_resume (&writer, heap, ref, time, measure_spelled_out (args)))
+    return FALSE;
+
+  write_to_end (&writer, args);
+
+  return TRUE;
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "fnl-blob-arena.h"
 #include "fnl-model-types.h"
 
 typedef enum
@@ -48,7 +49,9 @@ typedef struct
   };
 } FnlArg;
 
-/* A view of packed arguments. Two such byte strings may be concatenated. */
+/* A view of packed arguments. The bytes that fnl_args_add_int() and the like make may be copied and
+ * concatenated. Those in a session's heap point to their neighbours, so only fnl_args_join() and
+ * fnl_args_store() can copy them. */
 typedef struct
 {
   const guint8 *data;
@@ -85,6 +88,12 @@ FnlArgs fnl_args_keep (FnlArgs args, GStringChunk *chunk);
 
 /* The arguments of @first followed by those of @second. The result may point into @scratch. */
 FnlArgs fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch);
+
+/* Makes an entry of @heap for @args, which may be from any heap. */
+FnlBlobRef fnl_args_store (FnlArgs args, FnlBlobArena *heap, FnlTime time);
+
+/* Adds @args to the entry @ref of @heap, if fnl_blob_writer_resume() can. */
+gboolean fnl_args_extend (FnlArgs args, FnlBlobArena *heap, FnlBlobRef ref, FnlTime time);
 
 /* Takes the first argument off @args. FALSE when there is none. */
 gboolean fnl_args_next (FnlArgs *args, FnlArg *arg);

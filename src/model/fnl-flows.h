@@ -31,8 +31,8 @@ typedef struct
 /* The flows of a session. Each arrow is in both arrays. */
 typedef struct
 {
-  FnlPagedArray outgoing; /* FnlFlow, `near` being where it starts */
-  FnlPagedArray incoming; /* FnlFlow, `near` being where it ends */
+  FnlPagedArray outgoing; /* packed FnlFlow, `near` being where it starts */
+  FnlPagedArray incoming; /* packed FnlFlow, `near` being where it ends */
 } FnlFlows;
 
 typedef enum

@@ -2,8 +2,8 @@
 
 #include "fnl-gpu.h"
 
-const FnlFenceMarker *
-fnl_fence_resolve (const FnlFence *fence, guint64 value)
+guint64
+fnl_fence_search_value (const FnlFence *fence, guint64 value)
 {
   guint64 low = fence->signals.first;
   guint64 high = fence->signals.end;
@@ -12,13 +12,22 @@ fnl_fence_resolve (const FnlFence *fence, guint64 value)
     {
       guint64 middle = low + (high - low) / 2;
 
-      if (*fnl_paged_array_at (&fence->highest, guint64, middle) < value)
+      if ((guint64) fnl_paged_array_get_number (&fence->highest, middle, 0) < value)
         low = middle + 1;
       else
         high = middle;
     }
 
-  return low < fence->signals.end ? fnl_paged_array_get (&fence->signals, low) : NULL;
+  return low;
+}
+
+FnlFenceMarker
+fnl_fence_resolve (const FnlFence *fence, guint64 value)
+{
+  guint64 index = fnl_fence_search_value (fence, value);
+
+  return index < fence->signals.end ? fnl_paged_array_value (&fence->signals, FnlFenceMarker, index)
+                                    : FNL_FENCE_MARKER_NONE;
 }
 
 gboolean
@@ -32,5 +41,6 @@ gboolean
 fnl_fence_reaches (const FnlFence *fence, guint64 value)
 {
   return fnl_paged_array_length (&fence->highest) > 0
-         && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.end - 1) >= value;
+         && (guint64) fnl_paged_array_get_number (&fence->highest, fence->highest.end - 1, 0)
+                >= value;
 }

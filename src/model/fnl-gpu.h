@@ -14,6 +14,9 @@ typedef struct
   gint64 frame; /* the number of the frame that submitted it, or FNL_FRAME_NONE */
 } FnlGpuWork;
 
+#define FNL_GPU_WORK_NONE                                                                          \
+  ((FnlGpuWork){ FNL_TIME_NONE, FNL_TIME_NONE, FNL_MOMENT_NONE, FNL_FRAME_NONE })
+
 typedef enum
 {
   FNL_FENCE_SIGNAL,
@@ -31,19 +34,35 @@ typedef struct
   gboolean has_gpu_time;
 } FnlFenceMarker;
 
+#define FNL_FENCE_MARKER_NONE                                                                      \
+  ((FnlFenceMarker){ FNL_TIME_NONE, FNL_MOMENT_NONE, .fence = FNL_ID_NONE, .track = FNL_ID_NONE })
+
+/* The places of a packed marker's first members, for fnl_paged_array_get_number(). */
+typedef enum
+{
+  FNL_FENCE_MEMBER_TIME,
+  FNL_FENCE_MEMBER_OPERATION,
+  FNL_FENCE_MEMBER_VALUE,
+  FNL_FENCE_MEMBER_FENCE,
+} FnlFenceMember;
+
 /* A counter that signals raise: a Vulkan semaphore, or one of Unreal's queues. */
 typedef struct
 {
   const char *name;
-  FnlPagedArray signals; /* FnlFenceMarker, by time */
-  FnlPagedArray waits;   /* FnlFenceMarker, by time */
+  FnlPagedArray signals; /* packed FnlFenceMarker, by time */
+  FnlPagedArray waits;   /* packed FnlFenceMarker, by time */
 
   /* private */
-  FnlPagedArray highest; /* guint64: the highest value up to each signal */
+  FnlPagedArray highest; /* packed guint64: the highest value up to each signal */
 } FnlFence;
 
-/* The first signal whose value is at least @value, or NULL when nothing releases such a wait. */
-const FnlFenceMarker *fnl_fence_resolve (const FnlFence *fence, guint64 value);
+/* The first signal whose value is at least @value, or FNL_FENCE_MARKER_NONE when nothing releases
+ * such a wait. */
+FnlFenceMarker fnl_fence_resolve (const FnlFence *fence, guint64 value);
+
+/* The index of that signal, or the `end` of the signals. */
+guint64 fnl_fence_search_value (const FnlFence *fence, guint64 value);
 
 /* Whether any signal reaches @value. Takes constant time. */
 gboolean fnl_fence_reaches (const FnlFence *fence, guint64 value);

@@ -16,13 +16,13 @@ guint64
 fnl_thread_samples_search_wait (const FnlThreadSamples *self, FnlTime time)
 {
   guint64 index = fnl_paged_array_search (&self->waits, time);
-  const FnlSampledWait *before;
+  FnlRange before;
 
   if (index == self->waits.first)
     return index;
 
-  before = fnl_paged_array_get (&self->waits, index - 1);
-  return before->end > time || before->end == FNL_TIME_NONE ? index - 1 : index;
+  before = fnl_paged_array_get_range (&self->waits, index - 1);
+  return before.end > time || before.end == FNL_TIME_NONE ? index - 1 : index;
 }
 
 gboolean

@@ -51,10 +51,13 @@ typedef struct
   gboolean is_guess; /* a frame of the stack had to be guessed */
 } FnlSampledWait;
 
+#define FNL_SAMPLED_WAIT_NONE                                                                      \
+  ((FnlSampledWait){ FNL_TIME_NONE, FNL_TIME_NONE, FNL_ID_NONE, FNL_ID_NONE })
+
 typedef struct
 {
-  FnlPagedArray samples; /* FnlSample, by time */
-  FnlPagedArray waits;   /* FnlSampledWait, by start */
+  FnlPagedArray samples; /* packed FnlSample, by time */
+  FnlPagedArray waits;   /* packed FnlSampledWait, by start */
 } FnlThreadSamples;
 
 typedef struct

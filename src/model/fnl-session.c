@@ -29,7 +29,10 @@ fnl_session_new (void)
   fnl_blob_arena_init (&self->heap);
   FNL_FOR_PARTS (part)
     FNL_FOR_ARRAYS (array, part)
-      fnl_paged_array_init (fnl_session_get_array (self, array), array->layout.size);
+      if (array->packing != NULL)
+        fnl_paged_array_init_packed (fnl_session_get_array (self, array), array->packing);
+      else
+        fnl_paged_array_init (fnl_session_get_array (self, array), array->layout.size);
 
   return self;
 }

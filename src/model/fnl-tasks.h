@@ -82,15 +82,32 @@ typedef struct
 typedef struct
 {
   guint64 count;         /* of the tasks that are in the trace */
-  FnlPagedArray records; /* FnlTask, in order of first mention */
-  FnlPagedArray links;   /* FnlTaskLink, in order of arrival */
-  FnlPagedArray runs;    /* FnlTaskRun, by start */
+  FnlPagedArray records; /* packed FnlTask, in order of first mention */
+  FnlPagedArray links;   /* packed FnlTaskLink, in order of arrival */
+  FnlPagedArray runs;    /* packed FnlTaskRun, by start */
   FnlPagedArray waits;   /* FnlTaskWait, in order of arrival */
-  FnlPagedArray awaited; /* FnlTaskIndex */
+  FnlPagedArray awaited; /* packed FnlTaskIndex */
 } FnlTasks;
 
-/* Returns NULL for a task that is not in the trace, or was dropped. */
-const FnlTask *fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index);
+/* Whether the task is in the trace, and was not dropped. */
+gboolean fnl_tasks_has (const FnlTasks *tasks, FnlTaskIndex index);
+
+/* A task that is not in the trace, or was dropped, has no times. */
+FnlTask fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index);
+
+/* Single members of a task that has a record, which are quicker to get than all. */
+guint64 fnl_tasks_get_id (const FnlTasks *tasks, FnlTaskIndex index);
+FnlTime fnl_tasks_get_time (const FnlTasks *tasks, FnlTaskIndex index, FnlTaskStage stage);
+FnlTrackId fnl_tasks_get_track (const FnlTasks *tasks, FnlTaskIndex index, FnlTaskStage stage);
+
+/* Like fnl_task_get_extent(). */
+FnlRange fnl_tasks_get_extent (const FnlTasks *tasks, FnlTaskIndex index);
+
+/* The time from the task's start to its finish; 0 if either is missing or they are out of order. */
+FnlTime fnl_tasks_get_execution_time (const FnlTasks *tasks, FnlTaskIndex index);
+
+/* A task without an id, a name, moments or links. */
+FnlTask fnl_task_make_empty (void);
 
 /* The task with the game's @id, or FNL_TASK_NONE. Takes linear time. */
 FnlTaskIndex fnl_tasks_find_by_id (const FnlTasks *tasks, guint64 id);
@@ -102,11 +119,9 @@ FnlTaskIndex fnl_tasks_find_executing (const FnlTasks *tasks, FnlTrackId track, 
  * NULL. */
 const FnlTaskWait *fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range);
 
-/* The range from the task's earliest time to its latest. */
+/* The range from the task's earliest time to its latest. Without any, its start is above its end.
+ */
 FnlRange fnl_task_get_extent (const FnlTask *task);
-
-/* The time from the task's start to its finish; 0 if either is missing or they are out of order. */
-FnlTime fnl_task_get_execution_time (const FnlTask *task);
 
 static inline FnlMoment
 fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
@@ -116,9 +131,10 @@ fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
 
 /* A task finishes on the thread that it started on. */
 static inline FnlMoment
-fnl_task_get_finish (const FnlTask *task)
+fnl_tasks_get_finish (const FnlTasks *tasks, FnlTaskIndex index)
 {
-  return (FnlMoment){ task->times[FNL_TASK_FINISHED], task->tracks[FNL_TASK_STARTED] };
+  return (FnlMoment){ fnl_tasks_get_time (tasks, index, FNL_TASK_FINISHED),
+                      fnl_tasks_get_track (tasks, index, FNL_TASK_STARTED) };
 }
 
 /* The task's launch, or its creation where the source reports no launch. */
@@ -129,16 +145,16 @@ fnl_task_get_launch (const FnlTask *task)
       task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED : FNL_TASK_CREATED);
 }
 
-/* Whether `from` is nested in `to`, rather than its prerequisite. */
-gboolean fnl_task_link_is_nested (const FnlTasks *tasks, const FnlTaskLink *link);
+/* Whether `from` of the link at the index @link is nested in `to`, rather than its prerequisite. */
+gboolean fnl_task_link_is_nested (const FnlTasks *tasks, guint64 link);
 
 /* Iterates over one kind of a task's relatives, newest link first, skipping those not in the trace.
  */
 typedef struct
 {
-  FnlTaskIndex task;       /* the relative */
-  const FnlTaskLink *link; /* the link to that relative */
-  guint64 next_link;       /* putting an earlier value back resumes from there */
+  FnlTaskIndex task; /* the relative */
+  guint64 link;      /* the index of the link to that relative */
+  guint64 next_link; /* putting an earlier value back resumes from there */
 
   /* private */
   const FnlTasks *tasks;

@@ -76,36 +76,48 @@ fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref)
   return args;
 }
 
+/* The arguments of the span @index, if its entry is the one at @position of the row's `args`. */
+static FnlArgs
+get_entry_args (const FnlTrack *self, const FnlRow *row, guint64 position, guint64 index)
+{
+  FnlRowArgs entry;
+
+  if (position == row->args.end)
+    return FNL_NO_ARGS;
+
+  fnl_paged_array_read (&row->args, position, &entry);
+
+  return (guint64) entry.index == index ? fnl_track_get_args (self, entry.args) : FNL_NO_ARGS;
+}
+
 FnlArgs
 fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref)
 {
   const FnlRow *row = fnl_track_get_row (self, ref.lane, ref.depth);
-  const FnlRowArgs *entry;
   guint64 position;
 
-  if (row == NULL
-      || (position = fnl_paged_array_search (&row->args, (gint64) ref.index)) == row->args.end)
+  if (row == NULL)
     return FNL_NO_ARGS;
 
-  entry = fnl_paged_array_get (&row->args, position);
+  /* Often all spans of a row have arguments, and then there is no need to search. */
+  position = row->args.end - (row->end - ref.index);
+  if (!fnl_paged_array_has (&row->args, position)
+      || (guint64) fnl_paged_array_get_time (&row->args, position) != ref.index)
+    position = fnl_paged_array_search (&row->args, (gint64) ref.index);
 
-  return (guint64) entry->index == ref.index ? fnl_track_get_args (self, entry->args) : FNL_NO_ARGS;
+  return get_entry_args (self, row, position, ref.index);
 }
 
 FnlArgs
 fnl_track_next_span_args (const FnlTrack *self, const FnlRow *row, guint64 index, guint64 *cursor)
 {
-  const FnlRowArgs *entry;
-
-  if (*cursor >= row->args.end
-      || (*cursor = fnl_paged_array_search_from (&row->args, MAX (*cursor, row->args.first),
-                                                 (gint64) index))
-             == row->args.end)
+  if (*cursor >= row->args.end)
     return FNL_NO_ARGS;
 
-  entry = fnl_paged_array_get (&row->args, *cursor);
+  *cursor =
+      fnl_paged_array_search_from (&row->args, MAX (*cursor, row->args.first), (gint64) index);
 
-  return (guint64) entry->index == index ? fnl_track_get_args (self, entry->args) : FNL_NO_ARGS;
+  return get_entry_args (self, row, *cursor, index);
 }
 
 FnlSpanRef
@@ -219,40 +231,46 @@ fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, gu
     (*end)++;
 }
 
-/* The element of @intervals, which begin like an FnlRange, that started last of those that hold
- * @time. @line is their union. */
-static gconstpointer
+/* The index of the element of @intervals that started last of those that hold @time, or `end`. The
+ * elements begin like an FnlRange, and @line is their union. */
+static guint64
 find_interval (const FnlPagedArray *intervals, const FnlRow *line, FnlTime time)
 {
   FnlSpan stretch;
 
   /* The search need not go back beyond the stretch of the union that holds the time. */
   if (!fnl_row_get (line, fnl_row_search (line, time), &stretch) || stretch.start > time)
-    return NULL;
+    return intervals->end;
 
   for (guint64 i = fnl_paged_array_search (intervals, time + 1); i-- > intervals->first;)
     {
-      const FnlRange *interval = fnl_paged_array_get (intervals, i);
+      FnlRange interval = fnl_paged_array_get_range (intervals, i);
 
-      if (interval->start < stretch.start)
+      if (interval.start < stretch.start)
         break;
-      if (interval->end >= time)
-        return interval;
+      if (interval.end >= time)
+        return i;
     }
 
-  return NULL;
+  return intervals->end;
 }
 
-const FnlGpuWork *
+FnlGpuWork
 fnl_track_find_work (const FnlTrack *self, FnlTime time)
 {
-  return find_interval (&self->work, &self->lines[FNL_LINE_BUSY], time);
+  guint64 index = find_interval (&self->work, &self->lines[FNL_LINE_BUSY], time);
+
+  return index < self->work.end ? fnl_paged_array_value (&self->work, FnlGpuWork, index)
+                                : FNL_GPU_WORK_NONE;
 }
 
-const FnlRange *
+FnlRange
 fnl_track_find_stall (const FnlTrack *self, FnlTime time)
 {
-  return find_interval (&self->stalls, &self->lines[FNL_LINE_WAITING], time);
+  guint64 index = find_interval (&self->stalls, &self->lines[FNL_LINE_WAITING], time);
+
+  return index < self->stalls.end ? fnl_paged_array_get_range (&self->stalls, index)
+                                  : (FnlRange){ FNL_TIME_NONE, FNL_TIME_NONE };
 }
 
 gsize

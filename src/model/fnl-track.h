@@ -49,9 +49,9 @@ typedef struct
   guint64 n_open_spans;
 
   FnlPagedArray instants;      /* FnlMarker, by time */
-  FnlPagedArray work;          /* FnlGpuWork, by start; batches may overlap */
-  FnlPagedArray stalls;        /* FnlRange, by start: the intervals of FNL_LINE_WAITING */
-  FnlPagedArray fence_markers; /* FnlFenceMarker, by time */
+  FnlPagedArray work;          /* packed FnlGpuWork, by start; batches may overlap */
+  FnlPagedArray stalls;        /* packed FnlRange, by start: the intervals of FNL_LINE_WAITING */
+  FnlPagedArray fence_markers; /* packed FnlFenceMarker, by time */
   FnlRow lines[FNL_N_LINES];   /* unions of intervals, for drawing and for totals */
   FnlBlobArena heap;
 } FnlTrack;
@@ -92,11 +92,12 @@ FnlSpanRef fnl_track_get_parent (const FnlTrack *self, FnlSpanRef ref);
  * it. */
 void fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, guint64 *end);
 
-/* Of the GPU batches that contain @time, the one that started last; or NULL. */
-const FnlGpuWork *fnl_track_find_work (const FnlTrack *self, FnlTime time);
+/* Of the GPU batches that contain @time, the one that started last; or FNL_GPU_WORK_NONE. */
+FnlGpuWork fnl_track_find_work (const FnlTrack *self, FnlTime time);
 
-/* Of the stalls that contain @time, the one that started last; or NULL. */
-const FnlRange *fnl_track_find_stall (const FnlTrack *self, FnlTime time);
+/* Of the stalls that contain @time, the one that started last. Without one, both ends are
+ * FNL_TIME_NONE. */
+FnlRange fnl_track_find_stall (const FnlTrack *self, FnlTime time);
 
 gsize fnl_track_get_memory_size (const FnlTrack *self);
 

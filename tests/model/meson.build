@@ -2,6 +2,7 @@ test_model = executable('test-model',
   files(
     'test-model.c',
     'build/test-nesting.c',
+    'test-packing.c',
     'test-parts.c',
     'spans/test-row.c',
   ),

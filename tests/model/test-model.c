@@ -8,6 +8,7 @@ main (int argc, char **argv)
   fnl_test_init (&argc, &argv);
 
   add_nesting_tests ();
+  add_packing_tests ();
   add_parts_tests ();
   add_row_tests ();
 

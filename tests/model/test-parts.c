@@ -90,9 +90,9 @@ test_fences (void)
     }
   session = fnl_builder_finish (builder);
 
-  g_assert_cmpuint (fnl_fence_resolve (early->fences, 3)->value, ==, 5);
-  g_assert_cmpuint (fnl_fence_resolve (early->fences, 6)->value, ==, 8);
-  g_assert_null (fnl_fence_resolve (early->fences, 9));
+  g_assert_cmpuint (fnl_fence_resolve (early->fences, 3).value, ==, 5);
+  g_assert_cmpuint (fnl_fence_resolve (early->fences, 6).value, ==, 8);
+  g_assert_cmpint (fnl_fence_resolve (early->fences, 9).time, ==, FNL_TIME_NONE);
   g_assert_false (fnl_fence_reaches (early->fences, 9));
   g_assert_true (fnl_fence_reaches (session->fences, G_MAXUINT64));
   g_assert_cmpuint (count_problem (session, "fence-went-backwards"), ==, 1);
@@ -137,9 +137,9 @@ test_fences_in_snapshots (void)
                        MIN (round + 1, ROUNDS_KEPT));
       for (int id = 0; id < (int) session->n_fences; id++)
         {
-          const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[id], 1);
+          FnlFenceMarker signal = fnl_fence_resolve (&session->fences[id], 1);
 
-          g_assert_cmpint (signal != NULL ? signal->time : -1, ==,
+          g_assert_cmpint (signal.time != FNL_TIME_NONE ? signal.time : -1, ==,
                            id / N_FRESH + ROUNDS_KEPT > round ? id / N_FRESH * 1000 + id % N_FRESH
                                                               : -1);
         }

@@ -166,13 +166,13 @@ assert_batches (const FnlSession *session, guint n_frames)
 
       for (guint64 i = batches->first; i < batches->end; i++)
         {
-          const FnlGpuWork *work = fnl_paged_array_get (batches, i);
+          FnlGpuWork work = fnl_paged_array_value (batches, FnlGpuWork, i);
 
-          g_assert_cmpint (work->submit.time, <=, work->start);
-          g_assert_cmpint (busy_until, <=, work->start);
-          busy_until = work->end;
-          if (work->frame >= 1 && work->frame <= n_frames && work->end > work->start)
-            has_work[work->frame] = TRUE;
+          g_assert_cmpint (work.submit.time, <=, work.start);
+          g_assert_cmpint (busy_until, <=, work.start);
+          busy_until = work.end;
+          if (work.frame >= 1 && work.frame <= n_frames && work.end > work.start)
+            has_work[work.frame] = TRUE;
         }
     }
 

@@ -5,10 +5,6 @@
 #include "fnl-test-session.h"
 #include "spans/fnl-span-walker.h"
 
-#define FOR_EACH(Type, item, array)                                                                \
-  for (guint64 item##_index = (array)->first; item##_index < (array)->end; item##_index++)         \
-    for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
-
 #define add g_string_append_printf
 
 typedef void (*DumpItemFunc) (GString *out, const FnlSession *session, guint index);
@@ -117,7 +113,7 @@ dump_lane (GString *out, const FnlSession *session, const FnlTrack *track, guint
 static void
 dump_gpu_records (GString *out, const FnlSession *session, const FnlTrack *track)
 {
-  FOR_EACH (FnlGpuWork, work, &track->work)
+  FNL_FOR_ALL (FnlGpuWork, work, &track->work)
     {
       add_range (out, " work ", work->start, work->end);
       add_moment (out, session, " submit ", work->submit);
@@ -126,10 +122,10 @@ dump_gpu_records (GString *out, const FnlSession *session, const FnlTrack *track
       g_string_append_c (out, '\n');
     }
 
-  FOR_EACH (FnlRange, stall, &track->stalls)
+  FNL_FOR_ALL (FnlRange, stall, &track->stalls)
     add (out, " stall %" PRId64 "..%" PRId64 "\n", stall->start, stall->end);
 
-  FOR_EACH (FnlFenceMarker, marker, &track->fence_markers)
+  FNL_FOR_ALL (FnlFenceMarker, marker, &track->fence_markers)
     {
       add (out, " %s %" PRId64 " %s=%" PRIu64,
            marker->operation == FNL_FENCE_WAIT ? "wait" : "signal", marker->time,
@@ -150,7 +146,7 @@ dump_track (GString *out, const FnlSession *session, guint id)
   for (guint lane = 0; lane < track->n_lanes; lane++)
     dump_lane (out, session, track, lane);
 
-  FOR_EACH (FnlMarker, instant, &track->instants)
+  FNL_FOR_ALL (FnlMarker, instant, &track->instants)
     {
       add (out, " instant %" PRId64 " %s", instant->time,
            fnl_blob_arena_get (&track->heap, instant->text, NULL));
@@ -169,7 +165,7 @@ dump_counter (GString *out, const FnlSession *session, guint id)
   add (out, "counter %s/%s%s\n", or_dash (counter->group), counter->name,
        counter->unit < G_N_ELEMENTS (units) ? units[counter->unit] : " (other)");
 
-  FOR_EACH (FnlCounterValue, sample, &counter->values)
+  FNL_FOR_ALL (FnlCounterValue, sample, &counter->values)
     {
       add (out, " %" PRId64 " ", sample->time);
       add_double (out, sample->value);
@@ -208,7 +204,7 @@ dump_summary (GString *out, const FnlSession *session)
   add (out, "format %s\nextent %" PRId64 "..%" PRId64 "\n", or_dash (session->format),
        session->extent.start, session->extent.end);
 
-  FOR_EACH (FnlKeyValue, detail, &session->details)
+  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
     add (out, "detail %s=%s\n", detail->key, detail->value);
 }
 
@@ -219,7 +215,7 @@ dump_tracks (GString *out, const FnlSession *session)
 
   dump_sorted (out, session, session->n_tracks, dump_track);
 
-  FOR_EACH (FnlContextSwitch, turn, &session->context_switches)
+  FNL_FOR_ALL (FnlContextSwitch, turn, &session->context_switches)
     add (out, "switch %u on %u %" PRId64 " %" PRId64 "..%" PRId64 " waker %u %s\n", turn->thread,
          turn->core, turn->ready, turn->start, turn->end, turn->waker, states[turn->state]);
 }
@@ -228,7 +224,7 @@ static void
 dump_frames (GString *out, const FnlSession *session)
 {
   for (guint kind = 0; kind < FNL_N_FRAME_KINDS; kind++)
-    FOR_EACH (FnlFrame, frame, &session->frames[kind])
+    FNL_FOR_ALL (FnlFrame, frame, &session->frames[kind])
       add (out, "%s frame %" PRId64 " %" PRId64 "..%" PRId64 "%s\n",
            kind == FNL_FRAME_GAME ? "game" : "render", frame->number, frame->start, frame->end,
            frame->is_unfinished ? " unfinished" : "");
@@ -237,7 +233,7 @@ dump_frames (GString *out, const FnlSession *session)
 static void
 dump_markers (GString *out, const FnlSession *session)
 {
-  FOR_EACH (FnlMarker, bookmark, &session->bookmarks)
+  FNL_FOR_ALL (FnlMarker, bookmark, &session->bookmarks)
     {
       FnlArgs args = FNL_NO_ARGS;
 
@@ -248,7 +244,7 @@ dump_markers (GString *out, const FnlSession *session)
       end_line_with_args (out, args);
     }
 
-  FOR_EACH (FnlLogLine, line, &session->log)
+  FNL_FOR_ALL (FnlLogLine, line, &session->log)
     {
       add_moment (out, session, "log ", (FnlMoment){ line->time, line->track });
       add (out, " level %d %s %s:%u %s\n", line->level, or_dash (line->category),
@@ -277,11 +273,11 @@ static void
 dump_flow (GString *out, const FnlSession *session, guint index)
 {
   const FnlPagedArray *flows = &session->flows.outgoing;
-  const FnlFlow *flow = fnl_paged_array_get (flows, flows->first + index);
+  FnlFlow flow = fnl_paged_array_value (flows, FnlFlow, flows->first + index);
 
-  add (out, "flow %s", or_dash (flow->name));
-  add_flow_end (out, session, " ", &flow->near);
-  add_flow_end (out, session, " > ", &flow->far);
+  add (out, "flow %s", or_dash (flow.name));
+  add_flow_end (out, session, " ", &flow.near);
+  add_flow_end (out, session, " > ", &flow.far);
   g_string_append_c (out, '\n');
 }
 
@@ -297,18 +293,18 @@ get_task_id (const FnlTasks *tasks, FnlTaskIndex index)
   if (!fnl_paged_array_has (&tasks->records, index))
     return 0;
 
-  return fnl_paged_array_at (&tasks->records, FnlTask, index)->id;
+  return fnl_tasks_get_id (tasks, index);
 }
 
 static void
 dump_task (GString *out, const FnlSession *session, guint index)
 {
   const FnlPagedArray *records = &session->tasks.records;
-  const FnlTask *task = fnl_paged_array_get (records, records->first + index);
+  FnlTask task = fnl_paged_array_value (records, FnlTask, records->first + index);
 
-  add (out, "task %" PRIu64 " %s", task->id, or_dash (task->name));
+  add (out, "task %" PRIu64 " %s", task.id, or_dash (task.name));
   for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
-    add_moment (out, session, " ", fnl_task_get_moment (task, stage));
+    add_moment (out, session, " ", fnl_task_get_moment (&task, stage));
   g_string_append_c (out, '\n');
 }
 
@@ -319,7 +315,7 @@ dump_tasks (GString *out, const FnlSession *session)
 
   dump_sorted (out, session, fnl_paged_array_length (&tasks->records), dump_task);
 
-  FOR_EACH (FnlTaskLink, link, &tasks->links)
+  FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
     {
       add (out, "link %" PRIu64 ">%" PRIu64 " kind %d ", get_task_id (tasks, link->from),
            get_task_id (tasks, link->to), link->kind);
@@ -327,13 +323,13 @@ dump_tasks (GString *out, const FnlSession *session)
       g_string_append_c (out, '\n');
     }
 
-  FOR_EACH (FnlTaskWait, wait, &tasks->waits)
+  FNL_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
     {
       add_range (out, "task wait ", wait->start, wait->end);
       add (out, " @%s", get_track_name (session, wait->track));
       for (guint64 i = wait->first_task; i < wait->first_task + wait->n_tasks; i++)
         add (out, " %" PRIu64,
-             get_task_id (tasks, *fnl_paged_array_at (&tasks->awaited, FnlTaskIndex, i)));
+             get_task_id (tasks, fnl_paged_array_value (&tasks->awaited, FnlTaskIndex, i)));
       g_string_append_c (out, '\n');
     }
 }
@@ -343,14 +339,14 @@ dump_frame_stats (GString *out, const FnlSession *session)
 {
   const FnlFrameStats *stats = &session->frame_stats;
 
-  FOR_EACH (FnlStatCategory, category, &stats->categories)
+  FNL_FOR_ALL (FnlStatCategory, category, &stats->categories)
     add (out, "stat category %d %s\n", category->index, category->name);
 
-  FOR_EACH (FnlStatDefinition, stat, &stats->definitions)
+  FNL_FOR_ALL (FnlStatDefinition, stat, &stats->definitions)
     add (out, "stat %" PRIu64 " %s category %d%s\n", stat->id, stat->name, stat->category,
          stat->is_inline ? " inline" : "");
 
-  FOR_EACH (FnlStatMarker, marker, &stats->markers)
+  FNL_FOR_ALL (FnlStatMarker, marker, &stats->markers)
     {
       add_moment (out, session, "stat marker ", (FnlMoment){ marker->time, marker->track });
       add (out, " %" PRIu64 " operation %d ", marker->stat, marker->operation);
@@ -358,13 +354,13 @@ dump_frame_stats (GString *out, const FnlSession *session)
       g_string_append_c (out, '\n');
     }
 
-  FOR_EACH (FnlStatEvent, event, &stats->events)
+  FNL_FOR_ALL (FnlStatEvent, event, &stats->events)
     {
       add_moment (out, session, "stat event ", (FnlMoment){ event->time, event->track });
       add (out, " category %d %s\n", event->category, fnl_session_get_text (session, event->text));
     }
 
-  FOR_EACH (FnlStatCapture, capture, &stats->captures)
+  FNL_FOR_ALL (FnlStatCapture, capture, &stats->captures)
     {
       add_range (out, "stat capture ", capture->start, capture->end);
       add (out, " %s render %s rhi %s%s\n", or_dash (capture->name),
@@ -372,14 +368,14 @@ dump_frame_stats (GString *out, const FnlSession *session)
            get_track_name (session, capture->rhi_thread), capture->wants_counts ? " counts" : "");
     }
 
-  FOR_EACH (FnlKeyValue, pair, &stats->metadata)
+  FNL_FOR_ALL (FnlKeyValue, pair, &stats->metadata)
     add (out, "stat metadata %s=%s\n", pair->key, pair->value);
 }
 
 static void
 dump_passes (GString *out, const FnlSession *session)
 {
-  FOR_EACH (FnlListedPass, pass, &session->listed_passes)
+  FNL_FOR_ALL (FnlListedPass, pass, &session->listed_passes)
     {
       add (out, "pass %s ", pass->name);
       add_time (out, pass->duration);
@@ -451,7 +447,7 @@ dump_problems (GString *out, const FnlSession *session)
 {
   dump_sorted (out, session, session->problems.end, dump_problem);
 
-  FOR_EACH (FnlGap, gap, &session->gaps)
+  FNL_FOR_ALL (FnlGap, gap, &session->gaps)
     add (out, "gap %" PRId64 "..%" PRId64 " @%s\n", gap->start, gap->end,
          get_track_name (session, gap->track));
 }
@@ -475,13 +471,13 @@ dump_thread_samples (GString *out, const FnlSession *session, guint id)
   const FnlThreadSamples *thread = &session->samples.threads[id];
   const char *name = session->tracks[id]->info.name;
 
-  FOR_EACH (FnlSample, sample, &thread->samples)
+  FNL_FOR_ALL (FnlSample, sample, &thread->samples)
     {
       add (out, "sample %s %" PRId64 " %u", name, sample->time, sample->weight);
       add_stack (out, &session->samples, sample->stack);
     }
 
-  FOR_EACH (FnlSampledWait, wait, &thread->waits)
+  FNL_FOR_ALL (FnlSampledWait, wait, &thread->waits)
     {
       FnlRange range = fnl_session_get_wait_range (session, wait);
 

@@ -248,9 +248,9 @@ test_frame_numbers_under_layer (void)
   for (guint i = 0; i < session->n_tracks; i++)
     if (session->tracks[i]->work.end > 0)
       {
-        const FnlGpuWork *work = fnl_paged_array_get (&session->tracks[i]->work, 0);
+        FnlGpuWork work = fnl_paged_array_value (&session->tracks[i]->work, FnlGpuWork, 0);
 
-        g_assert_cmpuint (fnl_gpu_frames_find_for_work (&frames, work), ==,
+        g_assert_cmpuint (fnl_gpu_frames_find_for_work (&frames, &work), ==,
                           n_batches < 2 ? n_batches : 3);
         n_batches++;
       }

@@ -177,7 +177,7 @@ assert_other_problems (const FnlSession *session, const char *ignored, const cha
 {
   g_autoptr (GString) codes = g_string_new (NULL);
 
-  FOR_EACH_ITEM (FnlProblem, problem, &session->problems)
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
     if (g_strcmp0 (problem->code, ignored) != 0)
       g_string_append_printf (codes, "%s%s", codes->len > 0 ? " " : "", problem->code);
 
@@ -197,7 +197,7 @@ assert_problems (const FnlSession *session, const char *expected)
   g_autoptr (GPtrArray) codes = g_ptr_array_new ();
   g_autofree char *text = NULL;
 
-  FOR_EACH_ITEM (FnlProblem, problem, &session->problems)
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
     g_ptr_array_add (codes, (gpointer) problem->code);
   g_ptr_array_sort (codes, compare_codes);
   g_ptr_array_add (codes, NULL);
@@ -216,14 +216,14 @@ assert_layer_problems (const FnlSession *session, FnlTestDriver driver, const ch
   assert_other_problems (session, "approximate-gpu-clock", expected);
 }
 
-static const FnlGpuWork *
+static FnlGpuWork
 find_submitted (const FnlTrack *queue, FnlMoment submit)
 {
-  FOR_EACH_ITEM (FnlGpuWork, work, &queue->work)
+  FNL_FOR_ALL (FnlGpuWork, work, &queue->work)
     if (work->submit.time == submit.time)
-      return work;
+      return *work;
 
-  return NULL;
+  return FNL_GPU_WORK_NONE;
 }
 
 /* Returns whether it was the host's. */
@@ -233,7 +233,7 @@ assert_wait_ends_after (const FnlSession *session,
                         const FnlFenceMarker *signal)
 {
   const FnlTrack *track = session->tracks[wait->track];
-  const FnlGpuWork *work;
+  FnlGpuWork work;
   FnlSpan span;
 
   if (track->kind == FNL_TRACK_THREAD)
@@ -245,9 +245,9 @@ assert_wait_ends_after (const FnlSession *session,
       return TRUE;
     }
 
-  work = wait->has_gpu_time ? find_submitted (track, wait->cpu) : NULL;
-  if (work != NULL)
-    g_assert_cmpint (signal->time, <=, work->start);
+  work = wait->has_gpu_time ? find_submitted (track, wait->cpu) : FNL_GPU_WORK_NONE;
+  if (work.start != FNL_TIME_NONE)
+    g_assert_cmpint (signal->time, <=, work.start);
 
   return FALSE;
 }
@@ -261,7 +261,7 @@ assert_causes_come_first (const FnlSession *session)
     {
       FnlTime busy_until = G_MININT64;
 
-      FOR_EACH_ITEM (FnlGpuWork, work, &session->tracks[i]->work)
+      FNL_FOR_ALL (FnlGpuWork, work, &session->tracks[i]->work)
         {
           g_assert_cmpuint (work->submit.track, !=, FNL_ID_NONE);
           g_assert_cmpint (work->submit.time, <=, work->start);
@@ -272,12 +272,12 @@ assert_causes_come_first (const FnlSession *session)
 
   for (const FnlFence *fence = session->fences; fence < session->fences + session->n_fences;
        fence++)
-    FOR_EACH_ITEM (FnlFenceMarker, wait, &fence->waits)
+    FNL_FOR_ALL (FnlFenceMarker, wait, &fence->waits)
       {
-        const FnlFenceMarker *signal = fnl_fence_resolve (fence, wait->value);
+        FnlFenceMarker signal = fnl_fence_resolve (fence, wait->value);
 
-        g_assert_nonnull (signal);
-        n_host_waits += assert_wait_ends_after (session, wait, signal);
+        g_assert_cmpint (signal.time, !=, FNL_TIME_NONE);
+        n_host_waits += assert_wait_ends_after (session, wait, &signal);
       }
 
   return n_host_waits;
@@ -289,11 +289,11 @@ count_arrows (const FnlSession *session, const char *fence_name, const char *fro
   const FnlFence *fence = get_fence (session, fence_name);
   guint count = 0;
 
-  FOR_EACH_ITEM (FnlFenceMarker, wait, &fence->waits)
+  FNL_FOR_ALL (FnlFenceMarker, wait, &fence->waits)
     {
-      const FnlFenceMarker *signal = fnl_fence_resolve (fence, wait->value);
+      FnlFenceMarker signal = fnl_fence_resolve (fence, wait->value);
 
-      count += signal->value == wait->value && signal->track == get_track (session, from)->id
+      count += signal.value == wait->value && signal.track == get_track (session, from)->id
                && wait->track == get_track (session, to)->id;
     }
 
@@ -303,8 +303,8 @@ count_arrows (const FnlSession *session, const char *fence_name, const char *fro
 static gboolean
 do_overlap (const FnlTrack *a, const FnlTrack *b)
 {
-  FOR_EACH_ITEM (FnlGpuWork, first, &a->work)
-    FOR_EACH_ITEM (FnlGpuWork, second, &b->work)
+  FNL_FOR_ALL (FnlGpuWork, first, &a->work)
+    FNL_FOR_ALL (FnlGpuWork, second, &b->work)
       if (MAX (first->start, second->start) < MIN (first->end, second->end))
         return TRUE;
 
@@ -338,10 +338,10 @@ assert_demo_queues (const FnlSession *session, guint n_frames)
 
   for (guint i = 0; i < n_frames; i++)
     {
-      const FnlGpuWork *work = fnl_paged_array_get (&compute->work, i);
+      FnlGpuWork work = fnl_paged_array_value (&compute->work, FnlGpuWork, i);
 
-      g_assert_cmpint (work->frame, ==, i + 1);
-      g_assert_cmpuint (work->submit.track, ==, get_track (session, "RenderThread")->id);
+      g_assert_cmpint (work.frame, ==, i + 1);
+      g_assert_cmpuint (work.submit.track, ==, get_track (session, "RenderThread")->id);
     }
 }
 

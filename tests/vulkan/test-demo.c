@@ -16,7 +16,7 @@ assert_tasks (const FnlSession *session, guint n_frames)
   g_assert_cmpuint (session->tasks.count, ==, TASKS_PER_FRAME * n_frames);
   g_assert_cmpuint (fnl_paged_array_length (&session->tasks.waits), ==, n_frames);
 
-  FOR_EACH_ITEM (FnlTask, task, &session->tasks.records)
+  FNL_FOR_ALL (FnlTask, task, &session->tasks.records)
     {
       g_assert_nonnull (task->name);
       g_assert_cmpint (task->times[FNL_TASK_CREATED], !=, FNL_TIME_NONE);
@@ -26,13 +26,13 @@ assert_tasks (const FnlSession *session, guint n_frames)
           g_str_has_prefix (session->tracks[task->tracks[FNL_TASK_STARTED]]->info.name, "Worker "));
     }
 
-  FOR_EACH_ITEM (FnlTaskLink, link, &session->tasks.links)
+  FNL_FOR_ALL (FnlTaskLink, link, &session->tasks.links)
     {
       gboolean is_nested = link->kind == FNL_LINK_NESTED;
 
-      g_assert_cmpint (fnl_tasks_get (&session->tasks, link->from)->times[FNL_TASK_COMPLETED], <=,
+      g_assert_cmpint (fnl_tasks_get (&session->tasks, link->from).times[FNL_TASK_COMPLETED], <=,
                        fnl_tasks_get (&session->tasks, link->to)
-                           ->times[is_nested ? FNL_TASK_COMPLETED : FNL_TASK_STARTED]);
+                           .times[is_nested ? FNL_TASK_COMPLETED : FNL_TASK_STARTED]);
       n_links[is_nested]++;
     }
 
@@ -52,7 +52,7 @@ assert_frame_stats (const FnlSession *session)
   g_assert_cmpuint (fnl_paged_array_length (&stats->events), ==, 1);
   g_assert_cmpuint (fnl_paged_array_length (&stats->metadata), ==, 3);
 
-  FOR_EACH_ITEM (FnlStatMarker, marker, &stats->markers)
+  FNL_FOR_ALL (FnlStatMarker, marker, &stats->markers)
     n_markers[marker->operation]++;
   g_assert_cmpuint (n_markers[FNL_STAT_BEGIN], ==, 12);
   g_assert_cmpuint (n_markers[FNL_STAT_SET], ==, 2 * 12);
@@ -137,10 +137,10 @@ test_plant (gconstpointer data)
 
   if (cause->span == NULL)
     {
-      const FnlFenceMarker *signal = fnl_fence_resolve (get_fence (session, "Streamed"), 2);
+      FnlFenceMarker signal = fnl_fence_resolve (get_fence (session, "Streamed"), 2);
       const FnlFrame *frame = fnl_paged_array_get (&session->frames[FNL_FRAME_RENDER], 1);
 
-      g_assert_cmpint (signal->time - frame->start, >=, 120 * MILLISECOND);
+      g_assert_cmpint (signal.time - frame->start, >=, 120 * MILLISECOND);
       return;
     }
 

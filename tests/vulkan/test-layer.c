@@ -148,7 +148,7 @@ test_transfer_reuse (void)
   /* Each run has its own times, and not those of a later one, cut to fit. */
   for (guint i = 0; i < spans->len; i++)
     g_assert_cmpint (g_array_index (spans, FnlSpan, i).end, <,
-                     fnl_paged_array_at (&queue->work, FnlGpuWork, i)->end);
+                     fnl_paged_array_value (&queue->work, FnlGpuWork, i).end);
 }
 
 static void
@@ -174,13 +174,13 @@ static void
 test_shared_timestamps (void)
 {
   g_autoptr (FnlSession) session = record_scenario (THREE_QUEUES, "boundaries");
-  const FnlGpuWork *work = fnl_paged_array_get (&get_track (session, "Graphics")->work, 0);
+  FnlGpuWork work = fnl_paged_array_value (&get_track (session, "Graphics")->work, FnlGpuWork, 0);
 
-  g_assert_cmpint (get_only_pass (session, "First").start, ==, work->start);
+  g_assert_cmpint (get_only_pass (session, "First").start, ==, work.start);
   g_assert_cmpint (get_gap (session, "First", "Adjacent"), ==, 0);
   g_assert_cmpint (get_gap (session, "Adjacent", "After a barrier"), >, 0);
   g_assert_cmpint (get_gap (session, "First draw", "After a draw"), >, 0);
-  g_assert_cmpint (get_only_pass (session, "Render pass 16×16").end, ==, work->end);
+  g_assert_cmpint (get_only_pass (session, "Render pass 16×16").end, ==, work.end);
 }
 
 /* Left to itself, lavapipe takes the timestamp before a dispatch only after it. */
@@ -224,9 +224,9 @@ test_semaphores (void)
   g_autoptr (FnlSession) session = record_scenario (LAVAPIPE, "host_signal");
   const FnlTrack *queue = get_track (session, "Graphics");
   const FnlFence *baton = get_fence (session, "Baton"), *gate = get_fence (session, "Gate");
-  const FnlFenceMarker *wait = fnl_paged_array_get (&gate->waits, 0);
-  const FnlFenceMarker *opening = fnl_fence_resolve (gate, wait->value);
-  const FnlRange *stall;
+  FnlFenceMarker wait = fnl_paged_array_value (&gate->waits, FnlFenceMarker, 0);
+  FnlFenceMarker opening = fnl_fence_resolve (gate, wait.value);
+  FnlRange stall;
 
   assert_passes (session, "Graphics", "Gives, Takes, Gives, Takes, Held up");
   assert_problems (session, "");
@@ -235,20 +235,21 @@ test_semaphores (void)
   g_assert_cmpuint (fnl_paged_array_length (&baton->waits), ==, 2);
   for (guint64 i = 0; i < 2; i++)
     {
-      const FnlFenceMarker *signal =
-          fnl_fence_resolve (baton, fnl_paged_array_at (&baton->waits, FnlFenceMarker, i)->value);
+      FnlFenceMarker signal =
+          fnl_fence_resolve (baton, fnl_paged_array_value (&baton->waits, FnlFenceMarker, i).value);
 
-      g_assert_cmpint (signal->time, ==, fnl_paged_array_at (&queue->work, FnlGpuWork, 2 * i)->end);
+      g_assert_cmpint (signal.time, ==,
+                       fnl_paged_array_value (&queue->work, FnlGpuWork, 2 * i).end);
     }
 
-  g_assert_cmpuint (wait->value, ==, 1 << 30);
-  g_assert_cmpuint (opening->value, ==, (1 << 30) + 5);
-  g_assert_cmpint (session->tracks[opening->track]->kind, ==, FNL_TRACK_THREAD);
+  g_assert_cmpuint (wait.value, ==, 1 << 30);
+  g_assert_cmpuint (opening.value, ==, (1 << 30) + 5);
+  g_assert_cmpint (session->tracks[opening.track]->kind, ==, FNL_TRACK_THREAD);
 
   g_assert_cmpuint (fnl_paged_array_length (&queue->stalls), ==, 1);
-  stall = fnl_paged_array_get (&queue->stalls, 0);
-  g_assert_cmpint (stall->start, ==, wait->cpu.time);
-  g_assert_cmpint (stall->end, >=, opening->time);
+  stall = fnl_paged_array_get_range (&queue->stalls, 0);
+  g_assert_cmpint (stall.start, ==, wait.cpu.time);
+  g_assert_cmpint (stall.end, >=, opening.time);
 }
 
 static void
@@ -262,13 +263,13 @@ assert_baton (const FnlSession *session, const char *name, const char *from, con
 
   for (guint64 i = 0; i < 3; i++)
     {
-      const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, i);
-      const FnlFenceMarker *signal = fnl_fence_resolve (fence, wait->value);
-      const FnlRange *stall = fnl_paged_array_get (&taker->stalls, i);
+      FnlFenceMarker wait = fnl_paged_array_value (&fence->waits, FnlFenceMarker, i);
+      FnlFenceMarker signal = fnl_fence_resolve (fence, wait.value);
+      FnlRange stall = fnl_paged_array_value (&taker->stalls, FnlRange, i);
 
-      g_assert_cmpint (signal->time, ==, fnl_paged_array_at (&giver->work, FnlGpuWork, i)->end);
-      g_assert_cmpint (stall->start, <, signal->time);
-      g_assert_cmpint (stall->end, >=, signal->time);
+      g_assert_cmpint (signal.time, ==, fnl_paged_array_value (&giver->work, FnlGpuWork, i).end);
+      g_assert_cmpint (stall.start, <, signal.time);
+      g_assert_cmpint (stall.end, >=, signal.time);
     }
 }
 

@@ -137,7 +137,7 @@ test_commands (gconstpointer data)
 static gboolean
 has_arrow_named (const FnlSession *session, const char *name)
 {
-  FOR_EACH_ITEM (FnlFlow, flow, &session->flows.outgoing)
+  FNL_FOR_ALL (FnlFlow, flow, &session->flows.outgoing)
     if (g_strcmp0 (flow->name, name) == 0 && flow->near.track != flow->far.track)
       return TRUE;
 

@@ -170,11 +170,12 @@ test_only_signals (void)
 {
   guint64 n_buffers;
   g_autoptr (FnlSession) session = record_counting_buffers (0, "only_signals", &n_buffers);
-  const FnlGpuWork *work = fnl_paged_array_get (&get_track (session, "Graphics")->work, 0);
-  const FnlFenceMarker *signal = fnl_paged_array_get (&get_fence (session, "Baton")->signals, 0);
+  FnlGpuWork work = fnl_paged_array_value (&get_track (session, "Graphics")->work, FnlGpuWork, 0);
+  FnlFenceMarker signal =
+      fnl_paged_array_value (&get_fence (session, "Baton")->signals, FnlFenceMarker, 0);
 
   g_assert_cmpuint (n_buffers, ==, 2);
-  g_assert_cmpint (signal->time, ==, MAX (work->end, signal->cpu.time));
+  g_assert_cmpint (signal.time, ==, MAX (work.end, signal.cpu.time));
   assert_problems (session, "");
   assert_causes_come_first (session);
 }
@@ -229,7 +230,7 @@ test_clock_jump (gconstpointer data)
 
   assert_layer_problems (session, jump->driver, "");
   g_assert_cmpuint (fnl_paged_array_length (&queue->work), ==, 20);
-  FOR_EACH_ITEM (FnlGpuWork, work, &queue->work)
+  FNL_FOR_ALL (FnlGpuWork, work, &queue->work)
     {
       g_assert_cmpint (work->start, <, work->end);
       g_assert_cmpint (ABS (work->start - work->submit.time), <, PATIENCE * 1000);
@@ -286,7 +287,7 @@ test_nameless_process (void)
       (const char *const *) environment));
   const char *name = NULL;
 
-  FOR_EACH_ITEM (FnlKeyValue, detail, &session->details)
+  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
     if (g_str_equal (detail->key, "Process"))
       name = detail->value;
   g_assert_cmpstr (name, ==, "vulkan-scenario");

@@ -134,7 +134,7 @@ assert_work_ends_before_present (const FnlSession *session)
   g_autoptr (GArray) presents = list_spans (session, FNL_TRACK_THREAD, "vkQueuePresentKHR");
   guint n_checked = 0;
 
-  FOR_EACH_ITEM (FnlGpuWork, work, &queue->work)
+  FNL_FOR_ALL (FnlGpuWork, work, &queue->work)
     for (const FnlSpan *present = (FnlSpan *) presents->data;
          present < (FnlSpan *) presents->data + presents->len; present++)
       if (present->start > work->submit.time)

@@ -13,10 +13,6 @@
 #define MILLISECOND G_GINT64_CONSTANT (1000000)
 #define PATIENCE (60 * G_TIME_SPAN_SECOND)
 
-#define FOR_EACH_ITEM(Type, item, array)                                                           \
-  for (guint64 item##_index = (array)->first; item##_index < (array)->end; item##_index++)         \
-    for (const Type *item = fnl_paged_array_get (array, item##_index); item != NULL; item = NULL)
-
 typedef enum
 {
   WITH_LAYER = 1 << 0,

@@ -92,7 +92,7 @@ find_thread_activity (guint id, FnlTime time, gconstpointer data)
     next = fnl_paged_array_at (&cpu_times->values, FnlCounterValue, index)->time;
 
   if ((index = fnl_paged_array_search (samples, time)) < samples->end)
-    next = MIN (next, fnl_paged_array_at (samples, FnlSample, index)->time);
+    next = MIN (next, fnl_paged_array_get_time (samples, index));
 
   for (guint lane = 0; lane < track->n_lanes; lane++)
     {

@@ -28,7 +28,8 @@ typedef struct
 
   /* Set after following a fence: its signal, and the next latest thing that the waiter waited for.
    * The walk goes on from `runner_up` if the signalling thread shows no work. */
-  const FnlFenceMarker *signal;
+  gboolean is_after_signal;
+  FnlFenceMarker signal;
   FnlMoment runner_up;
 
   /* private */

@@ -57,13 +57,14 @@ leave_batch (FnlPathWalk *walk, const FnlGpuWork *before, const FnlGpuWork *batc
   FnlTime free_since = before != NULL ? before->end : -FNL_TIME_LIMIT;
   FnlTime submit = batch->submit.time;
 
-  if (blocker.signal != NULL && blocker.release > MAX (free_since, submit))
+  if (blocker.signal.time != FNL_TIME_NONE && blocker.release > MAX (free_since, submit))
     {
       g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "After “%s” was signalled"),
-                                               session->fences[blocker.wait->fence].name);
+                                               session->fences[blocker.wait.fence].name);
 
-      fnl_walk_step (walk, blocker.release, FNL_USE_QUEUED, name, fnl_item_of_fence (blocker.wait));
-      fnl_walk_follow_signal (walk, blocker.signal,
+      fnl_walk_step (walk, blocker.release, FNL_USE_QUEUED, name,
+                     fnl_item_of_fence (&blocker.wait));
+      fnl_walk_follow_signal (walk, &blocker.signal,
                               submit > free_since ? batch->submit
                                                   : (FnlMoment){ free_since, walk->track });
     }

@@ -74,7 +74,7 @@ walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit,
     fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_walk_get_segment_name (walk, chief),
                    fnl_walk_get_segment_evidence (walk, chief));
   else if (task != FNL_TASK_NONE)
-    fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_tasks_get (&walk->session->tasks, task)->name,
+    fnl_walk_step (walk, run.start, FNL_USE_WORK, fnl_tasks_get (&walk->session->tasks, task).name,
                    fnl_item_of_task (walk->session, task));
   else
     fnl_walk_step (walk, run.start,
@@ -99,8 +99,7 @@ get_run (FnlPathWalk *walk, guint index)
 static FnlTime
 get_run_end (FnlPathWalk *walk, guint index)
 {
-  return fnl_task_get_finish (fnl_tasks_get (&walk->session->tasks, get_run (walk, index)->task))
-      .time;
+  return fnl_tasks_get_time (&walk->session->tasks, get_run (walk, index)->task, FNL_TASK_FINISHED);
 }
 
 /* The innermost task that started within the path and ran up to the walk's time, or NULL. Raises
@@ -130,12 +129,12 @@ static void
 leave_task (FnlPathWalk *walk, FnlTaskIndex index)
 {
   const FnlTasks *tasks = &walk->session->tasks;
-  const FnlTask *task = fnl_tasks_get (tasks, index);
+  FnlTask task = fnl_tasks_get (tasks, index);
   guint n_earlier = count_started_runs (walk);
   FnlItem evidence = fnl_item_of_task (walk->session, index);
-  const char *name = task->name != NULL ? task->name : NC_ ("placeholder", "Task");
+  const char *name = task.name != NULL ? task.name : NC_ ("placeholder", "Task");
   FnlMoment causes[] = {
-    fnl_task_get_launch (task),
+    fnl_task_get_launch (&task),
     fnl_tasks_find_last_finish (tasks,
                                 fnl_tasks_find_last_relative (tasks, index, FNL_TASK_PREREQUISITE)),
   };
@@ -151,7 +150,7 @@ leave_task (FnlPathWalk *walk, FnlTaskIndex index)
   if (release.track == FNL_ID_NONE)
     return;
 
-  fnl_walk_step (walk, MAX (task->times[FNL_TASK_SCHEDULED], release.time), FNL_USE_QUEUED, name,
+  fnl_walk_step (walk, MAX (task.times[FNL_TASK_SCHEDULED], release.time), FNL_USE_QUEUED, name,
                  evidence);
   fnl_walk_step (walk, release.time, FNL_USE_WAIT, name, evidence);
   fnl_walk_move (walk, release.track);

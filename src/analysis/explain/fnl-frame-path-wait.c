@@ -34,7 +34,7 @@ typedef struct
 {
   FnlMoment moment;
   Link link;
-  const FnlFenceMarker *signal; /* for a fence, the signal that released the wait */
+  FnlFenceMarker signal; /* for a fence, the signal that released the wait */
 } Release;
 
 static void
@@ -78,13 +78,16 @@ consider_fences (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 
   for (guint64 i = MAX (first, end - MIN (end, MAX_LOOK_BACK)); i < end; i++)
     {
-      const FnlFenceMarker *marker = fnl_paged_array_get (markers, i);
-      const FnlFenceMarker *signal =
-          fnl_fence_resolve (&session->fences[marker->fence], marker->value);
+      FnlFenceMarker marker = fnl_paged_array_value (markers, FnlFenceMarker, i);
+      FnlFenceMarker signal;
 
-      if (marker->operation == FNL_FENCE_WAIT && signal != NULL)
+      if (marker.operation != FNL_FENCE_WAIT)
+        continue;
+
+      signal = fnl_fence_resolve (&session->fences[marker.fence], marker.value);
+      if (signal.time != FNL_TIME_NONE)
         consider (walk, best,
-                  (Release){ { fnl_signal_get_release_time (session, signal), signal->track },
+                  (Release){ { fnl_signal_get_release_time (session, &signal), signal.track },
                              LINK_FENCE,
                              signal });
     }
@@ -121,12 +124,12 @@ consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 
   for (guint64 i = fnl_paged_array_search (flows, wait->range.start); i < end; i++)
     {
-      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+      FnlFlow flow = fnl_paged_array_value (flows, FnlFlow, i);
 
-      if (flow->near.track == walk->track && best->link != LINK_LOCK)
+      if (flow.near.track == walk->track && best->link != LINK_LOCK)
         consider (
             walk, best,
-            (Release){ { flow->far.time, flow->far.track }, classify_flow (walk, wait, flow) });
+            (Release){ { flow.far.time, flow.far.track }, classify_flow (walk, wait, &flow) });
     }
 }
 
@@ -172,8 +175,9 @@ static gboolean
 is_self_contained (const FnlPathWalk *walk, const FnlSampledWait *sampled)
 {
   const FnlSamples *samples = &walk->session->samples;
-  FnlStackId call =
-      sampled != NULL ? fnl_samples_get_gist (samples, sampled->stack).call : FNL_ID_NONE;
+  FnlStackId call = sampled->start != FNL_TIME_NONE
+                        ? fnl_samples_get_gist (samples, sampled->stack).call
+                        : FNL_ID_NONE;
 
   return call != FNL_ID_NONE
          && fnl_word_pattern_matches (walk->accountant->lone_call_names,
@@ -188,7 +192,7 @@ find_last_stall (const FnlPathWalk *walk, FnlRange wait)
   const FnlPagedArray *stalls = &walk->session->tracks[walk->track]->stalls;
   guint64 n_before = fnl_paged_array_search (stalls, wait.end + 1);
 
-  return n_before > stalls->first ? *fnl_paged_array_at (stalls, FnlRange, n_before - 1)
+  return n_before > stalls->first ? fnl_paged_array_get_range (stalls, n_before - 1)
                                   : (FnlRange){ wait.start, wait.start };
 }
 
@@ -252,7 +256,7 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait, FnlTra
     }
 
   if (release.link == LINK_FENCE)
-    fnl_walk_follow_signal (walk, release.signal, waiter);
+    fnl_walk_follow_signal (walk, &release.signal, waiter);
   else
     fnl_walk_move (walk, release.moment.track);
 
@@ -290,8 +294,8 @@ static void
 lose_trail (FnlPathWalk *walk, FnlTime limit)
 {
   g_autofree char *name = g_strdup_printf (NC_ ("placeholder", "Not yet signalling “%s”"),
-                                           walk->session->fences[walk->signal->fence].name);
-  FnlItem evidence = fnl_item_of_fence (walk->signal);
+                                           walk->session->fences[walk->signal.fence].name);
+  FnlItem evidence = fnl_item_of_fence (&walk->signal);
 
   evidence.range.start = MIN (MAX (limit, walk->runner_up.time), walk->time);
   fnl_walk_step (walk, evidence.range.start, FNL_USE_UNSIGNALLED, name, evidence);
@@ -357,15 +361,15 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
                      && segment->activity != FNL_ACTIVITY_PREEMPTED
                      && (name == NULL || segment->activity == FNL_ACTIVITY_WAIT)
                      && !is_in_lock_wait (walk, walk->track, TRUE);
-  const FnlSampledWait *sampled = fnl_thread_find_sampled_wait (walk->session, walk->track, wait);
-  FnlTrackId holder = sampled != NULL ? sampled->holder : FNL_ID_NONE;
+  FnlSampledWait sampled = fnl_thread_find_sampled_wait (walk->session, walk->track, wait);
+  FnlTrackId holder = sampled.holder;
 
   if (!is_cap && (!is_amid_work || holder != FNL_ID_NONE)
       && (follow_link (walk, segment, wait, holder)
-          || (!is_self_contained (walk, sampled) && follow_guess (walk, segment, wait))))
+          || (!is_self_contained (walk, &sampled) && follow_guess (walk, segment, wait))))
     return;
 
-  if (is_idle && name == NULL && walk->signal != NULL)
+  if (is_idle && name == NULL && walk->is_after_signal)
     {
       lose_trail (walk, wait.start);
       return;

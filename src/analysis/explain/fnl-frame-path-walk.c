@@ -114,11 +114,11 @@ fnl_walk_get_task_runs (FnlPathWalk *walk, FnlTrackId track)
 
   for (guint64 i = fnl_paged_array_search (&tasks->runs, walk->path->range.start); i < end; i++)
     {
-      const FnlTaskRun *run = fnl_paged_array_get (&tasks->runs, i);
-      const FnlTask *task = fnl_tasks_get (tasks, run->task);
+      FnlTaskRun run = fnl_paged_array_value (&tasks->runs, FnlTaskRun, i);
 
-      if (task != NULL && task->tracks[FNL_TASK_STARTED] == track)
-        g_array_append_vals (view->task_runs, run, 1);
+      if (fnl_paged_array_has (&tasks->records, run.task)
+          && fnl_tasks_get_track (tasks, run.task, FNL_TASK_STARTED) == track)
+        g_array_append_val (view->task_runs, run);
     }
 
   return view->task_runs;
@@ -151,7 +151,7 @@ fnl_walk_move (FnlPathWalk *walk, FnlTrackId track)
     return;
 
   walk->track = track;
-  walk->signal = NULL;
+  walk->is_after_signal = FALSE;
   walk->is_guess = FALSE;
 }
 
@@ -159,7 +159,8 @@ void
 fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up)
 {
   fnl_walk_move (walk, signal->track);
-  walk->signal = signal;
+  walk->is_after_signal = TRUE;
+  walk->signal = *signal;
   walk->runner_up = runner_up;
 }
 

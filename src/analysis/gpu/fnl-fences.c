@@ -18,17 +18,26 @@ static const FnlColumn columns[] = {
   { "delay_ns", N_ ("Until Signal"), FNL_COLUMN_DURATION },
 };
 
-/* The lowest fence value whose waits @signal releases, by binary search up to the signal's own. */
+/* A wait of a session. */
+typedef struct
+{
+  FnlTime time;
+  guint64 index; /* in the fence's waits */
+  FnlFenceId fence;
+} WaitRef;
+
+/* The lowest fence value whose waits the signal at @index releases, by binary search up to the
+ * signal's own @value. */
 static guint64
-find_lowest_released_value (const FnlFence *fence, const FnlFenceMarker *signal)
+find_lowest_released_value (const FnlFence *fence, guint64 index, guint64 value)
 {
   guint64 low = 0;
 
-  for (guint64 high = signal->value; low < high;)
+  for (guint64 high = value; low < high;)
     {
       guint64 middle = low + (high - low) / 2;
 
-      if (fnl_fence_resolve (fence, middle) == signal)
+      if (fnl_fence_search_value (fence, middle) == index)
         high = middle;
       else
         low = middle + 1;
@@ -41,54 +50,54 @@ GArray *
 fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *signal)
 {
   const FnlFence *fence = &session->fences[signal->fence];
-  const FnlFenceMarker *first = fnl_fence_resolve (fence, signal->value);
+  FnlFenceMarker first = fnl_fence_resolve (fence, signal->value);
   GArray *waits = g_array_new (FALSE, FALSE, sizeof (FnlFenceMarker));
   guint64 lowest;
 
-  if (first == NULL || !fnl_fence_marker_equal (first, signal))
+  if (!fnl_fence_marker_equal (&first, signal))
     return waits;
 
-  lowest = find_lowest_released_value (fence, first);
+  lowest = find_lowest_released_value (fence, fnl_fence_search_value (fence, signal->value),
+                                       signal->value);
 
-  FNL_FOR_ALL (FnlFenceMarker, wait, &fence->waits)
-    if (wait->value >= lowest && wait->value <= signal->value)
-      g_array_append_vals (waits, wait, 1);
+  for (guint64 i = fence->waits.first; i < fence->waits.end; i++)
+    {
+      guint64 value = fnl_paged_array_get_number (&fence->waits, i, FNL_FENCE_MEMBER_VALUE);
+
+      if (value >= lowest && value <= signal->value)
+        g_array_append_vals (waits, &fnl_paged_array_value (&fence->waits, FnlFenceMarker, i), 1);
+    }
 
   return waits;
 }
 
-/* The waits in @range (const FnlFenceMarker *, into the session), by fence and then by time. */
+/* The waits in @range (WaitRef), by fence and then by time. */
 static GArray *
 list_waits (const FnlSession *session, FnlRange range)
 {
-  GArray *waits = g_array_new (FALSE, FALSE, sizeof (const FnlFenceMarker *));
+  GArray *refs = g_array_new (FALSE, FALSE, sizeof (WaitRef));
 
-  for (const FnlFence *fence = session->fences;
-       fence != NULL && fence < session->fences + session->n_fences; fence++)
+  for (FnlFenceId id = 0; id < session->n_fences; id++)
     {
-      guint64 end = fnl_paged_array_search (&fence->waits, range.end);
+      const FnlPagedArray *waits = &session->fences[id].waits;
+      guint64 end = fnl_paged_array_search (waits, range.end);
 
-      FNL_FOR_INDICES (FnlFenceMarker, wait, &fence->waits,
-                       fnl_paged_array_search (&fence->waits, range.start), end)
-        g_array_append_val (waits, wait);
+      for (guint64 i = fnl_paged_array_search (waits, range.start); i < end; i++)
+        g_array_append_vals (refs, &(WaitRef){ fnl_paged_array_get_time (waits, i), i, id }, 1);
     }
 
-  return waits;
+  return refs;
 }
 
 GArray *
 fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range)
 {
-  g_autoptr (GArray) waits = list_waits (session, range);
   GArray *unreleased = g_array_new (FALSE, FALSE, sizeof (FnlFenceMarker));
 
-  for (guint i = 0; i < waits->len; i++)
-    {
-      const FnlFenceMarker *wait = g_array_index (waits, const FnlFenceMarker *, i);
-
-      if (fnl_fence_resolve (&session->fences[wait->fence], wait->value) == NULL)
+  for (FnlFenceId id = 0; id < session->n_fences; id++)
+    FNL_FOR_RANGE (FnlFenceMarker, wait, &session->fences[id].waits, range)
+      if (!fnl_fence_reaches (&session->fences[id], wait->value))
         g_array_append_vals (unreleased, wait, 1);
-    }
 
   return unreleased;
 }
@@ -97,17 +106,17 @@ fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range)
 static FnlCell
 get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, guint column)
 {
-  const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[wait->fence], wait->value);
+  FnlFenceMarker signal = fnl_fence_resolve (&session->fences[wait->fence], wait->value);
 
-  if (signal == NULL)
+  if (signal.time == FNL_TIME_NONE)
     return column == 0 ? FNL_CELL_TEXT ("unreleased") : FNL_CELL_EMPTY;
 
   return (FnlCell[]){
     FNL_CELL_TEXT ("released"),
-    fnl_cell_of_moment (session, signal->time),
-    fnl_cell_of_track (session, signal->track),
-    FNL_CELL_INTEGER (signal->value),
-    FNL_CELL_NUMBER (MAX (signal->time - wait->time, 0)),
+    fnl_cell_of_moment (session, signal.time),
+    fnl_cell_of_track (session, signal.track),
+    FNL_CELL_INTEGER (signal.value),
+    FNL_CELL_NUMBER (MAX (signal.time - wait->time, 0)),
   }[column];
 }
 
@@ -115,25 +124,22 @@ static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const FnlSession *session = fnl_record_table_get_owner (data);
-  const FnlFenceMarker *wait = *fnl_record_table_at (data, const FnlFenceMarker *, row);
+  const WaitRef *ref = fnl_record_table_at (data, WaitRef, row);
+  FnlFenceMarker wait =
+      fnl_paged_array_value (&session->fences[ref->fence].waits, FnlFenceMarker, ref->index);
   const FnlCell cells[] = {
-    fnl_cell_of_moment (session, wait->time),
-    fnl_cell_of_track (session, wait->track),
-    FNL_CELL_TEXT (session->fences[wait->fence].name),
-    FNL_CELL_INTEGER (wait->value),
+    fnl_cell_of_moment (session, wait.time),
+    fnl_cell_of_track (session, wait.track),
+    FNL_CELL_TEXT (session->fences[wait.fence].name),
+    FNL_CELL_INTEGER (wait.value),
   };
 
   *cell = column < G_N_ELEMENTS (cells)
               ? cells[column]
-              : get_signal_cell (session, wait, column - G_N_ELEMENTS (cells));
+              : get_signal_cell (session, &wait, column - G_N_ELEMENTS (cells));
 }
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
-{
-  return FNL_COMPARE ((*(const FnlFenceMarker *const *) a)->time,
-                      (*(const FnlFenceMarker *const *) b)->time);
-}
+FNL_DEFINE_ASCENDING (compare_times, WaitRef, time)
 
 FnlTable *
 fnl_fence_table_new (FnlSession *session, FnlRange range, GCancellable *cancellable, GError **error)

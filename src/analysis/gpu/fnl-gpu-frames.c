@@ -78,19 +78,17 @@ guint64
 fnl_gpu_frames_find_for_span (const FnlGpuFrames *self, FnlSpanRef span, FnlTime start)
 {
   const FnlTrack *track = self->session->tracks[span.track];
-  const FnlGpuWork *work = fnl_track_find_work (track, start);
+  FnlGpuWork work = fnl_track_find_work (track, start);
   FnlMoment submit;
   guint64 index;
   FnlArg arg;
 
   if (fnl_args_find (fnl_track_get_span_args (track, span), FNL_ARG_FRAME, &arg)
-      && (index = find_by_number (self, arg.int_value,
-                                  work != NULL ? work->submit.time : FNL_TIME_NONE))
-             != FNL_NO_FRAME)
+      && (index = find_by_number (self, arg.int_value, work.submit.time)) != FNL_NO_FRAME)
     return index;
 
-  if (work != NULL)
-    return find_for_batch (self, work, start);
+  if (work.start != FNL_TIME_NONE)
+    return find_for_batch (self, &work, start);
 
   submit = fnl_queue_find_launch (self->session, span.track, start);
 

@@ -34,10 +34,13 @@ FnlTime fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMa
 
 typedef struct
 {
-  const FnlFenceMarker *wait;   /* NULL when there is none */
-  const FnlFenceMarker *signal; /* NULL when nothing released it */
-  FnlTime release;              /* or FNL_TIME_NONE */
+  FnlFenceMarker wait;   /* FNL_FENCE_MARKER_NONE when there is none */
+  FnlFenceMarker signal; /* FNL_FENCE_MARKER_NONE when nothing released it */
+  FnlTime release;       /* or FNL_TIME_NONE */
 } FnlQueueBlocker;
+
+#define FNL_NO_BLOCKER                                                                             \
+  ((FnlQueueBlocker){ FNL_FENCE_MARKER_NONE, FNL_FENCE_MARKER_NONE, FNL_TIME_NONE })
 
 /* Of the fence waits between the batches @before and @after, the one that was released last. Either
  * batch is NULL at an end of the queue. After the last batch, a wait that nothing released wins. */

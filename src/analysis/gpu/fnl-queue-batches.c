@@ -17,13 +17,13 @@ fnl_queue_find_launch (const FnlSession *session, FnlTrackId queue, FnlTime time
 
   for (guint64 i = fnl_paged_array_search (flows, time); i < flows->end; i++)
     {
-      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+      FnlFlow flow = fnl_paged_array_value (flows, FnlFlow, i);
 
-      if (flow->near.time != time)
+      if (flow.near.time != time)
         break;
 
-      if (flow->near.track == queue && session->tracks[flow->far.track]->kind == FNL_TRACK_THREAD)
-        return (FnlMoment){ flow->far.time, flow->far.track };
+      if (flow.near.track == queue && session->tracks[flow.far.track]->kind == FNL_TRACK_THREAD)
+        return (FnlMoment){ flow.far.time, flow.far.track };
     }
 
   return FNL_MOMENT_NONE;
@@ -69,8 +69,9 @@ add_work (const FnlTrack *queue, FnlRange range, GArray *batches)
   if (!fnl_row_get (busy, fnl_row_search (busy, range.start) - 1, &stretch))
     stretch.start = -FNL_TIME_LIMIT;
 
-  for (guint64 i = fnl_paged_array_search (&queue->work, stretch.start); i < end; i++)
-    g_array_append_vals (batches, fnl_paged_array_get (&queue->work, i), 1);
+  FNL_FOR_INDICES (FnlGpuWork, batch, &queue->work,
+                   fnl_paged_array_search (&queue->work, stretch.start), end)
+    g_array_append_vals (batches, batch, 1);
 }
 
 FNL_DEFINE_ASCENDING (compare_starts, FnlGpuWork, start)
@@ -126,12 +127,12 @@ fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMarker *si
   for (guint64 i = MAX (fnl_paged_array_search (work, signal->time), work->first + 1) - 1;
        i < work->end; i++)
     {
-      const FnlGpuWork *batch = fnl_paged_array_get (work, i);
+      FnlGpuWork batch = fnl_paged_array_value (work, FnlGpuWork, i);
 
-      if ((batch->submit.time != FNL_TIME_NONE ? batch->submit.time : batch->start) > signal->time)
+      if ((batch.submit.time != FNL_TIME_NONE ? batch.submit.time : batch.start) > signal->time)
         break;
 
-      release = MAX (release, batch->end);
+      release = MAX (release, batch.end);
     }
 
   return release;
@@ -168,17 +169,18 @@ consider_waits (const FnlSession *session,
 
   FNL_FOR_INDICES (FnlFenceMarker, wait, markers, first, end)
     {
-      const FnlFenceMarker *signal;
+      FnlFenceMarker signal;
       FnlTime release;
 
       if (wait->operation != FNL_FENCE_WAIT || !wait->has_gpu_time != !on_gpu)
         continue;
 
       signal = fnl_fence_resolve (&session->fences[wait->fence], wait->value);
-      release = signal != NULL ? fnl_signal_get_release_time (session, signal) : FNL_TIME_LIMIT;
+      release = signal.time != FNL_TIME_NONE ? fnl_signal_get_release_time (session, &signal)
+                                             : FNL_TIME_LIMIT;
 
       if (release > blocker->release && release <= latest_release)
-        *blocker = (FnlQueueBlocker){ wait, signal, release };
+        *blocker = (FnlQueueBlocker){ *wait, signal, release };
     }
 }
 
@@ -190,7 +192,7 @@ fnl_queue_find_blocker (const FnlSession *session,
 {
   FnlTime latest_release =
       after != NULL ? MIN (after->start + SIGNAL_SLACK, FNL_TIME_LIMIT - 1) : FNL_TIME_LIMIT;
-  FnlQueueBlocker blocker = { .release = FNL_TIME_NONE };
+  FnlQueueBlocker blocker = FNL_NO_BLOCKER;
 
   consider_waits (session, queue, get_window (before, after, TRUE), TRUE, latest_release, &blocker);
   consider_waits (session, queue, get_window (before, after, FALSE), FALSE, latest_release,

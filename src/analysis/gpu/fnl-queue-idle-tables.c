@@ -21,8 +21,8 @@ typedef struct
 static FnlCell
 get_fence_cell (const FnlSession *session, const FnlIdle *idle)
 {
-  return idle->wait != NULL ? FNL_CELL_TEXT (session->fences[idle->wait->fence].name)
-                            : FNL_CELL_EMPTY;
+  return idle->wait.time != FNL_TIME_NONE ? FNL_CELL_TEXT (session->fences[idle->wait.fence].name)
+                                          : FNL_CELL_EMPTY;
 }
 
 FnlTable *
@@ -79,10 +79,10 @@ is_unnamed (const char *name)
 static guint64
 get_group_key (const FnlSession *session, const FnlIdle *idle)
 {
-  guint64 fence = idle->wait == NULL ? 0
-                  : is_unnamed (session->fences[idle->wait->fence].name)
+  guint64 fence = idle->wait.time == FNL_TIME_NONE ? 0
+                  : is_unnamed (session->fences[idle->wait.fence].name)
                       ? 1
-                      : (guint64) idle->wait->fence + 2;
+                      : (guint64) idle->wait.fence + 2;
   guint64 culprit = MIN (idle->culprit, 2 * FNL_MAX_TRACKS - 1);
 
   return ((fence * FNL_N_IDLE_CAUSES + idle->cause) * 2 * FNL_MAX_TRACKS + culprit) * 2
@@ -102,8 +102,8 @@ list_groups (const FnlSession *session, const GArray *idles)
     {
       Group *group = fnl_id_map_ensure_record (&indices, get_group_key (session, idle), groups);
 
-      group->has_several_fences |= group->count > 0 && idle->wait != NULL
-                                   && idle->wait->fence != group->longest->wait->fence;
+      group->has_several_fences |= group->count > 0 && idle->wait.time != FNL_TIME_NONE
+                                   && idle->wait.fence != group->longest->wait.fence;
       group->total += fnl_range_length (idle->range);
 
       if (group->count++ == 0
@@ -180,7 +180,7 @@ get_stretch_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
     FNL_CELL_TEXT (fnl_idle_cause_get_key (idle->cause)),
     fnl_cell_of_track (session, idle->culprit),
     get_fence_cell (session, idle),
-    idle->wait != NULL ? FNL_CELL_INTEGER (idle->wait->value) : FNL_CELL_EMPTY,
+    idle->wait.time != FNL_TIME_NONE ? FNL_CELL_INTEGER (idle->wait.value) : FNL_CELL_EMPTY,
   };
 
   *cell = cells[column];

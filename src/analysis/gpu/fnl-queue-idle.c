@@ -35,6 +35,7 @@ take_until (Gap *gap, FnlTime end, FnlIdleCause cause)
     .queue = gap->queue->id,
     .cause = cause,
     .culprit = FNL_ID_NONE,
+    .wait = FNL_FENCE_MARKER_NONE,
     .next = gap->after != NULL ? *gap->after : (FnlGpuWork){ .start = FNL_TIME_NONE },
   };
 
@@ -44,7 +45,7 @@ take_until (Gap *gap, FnlTime end, FnlIdleCause cause)
   if (cause == FNL_IDLE_FENCE)
     {
       idle.wait = gap->blocker.wait;
-      idle.culprit = gap->blocker.signal != NULL ? gap->blocker.signal->track : FNL_ID_NONE;
+      idle.culprit = gap->blocker.signal.track;
     }
 
   if (idle.range.start < idle.range.end)
@@ -108,10 +109,10 @@ take_reported_stalls (Gap *gap)
 static void
 take_inferred_stall (Gap *gap)
 {
-  const FnlFenceMarker *wait = gap->blocker.wait;
+  const FnlFenceMarker *wait = &gap->blocker.wait;
   FnlTime start = get_submit_time (gap);
 
-  if (wait == NULL)
+  if (wait->time == FNL_TIME_NONE)
     return;
 
   if (start == FNL_TIME_NONE)
@@ -135,7 +136,7 @@ explain_gap (const Survey *survey,
 {
   FnlRange whole = { before != NULL ? before->end : -FNL_TIME_LIMIT,
                      after != NULL ? after->start : FNL_TIME_LIMIT };
-  Gap gap = { survey, queue, fnl_range_intersect (whole, survey->range), after };
+  Gap gap = { survey, queue, fnl_range_intersect (whole, survey->range), after, FNL_NO_BLOCKER };
 
   if (gap.rest.start == gap.rest.end)
     return;
@@ -201,8 +202,8 @@ fnl_idle_get_evidence (const FnlIdle *idle)
 {
   FnlItem evidence = fnl_item_of_range (idle->queue, idle->range);
 
-  if (idle->wait != NULL)
-    evidence = fnl_item_of_fence (idle->wait);
+  if (idle->wait.time != FNL_TIME_NONE)
+    evidence = fnl_item_of_fence (&idle->wait);
   else if (idle->cause == FNL_IDLE_LATE_SUBMIT || idle->cause == FNL_IDLE_LAUNCH)
     evidence = fnl_item_of_work (idle->queue, &idle->next);
 
@@ -225,7 +226,8 @@ fnl_idle_dup_text (const FnlIdle *idle, const FnlSession *session)
 {
   const char *culprit =
       idle->culprit < session->n_tracks ? session->tracks[idle->culprit]->info.name : NULL;
-  const char *fence = idle->wait != NULL ? session->fences[idle->wait->fence].name : NULL;
+  const char *fence =
+      idle->wait.time != FNL_TIME_NONE ? session->fences[idle->wait.fence].name : NULL;
 
   switch (idle->cause)
     {

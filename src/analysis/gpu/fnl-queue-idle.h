@@ -21,9 +21,9 @@ typedef struct
   FnlRange range;
   FnlTrackId queue;
   FnlIdleCause cause;
-  FnlTrackId culprit;         /* the track that signalled or submitted, or FNL_ID_NONE */
-  const FnlFenceMarker *wait; /* points into the session; or NULL */
-  FnlGpuWork next;            /* its start is FNL_TIME_NONE after the last batch */
+  FnlTrackId culprit;  /* the track that signalled or submitted, or FNL_ID_NONE */
+  FnlFenceMarker wait; /* or FNL_FENCE_MARKER_NONE */
+  FnlGpuWork next;     /* its start is FNL_TIME_NONE after the last batch */
 } FnlIdle;
 
 /* The stretches (FnlIdle) of all queues, cut to @range, by queue and then by time. */

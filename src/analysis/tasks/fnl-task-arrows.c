@@ -30,18 +30,18 @@ rate_span (const FnlSession *session, const FnlTask *task, FnlRange run, const F
 FnlSpanRef
 fnl_task_find_span (const FnlSession *session, FnlTaskIndex task)
 {
-  const FnlTask *record = fnl_tasks_get (&session->tasks, task);
+  FnlTask record = fnl_tasks_get (&session->tasks, task);
   const FnlTrack *track;
   FnlSpanRef best;
   double best_rating = 0;
   FnlRange run;
 
-  if (record == NULL || record->times[FNL_TASK_STARTED] == FNL_TIME_NONE
-      || record->tracks[FNL_TASK_STARTED] >= session->n_tracks)
+  if (record.times[FNL_TASK_STARTED] == FNL_TIME_NONE
+      || record.tracks[FNL_TASK_STARTED] >= session->n_tracks)
     return FNL_SPAN_REF_NONE;
 
-  track = session->tracks[record->tracks[FNL_TASK_STARTED]];
-  run = (FnlRange){ record->times[FNL_TASK_STARTED], record->times[FNL_TASK_FINISHED] };
+  track = session->tracks[record.tracks[FNL_TASK_STARTED]];
+  run = (FnlRange){ record.times[FNL_TASK_STARTED], record.times[FNL_TASK_FINISHED] };
   run.end = MAX (run.start, run.end != FNL_TIME_NONE ? run.end : session->extent.end);
   best = fnl_track_find_innermost (track, run.start);
 
@@ -57,7 +57,7 @@ fnl_task_find_span (const FnlSession *session, FnlTaskIndex task)
         if (!fnl_row_find_longest (row, inside, &index) || !fnl_row_get (row, index, &span))
           break;
 
-        if ((rating = rate_span (session, record, run, &span)) > best_rating)
+        if ((rating = rate_span (session, &record, run, &span)) > best_rating)
           {
             best = (FnlSpanRef){ track->id, lane, depth, index };
             best_rating = rating;
@@ -70,13 +70,13 @@ fnl_task_find_span (const FnlSession *session, FnlTaskIndex task)
 static FnlMoment
 get_moment (const FnlSession *session, FnlTaskIndex task, FnlTaskStage stage)
 {
-  const FnlTask *record = fnl_tasks_get (&session->tasks, task);
-  FnlMoment moment = fnl_task_get_moment (record, stage);
+  const FnlTasks *tasks = &session->tasks;
 
-  if (stage == FNL_TASK_FINISHED && record->tracks[FNL_TASK_STARTED] != FNL_ID_NONE)
-    moment.track = record->tracks[FNL_TASK_STARTED];
+  if (stage == FNL_TASK_FINISHED && fnl_tasks_get_finish (tasks, task).track != FNL_ID_NONE)
+    return fnl_tasks_get_finish (tasks, task);
 
-  return moment;
+  return (FnlMoment){ fnl_tasks_get_time (tasks, task, stage),
+                      fnl_tasks_get_track (tasks, task, stage) };
 }
 
 /* An arrow's end at @moment. Its time is FNL_TIME_NONE if it cannot be placed. */
@@ -159,8 +159,10 @@ add_connection (const Drawing *drawing,
 
   if (relation == FNL_TASK_NESTED)
     {
-      FnlMoment added = { relative->link->time,
-                          get_moment (drawing->session, task, FNL_TASK_STARTED).track };
+      FnlMoment added = {
+        fnl_paged_array_value (&drawing->session->tasks.links, FnlTaskLink, relative->link).time,
+        get_moment (drawing->session, task, FNL_TASK_STARTED).track
+      };
 
       add_arrow (drawing, FNL_ARROW_NESTED_ADDED, make_end (drawing, task, added),
                  make_task_end (drawing, relative->task, FNL_TASK_STARTED));
@@ -235,7 +237,7 @@ fnl_task_arrows_new (const FnlSession *session, FnlTaskIndex task, FnlTaskSwitch
   g_return_val_if_fail (session != NULL, NULL);
 
   drawing = start_drawing (session);
-  if (fnl_tasks_get (&session->tasks, task) == NULL)
+  if (!fnl_tasks_has (&session->tasks, task))
     return drawing.result;
 
   if ((switches & FNL_SHOW_TRANSITIONS) != 0)
@@ -300,10 +302,10 @@ fnl_task_wait_list_tasks (const FnlSession *session, const FnlTaskWait *wait)
   const FnlPagedArray *awaited = &session->tasks.awaited;
   GArray *tasks = g_array_new (FALSE, FALSE, sizeof (FnlTaskIndex));
 
-  for (guint64 i = MAX (wait->first_task, awaited->first); i < wait->first_task + wait->n_tasks;
-       i++)
-    if (fnl_tasks_get (&session->tasks, *fnl_paged_array_at (awaited, FnlTaskIndex, i)) != NULL)
-      g_array_append_vals (tasks, fnl_paged_array_get (awaited, i), 1);
+  FNL_FOR_INDICES (FnlTaskIndex, task, awaited, MAX (wait->first_task, awaited->first),
+                   wait->first_task + wait->n_tasks)
+    if (fnl_tasks_has (&session->tasks, *task))
+      g_array_append_vals (tasks, task, 1);
 
   return tasks;
 }

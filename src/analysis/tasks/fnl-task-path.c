@@ -69,8 +69,7 @@ close_task (const Search *search, FnlTaskIndex task)
 {
   Chain *chain = get_chain (search, task);
 
-  chain->sum = fnl_length_add (chain->sum,
-                               fnl_task_get_execution_time (fnl_tasks_get (search->tasks, task)));
+  chain->sum = fnl_length_add (chain->sum, fnl_tasks_get_execution_time (search->tasks, task));
   *get_state (search, task) = DONE;
 }
 
@@ -142,7 +141,7 @@ fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, doubl
 
   g_return_val_if_fail (session != NULL && total != NULL, path);
 
-  if (fnl_tasks_get (&session->tasks, task) != NULL)
+  if (fnl_tasks_has (&session->tasks, task))
     {
       gsize n_tasks = fnl_paged_array_length (&session->tasks.records);
       g_autofree Chain *chains = g_new (Chain, n_tasks);
@@ -157,8 +156,8 @@ fnl_task_find_critical_path (const FnlSession *session, FnlTaskIndex task, doubl
     }
 
   for (guint i = 0; i < path->len; i++)
-    sum += (guint64) fnl_task_get_execution_time (
-        fnl_tasks_get (&session->tasks, g_array_index (path, FnlTaskIndex, i)));
+    sum += (guint64) fnl_tasks_get_execution_time (&session->tasks,
+                                                   g_array_index (path, FnlTaskIndex, i));
 
   *total = (double) sum;
 
@@ -175,12 +174,13 @@ fnl_tasks_find_last_relative (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskR
   fnl_task_relatives_init (&relatives, tasks, task, relation);
   while (fnl_task_relatives_next (&relatives))
     {
-      const FnlTime *times = fnl_tasks_get (tasks, relatives.task)->times;
+      FnlTime finished = fnl_tasks_get_time (tasks, relatives.task, FNL_TASK_FINISHED);
+      FnlTime completed = fnl_tasks_get_time (tasks, relatives.task, FNL_TASK_COMPLETED);
 
-      if (MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]) > latest)
+      if (MAX (finished, completed) > latest)
         {
           last = relatives.task;
-          latest = MAX (times[FNL_TASK_FINISHED], times[FNL_TASK_COMPLETED]);
+          latest = MAX (finished, completed);
         }
     }
 
@@ -195,7 +195,7 @@ fnl_tasks_find_last_to_finish (const FnlTasks *tasks, FnlTaskIndex task)
 
   for (guint depth = 0; depth < MAX_NESTING && task != FNL_TASK_NONE; depth++)
     {
-      FnlTime finish = fnl_tasks_get (tasks, task)->times[FNL_TASK_FINISHED];
+      FnlTime finish = fnl_tasks_get_time (tasks, task, FNL_TASK_FINISHED);
 
       if (finish > latest)
         {
@@ -214,6 +214,5 @@ fnl_tasks_find_last_finish (const FnlTasks *tasks, FnlTaskIndex task)
 {
   FnlTaskIndex last = fnl_tasks_find_last_to_finish (tasks, task);
 
-  return last != FNL_TASK_NONE ? fnl_task_get_finish (fnl_tasks_get (tasks, last))
-                               : FNL_MOMENT_NONE;
+  return last != FNL_TASK_NONE ? fnl_tasks_get_finish (tasks, last) : FNL_MOMENT_NONE;
 }

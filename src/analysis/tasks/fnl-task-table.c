@@ -36,14 +36,6 @@ get_identity (gconstpointer data, guint row)
   return *fnl_record_table_at (data, FnlTaskIndex, row);
 }
 
-static const FnlTask *
-get_task (gconstpointer data, guint row)
-{
-  const FnlSession *session = fnl_record_table_get_owner (data);
-
-  return fnl_paged_array_get (&session->tasks.records, get_identity (data, row));
-}
-
 static guint64
 count_relatives (const FnlTasks *tasks, FnlTaskIndex task, FnlTaskRelation relation)
 {
@@ -62,24 +54,26 @@ static void
 get_absolute_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
   const FnlSession *session = fnl_record_table_get_owner (data);
-  const FnlTask *task = get_task (data, row);
+  const FnlTasks *tasks = &session->tasks;
+  FnlTaskIndex task = get_identity (data, row);
 
   if (column >= FNL_TASK_COLUMN_RELATIVES)
-    cell->integer = count_relatives (&session->tasks, get_identity (data, row),
-                                     column - FNL_TASK_COLUMN_RELATIVES);
+    cell->integer = count_relatives (tasks, task, column - FNL_TASK_COLUMN_RELATIVES);
   else if (column >= FNL_TASK_COLUMN_THREAD)
-    *cell = fnl_cell_of_track (session, task->tracks[column - FNL_TASK_COLUMN_THREAD]);
+    *cell = fnl_cell_of_track (session,
+                               fnl_tasks_get_track (tasks, task, column - FNL_TASK_COLUMN_THREAD));
   else if (column >= FNL_TASK_COLUMN_TIME)
-    *cell = fnl_cell_of_moment (session, task->times[column - FNL_TASK_COLUMN_TIME]);
+    *cell = fnl_cell_of_moment (session,
+                                fnl_tasks_get_time (tasks, task, column - FNL_TASK_COLUMN_TIME));
   else if (column == FNL_TASK_COLUMN_ID)
-    cell->integer = task->id;
+    cell->integer = fnl_tasks_get_id (tasks, task);
   else if (column == FNL_TASK_COLUMN_NAME)
-    cell->text = task->name;
-  else if (task->times[FNL_TASK_STARTED] == FNL_TIME_NONE
-           || task->times[FNL_TASK_FINISHED] == FNL_TIME_NONE)
+    cell->text = fnl_tasks_get (tasks, task).name;
+  else if (fnl_tasks_get_time (tasks, task, FNL_TASK_STARTED) == FNL_TIME_NONE
+           || fnl_tasks_get_time (tasks, task, FNL_TASK_FINISHED) == FNL_TIME_NONE)
     cell->is_empty = TRUE;
   else
-    cell->number = (double) fnl_task_get_execution_time (task);
+    cell->number = (double) fnl_tasks_get_execution_time (tasks, task);
 }
 
 static gboolean
@@ -91,7 +85,8 @@ can_be_relative (guint column)
 static void
 get_relative_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const FnlTime *times = get_task (data, row)->times;
+  const FnlSession *session = fnl_record_table_get_owner (data);
+  FnlTaskIndex task = get_identity (data, row);
   guint stage = column - FNL_TASK_COLUMN_TIME;
 
   get_absolute_cell (data, row, column, cell);
@@ -101,9 +96,13 @@ get_relative_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 
   *cell = FNL_CELL_EMPTY;
 
-  for (guint before = 0; before < stage; before++)
-    if (times[before] != FNL_TIME_NONE)
-      *cell = FNL_CELL_NUMBER (times[stage] - times[before]);
+  for (guint before = stage; before-- > 0 && cell->is_empty;)
+    {
+      FnlTime earlier = fnl_tasks_get_time (&session->tasks, task, before);
+
+      if (earlier != FNL_TIME_NONE)
+        *cell = FNL_CELL_NUMBER (fnl_tasks_get_time (&session->tasks, task, stage) - earlier);
+    }
 }
 
 FnlTable *
@@ -140,13 +139,12 @@ fnl_task_table_new (FnlSession *session,
   for (FnlTaskIndex index = session->tasks.records.first; index < session->tasks.records.end;
        index++)
     {
-      const FnlTask *task = fnl_tasks_get (&session->tasks, index);
+      FnlRange extent = fnl_tasks_get_extent (&session->tasks, index);
 
       if (g_cancellable_set_error_if_cancelled (cancellable, error))
         return NULL;
 
-      if (task != NULL && fnl_task_get_extent (task).start < range.end
-          && fnl_task_get_extent (task).end >= range.start)
+      if (extent.start <= extent.end && extent.start < range.end && extent.end >= range.start)
         g_array_append_val (tasks, index);
     }
 

@@ -170,7 +170,7 @@ find_next_block (const FnlSession *session, FnlTrackId track, FnlTime time)
   const FnlRow *turns = &session->tracks[track]->lines[FNL_LINE_BUSY];
   guint64 next_wait = fnl_paged_array_search (&thread->waits, time);
   FnlTime block = next_wait < thread->waits.end
-                      ? fnl_paged_array_at (&thread->waits, FnlSampledWait, next_wait)->start
+                      ? fnl_paged_array_get_time (&thread->waits, next_wait)
                       : FNL_TIME_LIMIT;
   FnlSpan turn;
 
@@ -186,31 +186,31 @@ FnlCover
 fnl_thread_get_sample_cover (const FnlSession *session, FnlTrackId track, guint64 index)
 {
   const FnlThreadSamples *thread = fnl_samples_get_thread (&session->samples, track);
-  const FnlSample *sample = fnl_paged_array_get (&thread->samples, index);
-  guint64 next_wait = fnl_paged_array_search (&thread->waits, sample->time);
+  FnlSample sample = fnl_paged_array_value (&thread->samples, FnlSample, index);
+  guint64 next_wait = fnl_paged_array_search (&thread->waits, sample.time);
   FnlTime next = index + 1 < thread->samples.end
-                     ? fnl_paged_array_at (&thread->samples, FnlSample, index + 1)->time
+                     ? fnl_paged_array_get_time (&thread->samples, index + 1)
                      : FNL_TIME_LIMIT;
-  FnlTime weight = sample->weight, floor = session->extent.start, block;
+  FnlTime weight = sample.weight, floor = session->extent.start, block;
   /* The cover includes the sample's own time, so that a range made of covers contains exactly their
    * samples. */
-  FnlCover cover = { { .end = sample->time + 1 }, sample->stack };
+  FnlCover cover = { { .end = sample.time + 1 }, sample.stack };
   gboolean is_stopped;
 
   if (index > thread->samples.first)
-    floor = fnl_paged_array_at (&thread->samples, FnlSample, index - 1)->time + 1;
+    floor = fnl_paged_array_get_time (&thread->samples, index - 1) + 1;
   if (next_wait > thread->waits.first)
-    floor = MAX (floor, fnl_paged_array_at (&thread->waits, FnlSampledWait, next_wait - 1)->end);
+    floor = MAX (floor, fnl_paged_array_get_range (&thread->waits, next_wait - 1).end);
 
   cover.range.start = rewind_thread (session->tracks[track], cover.range.end, weight + weight / 2,
                                      floor, &is_stopped);
   if (!is_stopped)
     cover.range.start =
         rewind_thread (session->tracks[track], cover.range.end, weight, floor, &is_stopped);
-  cover.range.start = MIN (cover.range.start, sample->time);
+  cover.range.start = MIN (cover.range.start, sample.time);
 
-  block = find_next_block (session, track, sample->time);
-  if (block <= next && block - sample->time <= weight)
+  block = find_next_block (session, track, sample.time);
+  if (block <= next && block - sample.time <= weight)
     cover.range.end = MAX (cover.range.end, block);
 
   return cover;
@@ -219,9 +219,9 @@ fnl_thread_get_sample_cover (const FnlSession *session, FnlTrackId track, guint6
 static FnlCover
 get_wait_cover (const FnlSession *session, const FnlThreadSamples *thread, guint64 index)
 {
-  const FnlSampledWait *wait = fnl_paged_array_get (&thread->waits, index);
+  FnlSampledWait wait = fnl_paged_array_value (&thread->waits, FnlSampledWait, index);
 
-  return (FnlCover){ fnl_session_get_wait_range (session, wait), wait->stack, TRUE };
+  return (FnlCover){ fnl_session_get_wait_range (session, &wait), wait.stack, TRUE };
 }
 
 gboolean

@@ -44,7 +44,7 @@ fnl_thread_find_stretch (const FnlSession *session, FnlTrackId track, FnlTime ti
 {
   const FnlThreadStretch unknown = { { time, time }, FNL_THREAD_UNKNOWN };
   FnlRange range = FNL_RANGE_ALL;
-  const FnlSampledWait *wait;
+  FnlSampledWait wait;
 
   if (track >= session->n_tracks || session->tracks[track]->kind != FNL_TRACK_THREAD
       || !fnl_range_contains (session->extent, time))
@@ -59,15 +59,16 @@ fnl_thread_find_stretch (const FnlSession *session, FnlTrackId track, FnlTime ti
       && !fnl_query_has_lost_data (session, track, range))
     return (FnlThreadStretch){ range, FNL_THREAD_BLOCKED };
 
-  if ((wait = fnl_thread_find_sampled_wait (session, track, (FnlRange){ time, time + 1 })) == NULL)
+  wait = fnl_thread_find_sampled_wait (session, track, (FnlRange){ time, time + 1 });
+  if (wait.start == FNL_TIME_NONE)
     return unknown;
 
   return (FnlThreadStretch){
-    fnl_range_intersect (range, fnl_session_get_wait_range (session, wait)), FNL_THREAD_BLOCKED
+    fnl_range_intersect (range, fnl_session_get_wait_range (session, &wait)), FNL_THREAD_BLOCKED
   };
 }
 
-const FnlSampledWait *
+FnlSampledWait
 fnl_thread_find_sampled_wait (const FnlSession *session, FnlTrackId track, FnlRange range)
 {
   const FnlThreadSamples *thread = fnl_samples_get_thread (&session->samples, track);
@@ -78,9 +79,9 @@ fnl_thread_find_sampled_wait (const FnlSession *session, FnlTrackId track, FnlRa
                    MIN (end, first + MAX_WAITS_CHECKED))
     if (fnl_range_length (fnl_range_intersect (range, fnl_session_get_wait_range (session, wait)))
         > fnl_range_length (range) / 2)
-      return wait;
+      return *wait;
 
-  return NULL;
+  return FNL_SAMPLED_WAIT_NONE;
 }
 
 /* The track of the core on which the system's @thread ran at @time, or FNL_ID_NONE. */

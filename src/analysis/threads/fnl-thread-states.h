@@ -28,10 +28,11 @@ FnlThreadStretch fnl_thread_find_stretch (const FnlSession *session,
                                           FnlTrackId track,
                                           FnlTime time);
 
-/* The sampled wait that tells where the thread was blocked for most of @range, or NULL. */
-const FnlSampledWait *fnl_thread_find_sampled_wait (const FnlSession *session,
-                                                    FnlTrackId track,
-                                                    FnlRange range);
+/* The sampled wait that tells where the thread was blocked for most of @range, or
+ * FNL_SAMPLED_WAIT_NONE. */
+FnlSampledWait fnl_thread_find_sampled_wait (const FnlSession *session,
+                                             FnlTrackId track,
+                                             FnlRange range);
 
 /* The track of the other thread that made @track ready at exactly @time. For a waker without a
  * track it is that of the core that it ran on. Otherwise FNL_ID_NONE. */

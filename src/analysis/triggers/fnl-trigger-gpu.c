@@ -43,15 +43,15 @@ find_neighbours (const FnlTrack *queue, FnlTime time, const FnlSession *session)
 FnlTrigger
 fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSession *session)
 {
-  const FnlFenceMarker *signal = fnl_fence_resolve (&session->fences[marker->fence], marker->value);
+  FnlFenceMarker signal = fnl_fence_resolve (&session->fences[marker->fence], marker->value);
 
-  if (signal == NULL)
+  if (signal.time == FNL_TIME_NONE)
     return (FnlTrigger){ FNL_TRIGGER_UNSIGNALLED, fnl_item_of_fence (marker), FNL_MOMENT_NONE,
                          .ends_wait = TRUE };
 
   return (FnlTrigger){ FNL_TRIGGER_SIGNAL,
-                       fnl_item_of_fence (signal),
-                       { fnl_signal_get_release_time (session, signal), signal->track },
+                       fnl_item_of_fence (&signal),
+                       { fnl_signal_get_release_time (session, &signal), signal.track },
                        .ends_wait = TRUE };
 }
 
@@ -62,7 +62,7 @@ fnl_fence_wait_find_waiter (const FnlFenceMarker *marker,
 {
   const FnlTrack *track = session->tracks[marker->track];
   FnlItem waiter = fnl_item_of_fence (marker);
-  const FnlRange *stall;
+  FnlRange stall;
 
   waiter.range.end = MAX (marker->time, fnl_trigger_of_fence_wait (marker, session).from.time);
 
@@ -78,8 +78,7 @@ fnl_fence_wait_find_waiter (const FnlFenceMarker *marker,
    * the signal. */
   stall = fnl_track_find_stall (track, marker->has_gpu_time ? marker->time : waiter.range.end);
 
-  return stall != NULL && stall->end > marker->time ? fnl_item_of_stall (track->id, *stall)
-                                                    : waiter;
+  return stall.end > marker->time ? fnl_item_of_stall (track->id, stall) : waiter;
 }
 
 FnlTrigger
@@ -87,9 +86,9 @@ fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *s
 {
   g_auto (Neighbours) around =
       find_neighbours (queue, stall.start + fnl_range_length (stall) / 2, session);
-  const FnlFenceMarker *wait =
-      fnl_queue_find_blocker (session, queue, around.before, around.after).wait;
-  FnlTrigger trigger = wait != NULL ? fnl_trigger_of_fence_wait (wait, session) : FNL_NO_TRIGGER;
+  FnlFenceMarker wait = fnl_queue_find_blocker (session, queue, around.before, around.after).wait;
+  FnlTrigger trigger =
+      wait.time != FNL_TIME_NONE ? fnl_trigger_of_fence_wait (&wait, session) : FNL_NO_TRIGGER;
 
   trigger.to = stall.end;
   trigger.ends_wait = TRUE;
@@ -139,11 +138,11 @@ find_previous_signal (const FnlTrack *queue, FnlTime time, const FnlSession *ses
 
   for (guint64 i = end; i-- > markers->first && end - i <= MAX_MARKERS_BACK;)
     {
-      const FnlFenceMarker *marker = fnl_paged_array_get (markers, i);
+      FnlFenceMarker marker = fnl_paged_array_value (markers, FnlFenceMarker, i);
 
-      if (marker->operation == FNL_FENCE_SIGNAL
-          && fnl_signal_get_release_time (session, marker) <= time)
-        return fnl_signal_get_release_time (session, marker);
+      if (marker.operation == FNL_FENCE_SIGNAL
+          && fnl_signal_get_release_time (session, &marker) <= time)
+        return fnl_signal_get_release_time (session, &marker);
     }
 
   return time;
@@ -241,10 +240,11 @@ fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *ses
     return FNL_NO_TRIGGER;
 
   blocker = fnl_queue_find_blocker (session, queue, around.before, batch);
-  if (blocker.signal != NULL && blocker.release > MAX (free_since, batch->submit.time))
+  if (blocker.signal.time != FNL_TIME_NONE
+      && blocker.release > MAX (free_since, batch->submit.time))
     return (FnlTrigger){ FNL_TRIGGER_SIGNAL,
-                         fnl_item_of_fence (blocker.signal),
-                         { blocker.release, blocker.signal->track },
+                         fnl_item_of_fence (&blocker.signal),
+                         { blocker.release, blocker.signal.track },
                          time };
 
   if (batch->submit.time > free_since && batch->submit.track < session->n_tracks)

@@ -36,10 +36,9 @@ fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment releas
 FnlTrackId
 fnl_thread_find_sampled_holder (const FnlSession *session, FnlTrackId track, FnlRange range)
 {
-  const FnlSampledWait *wait = fnl_thread_find_sampled_wait (session, track, range);
+  FnlTrackId holder = fnl_thread_find_sampled_wait (session, track, range).holder;
 
-  return wait != NULL && wait->holder < session->n_tracks && wait->holder != track ? wait->holder
-                                                                                   : FNL_ID_NONE;
+  return holder < session->n_tracks && holder != track ? holder : FNL_ID_NONE;
 }
 
 static gboolean

@@ -112,7 +112,7 @@ fnl_wait_find_lock_release (const FnlSession *session,
                             gboolean *is_handover)
 {
   const FnlPagedArray *flows = &session->flows.incoming;
-  const FnlFlow *handover = NULL;
+  FnlMoment handover = FNL_MOMENT_NONE;
   guint64 first, end;
   FnlSpan span;
 
@@ -120,20 +120,21 @@ fnl_wait_find_lock_release (const FnlSession *session,
   first = fnl_paged_array_search (flows, span.start);
   end = fnl_paged_array_search (flows, span.end + 1);
 
-  for (guint64 i = end; handover == NULL && i-- > first && end - i <= max_flows;)
+  for (guint64 i = end; handover.time == FNL_TIME_NONE && i-- > first && end - i <= max_flows;)
     {
-      const FnlFlow *flow = fnl_paged_array_get (flows, i);
+      FnlFlow flow = fnl_paged_array_value (flows, FnlFlow, i);
 
-      if (can_release (flow, session, wait.track, span.end)
-          && g_strcmp0 (flow->name, fnl_session_get_timer (session, span.timer)->name) == 0)
-        handover = flow;
+      if (can_release (&flow, session, wait.track, span.end)
+          && g_strcmp0 (flow.name, fnl_session_get_timer (session, span.timer)->name) == 0)
+        handover = (FnlMoment){ flow.far.time, flow.far.track };
     }
 
   if (is_handover != NULL)
-    *is_handover = handover != NULL;
+    *is_handover = handover.time != FNL_TIME_NONE;
 
-  return handover != NULL ? (FnlMoment){ handover->far.time, handover->far.track }
-                          : (FnlMoment){ span.end, fnl_wait_find_lock_holder (session, wait) };
+  return handover.time != FNL_TIME_NONE
+             ? handover
+             : (FnlMoment){ span.end, fnl_wait_find_lock_holder (session, wait) };
 }
 
 /* A flow that is not a lock's handover ends a wait only if it starts shortly before the wait's end,
@@ -307,8 +308,8 @@ fnl_trigger_of_span (FnlSpanRef ref, const FnlSession *session, const FnlWordPat
 FnlTrigger
 fnl_trigger_of_task (FnlTaskIndex task, const FnlSession *session)
 {
-  const FnlTask *record = fnl_tasks_get (&session->tasks, task);
-  FnlMoment launch = fnl_task_get_launch (record);
+  FnlTask record = fnl_tasks_get (&session->tasks, task);
+  FnlMoment launch = fnl_task_get_launch (&record);
   FnlTrigger trigger = trigger_of_finish (
       fnl_tasks_find_last_relative (&session->tasks, task, FNL_TASK_PREREQUISITE), session);
   FnlItem item = { FNL_ITEM_TASK, .task = task };

@@ -75,16 +75,15 @@ choose_arrows (FnlTimeline *timeline, GError **error)
   return TRUE;
 }
 
-static const FnlFenceMarker *
+static FnlFenceMarker
 find_marker (const FnlFence *candidate, guint64 value)
 {
-  const FnlFenceMarker *signal = fnl_fence_resolve (candidate, value);
+  if (!fnl_fence_reaches (candidate, value))
+    FNL_FOR_ALL (FnlFenceMarker, wait, &candidate->waits)
+      if (wait->value == value)
+        return *wait;
 
-  for (guint64 i = candidate->waits.first; signal == NULL && i < candidate->waits.end; i++)
-    if (fnl_paged_array_at (&candidate->waits, FnlFenceMarker, i)->value == value)
-      return fnl_paged_array_get (&candidate->waits, i);
-
-  return signal;
+  return fnl_fence_resolve (candidate, value);
 }
 
 static gboolean
@@ -101,13 +100,13 @@ find_fence (const FnlSession *session, FnlItem *item, GError **error)
   name = g_strndup (fence, colon - fence);
   for (guint i = 0; i < session->n_fences; i++)
     {
-      const FnlFenceMarker *marker = g_str_equal (session->fences[i].name, name)
-                                         ? find_marker (&session->fences[i], value)
-                                         : NULL;
+      FnlFenceMarker marker = g_str_equal (session->fences[i].name, name)
+                                  ? find_marker (&session->fences[i], value)
+                                  : FNL_FENCE_MARKER_NONE;
 
-      if (marker != NULL)
+      if (marker.time != FNL_TIME_NONE)
         {
-          *item = fnl_item_of_fence (marker);
+          *item = fnl_item_of_fence (&marker);
           return TRUE;
         }
     }

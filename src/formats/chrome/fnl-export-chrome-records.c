@@ -347,16 +347,16 @@ write_task (FnlChromeWriter *self, const FnlTask *task)
 static void
 write_task_link (FnlChromeWriter *self, const FnlTaskLink *link)
 {
-  const FnlTask *from = fnl_export_get_task (self->export, link->from);
-  const FnlTask *to = fnl_export_get_task (self->export, link->to);
+  const FnlTasks *tasks = &self->session->tasks;
 
-  if (from == NULL || to == NULL)
+  if (!fnl_export_has_task (self->export, link->from)
+      || !fnl_export_has_task (self->export, link->to))
     return;
 
   fnl_chrome_begin_record (self, FNL_CATEGORY_TASK_LINK, FNL_MOMENT_NONE);
   fnl_json_add_string (self->json, "kind", fnl_chrome_task_link_kinds[link->kind]);
-  fnl_json_add_uint (self->json, "from", from->id);
-  fnl_json_add_uint (self->json, "to", to->id);
+  fnl_json_add_uint (self->json, "from", fnl_tasks_get_id (tasks, link->from));
+  fnl_json_add_uint (self->json, "to", fnl_tasks_get_id (tasks, link->to));
   if (link->time != FNL_TIME_NONE)
     fnl_json_add_int (self->json, "time_ns", fnl_export_clamp (self->export, link->time));
 }
@@ -372,12 +372,8 @@ write_task_wait (FnlChromeWriter *self, const FnlTaskWait *wait)
 
   FNL_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
                    wait->first_task + wait->n_tasks)
-    {
-      const FnlTask *task = fnl_export_get_task (self->export, *index);
-
-      if (task != NULL)
-        fnl_json_add_uint (self->json, NULL, task->id);
-    }
+    if (fnl_export_has_task (self->export, *index))
+      fnl_json_add_uint (self->json, NULL, fnl_tasks_get_id (&self->session->tasks, *index));
 }
 
 static void
@@ -386,7 +382,7 @@ write_tasks (FnlChromeWriter *self)
   const FnlTasks *tasks = &self->session->tasks;
 
   FNL_FOR_ALL (FnlTask, task, &tasks->records)
-    if (fnl_export_get_task (self->export, task_index) != NULL)
+    if (fnl_export_has_task (self->export, task_index))
       write_task (self, task);
 
   FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)

@@ -43,9 +43,9 @@ gboolean fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 i
 gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot);
 gboolean fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem);
 
-/* The task at @index, or NULL unless its life meets the range. A task that the trace only refers to
- * by id is kept when nothing is cut. */
-const FnlTask *fnl_export_get_task (const FnlExport *self, FnlTaskIndex index);
+/* Whether the task at @index is exported, which it is if its life meets the range. A task that the
+ * trace only refers to by id is kept when nothing is cut. */
+gboolean fnl_export_has_task (const FnlExport *self, FnlTaskIndex index);
 
 /* When @task reached @stage. The start and the end of its execution are clamped to the range, like
  * the span that it ran in. Other moments outside the range are FNL_MOMENT_NONE. */

@@ -180,24 +180,19 @@ fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem)
              || fnl_export_meets (self, time, problem->count > 1 ? FNL_TIME_NONE : time));
 }
 
-const FnlTask *
-fnl_export_get_task (const FnlExport *self, FnlTaskIndex index)
+gboolean
+fnl_export_has_task (const FnlExport *self, FnlTaskIndex index)
 {
   const FnlTasks *tasks = &self->session->tasks;
-  const FnlTask *task = fnl_tasks_get (tasks, index);
   FnlRange extent;
 
-  if (task == NULL)
-    {
-      gboolean is_whole = fnl_range_equal (self->range, FNL_RANGE_ALL);
+  if (!fnl_paged_array_has (&tasks->records, index))
+    return FALSE;
+  if (fnl_range_equal (self->range, FNL_RANGE_ALL))
+    return TRUE;
 
-      return is_whole && fnl_paged_array_has (&tasks->records, index)
-                 ? fnl_paged_array_get (&tasks->records, index)
-                 : NULL;
-    }
-
-  extent = fnl_task_get_extent (task);
-  return fnl_export_meets (self, extent.start, extent.end) ? task : NULL;
+  extent = fnl_tasks_get_extent (tasks, index);
+  return extent.start <= extent.end && fnl_export_meets (self, extent.start, extent.end);
 }
 
 FnlMoment

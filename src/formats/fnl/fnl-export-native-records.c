@@ -199,13 +199,10 @@ write_task_wait (FnlNativeWriter *self, const FnlTaskWait *wait)
 
   FNL_FOR_INDICES (FnlTaskIndex, index, awaited, MAX (wait->first_task, awaited->first),
                    wait->first_task + wait->n_tasks)
-    {
-      const FnlTask *task = fnl_export_get_task (self->export, *index);
-
-      if (task != NULL)
-        EMIT (self, start, FNL_WIRE_TASK_WAIT_FOR, FNL_WIRE_NUMBERS (task->id),
-              .thread = WIRE_ID (wait->track));
-    }
+    if (fnl_export_has_task (self->export, *index))
+      EMIT (self, start, FNL_WIRE_TASK_WAIT_FOR,
+            FNL_WIRE_NUMBERS (fnl_tasks_get_id (&self->session->tasks, *index)),
+            .thread = WIRE_ID (wait->track));
 
   EMIT (self, start, FNL_WIRE_TASK_WAIT_BEGIN, .thread = WIRE_ID (wait->track));
   if (wait->end != FNL_TIME_NONE)
@@ -219,20 +216,21 @@ write_tasks (FnlNativeWriter *self)
   const FnlTasks *tasks = &self->session->tasks;
 
   FNL_FOR_ALL (FnlTask, task, &tasks->records)
-    if (fnl_export_get_task (self->export, task_index) != NULL)
+    if (fnl_export_has_task (self->export, task_index))
       write_task (self, task);
 
   FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
     {
-      const FnlTask *from = fnl_export_get_task (self->export, link->from);
-      const FnlTask *to = fnl_export_get_task (self->export, link->to);
       FnlTime time =
           link->time != FNL_TIME_NONE ? fnl_export_clamp (self->export, link->time) : FNL_TIME_NONE;
 
-      if (from != NULL && to != NULL)
+      if (fnl_export_has_task (self->export, link->from)
+          && fnl_export_has_task (self->export, link->to))
         EMIT (self, time,
               link->kind == FNL_LINK_NESTED ? FNL_WIRE_TASK_NEST : FNL_WIRE_TASK_DEPENDS,
-              FNL_WIRE_NUMBERS (to->id, from->id, link->kind == FNL_LINK_BY_TIME));
+              FNL_WIRE_NUMBERS (fnl_tasks_get_id (tasks, link->to),
+                                fnl_tasks_get_id (tasks, link->from),
+                                link->kind == FNL_LINK_BY_TIME));
     }
 
   FNL_FOR_ALL (FnlTaskWait, wait, &tasks->waits)

@@ -10,16 +10,15 @@
 void
 fnl_filter_front (FnlPagedArray *array, guint64 end, FnlKeepFunc keeps, gpointer data)
 {
-  g_autofree gpointer element = g_malloc (array->element_size);
+  gsize size = array->element_size;
+  g_autofree gpointer element = g_malloc0 (size);
+  g_autofree gpointer replaced = g_malloc0 (size);
   guint64 first = end;
 
   for (guint64 index = end; index-- > array->first;)
-    {
-      memcpy (element, fnl_paged_array_get (array, index), array->element_size);
-      if (keeps (element, data)
-          && memcmp (element, fnl_paged_array_get (array, --first), array->element_size) != 0)
-        memcpy (fnl_paged_array_edit (array, first), element, array->element_size);
-    }
+    if (keeps (fnl_paged_array_read (array, index, element), data)
+        && memcmp (element, fnl_paged_array_read (array, --first, replaced), size) != 0)
+      memcpy (fnl_paged_array_edit (array, first), element, size);
 
   fnl_paged_array_drop_front (array, first);
 }

@@ -57,7 +57,7 @@ gsize
 fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *snapshot)
 {
   gsize size = fnl_session_get_memory_size (snapshot) + fnl_builder_get_names_size (self)
-               + self->tasks_by_id.length * 3 * sizeof (FnlIdMapEntry);
+               + self->tasks_by_id.length * 2 * sizeof (FnlTaskIdSlot);
   gsize excluded = self->spare_names_size;
 
   for (FnlIdKind kind = 0; kind < FNL_N_ID_KINDS; kind++)
@@ -101,9 +101,18 @@ fnl_builder_move_name (FnlBuilder *self, const char **name)
 }
 
 static void
+move_name (gpointer builder, const char **name)
+{
+  fnl_builder_move_name (builder, name);
+}
+
+static void
 move_names_of_array (FnlBuilder *self, const FnlPartArray *member)
 {
   FnlPagedArray *array = fnl_session_get_array (self->session, member);
+
+  if (member->packing != NULL)
+    fnl_paged_array_replace_texts (array, move_name, self);
 
   for (guint64 index = array->first; member->layout.texts != 0 && index < array->end; index++)
     {

@@ -126,7 +126,7 @@ fnl_builder_keep_args (FnlBuilder *self, FnlBlobArena *heap, FnlMoment moment, F
                                N_ ("Arguments past the size limit were left out."));
     }
 
-  return fnl_blob_arena_add (heap, moment.time, args.data, args.size);
+  return fnl_args_store (args, heap, moment.time);
 }
 
 gpointer

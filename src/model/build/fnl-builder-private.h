@@ -6,8 +6,8 @@
 #include "fnl-id-map.h"
 #include "fnl-row-writer.h"
 #include "fnl-session-private.h"
+#include "parts/fnl-task-ids.h"
 
-#define FNL_NO_TASK_LINK G_MAXUINT64
 #define FNL_NO_EXTENT ((FnlRange){ FNL_TIME_LIMIT, -FNL_TIME_LIMIT })
 
 struct _FnlBuilder
@@ -41,7 +41,7 @@ struct _FnlBuilder
   GArray *flow_events;
   GHashTable *flow_chains;
 
-  FnlIdMap tasks_by_id;
+  FnlTaskIds tasks_by_id;
   FnlIdMap innermost_waits; /* by track */
   FnlIdMap outer_waits;     /* by the index of the inner wait */
 

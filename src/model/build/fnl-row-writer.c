@@ -2,6 +2,7 @@
 
 #include "fnl-row-writer-private.h"
 
+#include "fnl-packings.h"
 #include "spans/fnl-chunk-private.h"
 
 typedef struct
@@ -30,7 +31,7 @@ fnl_row_writer_new (void)
   self->pending = g_new (FnlSpan, self->capacity);
   self->last_end = FNL_TIME_NONE;
   add_tier (&self->row);
-  fnl_paged_array_init (&self->row.args, sizeof (FnlRowArgs));
+  fnl_paged_array_init_packed (&self->row.args, &fnl_row_args_packing);
 
   return self;
 }

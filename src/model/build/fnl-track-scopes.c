@@ -206,6 +206,18 @@ fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer)
   self->changed = TRUE;
 }
 
+/* Adds @args to the entry @ref in place, where no snapshot has that and nothing is to be reported.
+ */
+static gboolean
+extend_args (FnlTrackWriter *self, FnlBlobRef ref, FnlArgs args)
+{
+  FnlArg mended;
+
+  return (self->snapshot == NULL || !fnl_blob_arena_has (&self->snapshot->heap, ref))
+         && !fnl_args_find_mended (args, &mended)
+         && fnl_args_extend (args, &self->heap, ref, self->scope_time);
+}
+
 void
 fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
 {
@@ -219,6 +231,9 @@ fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
   if (level->args != 0)
     {
       FnlArgs earlier;
+
+      if (extend_args (self, level->args, args))
+        return;
 
       earlier.data = (const guint8 *) fnl_blob_arena_get (&self->heap, level->args, &earlier.size);
       joined = g_byte_array_new ();
@@ -273,7 +288,11 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
   while (lane->depth > depth)
     pop_scope (self, time);
   for (guint i = 0; i < n_inner; i++)
-    push_scope (self, time, inner[i].timer, inner[i].args);
+    {
+      /* The second half may get further arguments, which are not the first half's. */
+      fnl_track_writer_renew_args (self, &inner[i].args, time);
+      push_scope (self, time, inner[i].timer, inner[i].args);
+    }
 
   fnl_builder_add_problem (self->builder, "split-span", FNL_PROBLEM_LOSS, n_inner,
                            (FnlMoment){ time, self->id },

@@ -105,6 +105,10 @@ void fnl_track_writer_shrink (FnlTrackWriter *self);
 gboolean fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time);
 
 FnlBlobRef fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args);
+
+/* Points @args, unless that is NULL, at a new copy that is kept until @time is dropped. */
+void fnl_track_writer_renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time);
+
 FnlLaneWriter *fnl_track_writer_add_lane (FnlTrackWriter *self);
 void fnl_track_writer_report_too_deep (FnlTrackWriter *self, FnlTime time);
 

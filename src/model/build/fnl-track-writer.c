@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-builder-private.h"
+#include "fnl-packings.h"
 
 static void
 lane_writer_free (gpointer data)
@@ -45,10 +46,10 @@ fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind)
   self->reusable_lanes = g_ptr_array_new ();
   self->staged_extras = g_array_new (FALSE, FALSE, sizeof (FnlStagedExtra));
   fnl_paged_array_init (&self->instants, sizeof (FnlMarker));
-  fnl_paged_array_init (&self->work, sizeof (FnlGpuWork));
-  fnl_paged_array_init (&self->stalls, sizeof (FnlRange));
-  fnl_paged_array_init (&self->running, sizeof (FnlRange));
-  fnl_paged_array_init (&self->fence_markers, sizeof (FnlFenceMarker));
+  fnl_paged_array_init_packed (&self->work, &fnl_gpu_work_packing);
+  fnl_paged_array_init_packed (&self->stalls, &fnl_range_packing);
+  fnl_paged_array_init_packed (&self->running, &fnl_range_packing);
+  fnl_paged_array_init_packed (&self->fence_markers, &fnl_fence_marker_packing);
   fnl_blob_arena_init (&self->heap);
 
   return self;
@@ -221,11 +222,11 @@ update_line (FnlTrackWriter *self, FnlLineKind kind)
 
   for (guint64 i = MAX (line->n_taken, intervals->first); i < intervals->end; i++)
     {
-      const FnlRange *interval = fnl_paged_array_get (intervals, i);
+      FnlRange interval = fnl_paged_array_get_range (intervals, i);
 
-      if (line->row != NULL && interval->start < line->last.end)
+      if (line->row != NULL && interval.start < line->last.end)
         {
-          line->last.end = MAX (line->last.end, interval->end);
+          line->last.end = MAX (line->last.end, interval.end);
           continue;
         }
 
@@ -233,7 +234,7 @@ update_line (FnlTrackWriter *self, FnlLineKind kind)
         line->row = fnl_row_writer_new ();
       else
         fnl_row_writer_push (line->row, line->last, 0);
-      line->last = (FnlSpan){ interval->start, interval->end };
+      line->last = (FnlSpan){ interval.start, interval.end };
     }
   line->n_taken = intervals->end;
 
@@ -304,10 +305,8 @@ fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent)
   return track;
 }
 
-/* Copies the arguments of a span that lasts across @time. The heap drops its blobs by time, so the
- * old copy is about to go. */
-static void
-renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time)
+void
+fnl_track_writer_renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time)
 {
   FnlArgs old;
 
@@ -315,9 +314,10 @@ renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time)
     return;
 
   old.data = (const guint8 *) fnl_blob_arena_get (&self->heap, *args, &old.size);
-  *args = fnl_blob_arena_add (&self->heap, time, old.data, old.size);
+  *args = fnl_args_store (old, &self->heap, time);
 }
 
+/* The heap drops its blobs by time, so a span that lasts across @time gets new ones. */
 static void
 cut_lane (FnlTrackWriter *self, FnlLaneWriter *lane, FnlTime time, gboolean is_new_time)
 {
@@ -325,10 +325,10 @@ cut_lane (FnlTrackWriter *self, FnlLaneWriter *lane, FnlTime time, gboolean is_n
     {
       FnlLaneLevel *level = &lane->levels[depth];
 
-      renew_args (self, fnl_row_writer_drop_before (level->row, time), time);
+      fnl_track_writer_renew_args (self, fnl_row_writer_drop_before (level->row, time), time);
       if (is_new_time && depth < lane->depth && level->end == FNL_END_UNKNOWN
           && level->start < time)
-        renew_args (self, &level->args, time);
+        fnl_track_writer_renew_args (self, &level->args, time);
     }
 }
 

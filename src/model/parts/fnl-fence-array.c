@@ -54,9 +54,8 @@ fnl_fence_clear_markers (FnlFence *fence)
 static FnlTime
 get_first_time (const FnlPagedArray *markers)
 {
-  return fnl_paged_array_length (markers) > 0
-             ? fnl_paged_array_at (markers, FnlFenceMarker, markers->first)->time
-             : G_MAXINT64;
+  return fnl_paged_array_length (markers) > 0 ? fnl_paged_array_get_time (markers, markers->first)
+                                              : G_MAXINT64;
 }
 
 FnlTime

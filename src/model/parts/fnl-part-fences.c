@@ -21,9 +21,9 @@ fnl_builder_add_fence (FnlBuilder *self, const char *name)
       session->fences = fnl_fence_array_grow (session->fences, id);
     }
   fence = fnl_fence_array_edit (session->fences, id);
-  fnl_paged_array_init (&fence->signals, sizeof (FnlFenceMarker));
-  fnl_paged_array_init (&fence->waits, sizeof (FnlFenceMarker));
-  fnl_paged_array_init (&fence->highest, sizeof (guint64));
+  fnl_paged_array_init_packed (&fence->signals, &fnl_fence_marker_packing);
+  fnl_paged_array_init_packed (&fence->waits, &fnl_fence_marker_packing);
+  fnl_paged_array_init_packed (&fence->highest, &fnl_number_packing);
   fnl_builder_set_fence_name (self, id, name);
 
   return id;
@@ -59,6 +59,12 @@ fnl_builder_add_fence_marker (FnlBuilder *self, const FnlFenceMarker *marker)
         N_ ("A fence reached its largest value, which often means that the device was lost."));
 }
 
+static guint64
+get_signalled_value (const FnlFence *fence, guint64 index)
+{
+  return fnl_paged_array_get_number (&fence->signals, index, FNL_FENCE_MEMBER_VALUE);
+}
+
 static void
 update_fence (FnlFence *fence)
 {
@@ -67,12 +73,13 @@ update_fence (FnlFence *fence)
   fnl_paged_array_sort (&fence->waits);
   fnl_paged_array_truncate (&fence->highest, fnl_paged_array_sort (&fence->signals));
   if (fnl_paged_array_length (&fence->highest) > 0)
-    highest = *fnl_paged_array_at (&fence->highest, guint64, fence->highest.end - 1);
+    highest = fnl_paged_array_value (&fence->highest, guint64, fence->highest.end - 1);
 
   while (fence->highest.end < fence->signals.end)
     {
-      highest = MAX (
-          highest, fnl_paged_array_at (&fence->signals, FnlFenceMarker, fence->highest.end)->value);
+      guint64 value = get_signalled_value (fence, fence->highest.end);
+
+      highest = MAX (highest, value);
       *(guint64 *) fnl_paged_array_append (&fence->highest) = highest;
     }
 }
@@ -100,13 +107,13 @@ finish (FnlBuilder *self)
   for (guint i = 0; i < self->session->n_fences; i++)
     {
       const FnlFence *fence = &self->session->fences[i];
-      const FnlFenceMarker *highest = NULL;
+      FnlFenceMarker highest = FNL_FENCE_MARKER_NONE;
 
       FNL_FOR_ALL (FnlFenceMarker, signal, &fence->signals)
         {
-          if (highest == NULL || signal->value > highest->value)
-            highest = signal;
-          else if (signal->value < highest->value && signal->time > highest->time)
+          if (highest.time == FNL_TIME_NONE || signal->value > highest.value)
+            highest = *signal;
+          else if (signal->value < highest.value && signal->time > highest.time)
             fnl_builder_add_problem (
                 self, "fence-went-backwards", FNL_PROBLEM_NOTE, 1,
                 (FnlMoment){ signal->time, signal->track },
@@ -125,8 +132,8 @@ drop_from_fence (FnlFence *fence, FnlTime time)
   /* `highest` is the running maximum of the signalled values. If a dropped signal set it, it is
    * worked out again from those that are left. */
   if (fnl_paged_array_length (&fence->signals) > 0
-      && *fnl_paged_array_at (&fence->highest, guint64, fence->highest.first)
-             != fnl_paged_array_at (&fence->signals, FnlFenceMarker, fence->signals.first)->value)
+      && fnl_paged_array_value (&fence->highest, guint64, fence->highest.first)
+             != get_signalled_value (fence, fence->signals.first))
     {
       fnl_paged_array_truncate (&fence->highest, fence->highest.first);
       update_fence (fence);
@@ -183,7 +190,6 @@ add_size (const FnlSession *session, gsize *size)
 }
 
 FNL_ASSERT_MEMBERS (FnlFence, name, signals, waits, highest);
-FNL_ASSERT_MEMBERS (FnlFenceMarker, time, cpu, value, fence, track, operation, has_gpu_time);
 
 static void
 archive (FnlArchive *archive, FnlSession *session)
@@ -197,9 +203,9 @@ archive (FnlArchive *archive, FnlSession *session)
       FnlFence *fence = &session->fences[i];
 
       fnl_archive_text (archive, &fence->name);
-      fnl_archive_array (archive, &fence->signals, FNL_PLAIN_LAYOUT (FnlFenceMarker));
-      fnl_archive_array (archive, &fence->waits, FNL_PLAIN_LAYOUT (FnlFenceMarker));
-      fnl_archive_array (archive, &fence->highest, FNL_PLAIN_LAYOUT (guint64));
+      fnl_archive_packed_array (archive, &fence->signals, &fnl_fence_marker_packing);
+      fnl_archive_packed_array (archive, &fence->waits, &fnl_fence_marker_packing);
+      fnl_archive_packed_array (archive, &fence->highest, &fnl_number_packing);
     }
 }
 

@@ -296,8 +296,6 @@ add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
     }
 }
 
-FNL_ASSERT_MEMBERS (FnlFlowEnd, time, track, binding, timer);
-
 static void
 add_counts (const FnlSession *session, FnlSessionCounts *counts)
 {
@@ -305,8 +303,8 @@ add_counts (const FnlSession *session, FnlSessionCounts *counts)
 }
 
 static const FnlPartArray arrays[] = {
-  FNL_ARRAY (flows.outgoing, SORTED, FnlFlow, near, far, name),
-  FNL_ARRAY (flows.incoming, SORTED, FnlFlow, near, far, name),
+  FNL_PACKED_ARRAY (flows.outgoing, SORTED, fnl_flow_packing),
+  FNL_PACKED_ARRAY (flows.incoming, SORTED, fnl_flow_packing),
 };
 
 const FnlPart fnl_flows_part = {

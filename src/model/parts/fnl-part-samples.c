@@ -143,8 +143,8 @@ ensure_thread (FnlBuilder *self, FnlTrackId track)
 
       samples->threads = fnl_grow_array (samples->threads, samples->n_threads, sizeof *thread);
       thread = &samples->threads[samples->n_threads];
-      fnl_paged_array_init (&thread->samples, sizeof (FnlSample));
-      fnl_paged_array_init (&thread->waits, sizeof (FnlSampledWait));
+      fnl_paged_array_init_packed (&thread->samples, &fnl_sample_packing);
+      fnl_paged_array_init_packed (&thread->waits, &fnl_sampled_wait_packing);
     }
 
   return &samples->threads[track];
@@ -177,8 +177,9 @@ fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const FnlSampl
 {
   FnlPagedArray *waits = &ensure_thread (self, track)->waits;
   gboolean is_open = wait->end == FNL_TIME_NONE;
-  const FnlSampledWait *last =
-      fnl_paged_array_length (waits) > 0 ? fnl_paged_array_get (waits, waits->end - 1) : NULL;
+  FnlRange last = fnl_paged_array_length (waits) > 0
+                      ? fnl_paged_array_get_range (waits, waits->end - 1)
+                      : (FnlRange){ 0, 0 };
   FnlSampledWait *added = NULL;
 
   if ((!fnl_time_is_valid (wait->start) && !fnl_builder_accept_time (self, wait->start))
@@ -186,7 +187,7 @@ fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const FnlSampl
     return;
 
   /* A flight recorder may have moved the start of the open wait that this one replaces. */
-  if (last != NULL && last->end == FNL_TIME_NONE && (is_open || wait->end >= last->start))
+  if (last.end == FNL_TIME_NONE && (is_open || wait->end >= last.start))
     added = fnl_paged_array_edit (waits, waits->end - 1);
 
   if (added == NULL || wait->start > added->start)
@@ -246,8 +247,8 @@ archive (FnlArchive *archive, FnlSession *session)
   FNL_ARCHIVE_LENGTH (archive, session->samples.threads, session->samples.n_threads);
   FOR_THREADS (thread, session)
     {
-      fnl_archive_array (archive, &thread->samples, FNL_PLAIN_LAYOUT (FnlSample));
-      fnl_archive_array (archive, &thread->waits, FNL_PLAIN_LAYOUT (FnlSampledWait));
+      fnl_archive_packed_array (archive, &thread->samples, &fnl_sample_packing);
+      fnl_archive_packed_array (archive, &thread->waits, &fnl_sampled_wait_packing);
     }
 }
 

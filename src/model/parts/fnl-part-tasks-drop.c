@@ -12,16 +12,17 @@
 static void
 cut_links (FnlTasks *tasks, FnlTime time)
 {
-  for (guint64 i = tasks->links.first; i < tasks->links.end; i++)
+  FnlPagedArray *links = &tasks->links;
+
+  for (guint64 i = links->first;
+       (i = fnl_paged_array_find_earlier (links, i, FNL_LINK_MEMBER_TIME, 1, time)) < links->end;
+       i++)
     {
-      FnlTaskLink link = *fnl_paged_array_at (&tasks->links, FnlTaskLink, i);
+      gboolean is_nested = fnl_task_link_is_nested (tasks, i);
+      FnlTaskLink *link = fnl_paged_array_edit (links, i);
 
-      if (link.time == FNL_TIME_NONE || link.time >= time)
-        continue;
-
-      link.kind = fnl_task_link_is_nested (tasks, &link) ? FNL_LINK_NESTED : FNL_LINK_PREREQUISITE;
-      link.time = time;
-      *(FnlTaskLink *) fnl_paged_array_edit (&tasks->links, i) = link;
+      link->kind = is_nested ? FNL_LINK_NESTED : FNL_LINK_PREREQUISITE;
+      link->time = time;
     }
 }
 
@@ -45,14 +46,12 @@ cut_moments (FnlTask *task, FnlTime time)
     }
 }
 
-/* Forgets the game's id for the record at @index, unless a newer record has taken that id. */
-static void
-release_id (FnlBuilder *self, FnlTaskIndex index)
+/* The first task from @index on that has a moment before @time, or the end of the records. */
+static FnlTaskIndex
+find_old_task (const FnlTasks *tasks, FnlTaskIndex index, FnlTime time)
 {
-  guint64 id = fnl_paged_array_at (&self->session->tasks.records, FnlTask, index)->id;
-
-  if (fnl_id_map_lookup (&self->tasks_by_id, id) == index)
-    fnl_id_map_remove (&self->tasks_by_id, id);
+  return fnl_paged_array_find_earlier (&tasks->records, index, FNL_TASK_MEMBER_TIMES,
+                                       FNL_N_TASK_STAGES, time);
 }
 
 static void
@@ -61,21 +60,19 @@ cut_records (FnlBuilder *self, FnlTime time)
   FnlTasks *tasks = &self->session->tasks;
   FnlTaskIndex first = tasks->records.first;
 
-  for (FnlTaskIndex index = first; index < tasks->records.end; index++)
+  for (FnlTaskIndex index = first;
+       (index = find_old_task (tasks, index, time)) < tasks->records.end; index++)
     {
-      if (fnl_task_get_extent (fnl_paged_array_get (&tasks->records, index)).start >= time)
-        continue;
-
       cut_moments (fnl_paged_array_edit (&tasks->records, index), time);
-      if (fnl_tasks_get (tasks, index) == NULL)
+      if (!fnl_tasks_has (tasks, index))
         {
           tasks->count--;
-          release_id (self, index);
+          fnl_task_ids_release (&self->tasks_by_id, tasks, index);
         }
     }
 
-  for (; first < tasks->records.end && fnl_tasks_get (tasks, first) == NULL; first++)
-    release_id (self, first);
+  for (; first < tasks->records.end && !fnl_tasks_has (tasks, first); first++)
+    fnl_task_ids_release (&self->tasks_by_id, tasks, first);
   fnl_paged_array_drop_front (&tasks->records, first);
 }
 
@@ -91,10 +88,10 @@ cut_run (gpointer element, gpointer data)
 {
   const Cut *cut = data;
   FnlTaskRun *run = element;
-  const FnlTask *task = fnl_tasks_get (cut->tasks, run->task);
 
   run->start = cut->time;
-  return task != NULL && task->times[FNL_TASK_STARTED] == cut->time;
+  return fnl_tasks_has (cut->tasks, run->task)
+         && fnl_tasks_get_time (cut->tasks, run->task, FNL_TASK_STARTED) == cut->time;
 }
 
 /* Cuts a wait. The list of tasks of one that lasts across the horizon is copied to the end of
@@ -112,7 +109,7 @@ cut_wait (gpointer element, gpointer data)
 
   for (guint32 i = 0; is_cut && i < wait->n_tasks; i++)
     fnl_paged_array_push (awaited, FnlTaskIndex,
-                          *fnl_paged_array_at (awaited, FnlTaskIndex, wait->first_task + i));
+                          fnl_paged_array_value (awaited, FnlTaskIndex, wait->first_task + i));
   if (is_cut)
     wait->first_task = awaited->end - wait->n_tasks;
 
@@ -142,9 +139,9 @@ drop_links_of_dropped_tasks (FnlTasks *tasks)
 
   for (; first < tasks->links.end; first++)
     {
-      const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, first);
+      FnlTaskLink link = fnl_paged_array_value (&tasks->links, FnlTaskLink, first);
 
-      if (MIN (link->from, link->to) >= tasks->records.first)
+      if (MIN (link.from, link.to) >= tasks->records.first)
         break;
     }
   fnl_paged_array_drop_front (&tasks->links, first);
@@ -159,26 +156,25 @@ close_holes (FnlBuilder *self)
   FnlTasks old = *tasks;
   g_auto (FnlIdMap) new_indices = { 0 };
 
-  fnl_id_map_clear (&self->tasks_by_id);
+  fnl_task_ids_clear (&self->tasks_by_id);
   for (FnlTaskIndex index = old.records.first; index < old.records.end; index++)
-    if (fnl_tasks_get (tasks, index) != NULL)
+    if (fnl_tasks_has (tasks, index))
       {
-        FnlTask task = *fnl_tasks_get (tasks, index);
+        FnlTask task = fnl_tasks_get (tasks, index);
 
         task.last_link_in = task.last_link_out = FNL_NO_TASK_LINK;
         fnl_id_map_insert (&new_indices, index, tasks->records.end);
-        fnl_id_map_insert (&self->tasks_by_id, task.id, tasks->records.end);
+        fnl_task_ids_add (&self->tasks_by_id, task.id, tasks->records.end);
         *(FnlTask *) fnl_paged_array_append (&tasks->records) = task;
       }
 
   for (guint64 i = old.links.first; i < old.links.end; i++)
     {
-      FnlTaskLink link = *fnl_paged_array_at (&tasks->links, FnlTaskLink, i);
-      const FnlTask *from = fnl_tasks_get (tasks, link.from);
-      const FnlTask *to = fnl_tasks_get (tasks, link.to);
+      FnlTaskLink link = fnl_paged_array_value (&tasks->links, FnlTaskLink, i);
 
-      if (from != NULL && to != NULL)
-        fnl_builder_link_tasks (self, link.kind, from->id, to->id, link.time);
+      if (fnl_tasks_has (tasks, link.from) && fnl_tasks_has (tasks, link.to))
+        fnl_builder_link_tasks (self, link.kind, fnl_tasks_get_id (tasks, link.from),
+                                fnl_tasks_get_id (tasks, link.to), link.time);
     }
 
   G_STATIC_ASSERT (FNL_ID_MAP_MISSING == FNL_TASK_NONE);

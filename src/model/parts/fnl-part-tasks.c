@@ -9,24 +9,19 @@
 static FnlTaskIndex
 mention (FnlBuilder *self, guint64 id)
 {
-  FnlPagedArray *records = &self->session->tasks.records;
-  FnlTaskIndex index = fnl_id_map_lookup (&self->tasks_by_id, id);
+  FnlTasks *tasks = &self->session->tasks;
+  FnlTaskIndex index = fnl_task_ids_lookup (&self->tasks_by_id, tasks, id);
   FnlTask *task;
 
-  if (index != FNL_ID_MAP_MISSING)
+  if (index != FNL_TASK_NONE)
     return index;
 
-  fnl_id_map_insert (&self->tasks_by_id, id, records->end);
-  task = fnl_paged_array_append (records);
-  *task =
-      (FnlTask){ .id = id, .last_link_in = FNL_NO_TASK_LINK, .last_link_out = FNL_NO_TASK_LINK };
-  for (guint stage = 0; stage < FNL_N_TASK_STAGES; stage++)
-    {
-      task->times[stage] = FNL_TIME_NONE;
-      task->tracks[stage] = FNL_ID_NONE;
-    }
+  fnl_task_ids_add (&self->tasks_by_id, id, tasks->records.end);
+  task = fnl_paged_array_append (&tasks->records);
+  *task = fnl_task_make_empty ();
+  task->id = id;
 
-  return records->end - 1;
+  return tasks->records.end - 1;
 }
 
 static FnlTask *
@@ -52,7 +47,7 @@ fnl_builder_set_task_moment (FnlBuilder *self, guint64 id, FnlTaskStage stage, F
     return;
 
   index = mention (self, id);
-  tasks->count += fnl_tasks_get (tasks, index) == NULL;
+  tasks->count += !fnl_tasks_has (tasks, index);
   task = edit_task (self, index);
   task->times[stage] = moment.time;
   task->tracks[stage] = moment.track;
@@ -114,7 +109,7 @@ fnl_builder_begin_task_wait (FnlBuilder *self, FnlMoment moment, const guint64 *
                         tasks->awaited.end);
   fnl_builder_note_open_wait (self, tasks->waits.end - 1);
   for (guint32 i = 0; i < n_ids; i++)
-    *(FnlTaskIndex *) fnl_paged_array_append (&tasks->awaited) = mention (self, ids[i]);
+    fnl_paged_array_push (&tasks->awaited, FnlTaskIndex, mention (self, ids[i]));
 }
 
 void
@@ -142,8 +137,7 @@ fnl_builder_end_task_wait (FnlBuilder *self, FnlMoment moment)
 static char *
 dup_task_id (const FnlTasks *tasks, FnlTaskIndex index)
 {
-  return g_strdup_printf ("%" G_GUINT64_FORMAT,
-                          fnl_paged_array_at (&tasks->records, FnlTask, index)->id);
+  return g_strdup_printf ("%" G_GUINT64_FORMAT, fnl_tasks_get_id (tasks, index));
 }
 
 static void
@@ -174,9 +168,9 @@ check_links (FnlBuilder *self, const FnlTasks *tasks)
 {
   FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
     {
-      FnlTaskIndex end = fnl_tasks_get (tasks, link->from) == NULL ? link->from : link->to;
+      FnlTaskIndex end = fnl_tasks_has (tasks, link->from) ? link->to : link->from;
 
-      if (fnl_tasks_get (tasks, end) == NULL)
+      if (!fnl_tasks_has (tasks, end))
         {
           g_autofree char *id = dup_task_id (tasks, end);
 
@@ -194,8 +188,8 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
 {
   guint64 first = tasks->records.first;
   guint64 n_tasks = fnl_paged_array_length (&tasks->records);
-  g_autofree guint64 *n_links_in = g_new0 (guint64, n_tasks);
-  g_autofree FnlTaskIndex *ready = g_new (FnlTaskIndex, n_tasks);
+  g_autofree guint32 *n_links_in = g_new0 (guint32, n_tasks);
+  g_autofree guint32 *ready = g_new (guint32, n_tasks); /* counted from `first` */
   guint64 n_ready = 0;
 
   FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
@@ -203,17 +197,18 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
       n_links_in[link->to - first]++;
   for (guint64 i = 0; i < n_tasks; i++)
     if (n_links_in[i] == 0)
-      ready[n_ready++] = first + i;
+      ready[n_ready++] = i;
 
   for (guint64 i = 0; i < n_ready; i++)
-    for (guint64 next = fnl_paged_array_at (&tasks->records, FnlTask, ready[i])->last_link_out;
-         fnl_paged_array_has (&tasks->links, next);)
+    for (guint64 link =
+             fnl_tasks_get_member (tasks, first + ready[i], FNL_TASK_MEMBER_LAST_LINK_OUT);
+         fnl_paged_array_has (&tasks->links, link);
+         link = fnl_tasks_get_link_member (tasks, link, FNL_LINK_MEMBER_PREVIOUS_OUT))
       {
-        const FnlTaskLink *link = fnl_paged_array_get (&tasks->links, next);
+        FnlTaskIndex to = fnl_tasks_get_link_member (tasks, link, FNL_LINK_MEMBER_TO);
 
-        if (link->to >= first && --n_links_in[link->to - first] == 0)
-          ready[n_ready++] = link->to;
-        next = link->previous_out;
+        if (to >= first && --n_links_in[to - first] == 0)
+          ready[n_ready++] = to - first;
       }
 
   for (guint64 i = 0; i < n_tasks; i++)
@@ -231,12 +226,14 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
 static void
 finish (FnlBuilder *self)
 {
+  fnl_task_ids_clear (&self->tasks_by_id);
   check_moments (self, &self->session->tasks);
 
   /* A task that was dropped is no fault of the trace. */
   if (!fnl_builder_has_dropped (self))
     check_links (self, &self->session->tasks);
   check_cycles (self, &self->session->tasks);
+  fnl_paged_array_pack (&self->session->tasks.records);
 }
 
 static void
@@ -265,7 +262,7 @@ add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
 static void
 clear_builder (FnlBuilder *self)
 {
-  fnl_id_map_clear (&self->tasks_by_id);
+  fnl_task_ids_clear (&self->tasks_by_id);
   fnl_id_map_clear (&self->innermost_waits);
   fnl_id_map_clear (&self->outer_waits);
 }
@@ -277,11 +274,11 @@ add_counts (const FnlSession *session, FnlSessionCounts *counts)
 }
 
 static const FnlPartArray arrays[] = {
-  FNL_ARRAY (tasks.records, LIST, FnlTask, id, name, times, tracks, last_link_in, last_link_out),
-  FNL_ARRAY (tasks.links, LIST, FnlTaskLink, from, to, time, kind, previous_in, previous_out),
-  FNL_ARRAY (tasks.runs, SORTED, FnlTaskRun, start, task, track),
+  FNL_PACKED_ARRAY (tasks.records, LIST, fnl_task_packing),
+  FNL_PACKED_ARRAY (tasks.links, LIST, fnl_task_link_packing),
+  FNL_PACKED_ARRAY (tasks.runs, SORTED, fnl_task_run_packing),
   FNL_ARRAY (tasks.waits, LIST, FnlTaskWait, start, end, track, n_tasks, first_task),
-  { offsetof (FnlSession, tasks.awaited), FNL_ARRAY_LIST, { sizeof (FnlTaskIndex) } },
+  FNL_PACKED_ARRAY (tasks.awaited, LIST, fnl_number_packing),
 };
 
 const FnlPart fnl_tasks_part = {

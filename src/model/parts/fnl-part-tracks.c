@@ -144,10 +144,9 @@ archive_track (FnlArchive *archive, FnlTrack *track)
 
   fnl_archive_array (archive, &track->instants,
                      (FnlRecordLayout) FNL_LAYOUT (FnlMarker, time, text, args));
-  fnl_archive_array (archive, &track->work,
-                     (FnlRecordLayout) FNL_LAYOUT (FnlGpuWork, start, end, submit, frame));
-  fnl_archive_array (archive, &track->stalls, FNL_PLAIN_LAYOUT (FnlRange));
-  fnl_archive_array (archive, &track->fence_markers, FNL_PLAIN_LAYOUT (FnlFenceMarker));
+  fnl_archive_packed_array (archive, &track->work, &fnl_gpu_work_packing);
+  fnl_archive_packed_array (archive, &track->stalls, &fnl_range_packing);
+  fnl_archive_packed_array (archive, &track->fence_markers, &fnl_fence_marker_packing);
   fnl_archive_heap (archive, &track->heap);
 }
 

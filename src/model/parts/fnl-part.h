@@ -5,6 +5,7 @@
 #pragma once
 
 #include "build/fnl-builder-private.h"
+#include "fnl-packings.h"
 #include "store/fnl-archive-private.h"
 
 typedef enum
@@ -21,13 +22,19 @@ typedef struct
 {
   gsize offset;
   FnlArrayKind kind;
-  FnlRecordLayout layout;
+  FnlRecordLayout layout;    /* of an array that is not packed */
+  const FnlPacking *packing; /* or NULL */
 } FnlPartArray;
 
 /* The arguments after @kind are those of FNL_LAYOUT(). */
 #define FNL_ARRAY(member, kind, ...)                                                               \
   {                                                                                                \
     offsetof (FnlSession, member), FNL_ARRAY_##kind, FNL_LAYOUT (__VA_ARGS__)                      \
+  }
+
+#define FNL_PACKED_ARRAY(member, kind, element_packing)                                            \
+  {                                                                                                \
+    offsetof (FnlSession, member), FNL_ARRAY_##kind, .packing = &(element_packing)                 \
   }
 
 /* A kind of id that a part hands out. A saved range defines only the ids that it uses, and a flight

@@ -23,7 +23,7 @@ typedef struct
   /* private */
   FnlRowTier *tiers;
   guint n_tiers;
-  FnlPagedArray args; /* FnlRowArgs, for the spans that have any */
+  FnlPagedArray args; /* packed FnlRowArgs, for the spans that have any */
 } FnlRow;
 
 typedef struct

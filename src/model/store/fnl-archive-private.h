@@ -15,9 +15,10 @@ typedef struct
   guint32 texts; /* bit N is set if the struct's Nth pointer-sized word is a text */
 } FnlRecordLayout;
 
-/* Expands to `macro (Type, member)` for each of up to 16 members. A macro cannot call itself, so
+/* Expands to `macro (Type, member)` for each of up to 20 members. A macro cannot call itself, so
  * each step leaves the next unexpanded, and FNL_RESCAN makes the preprocessor look again. */
-#define FNL_MAP(macro, Type, ...) FNL_RESCAN (FNL_RESCAN (FNL_MAP_STEP (macro, Type, __VA_ARGS__)))
+#define FNL_MAP(macro, Type, ...)                                                                  \
+  FNL_RESCAN (FNL_RESCAN (FNL_RESCAN (FNL_MAP_STEP (macro, Type, __VA_ARGS__))))
 #define FNL_MAP_STEP(macro, Type, member, ...)                                                     \
   macro (Type, member) __VA_OPT__ (FNL_MAP_NEXT FNL_PARENTHESES (macro, Type, __VA_ARGS__))
 #define FNL_MAP_NEXT() FNL_MAP_STEP
@@ -65,9 +66,13 @@ void fnl_archive_text (FnlArchive *self, const char **text);
 
 void fnl_archive_record (FnlArchive *self, gpointer record, FnlRecordLayout layout);
 
+/* Saves @bytes as a blob of their own, or returns the restored ones. */
+GBytes *fnl_archive_bytes (FnlArchive *self, GBytes *bytes);
+
 /* An array, heap or row must be empty or zeroed to be restored, and must have dropped nothing to be
  * saved. */
 void fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layout);
+void fnl_archive_packed_array (FnlArchive *self, FnlPagedArray *array, const FnlPacking *packing);
 void fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap);
 void fnl_archive_row (FnlArchive *self, FnlRow *row);
 

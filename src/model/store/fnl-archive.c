@@ -8,8 +8,8 @@
 #include "parts/fnl-part.h"
 
 /* Small values are gathered into blobs of this size, called pieces, and no value lies across two.
- * The store's root lists the pieces. Chunks and the blocks of heaps are blobs of their own, and
- * stay mapped. */
+ * The store's root lists the pieces. Chunks, packed pages and the blocks of heaps are blobs of
+ * their own, and stay mapped. */
 #define PIECE_SIZE (1 << 20)
 
 #define CHUNKS_PER_RUN 1024
@@ -263,9 +263,8 @@ fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layou
                         layout);
 }
 
-/* Saves @bytes as a blob of their own, or returns the restored ones. */
-static GBytes *
-archive_bytes (FnlArchive *self, GBytes *bytes)
+GBytes *
+fnl_archive_bytes (FnlArchive *self, GBytes *bytes)
 {
   FnlBlob blob = { 0 };
 
@@ -287,7 +286,7 @@ fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap)
   for (guint64 i = 0; i < count && !self->has_failed; i++)
     {
       GBytes *block =
-          archive_bytes (self, is_restoring ? NULL : fnl_blob_arena_get_block (heap, i));
+          fnl_archive_bytes (self, is_restoring ? NULL : fnl_blob_arena_get_block (heap, i));
 
       if (block != NULL)
         fnl_blob_arena_take_block (heap, block);
@@ -328,7 +327,7 @@ archive_tier (FnlArchive *self, FnlRowTier *tier)
 {
   gboolean is_restoring = fnl_archive_is_restoring (self);
   FnlPagedArray *chunks = &tier->chunks;
-  GBytes *tail = archive_bytes (self, tier->tail.bytes);
+  GBytes *tail = fnl_archive_bytes (self, tier->tail.bytes);
   guint64 count = fnl_archive_count (self, chunks->end);
 
   if (tail != NULL)
@@ -354,7 +353,7 @@ fnl_archive_row (FnlArchive *self, FnlRow *row)
   g_assert (row->first == 0);
 
   fnl_archive_value (self, &row->end);
-  fnl_archive_array (self, &row->args, FNL_PLAIN_LAYOUT (FnlRowArgs));
+  fnl_archive_packed_array (self, &row->args, &fnl_row_args_packing);
   FNL_ARCHIVE_LENGTH (self, row->tiers, row->n_tiers);
   for (guint i = 0; i < row->n_tiers; i++)
     archive_tier (self, &row->tiers[i]);
@@ -371,7 +370,10 @@ archive_session (FnlArchive *archive, FnlSession *session)
 
   FNL_FOR_PARTS (part)
     FNL_FOR_ARRAYS (array, part)
-      fnl_archive_array (archive, fnl_session_get_array (session, array), array->layout);
+      if (array->packing != NULL)
+        fnl_archive_packed_array (archive, fnl_session_get_array (session, array), array->packing);
+      else
+        fnl_archive_array (archive, fnl_session_get_array (session, array), array->layout);
   FNL_CALL_PARTS (archive, archive, session);
 }
 

@@ -115,7 +115,7 @@ fnl_columns_next (FnlColumns *columns)
     return FALSE;
 
   x = floor (fnl_viewport_get_x (columns->viewport,
-                                 *fnl_paged_array_at (columns->array, FnlTime, columns->first))
+                                 fnl_paged_array_get_time (columns->array, columns->first))
              + columns->shift);
   x = MAX (x, columns->column + 1);
   if (x >= columns->viewport->width)

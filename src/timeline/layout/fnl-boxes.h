@@ -46,10 +46,10 @@ guint fnl_boxes_of_fences (const FnlPagedArray *markers,
 /* Only this many of a box's latest markers are looked at, so that dense rows stay quick. */
 #define FNL_MAX_MARKERS_CHECKED 8
 
-/* The latest marker of @operation in @box, or NULL. */
-const FnlFenceMarker *fnl_fence_box_find (const FnlFenceBox *box,
-                                          const FnlPagedArray *markers,
-                                          FnlFenceOperation operation);
+/* The index of the latest marker of @operation in @box, or the box's `end`. */
+guint64 fnl_fence_box_find (const FnlFenceBox *box,
+                            const FnlPagedArray *markers,
+                            FnlFenceOperation operation);
 
 /* Steps through the columns that hold elements of an array sorted by time. */
 typedef struct

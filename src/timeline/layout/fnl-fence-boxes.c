@@ -23,21 +23,26 @@ typedef struct
   guint64 guess; /* estimated index of the first marker at or after `time` */
 } Edge;
 
+static inline FnlFenceOperation
+get_operation (const FnlPagedArray *markers, guint64 index)
+{
+  return fnl_paged_array_get_number (markers, index, FNL_FENCE_MEMBER_OPERATION);
+}
+
+/* Of a box's latest marker, this only sets the operation. */
 static inline void
 add_column (Collector *collector, int column, guint64 first, guint64 end)
 {
-  const FnlFenceMarker *latest = fnl_paged_array_get (collector->markers, end - 1);
+  FnlFenceOperation operation = get_operation (collector->markers, end - 1);
   FnlFenceBox *box = &collector->boxes[collector->count];
 
-  if (collector->count > 0 && box[-1].right == column
-      && box[-1].latest.operation == latest->operation)
+  if (collector->count > 0 && box[-1].right == column && box[-1].latest.operation == operation)
     box--;
   else
-    *box = (FnlFenceBox){ .left = column, .first = first };
+    *box = (FnlFenceBox){ .left = column, .first = first, .latest.operation = operation };
 
   box->right = column + 1;
   box->end = end;
-  box->latest = *latest;
   collector->count = box + 1 - collector->boxes;
 }
 
@@ -45,7 +50,8 @@ static void
 extend_index (const FnlPagedArray *markers, GArray *times)
 {
   for (guint64 i = (guint64) times->len * INDEX_STRIDE; i < markers->end; i += INDEX_STRIDE)
-    g_array_append_vals (times, fnl_paged_array_get (markers, MAX (i, markers->first)), 1);
+    g_array_append_vals (
+        times, &(FnlTime){ fnl_paged_array_get_time (markers, MAX (i, markers->first)) }, 1);
 }
 
 /* Estimates the marker index of each edge by a binary search of @times and interpolation. The
@@ -72,6 +78,14 @@ guess_edges (const GArray *times, guint64 first, guint64 end, Edge *edges, int n
     }
 }
 
+/* The guess for the edge of @column, or for the last, with NEAR_MARKERS on either side of it. */
+static guint64
+get_guess (const FnlPagedArray *markers, const Edge *edges, int n_edges, int column)
+{
+  return CLAMP (edges[MIN (column, n_edges - 1)].guess, markers->first + NEAR_MARKERS,
+                markers->end - NEAR_MARKERS - 1);
+}
+
 /* With many markers to a column, each probe of a search would miss the cache. So this guesses where
  * each column ends, and has that place fetched some columns before it is needed. */
 static void
@@ -91,12 +105,13 @@ add_dense_columns (Collector *collector,
 
   for (int x = 0; x < viewport->width; x++)
     {
-      guint64 ahead = CLAMP (edges[MIN (x + COLUMNS_AHEAD, viewport->width - 1)].guess,
-                             markers->first + NEAR_MARKERS, markers->end - NEAR_MARKERS - 1);
+      guint64 ahead = get_guess (markers, edges, viewport->width, x + COLUMNS_AHEAD);
       guint64 next;
 
-      for (guint64 i = ahead - NEAR_MARKERS; i <= ahead + NEAR_MARKERS; i++)
-        __builtin_prefetch (fnl_paged_array_get (markers, i));
+      fnl_paged_array_prefetch_header (
+          markers, get_guess (markers, edges, viewport->width, x + 2 * COLUMNS_AHEAD));
+      fnl_paged_array_prefetch (markers, ahead - NEAR_MARKERS);
+      fnl_paged_array_prefetch (markers, ahead + NEAR_MARKERS);
 
       next = fnl_paged_array_search_near (markers, first, edges[x].guess, edges[x].time);
       if (next > first)
@@ -127,19 +142,20 @@ fnl_boxes_of_fences (const FnlPagedArray *markers,
       int room = (i + 1 < collector.count ? boxes[i + 1].left : viewport->width) - boxes[i].right;
 
       boxes[i].label_room = room >= MIN_LABEL_ROOM ? room : 0;
+      fnl_paged_array_read (markers, boxes[i].end - 1, &boxes[i].latest);
     }
 
   return collector.count;
 }
 
-const FnlFenceMarker *
+guint64
 fnl_fence_box_find (const FnlFenceBox *box,
                     const FnlPagedArray *markers,
                     FnlFenceOperation operation)
 {
   for (guint64 i = box->end; i-- > box->first && box->end - i <= FNL_MAX_MARKERS_CHECKED;)
-    if (fnl_paged_array_at (markers, FnlFenceMarker, i)->operation == operation)
-      return fnl_paged_array_get (markers, i);
+    if (get_operation (markers, i) == operation)
+      return i;
 
-  return NULL;
+  return box->end;
 }

@@ -90,21 +90,25 @@ hit_links (const FnlScene *self, const FnlLinks *links, double x, double y, FnlH
     }
 }
 
-gconstpointer
-fnl_scene_find_nearest (const FnlScene *self, const FnlPagedArray *array, double x)
+gboolean
+fnl_scene_find_nearest (const FnlScene *self,
+                        const FnlPagedArray *array,
+                        double x,
+                        gpointer element)
 {
   guint64 next = fnl_paged_array_search (array, fnl_scene_get_time_at (self, x + 1));
-  gconstpointer found = NULL;
+  gboolean found = FALSE;
   double nearest = FNL_HIT_REACH + 1;
 
   for (guint64 i = MAX (next, array->first + 1) - 1; i <= next && i < array->end; i++)
     {
-      double distance = fabs (fnl_scene_get_x (self, *fnl_paged_array_at (array, FnlTime, i)) - x);
+      double distance = fabs (fnl_scene_get_x (self, fnl_paged_array_get_time (array, i)) - x);
 
       if (distance < nearest)
         {
           nearest = distance;
-          found = fnl_paged_array_get (array, i);
+          found = TRUE;
+          fnl_paged_array_read (array, i, element);
         }
     }
 
@@ -115,22 +119,21 @@ static void
 hit_ruler (const FnlScene *self, double x, double y, FnlHit *hit)
 {
   const FnlSession *session = self->session;
-  const FnlMarker *bookmark;
-  const FnlStatEvent *event;
-  const FnlLogLine *line;
+  FnlMarker bookmark;
+  FnlStatEvent event;
+  FnlLogLine line;
 
   hit->area = FNL_AREA_RULER;
   if (y >= self->layout.markers_top)
     {
       hit->area = FNL_AREA_MARKERS;
-      if (self->shows_bookmarks
-          && (bookmark = fnl_scene_find_nearest (self, &session->bookmarks, x)) != NULL)
-        hit->item = fnl_item_of_bookmark (bookmark);
+      if (self->shows_bookmarks && fnl_scene_find_nearest (self, &session->bookmarks, x, &bookmark))
+        hit->item = fnl_item_of_bookmark (&bookmark);
       else if (self->shows_events
-               && (event = fnl_scene_find_nearest (self, &session->frame_stats.events, x)) != NULL)
-        hit->item = fnl_item_of_bookmark (&(FnlMarker){ event->time, event->text });
-      else if (self->shows_log && (line = fnl_scene_find_nearest (self, &session->log, x)) != NULL)
-        hit->item = fnl_item_of_log_line (line);
+               && fnl_scene_find_nearest (self, &session->frame_stats.events, x, &event))
+        hit->item = fnl_item_of_bookmark (&(FnlMarker){ event.time, event.text });
+      else if (self->shows_log && fnl_scene_find_nearest (self, &session->log, x, &line))
+        hit->item = fnl_item_of_log_line (&line);
     }
   else if (y >= self->ticks_height && self->frames != NULL
            && fnl_session_find_frame (session, self->frame_kind, hit->time, &hit->frame)
@@ -183,11 +186,12 @@ fnl_hit_get_clicked_item (const FnlHit *hit, const FnlScene *scene)
   markers = &scene->session->tracks[hit->item.track]->fence_markers;
   index = MAX (fnl_paged_array_search (markers, scene->item.fence.time), hit->first_marker);
   for (; index < hit->end_marker
-         && fnl_paged_array_at (markers, FnlFenceMarker, index)->time == scene->item.fence.time;
+         && fnl_paged_array_get_time (markers, index) == scene->item.fence.time;
        index++)
-    if (fnl_fence_marker_equal (fnl_paged_array_get (markers, index), &scene->item.fence))
-      return fnl_item_of_fence (fnl_paged_array_get (
-          markers, index + 1 < hit->end_marker ? index + 1 : hit->first_marker));
+    if (fnl_fence_marker_equal (&fnl_paged_array_value (markers, FnlFenceMarker, index),
+                                &scene->item.fence))
+      return fnl_item_of_fence (&fnl_paged_array_value (
+          markers, FnlFenceMarker, index + 1 < hit->end_marker ? index + 1 : hit->first_marker));
 
   return hit->item;
 }

@@ -48,8 +48,11 @@ char *fnl_scene_dup_frame_tooltip (const FnlScene *self, guint64 index);
 /* The time in the column at @x, and in @reach columns on either side. */
 FnlRange fnl_scene_get_range_around (const FnlScene *self, double x, double reach);
 
-/* The element of @array (sorted by time) that is nearest to @x and within reach, or NULL. */
-gconstpointer fnl_scene_find_nearest (const FnlScene *self, const FnlPagedArray *array, double x);
+/* Reads the element of @array (sorted by time) that is nearest to @x. FALSE if none is in reach. */
+gboolean fnl_scene_find_nearest (const FnlScene *self,
+                                 const FnlPagedArray *array,
+                                 double x,
+                                 gpointer element);
 
 /* These append to a tooltip. They escape and shorten their texts, which may come from a trace. */
 void fnl_tooltip_add_title (GString *markup, const char *title);

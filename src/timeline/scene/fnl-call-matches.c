@@ -46,15 +46,15 @@ search_thread (const FnlCallMatches *self,
   while ((next_sample < thread->samples.end || next_wait < thread->waits.end)
          && !g_cancellable_is_cancelled (cancellable))
     {
-      gboolean is_wait =
-          next_sample == thread->samples.end
-          || (next_wait < thread->waits.end
-              && *fnl_paged_array_at (&thread->waits, FnlTime, next_wait)
-                     <= *fnl_paged_array_at (&thread->samples, FnlTime, next_sample));
-      const FnlSampledWait *wait = is_wait ? fnl_paged_array_get (&thread->waits, next_wait) : NULL;
-      FnlStackId stack = is_wait
-                             ? wait->stack
-                             : fnl_paged_array_at (&thread->samples, FnlSample, next_sample)->stack;
+      gboolean is_wait = next_sample == thread->samples.end
+                         || (next_wait < thread->waits.end
+                             && fnl_paged_array_get_time (&thread->waits, next_wait)
+                                    <= fnl_paged_array_get_time (&thread->samples, next_sample));
+      const FnlSampledWait *wait =
+          is_wait ? &fnl_paged_array_value (&thread->waits, FnlSampledWait, next_wait) : NULL;
+      FnlStackId stack =
+          is_wait ? wait->stack
+                  : fnl_paged_array_value (&thread->samples, FnlSample, next_sample).stack;
       guint n_frames = find_match (self, samples, known, stack);
       FnlSampledCall *last =
           calls->len > 0 ? &g_array_index (calls, FnlSampledCall, calls->len - 1) : NULL;

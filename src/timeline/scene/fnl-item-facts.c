@@ -262,12 +262,12 @@ add_args (Facts *facts, FnlArgs args)
 }
 
 static char *
-dup_task_title (const FnlTask *task)
+dup_task_title (FnlTask task)
 {
-  g_autofree char *id = g_strdup_printf ("%" G_GUINT64_FORMAT, task->id);
+  g_autofree char *id = g_strdup_printf ("%" G_GUINT64_FORMAT, task.id);
 
-  return task->name != NULL && *task->name != '\0' ? g_strdup_printf ("%s #%s", task->name, id)
-                                                   : g_strdup_printf (_ ("Task %s"), id);
+  return task.name != NULL && *task.name != '\0' ? g_strdup_printf ("%s #%s", task.name, id)
+                                                 : g_strdup_printf (_ ("Task %s"), id);
 }
 
 char *
@@ -336,6 +336,7 @@ add_task_relatives (Facts *facts, FnlTaskIndex index)
   static const char *const relations[FNL_N_TASK_RELATIONS] = { N_ ("Prerequisites"),
                                                                N_ ("Subsequents"), N_ ("Parents"),
                                                                N_ ("Nested tasks") };
+  FnlTask task = fnl_tasks_get (&facts->session->tasks, index);
 
   for (FnlTaskRelation relation = 0; relation < FNL_N_TASK_RELATIONS; relation++)
     {
@@ -343,22 +344,21 @@ add_task_relatives (Facts *facts, FnlTaskIndex index)
 
       add_task_links (facts, _ (relations[relation]), relatives);
     }
-  add_place (facts, _ ("Launched by"),
-             fnl_task_get_launch (fnl_tasks_get (&facts->session->tasks, index)));
+  add_place (facts, _ ("Launched by"), fnl_task_get_launch (&task));
 }
 
 static void
 add_task (Facts *facts, const FnlItem *item)
 {
-  const FnlTask *task = fnl_tasks_get (&facts->session->tasks, item->task);
+  FnlTask task = fnl_tasks_get (&facts->session->tasks, item->task);
 
-  add_task_stages (facts, task);
+  add_task_stages (facts, &task);
   add_trigger (facts, item);
   facts->are_details = TRUE;
   add_task_relatives (facts, item->task);
   add_link (facts, _ ("Span"), fnl_item_of_span (fnl_item_find_span (item, facts->session)),
             FNL_ID_NONE);
-  add_moment (facts, _ ("Start"), task->times[FNL_TASK_STARTED], FNL_ID_NONE);
+  add_moment (facts, _ ("Start"), task.times[FNL_TASK_STARTED], FNL_ID_NONE);
 }
 
 static void
@@ -396,7 +396,7 @@ add_span (Facts *facts, const FnlItem *item)
 {
   const FnlSession *session = facts->session;
   const FnlTrack *track = session->tracks[item->span.track];
-  const FnlGpuWork *work = fnl_item_find_work (item, session);
+  FnlGpuWork work = fnl_item_find_work (item, session);
   const FnlTaskWait *wait = fnl_item_find_task_wait (item, session);
   FnlTaskIndex task = fnl_item_find_task (item, session);
   const FnlTimer *timer;
@@ -411,11 +411,13 @@ add_span (Facts *facts, const FnlItem *item)
   add_exclusive_time (facts, track, item->span, span.end - span.start);
   if (task != FNL_TASK_NONE)
     {
+      FnlTask record = fnl_tasks_get (&session->tasks, task);
+
       add_link (facts, _ ("Task"), fnl_item_of_task (session, task), track->id);
-      add_task_stages (facts, fnl_tasks_get (&session->tasks, task));
+      add_task_stages (facts, &record);
     }
-  if (work != NULL)
-    add_submit (facts, work);
+  if (work.start != FNL_TIME_NONE)
+    add_submit (facts, &work);
   add_args (facts, fnl_track_get_span_args (track, item->span));
 
   facts->are_details = TRUE;

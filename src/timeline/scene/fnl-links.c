@@ -281,15 +281,15 @@ add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, F
       for (guint64 i = fnl_paged_array_search (batches, range.start);
            i < batches->end && n_later < 64 && self->links->len < MAX_LINKS_OF_A_KIND; i++)
         {
-          const FnlGpuWork *work = fnl_paged_array_get (batches, i);
+          FnlGpuWork work = fnl_paged_array_value (batches, FnlGpuWork, i);
 
-          if (work->submit.time > range.end || work->submit.time == FNL_TIME_NONE)
+          if (work.submit.time > range.end || work.submit.time == FNL_TIME_NONE)
             n_later++;
-          else if (work->submit.track == ref.track && work->submit.time >= range.start
+          else if (work.submit.track == ref.track && work.submit.time >= range.start
                    && fnl_span_ref_equal (
-                       fnl_track_find_innermost (session->tracks[ref.track], work->submit.time),
+                       fnl_track_find_innermost (session->tracks[ref.track], work.submit.time),
                        ref))
-            add_submit_link (self, session, id, work, TRUE);
+            add_submit_link (self, session, id, &work, TRUE);
         }
     }
 }
@@ -302,7 +302,7 @@ fnl_links_new (const FnlSession *session,
 {
   FnlLinks *self = fnl_links_new_for_arrows (NULL, 0);
   const FnlTaskWait *wait;
-  const FnlGpuWork *work;
+  FnlGpuWork work;
   FnlRange range;
 
   if (!fnl_item_get_range (item, session, &range))
@@ -319,8 +319,8 @@ fnl_links_new (const FnlSession *session,
 
   /* Some traces already have a flow from each launch to its kernel, which a submit arrow would
    * repeat. */
-  if (self->links->len == 0 && (work = fnl_item_find_work (item, session)) != NULL)
-    add_submit_link (self, session, item->track, work, FALSE);
+  if (self->links->len == 0 && (work = fnl_item_find_work (item, session)).start != FNL_TIME_NONE)
+    add_submit_link (self, session, item->track, &work, FALSE);
   else if (self->links->len == 0 && item->kind == FNL_ITEM_SPAN)
     add_submitted_work (self, session, item->span, range);
 

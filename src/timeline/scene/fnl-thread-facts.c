@@ -124,10 +124,10 @@ fnl_facts_add_stack (GArray *facts, const FnlItem *item, FnlRange range, const F
 {
   const FnlSamples *samples = &session->samples;
   FnlStackId stack = fnl_item_find_stack (item, session);
-  const FnlSampledWait *wait = fnl_thread_find_sampled_wait (
+  FnlSampledWait wait = fnl_thread_find_sampled_wait (
       session, item->track,
       item->kind == FNL_ITEM_CALL ? (FnlRange){ item->call.probe, item->call.probe + 1 } : range);
-  gboolean is_guess = wait != NULL && wait->is_guess;
+  gboolean is_guess = wait.is_guess;
   const char *label;
 
   if (stack == FNL_ID_NONE)

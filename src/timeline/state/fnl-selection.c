@@ -46,11 +46,10 @@ follow_unfinished_frame (FnlSelection *self, const FnlSession *old)
 static void
 find_selected_task (FnlSelection *self, const FnlSession *old)
 {
-  const FnlTask *task =
-      self->item.kind == FNL_ITEM_TASK ? fnl_tasks_get (&old->tasks, self->item.task) : NULL;
-
-  if (task != NULL && self->item.task < self->session->tasks.records.first)
-    self->item.task = fnl_tasks_find_by_id (&self->session->tasks, task->id);
+  if (self->item.kind == FNL_ITEM_TASK && fnl_tasks_has (&old->tasks, self->item.task)
+      && self->item.task < self->session->tasks.records.first)
+    self->item.task = fnl_tasks_find_by_id (&self->session->tasks,
+                                            fnl_tasks_get_id (&old->tasks, self->item.task));
 }
 
 void
@@ -181,7 +180,6 @@ void
 fnl_selection_set_item (FnlSelection *self, const FnlItem *item)
 {
   FnlItem selection = FNL_NO_ITEM;
-  const FnlTask *task;
 
   g_return_if_fail (FNL_IS_SELECTION (self));
   g_return_if_fail (item == NULL || (item->kind != FNL_ITEM_RANGE && item->kind != FNL_ITEM_FRAME));
@@ -195,9 +193,8 @@ fnl_selection_set_item (FnlSelection *self, const FnlItem *item)
     selection.track = selection.fence.track;
   else if (selection.kind == FNL_ITEM_BOOKMARK)
     selection.track = FNL_ID_NONE;
-  else if (selection.kind == FNL_ITEM_TASK
-           && (task = fnl_tasks_get (&self->session->tasks, selection.task)) != NULL)
-    selection.track = task->tracks[FNL_TASK_STARTED];
+  else if (selection.kind == FNL_ITEM_TASK && fnl_tasks_has (&self->session->tasks, selection.task))
+    selection.track = fnl_tasks_get_track (&self->session->tasks, selection.task, FNL_TASK_STARTED);
 
   if (fnl_item_equal (&selection, &self->item))
     return;

@@ -35,21 +35,22 @@ show_task_stages (FnlTimeline *self)
     { N_ ("Waiting for nested tasks"), FNL_STEP_BLOCKED },
     { N_ ("Not destroyed"), FNL_STEP_BLOCKED },
   };
-  const FnlTask *task = self->scene.session != NULL
-                            ? fnl_tasks_get (&self->scene.session->tasks, self->scene.links->task)
-                            : NULL;
+  gboolean has_task = self->scene.session != NULL
+                      && fnl_tasks_has (&self->scene.session->tasks, self->scene.links->task);
+  FnlTask task = has_task ? fnl_tasks_get (&self->scene.session->tasks, self->scene.links->task)
+                          : fnl_task_make_empty ();
   FnlItem item = { FNL_ITEM_TASK, FNL_ID_NONE, .task = self->scene.links->task };
-  g_autofree char *title = task != NULL ? fnl_item_dup_title (&item, self->scene.session) : NULL;
+  g_autofree char *title = has_task ? fnl_item_dup_title (&item, self->scene.session) : NULL;
   FnlStep steps[G_N_ELEMENTS (stretches)];
   guint n_steps = 0;
 
-  for (guint from = 0, to = 1; task != NULL && to < FNL_N_TASK_STAGES; to++)
+  for (guint from = 0, to = 1; to < FNL_N_TASK_STAGES; to++)
     {
-      if (task->times[to] == FNL_TIME_NONE)
+      if (task.times[to] == FNL_TIME_NONE)
         continue;
 
-      if (task->times[from] != FNL_TIME_NONE && task->times[to] >= task->times[from])
-        steps[n_steps++] = (FnlStep){ { task->times[from], task->times[to] },
+      if (task.times[from] != FNL_TIME_NONE && task.times[to] >= task.times[from])
+        steps[n_steps++] = (FnlStep){ { task.times[from], task.times[to] },
                                       stretches[from].state,
                                       _ (stretches[from].label),
                                       item };

@@ -34,16 +34,16 @@ step_in_array (FnlItem item, const FnlPagedArray *array, FnlTime time, int step)
   FnlItem other = item;
   guint64 index = fnl_paged_array_search (array, time);
 
-  for (; index < array->end && *fnl_paged_array_at (array, FnlTime, index) == time; index++)
+  for (; index < array->end && fnl_paged_array_get_time (array, index) == time; index++)
     {
-      memcpy (&other.marker, fnl_paged_array_get (array, index), array->element_size);
+      fnl_paged_array_read (array, index, &other.marker);
       if (fnl_item_equal (&other, &item))
         break;
     }
   if (!fnl_paged_array_has (array, index + step))
     return FNL_NO_ITEM;
 
-  memcpy (&other.marker, fnl_paged_array_get (array, index + step), array->element_size);
+  fnl_paged_array_read (array, index + step, &other.marker);
 
   return other;
 }
@@ -121,7 +121,7 @@ find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
 
           if (!fnl_paged_array_has (array, index))
             continue;
-          memcpy (&item.marker, fnl_paged_array_get (array, index), array->element_size);
+          fnl_paged_array_read (array, index, &item.marker);
         }
       else
         {

@@ -30,7 +30,10 @@ has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const Fnl
     return is_unreleased_wait (painter->session, &box->latest);
 
   for (guint64 i = box->first; i < box->end; i++)
-    if (is_unreleased_wait (painter->session, fnl_paged_array_get (&track->fence_markers, i)))
+    if (fnl_paged_array_get_number (&track->fence_markers, i, FNL_FENCE_MEMBER_OPERATION)
+            == FNL_FENCE_WAIT
+        && is_unreleased_wait (painter->session,
+                               &fnl_paged_array_value (&track->fence_markers, FnlFenceMarker, i)))
       return TRUE;
 
   return FALSE;
@@ -117,7 +120,7 @@ paint_box (FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box, i
       box - painter->fence_boxes < 2 || box->left - box[-2].right >= FNL_FENCE_MARK_SIZE;
 
   for (FnlFenceOperation operation = FNL_FENCE_SIGNAL; operation <= FNL_FENCE_WAIT; operation++)
-    if (fnl_fence_box_find (box, &track->fence_markers, operation) != NULL)
+    if (fnl_fence_box_find (box, &track->fence_markers, operation) < box->end)
       paint_mark (painter, bounds, operation,
                   get_color (painter, operation, is_unreleased && operation == FNL_FENCE_WAIT),
                   has_room);

@@ -61,11 +61,11 @@ survey (const FnlSession *session, FnlTrackId track, FnlRange view)
 
   for (guint64 i = 0; i < n_probes; i++)
     {
-      const FnlSample *sample =
-          fnl_paged_array_get (&thread->samples, first + i * count / n_probes);
+      FnlSample sample =
+          fnl_paged_array_value (&thread->samples, FnlSample, first + i * count / n_probes);
 
-      self.n_frames = MAX (self.n_frames, fnl_samples_get_stack (samples, sample->stack)->depth);
-      running += (double) sample->weight * (double) count / (double) n_probes;
+      self.n_frames = MAX (self.n_frames, fnl_samples_get_stack (samples, sample.stack)->depth);
+      running += (double) sample.weight * (double) count / (double) n_probes;
     }
 
   for (guint i = 0; i < FNL_N_STACK_PROBES; i++)

@@ -51,7 +51,7 @@ has_moments_in_view (const FnlPagedArray *array, FnlRange view)
 {
   guint64 index = fnl_paged_array_search (array, view.start);
 
-  return index < array->end && *fnl_paged_array_at (array, FnlTime, index) <= view.end;
+  return index < array->end && fnl_paged_array_get_time (array, index) <= view.end;
 }
 
 /* Counts the rows with a span in view, by binary search: a row can have one only if every row above
@@ -246,20 +246,20 @@ hit_states (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 static void
 hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 {
-  const FnlGpuWork *work = fnl_track_find_work (track, hit->time);
-  const FnlRange *stall = fnl_track_find_stall (track, hit->time);
+  FnlGpuWork work = fnl_track_find_work (track, hit->time);
+  FnlRange stall = fnl_track_find_stall (track, hit->time);
 
   if (track->kind != FNL_TRACK_GPU_QUEUE)
     return;
 
-  if (work == NULL && stall == NULL
-      && (work = fnl_scene_find_nearest (scene, &track->work, x)) == NULL)
-    stall = fnl_scene_find_nearest (scene, &track->stalls, x);
+  if (work.start == FNL_TIME_NONE && stall.start == FNL_TIME_NONE
+      && !fnl_scene_find_nearest (scene, &track->work, x, &work))
+    fnl_scene_find_nearest (scene, &track->stalls, x, &stall);
 
-  if (work != NULL)
-    hit->item = fnl_item_of_work (track->id, work);
-  else if (stall != NULL)
-    hit->item = fnl_item_of_stall (track->id, *stall);
+  if (work.start != FNL_TIME_NONE)
+    hit->item = fnl_item_of_work (track->id, &work);
+  else if (stall.start != FNL_TIME_NONE)
+    hit->item = fnl_item_of_stall (track->id, stall);
 }
 
 /* Signals are marked in the upper half of the row and waits in the lower, so of markers that lie
@@ -280,14 +280,16 @@ hit_fences (const FnlScene *scene,
   for (const FnlFenceBox *box = boxes; box < boxes + n_boxes; box++)
     {
       int distance = MAX (MAX (box->left - column, column + 1 - box->right), 0);
-      const FnlFenceMarker *marker =
-          distance < nearest ? fnl_fence_box_find (box, &track->fence_markers, operation) : NULL;
+      guint64 index = distance < nearest
+                          ? fnl_fence_box_find (box, &track->fence_markers, operation)
+                          : box->end;
 
-      distance += marker == NULL ? FNL_HIT_REACH : 0;
+      distance += index == box->end ? FNL_HIT_REACH : 0;
       if (distance < nearest)
         {
           nearest = distance;
-          hit->item = fnl_item_of_fence (marker ?: &box->latest);
+          hit->item = fnl_item_of_fence (&fnl_paged_array_value (
+              &track->fence_markers, FnlFenceMarker, MIN (index, box->end - 1)));
           hit->first_marker = box->first;
           hit->end_marker = box->end;
         }
@@ -300,7 +302,7 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
   const FnlTrack *track = scene->session->tracks[hit->strip->id];
   const int *tops = hit->strip->part_tops;
   double offset = y - fnl_scene_get_strip_top (scene, hit->strip);
-  const FnlMarker *instant;
+  FnlMarker instant;
   guint lane;
   guint depth;
 
@@ -316,13 +318,14 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
                                                                                  : FNL_FENCE_WAIT,
                 hit);
   else if (offset < tops[FNL_PART_ROWS]
-           && (instant = fnl_scene_find_nearest (scene, &track->instants, x)) != NULL)
-    hit->item = (FnlItem){ FNL_ITEM_INSTANT, track->id, .marker = *instant };
+           && fnl_scene_find_nearest (scene, &track->instants, x, &instant))
+    hit->item = (FnlItem){ FNL_ITEM_INSTANT, track->id, .marker = instant };
   else if (find_row (scene, hit->strip, y, &lane, &depth))
     hit_row (scene, track, (FnlSpanRef){ track->id, lane, depth }, x, hit);
 
   /* A stall tints its whole queue, and can be hit wherever nothing else is. */
-  if (hit->item.kind == FNL_ITEM_NONE && fnl_track_find_stall (track, hit->time) != NULL)
+  if (hit->item.kind == FNL_ITEM_NONE
+      && fnl_track_find_stall (track, hit->time).start != FNL_TIME_NONE)
     hit_line (scene, track, x, hit);
 }
 

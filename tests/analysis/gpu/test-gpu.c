@@ -29,7 +29,7 @@ test_fences (void)
   for (guint i = 0; i < G_N_ELEMENTS (n_released); i++)
     {
       g_autoptr (GArray) waits = fnl_fence_list_released_waits (
-          session, fnl_paged_array_get (&session->fences[fence].signals, i));
+          session, &fnl_paged_array_value (&session->fences[fence].signals, FnlFenceMarker, i));
 
       g_assert_cmpuint (waits->len, ==, n_released[i]);
     }

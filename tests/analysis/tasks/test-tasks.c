@@ -15,7 +15,7 @@ assert_path (const FnlSession *session, guint64 id, const char *expected, double
 
   for (guint i = 0; i < path->len; i++)
     g_string_append_c (
-        text, (char) fnl_tasks_get (&session->tasks, g_array_index (path, FnlTaskIndex, i))->id);
+        text, (char) fnl_tasks_get (&session->tasks, g_array_index (path, FnlTaskIndex, i)).id);
 
   g_assert_cmpstr (text->str, ==, expected);
   g_assert_cmpfloat (total, ==, expected_total * 1e6);

@@ -64,9 +64,10 @@ test_unsignalled (void)
   g_autoptr (FnlSession) session = fnl_test_scene_new ();
   const FnlPagedArray *markers = &session->tracks[FNL_SCENE_COMPUTE]->fence_markers;
 
-  g_assert_cmpint (
-      find_trigger (session, fnl_item_of_fence (fnl_paged_array_get (markers, 1))).kind, ==,
-      FNL_TRIGGER_UNSIGNALLED);
+  g_assert_cmpint (find_trigger (session, fnl_item_of_fence (
+                                              &fnl_paged_array_value (markers, FnlFenceMarker, 1)))
+                       .kind,
+                   ==, FNL_TRIGGER_UNSIGNALLED);
 }
 
 /* Another thread that happens to end its work with a wait is no evidence. A wake-up is. */

@@ -110,7 +110,7 @@ test_stall_to_thread (FnlWindow *window)
 {
   FnlTimeline *timeline = fnl_ui_get_timeline (window);
   const FnlTrack *compute;
-  const FnlRange *stall;
+  FnlRange stall;
   FnlRect bounds;
   FnlItem item;
 
@@ -119,10 +119,10 @@ test_stall_to_thread (FnlWindow *window)
 
   show_frame (timeline, 81);
   compute = find_track (timeline, "Compute");
-  stall = fnl_paged_array_get (
+  stall = fnl_paged_array_get_range (
       &compute->stalls,
       fnl_paged_array_search (&compute->stalls, fnl_timeline_get_view (timeline).end) - 1);
-  item = fnl_item_of_stall (compute->id, *stall);
+  item = fnl_item_of_stall (compute->id, stall);
   fnl_ui_settle ();
 
   /* Below its thin line too. */
@@ -178,8 +178,8 @@ test_clicks_cycle_markers (FnlWindow *window)
   show_frame (timeline, 81);
   fnl_ui_settle ();
   markers = &find_track (timeline, "Graphics")->fence_markers;
-  item = fnl_item_of_fence (fnl_paged_array_get (
-      markers,
+  item = fnl_item_of_fence (&fnl_paged_array_value (
+      markers, FnlFenceMarker,
       fnl_paged_array_search (markers, fnl_timeline_get_view (timeline).end - 20 * MS) - 1));
   g_assert_true (fnl_scene_get_item_bounds (fnl_timeline_lay_out (timeline), &item, &bounds));
   point = fnl_ui_point_in (fnl_ui_find (TRACKS), bounds.x - 3, bounds.y + 3);

@@ -311,16 +311,16 @@ test_gpu_arrows (FnlWindow *window)
 
   fnl_ui_click_at (
       point_on (timeline, (FnlItem){ FNL_ITEM_FENCE, graphics->id,
-                                     .fence = *fnl_paged_array_at (&graphics->fence_markers,
-                                                                   FnlFenceMarker, 0) }),
+                                     .fence = fnl_paged_array_value (&graphics->fence_markers,
+                                                                     FnlFenceMarker, 0) }),
       FNL_UI_LEFT);
   assert_arrows (timeline, "3A9C7B 0.0@9>1.0@9;");
   fnl_ui_press ("bracketright");
   assert_selected (timeline, "Wait for Timeline 1");
 
   fnl_ui_click_at (point_on (timeline, (FnlItem){ FNL_ITEM_GPU_WORK, graphics->id,
-                                                  .work = *fnl_paged_array_at (&graphics->work,
-                                                                               FnlGpuWork, 0) }),
+                                                  .work = fnl_paged_array_value (&graphics->work,
+                                                                                 FnlGpuWork, 0) }),
                    FNL_UI_LEFT);
   assert_arrows (timeline, "3584E4 2.2@3>0.0@4;");
   fnl_ui_find ("selection/Queued for");

@@ -77,20 +77,20 @@ check_launch (const FnlSession *session, const FnlTrack *queue, const FnlGpuWork
 {
   const FnlPagedArray *flows = &session->flows.incoming;
   guint64 index = fnl_paged_array_search (flows, work->start);
-  const FnlFlow *flow;
+  FnlFlow flow;
 
   do
     {
       g_assert_cmpuint (index, <, flows->end);
-      flow = fnl_paged_array_get (flows, index++);
+      fnl_paged_array_read (flows, index++, &flow);
     }
-  while (flow->near.track != queue->id);
+  while (flow.near.track != queue->id);
 
-  g_assert_cmpint (flow->near.time, ==, work->start);
-  g_assert_cmpint (flow->far.time, ==, work->submit.time);
-  g_assert_cmpuint (flow->far.track, ==, work->submit.track);
-  g_assert_true (g_str_has_prefix (get_bound_name (session, &flow->far), "cuda"));
-  g_assert_null (strstr (get_bound_name (session, &flow->near), "Stream "));
+  g_assert_cmpint (flow.near.time, ==, work->start);
+  g_assert_cmpint (flow.far.time, ==, work->submit.time);
+  g_assert_cmpuint (flow.far.track, ==, work->submit.track);
+  g_assert_true (g_str_has_prefix (get_bound_name (session, &flow.far), "cuda"));
+  g_assert_null (strstr (get_bound_name (session, &flow.near), "Stream "));
 }
 
 static void
@@ -110,7 +110,7 @@ test_gpu_streams (void)
                        g_str_has_prefix (track->info.name, "stream "));
 
       for (guint64 j = 0; j < track->work.end; j++, n_kernels++)
-        check_launch (session, track, fnl_paged_array_get (&track->work, j));
+        check_launch (session, track, &fnl_paged_array_value (&track->work, FnlGpuWork, j));
     }
 
   g_assert_cmpuint (fnl_session_get_counts (session).gpu_queues, ==, 2);

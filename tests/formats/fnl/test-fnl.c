@@ -69,17 +69,17 @@ static void
 check_gpu_times (const FnlSession *session)
 {
   const FnlFence *fence = &session->fences[0];
-  const FnlFenceMarker *wait = fnl_paged_array_get (&fence->waits, 0);
-  const FnlTrack *queue = session->tracks[wait->track];
-  const FnlGpuWork *work = fnl_paged_array_get (&queue->work, 0);
-  FnlTime submit = work->submit.time;
+  FnlFenceMarker wait = fnl_paged_array_value (&fence->waits, FnlFenceMarker, 0);
+  const FnlTrack *queue = session->tracks[wait.track];
+  FnlGpuWork work = fnl_paged_array_value (&queue->work, FnlGpuWork, 0);
+  FnlTime submit = work.submit.time;
 
-  g_assert_cmpint (work->start - submit, ==, 100);
-  g_assert_cmpint (work->end - submit, ==, 900);
-  g_assert_cmpint (fnl_paged_array_at (&queue->stalls, FnlRange, 0)->start - submit, ==, 10);
-  g_assert_cmpint (wait->time - submit, ==, 100);
-  g_assert_true (wait->has_gpu_time);
-  g_assert_false (fnl_fence_resolve (fence, 1)->has_gpu_time);
+  g_assert_cmpint (work.start - submit, ==, 100);
+  g_assert_cmpint (work.end - submit, ==, 900);
+  g_assert_cmpint (fnl_paged_array_value (&queue->stalls, FnlRange, 0).start - submit, ==, 10);
+  g_assert_cmpint (wait.time - submit, ==, 100);
+  g_assert_true (wait.has_gpu_time);
+  g_assert_false (fnl_fence_resolve (fence, 1).has_gpu_time);
 }
 
 static void

@@ -202,7 +202,7 @@ test_batches_equal_single_events (Fixture *fixture, gconstpointer data)
   for (guint batch = 0; batch < 500; batch++)
     {
       FnlScopeEvent events[200];
-      guint8 args[] = { FNL_ARG_STRING, 0, 0 };
+      guint8 args[] = { FNL_ARG_STRING + 1, 0, 0 }; /* an empty text without a key */
 
       for (guint i = 0; i < G_N_ELEMENTS (events); i++)
         {

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "build/fnl-row-writer.h"
+#include "fnl-packings.h"
 #include "layout/fnl-boxes.h"
 
 static void
@@ -56,7 +57,7 @@ test_fence_example (void)
   g_auto (FnlPagedArray) markers = { 0 };
   g_autofree char *text = NULL;
 
-  fnl_paged_array_init (&markers, sizeof (FnlFenceMarker));
+  fnl_paged_array_init_packed (&markers, &fnl_fence_marker_packing);
   for (guint i = 0; i < G_N_ELEMENTS (example); i++)
     add_marker (&markers, example[i].column * 100 - 3 + (int) i, example[i].kind, example[i].value);
   text = describe_fences (&markers, &(FnlViewport){ .scale = 100, .width = 100 });
@@ -68,15 +69,16 @@ static char *
 describe_fences_by_brute_force (const FnlPagedArray *markers, const FnlViewport *viewport)
 {
   g_autofree const FnlFenceMarker **latest = g_new0 (const FnlFenceMarker *, viewport->width);
+  g_autofree FnlFenceMarker *copies = g_new (FnlFenceMarker, viewport->width);
   GString *text = g_string_new (NULL);
 
   for (guint64 i = 0; i < markers->end; i++)
     {
-      const FnlFenceMarker *marker = fnl_paged_array_get (markers, i);
-      double column = floor (fnl_viewport_get_x (viewport, marker->time) + 0.5);
+      double column =
+          floor (fnl_viewport_get_x (viewport, fnl_paged_array_get_time (markers, i)) + 0.5);
 
       if (column >= 0 && column < viewport->width)
-        latest[(int) column] = marker;
+        latest[(int) column] = fnl_paged_array_read (markers, i, &copies[(int) column]);
     }
 
   for (int left = 0, right; left < viewport->width; left = right)
@@ -112,7 +114,7 @@ test_fences_against_brute_force (void)
       g_autofree char *found = NULL;
       FnlTime time = 0;
 
-      fnl_paged_array_init (&markers, sizeof (FnlFenceMarker));
+      fnl_paged_array_init_packed (&markers, &fnl_fence_marker_packing);
       for (int i = g_rand_int_range (rand, 0, 3000); i > 0; i--)
         add_marker (&markers,
                     time += g_rand_int_range (rand, 0, 1 << g_rand_int_range (rand, 0, 9)),

@@ -337,7 +337,7 @@ test_arrows_in_the_background (void)
   while (fnl_timeline_is_busy (timeline))
     g_main_context_iteration (NULL, TRUE);
   g_assert_cmpuint (scene->links->links->len, ==, 3);
-  g_assert_cmpuint (fnl_tasks_get (&scene->session->tasks, scene->links->task)->id, ==, 2);
+  g_assert_cmpuint (fnl_tasks_get (&scene->session->tasks, scene->links->task).id, ==, 2);
 }
 
 void

@@ -65,16 +65,16 @@ assert_jobs (const FnlSession *session)
   g_assert_cmpuint (tasks->awaited.end, ==, 2 * N_FRAMES);
   for (guint i = 0; i < 2 * N_FRAMES; i++)
     {
-      const FnlTask *task = fnl_tasks_get (tasks, i);
+      FnlTask task = fnl_tasks_get (tasks, i);
 
-      g_assert_true (g_str_equal (task->name, "Physics") || g_str_equal (task->name, "Audio"));
-      g_assert_cmpint (task->times[FNL_TASK_LAUNCHED], !=, FNL_TIME_NONE);
-      g_assert_cmpint (task->times[FNL_TASK_LAUNCHED], <, task->times[FNL_TASK_STARTED]);
-      g_assert_cmpint (fnl_task_get_execution_time (task), >, 9 * FNL_MILLISECOND);
-      g_assert_cmpint (task->times[FNL_TASK_FINISHED], <=, task->times[FNL_TASK_COMPLETED]);
-      g_assert_cmpint (task->times[FNL_TASK_COMPLETED], <, task->times[FNL_TASK_DESTROYED]);
+      g_assert_true (g_str_equal (task.name, "Physics") || g_str_equal (task.name, "Audio"));
+      g_assert_cmpint (task.times[FNL_TASK_LAUNCHED], !=, FNL_TIME_NONE);
+      g_assert_cmpint (task.times[FNL_TASK_LAUNCHED], <, task.times[FNL_TASK_STARTED]);
+      g_assert_cmpint (fnl_tasks_get_execution_time (tasks, i), >, 9 * FNL_MILLISECOND);
+      g_assert_cmpint (task.times[FNL_TASK_FINISHED], <=, task.times[FNL_TASK_COMPLETED]);
+      g_assert_cmpint (task.times[FNL_TASK_COMPLETED], <, task.times[FNL_TASK_DESTROYED]);
       g_assert_true (
-          g_str_has_prefix (session->tracks[task->tracks[FNL_TASK_STARTED]]->info.name, "Fiber "));
+          g_str_has_prefix (session->tracks[task.tracks[FNL_TASK_STARTED]]->info.name, "Fiber "));
     }
 
   /* Physics sleeps for 20 ms before it is parked, and for 5 ms after. */
@@ -144,7 +144,7 @@ test_stall (gconstpointer queue)
 
   fnl_test_assert_dump_is (session, FNL_DUMP_TRACKS | FNL_DUMP_PROBLEMS, expected);
   g_assert_cmpint (SPAN (first, 0).start + SLACK, >,
-                   fnl_fence_resolve (&session->fences[0], 1)->time);
+                   fnl_fence_resolve (&session->fences[0], 1).time);
 }
 
 static void
