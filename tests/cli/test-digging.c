@@ -6,6 +6,7 @@
 
 #include "export/fnl-export.h"
 #include "fnl-sampled-trace.h"
+#include "fnl-sampling-tick.h"
 
 #define LOADS                                                                                                                      \
   "echo '[{\"ph\":\"X\",\"name\":\"Load;1\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":9,\"args\":{\"what\":\"=a, b\",\"bytes\":5000}}," \
@@ -33,7 +34,7 @@ test_tree (void)
 }
 
 static void
-write_sampled_game (void)
+write_sampled_game (gboolean is_on_ticks)
 {
   g_autofree char *path = fnl_test_dup_scratch_path ("sampled.fnl");
   g_autoptr (FnlBuilder) builder = fnl_builder_new ();
@@ -45,6 +46,8 @@ write_sampled_game (void)
                         "main:2;libfoo!init");
   fnl_test_add_blocked (builder, thread, (FnlRange){ 5 * FNL_MILLISECOND, 9 * FNL_MILLISECOND },
                         "main:3;libc!read", FNL_ID_NONE);
+  if (is_on_ticks)
+    fnl_builder_set_detail (builder, FNL_DETAIL_SAMPLING_TICK, "4000000 ns");
   session = fnl_builder_finish (builder);
   g_assert_true (fnl_export (session, FNL_RANGE_ALL, FNL_EXPORT_FNL, path, NULL, NULL));
 }
@@ -52,7 +55,7 @@ write_sampled_game (void)
 static void
 test_functions (void)
 {
-  write_sampled_game ();
+  write_sampled_game (FALSE);
   assert_json ("cli info sampled.fnl", 0, "counts.stack_samples counts.context_switches", "[5][2]");
   assert_json (
       "cli functions sampled.fnl", 0,
@@ -69,6 +72,16 @@ test_functions (void)
   assert_failure ("cli functions sampled.fnl --function nobody", 2, "*nobody*");
   assert_failure ("cli functions sampled.fnl --within Nothing", 2, "*--within*Nothing*");
   assert_failure ("cli functions game.fnl", 3, "*no stack samples*");
+}
+
+static void
+test_caveat_of_ticks (void)
+{
+  write_sampled_game (TRUE);
+  assert_output (
+      "(cli functions sampled.fnl && cli tree sampled.fnl && cli tree sampled.fnl --folded 2>&1) | grep -c 'ticks, 4.00 ms apart'",
+      0, "3\n");
+  assert_json ("cli tree sampled.fnl --state blocked", 0, "caveat", "[null]");
 }
 
 static void
@@ -185,6 +198,7 @@ add_digging_tests (void)
 {
   g_test_add_func ("/cli/tree", test_tree);
   g_test_add_func ("/cli/functions", test_functions);
+  g_test_add_func ("/cli/caveat-of-ticks", test_caveat_of_ticks);
   g_test_add_func ("/cli/instances", test_instances);
   g_test_add_func ("/cli/notes-in-fnl", test_notes_in_fnl);
   g_test_add_func ("/cli/notes-beside", test_notes_beside);

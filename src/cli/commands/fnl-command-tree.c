@@ -10,6 +10,7 @@
 #include "fnl-flame-graph.h"
 #include "fnl-picture.h"
 #include "fnl-waits.h"
+#include "samples/fnl-tick-margin.h"
 
 #define N_ROWS_FOR_PEOPLE 200
 
@@ -96,7 +97,7 @@ draw (const FnlCli *cli, const FnlStackTree *tree, GError **error)
 }
 
 static gboolean
-print (const FnlCli *cli, FnlStackTree *tree, GError **error)
+print (const FnlCli *cli, FnlStackTree *tree, const char *caveat, GError **error)
 {
   const FnlReportStyle *style = &cli->style;
   g_autoptr (FnlReport) report = fnl_report_new ();
@@ -104,6 +105,7 @@ print (const FnlCli *cli, FnlStackTree *tree, GError **error)
   FnlTime whole = fnl_stack_tree_get_width (tree, FNL_STACK_ROOT);
 
   fnl_report_add_duration (report, "total_ns", _ ("Total"), (double) whole);
+  fnl_report_add_text (report, "caveat", _ ("Accuracy"), caveat);
   fnl_report_take_table (report, "nodes", _ ("Call tree"), table, N_ROWS_FOR_PEOPLE);
   fnl_report_set_main (report, "nodes");
 
@@ -146,6 +148,7 @@ run (FnlCli *cli, GError **error)
   g_autoptr (FnlStackTree) tree = NULL;
   g_autoptr (GArray) tracks = NULL;
   g_autoptr (GArray) within = NULL;
+  g_autofree char *caveat = NULL;
   FnlSampleQuery samples = { 0 };
   FnlRange range;
 
@@ -169,10 +172,17 @@ run (FnlCli *cli, GError **error)
                           NULL, error);
   if (tree == NULL)
     return FALSE;
-  if (is_folded)
-    return fnl_stack_tree_save_folded (tree, output ?: "-", error);
 
-  return draws () ? draw (cli, tree, error) : print (cli, tree, error);
+  if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
+    caveat = fnl_tick_margin_dup_caveat (session, range);
+  if (!is_folded && !draws ())
+    return print (cli, tree, caveat, error);
+
+  if (caveat != NULL)
+    fnl_cli_warn ("%s", caveat);
+
+  return is_folded ? fnl_stack_tree_save_folded (tree, output ?: "-", error)
+                   : draw (cli, tree, error);
 }
 
 const FnlCommand fnl_tree_command = {

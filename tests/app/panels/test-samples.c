@@ -5,6 +5,7 @@
 #include "test-app.h"
 
 #include "fnl-sampled-scene.h"
+#include "fnl-sampling-tick.h"
 #include "panels/stacks/fnl-flame-view.h"
 #include "timeline/timeline-points.h"
 
@@ -97,6 +98,26 @@ test_first_sample_brings_the_panels (FnlWindow *window)
   fnl_ui_assert_table ("functions/table", "name,self_samples", "main|5\n");
 }
 
+static void
+test_caveat_of_ticks (FnlWindow *window)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId thread = fnl_test_add_thread (builder, "Main", 1);
+
+  fnl_test_add_running (builder, thread, (FnlRange){ 0, 5 * MS }, "main");
+  fnl_test_add_blocked (builder, thread, (FnlRange){ 5 * MS, 9 * MS }, "main;read", FNL_ID_NONE);
+  fnl_builder_set_detail (builder, FNL_DETAIL_SAMPLING_TICK, "4000000 ns");
+  fnl_ui_show_session (window, fnl_builder_finish (builder));
+  fnl_ui_settle ();
+  g_assert_nonnull (strstr (fnl_ui_get_text ("functions/caveat"), "4.00 ms apart"));
+  g_assert_nonnull (strstr (fnl_ui_get_text ("flame/caveat"), "4.00 ms apart"));
+
+  /* The lengths of waits are measured. */
+  choose ("flame/sources", 2);
+  g_assert_cmpint (get_flame_tree ()->nodes[FNL_STACK_ROOT].inclusive, ==, 4 * MS);
+  g_assert_null (fnl_ui_lookup ("flame/caveat"));
+}
+
 /* A game without scopes, whose frames think for @milliseconds. */
 static FnlSession *
 thinker_new (FnlTime milliseconds)
@@ -134,5 +155,6 @@ add_sample_tests (void)
   fnl_ui_add_test ("/samples/from-wait-to-source", test_from_wait_to_source);
   fnl_ui_add_test ("/samples/inside-a-scope", test_inside_a_scope);
   fnl_ui_add_test ("/samples/first-sample-brings-the-panels", test_first_sample_brings_the_panels);
+  fnl_ui_add_test ("/samples/caveat-of-ticks", test_caveat_of_ticks);
   fnl_ui_add_test ("/samples/compare-opens-on-functions", test_compare_opens_on_functions);
 }

@@ -12,6 +12,7 @@
 #include "fnl-placeholder.h"
 #include "fnl-sample-picker.h"
 #include "fnl-waits.h"
+#include "samples/fnl-tick-margin.h"
 #include "widgets/fnl-rgba.h"
 
 #define MAX_NAME_LENGTH 32
@@ -43,6 +44,7 @@ typedef struct
 
   /* Set by the job. */
   char *failure; /* not a GError, which would hide the controls that can fix it */
+  char *caveat;  /* or NULL */
   guint hot;
 } Job;
 
@@ -62,6 +64,7 @@ struct _FnlFlamePanel
   GtkToggleButton *as_table;
   GtkEditable *search;
   GtkLabel *share;
+  GtkLabel *caveat;
   GtkLabel *failure;
   GtkWidget *graph_box;
   FnlFlameView *graph;
@@ -124,6 +127,7 @@ job_free (gpointer data)
     fnl_stack_tree_unref ((FnlStackTree *) job->options.previous);
   g_clear_pointer (&job->baseline, g_array_unref);
   g_free (job->failure);
+  g_free (job->caveat);
 }
 
 static gpointer
@@ -148,6 +152,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   if (tree != NULL && tree->n_nodes > 1)
     {
       job->hot = fnl_stack_tree_find_hot_node (tree, waits);
+      if ((job->options.samples.states & FNL_SAMPLES_RUNNING) != 0)
+        job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range);
       return g_steal_pointer (&tree);
     }
 
@@ -222,6 +228,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   g_autoptr (FnlTable) table = result != NULL && is_table ? fnl_stack_table_new (result) : NULL;
 
   list_tracks (self, query->session);
+  gtk_label_set_text (self->caveat, job->caveat ?: "");
+  gtk_widget_set_visible (GTK_WIDGET (self->caveat), job->caveat != NULL);
   gtk_label_set_text (self->failure, job->failure ?: "");
   gtk_widget_set_visible (GTK_WIDGET (self->failure), result == NULL);
   gtk_widget_set_visible (self->graph_box, result != NULL && !is_table);
@@ -369,6 +377,7 @@ fnl_flame_panel_class_init (FnlFlamePanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, as_table);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, search);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, share);
+  gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, caveat);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, failure);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, graph_box);
   gtk_widget_class_bind_template_child (widget_class, FnlFlamePanel, graph);
