@@ -252,8 +252,9 @@ ignore_block (const guint8 *bytes, size_t size, void *data)
 {
 }
 
-/* A game that has ended gets the rest of its samples, but not those of a launcher that stays for an
- * hour. Those are only kept for a process that may yet connect. */
+/* Samples arrive late, so a game's trace stays open until those up to its end are in. Its launcher
+ * may run on for an hour: such later samples are dropped, and the instruments keep only what a
+ * process that connects later would need. */
 static void
 tend_ended_game (Follower *self, gint64 now)
 {

@@ -135,7 +135,8 @@ has_regular_bursts (const FnlPresent *rows, guint n_rows)
   return n_regular_rows > 0 && n_regular_rows >= MIN_REGULAR_SHARE * n_rows;
 }
 
-/* The rendered frame of a burst is the last that has a present of its own. */
+/* A frame generator presents its frames in a quick burst with the one that the game rendered. Marks
+ * all rows of each burst as generated, except the last with an interval above 0. */
 static void
 mark_bursts (FnlPresent *rows, guint n_rows)
 {

@@ -140,8 +140,8 @@ accept_unproven (const Walk *self, int64_t until, bool learns)
   accept (self, until, learns);
 }
 
-/* Marks @extra as an extra end. It is noted as a stray end at once, since a scope of another thread
- * may be waiting for it. */
+/* Marks the fnl_trace_end() @extra as one that closes no scope of this thread. It is noted at once,
+ * since it may be the missing end of a scope that another thread has begun. */
 static void
 leave_out (const Walk *self, FnlTraceEnd extra)
 {

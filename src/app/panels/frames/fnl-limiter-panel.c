@@ -90,7 +90,8 @@ dup_options (FnlPanel *panel)
   return job;
 }
 
-/* The threads that limit the most frames get the colours. */
+/* Only MAX_COLORED_THREADS threads can have a colour of their own. Chooses those that are the
+ * bottleneck of the most frames. */
 static void
 choose_colored_threads (Survey *survey)
 {
