@@ -44,6 +44,10 @@ shows_text (GtkWidget *widget)
 static gboolean
 has_label (GtkWidget *widget)
 {
+  /* Newer versions read out the tooltip, and libadwaita's own buttons rely on that. */
+  if (GTK_CHECK_VERSION (4, 12, 0) && gtk_widget_get_tooltip_text (widget) != NULL)
+    return TRUE;
+
   return gtk_test_accessible_has_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL)
          || gtk_test_accessible_has_relation (GTK_ACCESSIBLE (widget),
                                               GTK_ACCESSIBLE_RELATION_LABELLED_BY);

@@ -408,7 +408,7 @@ run_command (FnlTestUtrace *self, char **words)
 void
 fnl_test_utrace_run (FnlTestUtrace *self, const char *script)
 {
-  g_auto (GStrv) lines = g_strsplit (script, "\n", -1);
+  g_auto (GStrv) lines = g_strsplit_set (script, "\n", -1);
 
   for (char **line = lines; *line != NULL; line++)
     {

@@ -152,6 +152,13 @@ fnl_ui_double_click_at (FnlUiPoint point)
 }
 
 void
+fnl_ui_set_button_down (FnlUiButton button, gboolean down)
+{
+  focus_newest_window ();
+  send_commands ("%s %d", down ? "mousedown" : "mouseup", button);
+}
+
+void
 fnl_ui_drag (FnlUiPoint from, FnlUiPoint to, FnlUiButton button)
 {
   focus_newest_window ();

@@ -30,12 +30,10 @@ isolate_environment (void)
   static const char *const variables[][2] = {
     { "ADW_DISABLE_PORTAL", "1" },
     { "DBUS_SESSION_BUS_ADDRESS", "disabled:" },
-    { "GDK_DEBUG", "gl-disable" },
     { "GIO_USE_VFS", "local" },
     { "GIO_USE_VOLUME_MONITOR", "unix" },
     { "GSETTINGS_BACKEND", "memory" },
     { "GSETTINGS_SCHEMA_DIR", FNL_SCHEMA_DIR },
-    { "GSK_RENDERER", "cairo" },
     { "GTK_A11Y", "none" },
     { "GTK_IM_MODULE", "gtk-im-context-simple" },
   };
@@ -48,6 +46,44 @@ isolate_environment (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (variables); i++)
     g_setenv (variables[i][0], variables[i][1], TRUE);
+}
+
+const char *
+fnl_ui_get_renderer_name (void)
+{
+  const char *name = g_getenv ("FENCELINE_TEST_RENDERER") ?: "cairo";
+
+  /* These versions had another name for the GL renderer that they use by default. */
+  if (g_str_equal (name, "gl") && GTK_CHECK_VERSION (4, 14, 0) && !GTK_CHECK_VERSION (4, 20, 0))
+    return "ngl";
+
+  return name;
+}
+
+static void
+choose_renderer (void)
+{
+  const char *name = fnl_ui_get_renderer_name ();
+
+  g_setenv ("GSK_RENDERER", name, TRUE);
+  g_setenv ("LIBGL_ALWAYS_SOFTWARE", "1", TRUE);
+
+  if (g_str_equal (name, "vulkan"))
+    g_setenv ("VK_LOADER_DRIVERS_SELECT", "lvp*", TRUE);
+  else if (g_str_equal (name, "cairo") && GTK_CHECK_VERSION (4, 16, 0))
+    g_setenv ("GDK_DISABLE", "gl,vulkan", TRUE);
+  else if (g_str_equal (name, "cairo"))
+    g_setenv ("GDK_DEBUG", "gl-disable", TRUE);
+}
+
+void
+fnl_ui_assert_renderer (FnlWindow *window, const char *name)
+{
+  const char *type_name = G_OBJECT_TYPE_NAME (gtk_native_get_renderer (GTK_NATIVE (window)));
+  g_autofree char *actual = g_ascii_strdown (type_name, -1);
+  g_autofree char *expected = g_strconcat ("gsk", name, "renderer", NULL);
+
+  g_assert_cmpstr (actual, ==, expected);
 }
 
 /* GTK logs past the handler that makes a test's warnings fatal. */
@@ -68,6 +104,7 @@ init (int *argc, char ***argv, const char *backend, void (*start_server) (void))
 
   /* GLib's own isolation would hide the system's icons and schemas. */
   isolate_environment ();
+  choose_renderer ();
   g_setenv ("GDK_BACKEND", backend, TRUE);
   fnl_program_init_locale ();
   g_test_init (argc, argv, NULL);
@@ -88,21 +125,6 @@ void
 fnl_ui_init (int *argc, char ***argv)
 {
   init (argc, argv, "x11", fnl_test_ensure_display);
-}
-
-static void
-start_server_with_gl (void)
-{
-  g_unsetenv ("GDK_DEBUG");
-  g_setenv ("GSK_RENDERER", "gl", TRUE);
-  g_setenv ("LIBGL_ALWAYS_SOFTWARE", "1", TRUE);
-  fnl_test_ensure_display ();
-}
-
-void
-fnl_ui_init_with_gl (int *argc, char ***argv)
-{
-  init (argc, argv, "x11", start_server_with_gl);
 }
 
 void
@@ -186,6 +208,7 @@ run_test (gconstpointer data)
   gtk_window_present (GTK_WINDOW (window));
   fnl_ui_wait_until (gtk_widget_get_mapped (GTK_WIDGET (window)));
   fnl_ui_settle ();
+  fnl_ui_assert_renderer (window, fnl_ui_get_renderer_name ());
 
   ((FnlUiTestFunc) data) (window);
 

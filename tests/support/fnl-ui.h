@@ -36,9 +36,12 @@ typedef enum
  * child processes too. */
 void fnl_ui_init (int *argc, char ***argv);
 
-/* Like fnl_ui_init(), whose windows use GTK's cairo renderer, but with GTK's GL renderer on Mesa's
- * software driver. */
-void fnl_ui_init_with_gl (int *argc, char ***argv);
+/* GTK's name for the renderer of the windows. It is "cairo", unless FENCELINE_TEST_RENDERER asks
+ * for "gl" or "vulkan", which run on Mesa's software drivers. */
+const char *fnl_ui_get_renderer_name (void);
+
+/* Fails if GTK has fallen back to another renderer than @name. */
+void fnl_ui_assert_renderer (FnlWindow *window, const char *name);
 
 /* Like fnl_ui_init(), on the compositor that @start_compositor puts into WAYLAND_DISPLAY. The calls
  * for input, points and screenshots need X11. */
@@ -111,6 +114,7 @@ void fnl_ui_move (FnlUiPoint point);
 void fnl_ui_click (const char *path);
 void fnl_ui_click_at (FnlUiPoint point, FnlUiButton button);
 void fnl_ui_double_click_at (FnlUiPoint point);
+void fnl_ui_set_button_down (FnlUiButton button, gboolean down);
 void fnl_ui_drag (FnlUiPoint from, FnlUiPoint to, FnlUiButton button);
 
 /* Gives @path to the file dialog that is open, or about to be. */

@@ -15,6 +15,9 @@ G_BEGIN_DECLS
  * leaves no core file. */
 #define PLAIN_SIGNALS "ASAN_OPTIONS=handle_segv=0:handle_sigbus=0:handle_sigfpe=0 prlimit --core=0"
 
+/* A command that runs the next as the first process of a container. */
+#define CONTAINER "unshare --map-current-user --pid --fork --mount-proc"
+
 typedef struct
 {
   GSubprocess *process;

@@ -8,7 +8,6 @@
 #include "fnl-test-game.h"
 
 #define OLD_KERNEL "setarch --uname-2.6"
-#define CONTAINER "unshare --map-root-user --pid --fork --mount-proc"
 
 #define WORKER "thread -/Worker\n T..T Unfinished (open)\n"
 

@@ -143,7 +143,8 @@ assert_folded (const FnlStackTree *tree, GHashTable *expected)
 
   g_assert_true (fnl_stack_tree_save_folded (tree, path, NULL)
                  && g_file_get_contents (path, &text, NULL, NULL));
-  lines = g_strsplit (g_strchomp (text), "\n", -1);
+  /* Under AddressSanitizer, g_strsplit() measures the rest of the text for each line. */
+  lines = g_strsplit_set (g_strchomp (text), "\n", -1);
   times = g_list_remove_all (times, NULL);
   g_assert_cmpuint (g_strv_length (lines), ==, g_list_length (times));
 

@@ -301,11 +301,16 @@ test_source (FnlWindow *window)
   g_autofree char *file = g_build_filename (folder, "$(touch x); a.c", NULL);
   g_autofree char *copy = fnl_test_dup_scratch_path ("opened-at-81");
   g_autofree char *command = g_strdup_printf ("cp %%f '%.*s%%l'", (int) strlen (copy) - 2, copy);
+  g_autofree char *neighbour = g_build_filename (folder, "main.c", NULL);
   g_autofree char *gap = g_strnfill (80, '\n');
   g_autofree char *code = g_strconcat ("one", gap, "SCOPE (Animate);", gap, NULL);
   g_autofree char *text = NULL;
 
   g_assert_true (g_mkdir (folder, 0700) == 0 && g_file_set_contents (file, code, -1, NULL));
+
+  /* Else the dialog may complete the folder's path to its only file. */
+  g_assert_true (g_file_set_contents (neighbour, "", -1, NULL));
+
   fnl_ui_open (window, path);
   fnl_ui_click_at (fnl_ui_cell ("timers/table", "Animate", "name"), FNL_UI_RIGHT);
   fnl_ui_click ("Show Source");

@@ -195,6 +195,7 @@ test_arranging_tracks (FnlWindow *window)
   const FnlStrip *worker =
       fnl_scene_get_track_strip (fnl_timeline_get_scene (timeline), FNL_SCENE_WORKER_1);
   int full_height = game->height;
+  GtkWidget *item;
 
   fnl_ui_click_at (point_on_header (timeline, FNL_SCENE_GAME, 10), FNL_UI_LEFT);
   g_assert_true (game->is_collapsed);
@@ -213,8 +214,14 @@ test_arranging_tracks (FnlWindow *window)
 
   fnl_ui_click_at (point_on_header (timeline, FNL_SCENE_GAME, 80), FNL_UI_RIGHT);
   fnl_ui_click ("Dock Track");
+  item =
+      gtk_widget_get_ancestor (fnl_ui_find ("At the Bottom"), g_type_from_name ("GtkModelButton"));
   fnl_ui_click ("At the Bottom");
   fnl_ui_wait_until (game->dock == FNL_DOCK_BOTTOM);
+
+  /* As GTK's hover timer does after a quick click. */
+  g_assert_true (gtk_widget_grab_focus (item));
+  g_assert_false (gtk_widget_is_focus (item));
 
   fnl_ui_press ("t");
   fnl_ui_find ("track_list/filter");

@@ -192,7 +192,8 @@ test_large (FnlWindow *window)
 
   set_large_table (view, N_LARGE_ROWS, &n_reads);
   fnl_ui_click_at (fnl_ui_cell ("table", "0", "c1"), FNL_UI_LEFT);
-  fnl_ui_press ("End Right Right");
+  fnl_ui_press ("End");
+  fnl_ui_press ("Right Right");
   fnl_ui_wait_for_paint ();
   assert_selected ("c0", "999999");
   g_assert_true (fnl_table_view_get_cell_bounds (view, N_LARGE_ROWS - 1, 9, &before));

@@ -163,6 +163,14 @@ on_drag_prepare (GtkDragSource *source, double x, double y, const char *uris)
   return gdk_content_provider_new_for_bytes ("text/uri-list", bytes);
 }
 
+static gboolean
+is_drag_accepted (GtkDragSource *source)
+{
+  GdkDrag *drag = gtk_drag_source_get_drag (source);
+
+  return drag != NULL && gdk_drag_get_selected_action (drag) != 0;
+}
+
 static void
 test_drop (FnlWindow *window)
 {
@@ -172,12 +180,24 @@ test_drop (FnlWindow *window)
   GtkWidget *origin = gtk_label_new ("Files");
   GtkWindow *files = g_object_new (GTK_TYPE_WINDOW, "decorated", FALSE, "child", origin, NULL);
   GtkDragSource *source = gtk_drag_source_new ();
+  gint64 start = g_get_monotonic_time ();
+  FnlUiPoint goal;
 
   g_signal_connect (source, "prepare", G_CALLBACK (on_drag_prepare), uris);
   gtk_widget_add_controller (origin, GTK_EVENT_CONTROLLER (source));
   gtk_window_present (files);
 
-  fnl_ui_drag (fnl_ui_center_of ("Files"), fnl_ui_center_of ("welcome"), FNL_UI_LEFT);
+  /* GTK begins a drag only a moment after the press, and asks the target as the pointer moves. */
+  fnl_ui_move (fnl_ui_center_of ("Files"));
+  goal = fnl_ui_center_of ("welcome");
+  fnl_ui_set_button_down (FNL_UI_LEFT, TRUE);
+  for (int i = 0; !is_drag_accepted (source); i++)
+    {
+      fnl_ui_move ((FnlUiPoint){ goal.x + i % 2, goal.y });
+      fnl_ui_iterate (start, "the drag to be accepted");
+    }
+  fnl_ui_set_button_down (FNL_UI_LEFT, FALSE);
+
   fnl_ui_wait_until (get_newest_window () != window);
   fnl_ui_settle ();
   g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "first.json");

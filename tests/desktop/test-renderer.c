@@ -1,5 +1,5 @@
-/* With GTK's GL renderer, which most users get, the timeline is a texture. It must put the same
- * pixels on the screen as the cairo renderer, which all other tests use. */
+/* With GTK's GL or Vulkan renderer, one of which most users get, the timeline is a texture. It must
+ * put the same pixels on the screen as the cairo renderer, which most other tests use. */
 
 #include "config.h"
 
@@ -19,12 +19,10 @@
 typedef struct
 {
   const char *name;
-  const char *type_name;
   GskRenderNodeType node_type; /* of the timeline's pictures */
 } Renderer;
 
-static const Renderer gl = { "gl", "GskGLRenderer", GSK_TEXTURE_NODE };
-static const Renderer cairo = { "cairo", "GskCairoRenderer", GSK_CAIRO_NODE };
+static const Renderer cairo = { "cairo", GSK_CAIRO_NODE };
 
 #ifdef __SANITIZE_ADDRESS__
 
@@ -85,8 +83,7 @@ assert_drawn_by (FnlWindow *window, const Renderer *renderer)
   g_autoptr (GtkSnapshot) snapshot = gtk_snapshot_new ();
   FnlPainting painting = { 0 };
 
-  g_assert_cmpstr (G_OBJECT_TYPE_NAME (gtk_native_get_renderer (GTK_NATIVE (window))), ==,
-                   renderer->type_name);
+  fnl_ui_assert_renderer (window, renderer->name);
 
   fnl_snapshot_append_painting (snapshot, fnl_ui_find (FRAME_BARS), &painting,
                                 fnl_scene_paint_frame_bars,
@@ -146,6 +143,7 @@ static void
 test_same_pixels (gconstpointer data)
 {
   GtkApplication *application = GTK_APPLICATION (g_application_get_default ());
+  const Renderer gpu = { fnl_ui_get_renderer_name (), GSK_TEXTURE_NODE };
   int scale = GPOINTER_TO_INT (data);
   g_autoptr (GPtrArray) expected = NULL;
   g_autoptr (GPtrArray) actual = NULL;
@@ -153,7 +151,7 @@ test_same_pixels (gconstpointer data)
   /* Beside the window, so that nothing is hovered. */
   fnl_ui_move ((FnlUiPoint){ 1919, 1079 });
   hide_scrollbars ();
-  actual = take_pictures (application, &gl, scale);
+  actual = take_pictures (application, &gpu, scale);
   expected = take_pictures (application, &cairo, scale);
 
   /* Two blank screens would be equal too. */
@@ -170,8 +168,9 @@ main (int argc, char **argv)
   const char *scale = argc > 1 && g_ascii_isdigit (*argv[1]) ? argv[1] : "1";
 
   g_setenv ("GDK_SCALE", scale, TRUE);
-  fnl_ui_init_with_gl (&argc, &argv);
-  g_test_add_data_func ("/gl/same-pixels", GINT_TO_POINTER (g_ascii_digit_value (*scale)),
+  g_setenv ("FENCELINE_TEST_RENDERER", "gl", FALSE);
+  fnl_ui_init (&argc, &argv);
+  g_test_add_data_func ("/renderer/same-pixels", GINT_TO_POINTER (g_ascii_digit_value (*scale)),
                         test_same_pixels);
 
   return fnl_ui_run ();
