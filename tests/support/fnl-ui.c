@@ -86,10 +86,41 @@ fnl_ui_assert_renderer (FnlWindow *window, const char *name)
   g_assert_cmpstr (actual, ==, expected);
 }
 
+/* With libadwaita 1.7 and GTK 4.18, any message dialog warns as it lays out its heading. */
+static gboolean
+is_from_message_dialog (const GLogField *fields, gsize n_fields)
+{
+  gboolean is_about_label = FALSE;
+  GListModel *windows;
+
+  if (!GTK_CHECK_VERSION (4, 18, 0) || ADW_CHECK_VERSION (1, 9, 0))
+    return FALSE;
+
+  for (gsize i = 0; i < n_fields; i++)
+    is_about_label |= g_str_equal (fields[i].key, "MESSAGE")
+                      && g_str_has_prefix (fields[i].value, "Trying to measure GtkLabel");
+  if (!is_about_label)
+    return FALSE;
+
+  windows = gtk_window_get_toplevels ();
+  for (guint i = 0; i < g_list_model_get_n_items (windows); i++)
+    {
+      g_autoptr (GtkWindow) window = g_list_model_get_item (windows, i);
+
+      if (ADW_IS_MESSAGE_DIALOG (window))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
 /* GTK logs past the handler that makes a test's warnings fatal. */
 static GLogWriterOutput
 fail_on_warning (GLogLevelFlags level, const GLogField *fields, gsize n_fields, gpointer data)
 {
+  if (is_from_message_dialog (fields, n_fields))
+    return G_LOG_WRITER_HANDLED;
+
   g_log_writer_default (level, fields, n_fields, data);
   if (level & (G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL))
     abort ();
