@@ -14,6 +14,8 @@
 /* Marks the key of a location whose line was left out. */
 #define KEY_WITHOUT_LINE (G_GUINT64_CONSTANT (1) << 63)
 
+#define LIBC "libc.so.6"
+
 static const FnlNamedLocation kernel = { 1, { .flags = FNL_CODE_KERNEL } };
 static const FnlNamedLocation cut = { 2, { .flags = FNL_CODE_CUT } };
 
@@ -78,8 +80,36 @@ take_path (FnlNamer *self, gboolean is_guess)
   return stack;
 }
 
+static gboolean
+is_of_libc (const FnlNamedLocation *named)
+{
+  return g_strcmp0 (named->location.module, LIBC) == 0 && named->location.function != NULL;
+}
+
+static gboolean
+is_libc_helper (const FnlNamedLocation *named)
+{
+  return is_of_libc (named)
+         && (g_str_has_prefix (named->location.function, LIBC "+")
+             || strstr (named->location.function, "syscall_cancel") != NULL);
+}
+
+/* From glibc 2.41 on, read(), poll() and their like all block in one helper, which has no name in a
+ * stripped libc. A wait ends at the function that called it, or all waits would look the same. */
+static void
+drop_libc_helpers (FnlNamer *self)
+{
+  guint length = self->path->len;
+
+  while (length > 0 && is_libc_helper (self->path->pdata[length - 1]))
+    length--;
+
+  if (length > 0 && is_of_libc (self->path->pdata[length - 1]))
+    g_ptr_array_set_size (self->path, (int) length);
+}
+
 static FnlNamedStack *
-name_stack (FnlNamer *self, const FnlRawStack *raw)
+name_stack (FnlNamer *self, const FnlRawStack *raw, gboolean is_wait)
 {
   if (!raw->is_whole)
     extend_path (self, &cut);
@@ -94,6 +124,8 @@ name_stack (FnlNamer *self, const FnlRawStack *raw)
         extend_path (self, locations[j]);
     }
 
+  if (is_wait)
+    drop_libc_helpers (self);
   if (raw->is_in_kernel)
     extend_path (self, &kernel);
   return take_path (self, raw->is_guess);
@@ -181,7 +213,7 @@ name_observation (FnlNamer *self, FnlObservation *observation, GArray *output)
 
   if (observation->raw_stack != NULL)
     {
-      observation->stack = name_stack (self, observation->raw_stack);
+      observation->stack = name_stack (self, observation->raw_stack, is_wait);
       g_clear_pointer (&observation->raw_stack, g_free);
 
       /* A worker thread waits in the same place before and after any job, so the stacks of two
