@@ -70,6 +70,7 @@ app_sources = files(
   'timeline/fnl-trail-bar.c',
   'widgets/fnl-file-dialog.c',
   'widgets/fnl-file-opener.c',
+  'widgets/fnl-focus-guard.c',
   'widgets/fnl-histogram-view.c',
   'widgets/fnl-notice.c',
   'widgets/fnl-tick-rate-dialog.c',

@@ -109,6 +109,30 @@ test_long_hang (void)
   g_assert_cmpstr (notes[0], ==, notes[1]);
 }
 
+/* The game is process 1 to itself, and the only child of unshare to us. */
+static void
+test_attach_in_container (void)
+{
+  g_autoptr (FnlTestRun) probe = fnl_test_run (LINES ("sh", "-c", CONTAINER " true"));
+  g_autoptr (FnlTestGame) game = NULL;
+  g_autofree char *script = NULL;
+  g_autoptr (FnlSession) session = NULL;
+
+  if (probe->status != 0)
+    {
+      g_test_skip ("Process namespaces cannot be made here");
+      return;
+    }
+
+  game = fnl_test_game_start ("start", CONTAINER);
+  script = g_strdup_printf (
+      "cli record -o run.fnl --sample off --duration 100ms --attach $(cat /proc/%u/task/*/children)",
+      game->pid);
+  assert_run (script, 0, "");
+  session = load ("run.fnl");
+  fnl_test_assert_dump_has (session, FNL_DUMP_ALL, LINES ("Test Game"));
+}
+
 static void
 test_direct3d_labels (void)
 {
@@ -329,6 +353,7 @@ test_live_add_command_tests (void)
   g_test_add_func ("/live/record/launcher-script", test_launcher_script);
   g_test_add_func ("/live/record/start-timeout", test_start_timeout);
   g_test_add_func ("/live/record/silence-hint", test_silence_hint);
+  g_test_add_func ("/live/record/attach-in-container", test_attach_in_container);
   g_test_add_func ("/live/record/long-hang", test_long_hang);
   g_test_add_func ("/live/record/direct3d-labels", test_direct3d_labels);
   g_test_add_func ("/live/record/launch-under-layer", test_launch_under_layer);

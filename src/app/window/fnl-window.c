@@ -6,6 +6,7 @@
 
 #include "fnl-settings.h"
 #include "fnl-welcome-page.h"
+#include "widgets/fnl-focus-guard.h"
 
 G_DEFINE_FINAL_TYPE (FnlWindow, fnl_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -224,6 +225,7 @@ fnl_window_init (FnlWindow *self)
   fnl_window_init_finding (self);
   fnl_window_init_live (self);
   fnl_window_init_saving (self);
+  fnl_guard_focus (GTK_WINDOW (self));
 
   g_signal_connect_swapped (document, "changed", G_CALLBACK (on_document_changed), self);
   g_signal_connect_swapped (document, "message", G_CALLBACK (on_message), self);

@@ -15,6 +15,8 @@
 /* The flags of a listening socket in /proc/net/unix. */
 #define LISTENING "00010000"
 
+#define SENDER_NAME "fenceline-trace"
+
 static void
 game_free (gpointer data)
 {
@@ -30,11 +32,13 @@ parse_line (const char *line, const char *prefix)
 {
   const char *address = strstr (line, " @");
   g_auto (GStrv) parts = NULL;
-  char flags[16];
-  guint64 pid;
+  char flags[16], number[24];
+  guint64 pid, inode;
 
   if (address == NULL || !g_str_has_prefix (address + 2, prefix)
-      || sscanf (line, "%*s %*s %*s %15s", flags) != 1 || !g_str_equal (flags, LISTENING))
+      || sscanf (line, "%*s %*s %*s %15s %*s %*s %23s", flags, number) != 2
+      || !g_ascii_string_to_unsigned (number, 10, 0, G_MAXUINT64, &inode, NULL)
+      || !g_str_equal (flags, LISTENING))
     return NULL;
 
   address += 2;
@@ -43,7 +47,7 @@ parse_line (const char *line, const char *prefix)
       || !g_ascii_string_to_unsigned (parts[0], 10, 1, G_MAXINT, &pid, NULL))
     return NULL;
 
-  return g_memdup2 (&(FnlGame){ pid, fnl_text_dup_printable (parts[2]), g_strdup (address) },
+  return g_memdup2 (&(FnlGame){ pid, fnl_text_dup_printable (parts[2]), g_strdup (address), inode },
                     sizeof (FnlGame));
 }
 
@@ -80,6 +84,45 @@ fnl_discover_games (void)
 
   g_ptr_array_sort (games, compare_games);
   return games;
+}
+
+static gboolean
+has_descriptor (GPid pid, guint32 thread, const char *wanted)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%u/fd", pid, thread);
+  g_autoptr (GDir) descriptors = g_dir_open (path, 0, NULL);
+
+  for (const char *fd; descriptors != NULL && (fd = g_dir_read_name (descriptors)) != NULL;)
+    {
+      g_autofree char *link = g_build_filename (path, fd, NULL);
+      g_autofree char *target = g_file_read_link (link, NULL);
+
+      if (g_strcmp0 (target, wanted) == 0)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/* Only the trace library's sender has the socket, as that thread has descriptors of its own. */
+gboolean
+fnl_game_is_process (const FnlGame *game, GPid pid)
+{
+  g_autoptr (GArray) threads = NULL;
+  g_autofree char *socket = NULL;
+  FnlThreadStatus status;
+
+  g_return_val_if_fail (game != NULL, FALSE);
+
+  threads = fnl_proc_list_threads (pid);
+  socket = g_strdup_printf ("socket:[%" G_GUINT64_FORMAT "]", game->inode);
+  for (guint i = 0; i < threads->len; i++)
+    if (fnl_proc_read_status (pid, g_array_index (threads, guint32, i), &status)
+        && g_str_equal (status.name, SENDER_NAME)
+        && has_descriptor (pid, g_array_index (threads, guint32, i), socket))
+      return TRUE;
+
+  return FALSE;
 }
 
 /* Whether @pid is another process of this user and is called @name. Linux keeps only the start of a
