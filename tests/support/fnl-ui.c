@@ -81,7 +81,8 @@ fnl_ui_assert_renderer (FnlWindow *window, const char *name)
 {
   const char *type_name = G_OBJECT_TYPE_NAME (gtk_native_get_renderer (GTK_NATIVE (window)));
   g_autofree char *actual = g_ascii_strdown (type_name, -1);
-  g_autofree char *expected = g_strconcat ("gsk", name, "renderer", NULL);
+  gboolean lost_prefix = GTK_CHECK_VERSION (4, 18, 0) && g_str_equal (name, "ngl");
+  g_autofree char *expected = g_strconcat ("gsk", lost_prefix ? "gl" : name, "renderer", NULL);
 
   g_assert_cmpstr (actual, ==, expected);
 }

@@ -4,14 +4,19 @@
 
 #include "test-vulkan.h"
 
+#include <vulkan/vulkan_core.h>
+
 #define KIB 1024
 
-/* The current validation layer objects to the stray label and to the early wait of the first two,
- * and can hang by itself when a forked child exits. */
+/* Validation layers newer than Debian 12's object to the stray label and to the early wait of the
+ * first two, and can hang by themselves when a forked child exits. */
 static gboolean
 can_validate (const char *scenario)
 {
-  return fnl_test_vulkan_get_current_prefix () == NULL
+  gboolean is_old = fnl_test_vulkan_get_current_prefix () == NULL
+                    && VK_HEADER_VERSION_COMPLETE <= VK_MAKE_API_VERSION (0, 1, 3, 239);
+
+  return is_old
          || !g_strv_contains ((const char *[]){ "labels", "batons", "fork", NULL }, scenario);
 }
 
