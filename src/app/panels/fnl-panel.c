@@ -215,18 +215,27 @@ fnl_panel_style_timer_cell (gpointer self, FnlCellStyle *style, FnlTimerId timer
 }
 
 void
-fnl_panel_refresh (gpointer self)
+fnl_panel_fill_in (gpointer self)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
 
   priv->is_stale = !gtk_widget_get_mapped (self);
+  if (!priv->is_stale)
+    fnl_worker_restart (priv->worker);
+}
+
+void
+fnl_panel_refresh (gpointer self)
+{
+  FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
+
+  fnl_panel_fill_in (self);
   if (priv->is_stale)
     return;
 
   gtk_widget_add_css_class (self, "waiting");
   if (priv->patience_source == 0)
     priv->patience_source = g_timeout_add (PATIENCE, on_patience_over, self);
-  fnl_worker_restart (priv->worker);
 }
 
 static gboolean

@@ -92,6 +92,10 @@ void fnl_panel_style_timer_cell (gpointer self, FnlCellStyle *style, FnlTimerId 
 /* Computes the answer again. Call it when the panel's own controls have changed. */
 void fnl_panel_refresh (gpointer self);
 
+/* Like fnl_panel_refresh(), for an answer that only adds to the one that shows. That one is not
+ * dimmed meanwhile. */
+void fnl_panel_fill_in (gpointer self);
+
 /* A paused panel ignores newer snapshots. Otherwise it follows them at most once in
  * @milliseconds. */
 void fnl_panel_set_paused (FnlPanel *self, gboolean paused);

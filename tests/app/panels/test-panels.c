@@ -73,6 +73,22 @@ test_timers (FnlWindow *window)
                        "A|5.00 ms|5.00 ms\nB|1.00 ms|3.00 ms\n");
 }
 
+static void
+test_export_has_hidden_percentiles (FnlWindow *window)
+{
+  g_autoptr (FnlBuilder) builder = new_builder ();
+  g_autofree char *path = fnl_test_dup_scratch_path ("timers.csv");
+  g_autofree char *csv = NULL;
+
+  fnl_ui_show_session (window, fnl_builder_finish (builder));
+  fnl_ui_click_at (fnl_ui_cell ("timers/table", "B", "name"), FNL_UI_LEFT);
+  fnl_ui_press ("ctrl+e");
+  fnl_ui_choose_file (path);
+  fnl_ui_wait_until (g_file_get_contents (path, &csv, NULL, NULL));
+  g_assert_nonnull (
+      strstr (csv, "\nB,cpu,2,4000000,1000000,3000000,2000000,2000000,3000000,3000000,4000000,"));
+}
+
 /* With so many spans, the median comes in a second answer. */
 static void
 test_late_percentiles (FnlWindow *window)
@@ -312,6 +328,7 @@ add_panel_tests (void)
 {
   fnl_ui_add_test ("/panels/timers", test_timers);
   fnl_ui_add_test ("/panels/late-percentiles", test_late_percentiles);
+  fnl_ui_add_test ("/panels/timers-export", test_export_has_hidden_percentiles);
   fnl_ui_add_test ("/panels/timer-actions", test_timer_actions);
   fnl_ui_add_test ("/panels/counters", test_counters);
   fnl_ui_add_test ("/panels/log", test_log);

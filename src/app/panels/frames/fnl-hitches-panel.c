@@ -228,7 +228,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
 
   self->lacks_only_causes = job->has_more && query->session->is_complete;
   if (job->has_more)
-    fnl_panel_refresh (self);
+    fnl_panel_fill_in (self);
 }
 
 static void

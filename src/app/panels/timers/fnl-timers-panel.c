@@ -122,7 +122,7 @@ ask_for_missing_percentiles (FnlTimersPanel *self)
 {
   if (self->latest != NULL
       && (get_wanted_percentiles (self) & ~fnl_timer_table_get_percentiles (self->latest)) != 0)
-    fnl_panel_refresh (self);
+    fnl_panel_fill_in (self);
 }
 
 static FnlTable *
