@@ -13,8 +13,7 @@
 static gboolean
 can_validate (const char *scenario)
 {
-  gboolean is_old = fnl_test_vulkan_get_current_prefix () == NULL
-                    && VK_HEADER_VERSION_COMPLETE <= VK_MAKE_API_VERSION (0, 1, 3, 239);
+  gboolean is_old = fnl_test_vulkan_get_current_prefix () == NULL && VK_HEADER_VERSION < 240;
 
   return is_old
          || !g_strv_contains ((const char *[]){ "labels", "batons", "fork", NULL }, scenario);

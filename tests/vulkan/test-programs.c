@@ -16,6 +16,7 @@ typedef struct
   const char *command;
   const char *title; /* of the window to press Escape in; NULL if it ends by itself */
   gboolean uses_zink;
+  gboolean keeps_size;
 } Program;
 
 static void
@@ -28,11 +29,11 @@ press_escape (void)
 
 /* Without a window manager, keys go to the window under the pointer. */
 static void
-resize_and_point_at (const char *title)
+resize_and_point_at (const Program *program)
 {
-  g_autoptr (FnlTestRun) run =
-      fnl_test_run ((const char *[]){ "xdotool", "search", "--name", title, "windowsize", "120",
-                                      "90", "mousemove", "--window", "%1", "20", "20", NULL });
+  g_autoptr (FnlTestRun) run = fnl_test_run ((const char *[]){
+      "xdotool", "search", "--name", program->title, "mousemove", "--window", "%1", "20", "20",
+      program->keeps_size ? NULL : "windowsize", "120", "90", NULL });
 
   g_assert_cmpint (run->status, ==, 0);
 }
@@ -42,7 +43,7 @@ static void
 play (const Program *program, const char *presents)
 {
   wait_for_presents (presents, 1);
-  resize_and_point_at (program->title);
+  resize_and_point_at (program);
   wait_for_presents (presents, read_tally (presents) + LEAST_FRAMES);
   press_escape ();
 }
@@ -247,8 +248,10 @@ test_demo_window (void)
 void
 add_program_tests (void)
 {
-  static const Program vkd3d = { "vkd3d-gears", "Vkd3d Gears" };
-  static const Program zink = { "glxgears", "glxgears", TRUE };
+  /* On Mesa 25, the first draws no more after a resize, and Zink replaces its swapchain while
+   * another of its threads uses it. */
+  static const Program vkd3d = { "vkd3d-gears", "Vkd3d Gears", .keeps_size = TRUE };
+  static const Program zink = { "glxgears", "glxgears", .uses_zink = TRUE, .keeps_size = TRUE };
 
   g_test_add_func ("/programs/vkcube", test_vkcube);
   g_test_add_func ("/programs/hang", test_hang);

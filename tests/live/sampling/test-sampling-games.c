@@ -121,7 +121,11 @@ test_mutex (FnlTestPerf perf)
   check_verdict (session, "lookup_asset", TRUE, "Streamer");
   g_assert_cmpfloat (get_running_in (session, get_hitch (session), "Streamer|*;decompress_pack*"),
                      >, 0);
-  g_assert_cmpfloat (get_blocked (session, "*@*"), ==, get_blocked (session, "*lock*@*"));
+
+  /* Only a wait for a lock has a holder. A condition's wait takes its mutex again, in a function
+   * that a stripped libc does not name. */
+  g_assert_cmpfloat (get_blocked (session, "*@*") - get_blocked (session, "*lock*@*"), <=,
+                     get_blocked (session, "*;pthread_cond_*wait@*") + 1e-6);
 }
 
 /* A script does slow work, runs a Vulkan program without frames, works again, and starts the game.
