@@ -77,12 +77,10 @@ archive (FnlArchive *archive, FnlSession *session)
 
   if (fnl_archive_is_restoring (archive))
     publish (NULL, session);
-  if (!is_summarized)
-    return;
-
-  if (fnl_archive_is_restoring (archive))
+  if (fnl_archive_is_restoring (archive) && is_summarized)
     stretches = session->summaries->stretches = g_array_set_size (fnl_stretch_array_new (), count);
-  for (guint i = 0; i < count; i++)
+
+  for (guint i = 0; stretches != NULL && i < count; i++)
     archive_stretch (archive, &g_array_index (stretches, FnlStretch, i));
 }
 

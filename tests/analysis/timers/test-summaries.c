@@ -306,6 +306,7 @@ long_thread_new (guint n_spans, guint n_timers)
   FnlBuilder *scene = fnl_builder_new ();
   FnlTrackWriter *track = fnl_builder_add_track (scene, FNL_TRACK_THREAD, "Main");
 
+  g_assert_cmpuint (n_timers, >, 0);
   for (guint i = 0; i <= n_timers; i++)
     {
       char name[16];
