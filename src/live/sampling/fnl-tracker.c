@@ -154,7 +154,7 @@ fnl_tracker_report_vanished (FnlTracker *self)
 {
   fnl_problem_log_add (
       self->problems, "stack-vanished", FNL_PROBLEM_NOTE, 1,
-      N_ ("A process exited or replaced its code while a stack was being read, so that stack is unknown"));
+      N_ ("A process exited, ran another program or closed a library before a stack could be read, so that stack is unknown"));
 }
 
 FnlTrackedThread *
