@@ -16,7 +16,7 @@ struct _FnlInstrumentSet
   FnlTime complete_until;
   FnlTime wanted_until;
   GQueue notices;
-  gboolean is_stopped;
+  FnlTime stopped_at; /* on the monotonic clock; or 0 */
   gboolean needs_fresh_start;
   guint64 size_written;
 
@@ -217,13 +217,19 @@ fnl_instrument_set_pop_notice (FnlInstrumentSet *self)
   return g_queue_pop_head (&self->notices);
 }
 
+FnlTime
+fnl_instrument_set_get_time (const FnlInstrumentSet *self)
+{
+  return self->stopped_at ?: g_get_monotonic_time () * FNL_MICROSECOND;
+}
+
 void
 fnl_instrument_set_stop (FnlInstrumentSet *self)
 {
-  if (self->is_stopped)
+  if (self->stopped_at != 0)
     return;
 
-  self->is_stopped = TRUE;
+  self->stopped_at = fnl_instrument_set_get_time (self);
   FOR_EACH (self, instrument)
     if (instrument->stop != NULL)
       instrument->stop (instrument);

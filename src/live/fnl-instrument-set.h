@@ -61,6 +61,10 @@ FnlTime fnl_instrument_set_get_complete_until (const FnlInstrumentSet *self);
 /* The next sentence that an instrument has for the user, or NULL. */
 char *fnl_instrument_set_pop_notice (FnlInstrumentSet *self);
 
+/* The monotonic time up to which the instruments have measured: now, or when they were told to
+ * stop. Stopping itself may take seconds, which are no part of the trace. */
+FnlTime fnl_instrument_set_get_time (const FnlInstrumentSet *self);
+
 /* Ends the measuring, once. What is left comes with the next fnl_instrument_set_produce(). */
 void fnl_instrument_set_stop (FnlInstrumentSet *self);
 

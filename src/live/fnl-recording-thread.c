@@ -316,8 +316,10 @@ match_clock (FnlStream *self)
 static gboolean
 advance (FnlStream *self, GError **error)
 {
-  return fnl_intake_advance (self->intake, self->recording->source->pid,
-                             g_get_monotonic_time () * FNL_MICROSECOND, error);
+  const FnlSource *source = self->recording->source;
+
+  return fnl_intake_advance (self->intake, source->pid,
+                             fnl_instrument_set_get_time (source->instruments), error);
 }
 
 static gboolean

@@ -17,6 +17,7 @@ typedef struct
   FnlTime last_time;
   GString *calls;
   GPid pid;
+  FnlTime stopped_at;
 } Probe;
 
 static gboolean
@@ -166,6 +167,36 @@ test_launch (void)
   g_assert_cmpstr (calls->str, ==, "prepare started produce stop free");
 }
 
+static void
+stop_slowly (FnlInstrument *instrument)
+{
+  ((Probe *) instrument)->stopped_at = g_get_monotonic_time () * FNL_MICROSECOND;
+  g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+}
+
+/* A sampler may take seconds to name its last stacks. If that time were part of the trace, a flight
+ * recorder would keep it in place of the program's last moments. */
+static void
+test_slow_stop (void)
+{
+  const char *const argv[] = { "sleep", "0.05", NULL };
+  g_autoptr (GString) calls = g_string_new (NULL);
+  Probe probe = make_probe ("Probe", calls);
+  FnlInstrument *const instruments[] = { &probe.instrument, NULL };
+  Viewer *viewer;
+
+  probe.instrument.stop = stop_slowly;
+  probe.instrument.stands_alone = TRUE;
+  viewer = viewer_new (
+      fnl_source_new_for_launch (&(FnlLaunch){ argv, .instruments = instruments }, NULL), NULL);
+  viewer_wait_for_end (viewer);
+
+  g_assert_no_error (viewer->error);
+  g_assert_cmpfloat (check_probe (viewer->session, "Probe"), ==, probe.n_values);
+  g_assert_cmpint (viewer->session->extent.end, <=, probe.stopped_at);
+  viewer_free (viewer);
+}
+
 static FnlSession *
 recover (FnlTestFlight *flight)
 {
@@ -216,6 +247,7 @@ test_live_add_instrument_tests (void)
 {
   g_test_add_func ("/live/instrument/attach", test_attach);
   g_test_add_func ("/live/instrument/launch", test_launch);
+  g_test_add_func ("/live/instrument/slow-stop", test_slow_stop);
   g_test_add_data_func ("/live/instrument/spool/fnl", &fnl_fenceline_protocol, test_spool);
   g_test_add_data_func ("/live/instrument/spool/unreal", &fnl_unreal_protocol, test_spool);
 }
