@@ -1,10 +1,11 @@
-/* Times passes with <fenceline/trace-opengl.h>, without a window. With an argument, it has no
- * context. */
+/* Times passes with <fenceline/trace-opengl.h>, without a window. With the argument "without" it
+ * has no context, and with "jump" the GPU's clock jumps. */
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GL/glcorearb.h>
 #include <fenceline/trace-opengl.h>
+#include <string.h>
 
 #define GL(type, name) ((PFNGL##type##PROC) eglGetProcAddress ("gl" #name))
 
@@ -71,6 +72,39 @@ play (void)
   return GL (GETERROR, GetError) () != GL_NO_ERROR || (GLuint) bound != buffer;
 }
 
+static GLuint jumped_query;
+
+static void
+read_query (GLuint query, GLenum name, GLuint64 *value)
+{
+  GL (GETQUERYOBJECTUI64V, GetQueryObjectui64v) (query, name, value);
+  if (query == jumped_query && name == GL_QUERY_RESULT)
+    *value += (GLuint64) 60e9;
+}
+
+/* Runs five batches. The GPU's clock jumps a minute ahead before the second, and during the fourth.
+ */
+static int
+jump (void)
+{
+  FnlTraceGl *gpu = fnl_trace_gl_new (eglGetProcAddress);
+
+  gpu->GetQueryObjectui64v = read_query;
+  for (int i = 1; i <= 5; i++)
+    {
+      FNL_TRACE_SCOPE ("Run");
+
+      clear (gpu, "Outer", 16);
+      if (i == 2)
+        gpu->clock.ticks -= (uint64_t) 60e9;
+      if (i == 4)
+        jumped_query = gpu->passes[i - 1].queries[1];
+      fnl_trace_gl_collect (gpu);
+    }
+  fnl_trace_gl_free (gpu);
+  return 0;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -81,7 +115,7 @@ main (int argc, char **argv)
   int status;
 
   fnl_trace_init (NULL);
-  if (argc > 1)
+  if (argc > 1 && strcmp (argv[1], "without") == 0)
     {
       FnlTraceGl *gpu = fnl_trace_gl_new (eglGetProcAddress);
       FNL_TRACE_SCOPE ("Draw");
@@ -99,7 +133,7 @@ main (int argc, char **argv)
       || !eglMakeCurrent (display, EGL_NO_SURFACE, EGL_NO_SURFACE, context))
     return 2;
 
-  status = play ();
+  status = argc > 1 ? jump () : play ();
   eglMakeCurrent (display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext (display, context);
   eglTerminate (display);

@@ -108,6 +108,30 @@ overflow (VkCommandBuffer commands)
     }
 }
 
+/* Runs five batches. The GPU's clock jumps a minute ahead before the second, and during the fourth.
+ */
+static void
+jump (VkCommandBuffer commands)
+{
+  const uint64_t minute = (uint64_t) (60e9 / gpu->trace->clock.period);
+
+  record (commands, "", 0);
+  for (int i = 1; i <= 5; i++)
+    {
+      FNL_TRACE_SCOPE ("Run");
+
+      run (commands);
+      if (i == 2)
+        {
+          gpu->trace->clock.ticks -= minute;
+          gpu->trace->next_calibration = INT64_MAX;
+        }
+      if (i == 4)
+        fnl_trace_vk_find_queue_ (gpu->trace, queue)->pending->results->edges[1].ticks += minute;
+      fnl_trace_vk_collect (gpu->trace);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -126,6 +150,8 @@ main (int argc, char **argv)
     reuse (commands);
   else if (strcmp (argv[2], "hold-up") == 0)
     hold_up (commands);
+  else if (strcmp (argv[2], "jump") == 0)
+    jump (commands);
   else
     overflow (commands);
 

@@ -193,6 +193,41 @@ test_opengl_without_context (void)
   fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "loss no-timestamps x1\n");
 }
 
+/* The clock has jumped before the second of five batches, and during the fourth. */
+static void
+assert_survives_jumps (const FnlSession *session)
+{
+  g_autoptr (GArray) runs = fnl_test_list_spans (session, "Run");
+  g_autoptr (GArray) passes = fnl_test_list_spans (session, "Outer");
+
+  fnl_test_assert_dump_is (session, FNL_DUMP_PROBLEMS, "loss untimed-batch x1\n");
+  g_assert_cmpuint (passes->len, ==, 4);
+  for (guint i = 0; i < passes->len; i++)
+    {
+      guint run = i < 3 ? i : 4;
+
+      g_assert_cmpint (SPAN (passes, i).start, >=, SPAN (runs, run).start);
+      g_assert_cmpint (SPAN (passes, i).end, <, SPAN (runs, run).end + FNL_SECOND);
+    }
+}
+
+static void
+test_clock_jump (gconstpointer driver)
+{
+  g_autoptr (FnlSession) session =
+      record (GPOINTER_TO_INT (driver), LINES (VULKAN_GAME_PATH, "Graphics", "jump"));
+
+  assert_survives_jumps (session);
+}
+
+static void
+test_opengl_clock_jump (void)
+{
+  g_autoptr (FnlSession) session = record_opengl (LINES (OPENGL_GAME_PATH, "jump"));
+
+  assert_survives_jumps (session);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -208,7 +243,12 @@ main (int argc, char **argv)
   fnl_test_vulkan_add_data_func (FNL_TEST_DRIVER_THREE_QUEUES, "/trace-gpu/transfer-stall",
                                  "Transfer", test_stall);
   g_test_add_func ("/trace-gpu/limits", test_limits);
+  g_test_add_data_func ("/trace-gpu/clock-jump", GINT_TO_POINTER (FNL_TEST_DRIVER_LAVAPIPE),
+                        test_clock_jump);
+  fnl_test_vulkan_add_data_func (FNL_TEST_DRIVER_THREE_QUEUES, "/trace-gpu/uncalibrated-clock-jump",
+                                 GINT_TO_POINTER (FNL_TEST_DRIVER_THREE_QUEUES), test_clock_jump);
   g_test_add_func ("/trace-gpu/opengl", test_opengl);
+  g_test_add_func ("/trace-gpu/opengl-clock-jump", test_opengl_clock_jump);
   g_test_add_func ("/trace-gpu/opengl-without-context", test_opengl_without_context);
 
   return g_test_run ();

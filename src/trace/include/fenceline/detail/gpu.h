@@ -39,6 +39,10 @@
 /* Two clocks that differ by 50 parts in a million drift 5 microseconds apart in this time. */
 #define FNL_TRACE_GPU_CALIBRATION_PERIOD_ 100000000
 
+/* Work that seems this many nanoseconds too early or too late shows that the GPU's clock has
+ * jumped. Its counter may run on through a suspend, or start again after one. */
+#define FNL_TRACE_GPU_JUMP_ 5000000
+
 static inline int64_t
 fnl_trace_later_ (int64_t a, int64_t b)
 {
@@ -87,6 +91,41 @@ fnl_trace_gpu_clock_convert_ (const FnlTraceGpuClock_ *clock, uint64_t ticks, ui
 
   /* The bound keeps the sum in range whatever a driver returns. */
   return clock->time + (offset > -1e18 && offset < 1e18 ? FNL_TRACE_CAST_ (int64_t, offset) : 0);
+}
+
+/* A batch's first and last timestamps, and the host's times between which it must have run. */
+typedef struct
+{
+  uint64_t first, last;
+  uint32_t valid_bits;
+  int64_t earliest, latest;
+} FnlTraceGpuBounds_;
+
+static inline bool
+fnl_trace_gpu_clock_fits_ (const FnlTraceGpuClock_ *clock, const FnlTraceGpuBounds_ *batch)
+{
+  int64_t start = fnl_trace_gpu_clock_convert_ (clock, batch->first, batch->valid_bits);
+  int64_t end = fnl_trace_gpu_clock_convert_ (clock, batch->last, batch->valid_bits);
+
+  return clock->time != 0 && batch->earliest - start <= FNL_TRACE_GPU_JUMP_
+         && start - end <= FNL_TRACE_GPU_JUMP_ && end - batch->latest <= FNL_TRACE_GPU_JUMP_;
+}
+
+/* Shifts a clock that does not fit @batch, so that the batch starts as early as it can have.
+ * Returns false if the clock jumped during the batch, whose length is then unknown. */
+static inline bool
+fnl_trace_gpu_clock_fit_ (FnlTraceGpuClock_ *clock, const FnlTraceGpuBounds_ *batch)
+{
+  if (fnl_trace_gpu_clock_fits_ (clock, batch))
+    return true;
+
+  clock->ticks = batch->first;
+  clock->time = batch->earliest;
+  if (fnl_trace_gpu_clock_fits_ (clock, batch))
+    return true;
+
+  fnl_trace_problem ("untimed-batch", "The GPU's clock jumped during a batch, which was left out.");
+  return false;
 }
 
 #endif

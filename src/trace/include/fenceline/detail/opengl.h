@@ -149,6 +149,22 @@ fnl_trace_gl_read_time_ (const FnlTraceGl *gpu, unsigned int query, int64_t earl
                            fnl_trace_gpu_clock_convert_ (&gpu->clock, ticks, gpu->timestamp_bits));
 }
 
+/* Returns false if @batch cannot be placed on the host's clock. */
+static inline bool
+fnl_trace_gl_adjust_clock_ (FnlTraceGl *gpu, const FnlTraceGlPass_ *batch)
+{
+  FnlTraceGpuBounds_ bounds = { 0, 0, gpu->timestamp_bits, batch->submit.time, 0 };
+
+  gpu->GetQueryObjectui64v (batch->queries[0], FNL_TRACE_GL_RESULT_, &bounds.first);
+  gpu->GetQueryObjectui64v (batch->queries[1], FNL_TRACE_GL_RESULT_, &bounds.last);
+  bounds.latest = fnl_trace_now ();
+
+  if (bounds.latest - gpu->clock.time > FNL_TRACE_GPU_CALIBRATION_PERIOD_
+      || !fnl_trace_gpu_clock_fits_ (&gpu->clock, &bounds))
+    fnl_trace_gl_calibrate_ (gpu);
+  return fnl_trace_gpu_clock_fit_ (&gpu->clock, &bounds);
+}
+
 /* Reports the oldest outermost pass, with those inside it. */
 static inline void
 fnl_trace_gl_report_batch_ (FnlTraceGl *gpu)
@@ -156,8 +172,8 @@ fnl_trace_gl_report_batch_ (FnlTraceGl *gpu)
   const FnlTraceGlPass_ *batch = fnl_trace_gl_get_pass_ (gpu, gpu->n_reported);
   int64_t earliest = fnl_trace_later_ (batch->submit.time, gpu->busy_until);
 
-  if (fnl_trace_now () - gpu->clock.time > FNL_TRACE_GPU_CALIBRATION_PERIOD_)
-    fnl_trace_gl_calibrate_ (gpu);
+  if (!fnl_trace_gl_adjust_clock_ (gpu, batch))
+    gpu->n_reported = batch->end;
 
   for (; gpu->n_reported < batch->end; gpu->n_reported++)
     {

@@ -127,28 +127,34 @@ fnl_trace_vk_calibrate_ (FnlTraceVk *gpu)
 }
 
 /* Without calibrated timestamps, the clock is shifted just enough to put the batch between
- * @earliest and now. Lengths are then right, but a batch may show earlier than it ran. */
-static inline void
+ * @earliest and now. Lengths are then right, but a batch may show earlier than it ran. Returns
+ * false if the batch cannot be placed. */
+static inline bool
 fnl_trace_vk_adjust_clock_ (FnlTraceVk *gpu,
                             const FnlTraceVkStamp_ *edges,
                             uint32_t bits,
                             int64_t earliest)
 {
   int64_t now = fnl_trace_now (), start, late;
+  FnlTraceGpuBounds_ bounds = { edges[0].ticks, edges[1].ticks, bits, earliest, now };
 
-  if (gpu->get_timestamps && now >= gpu->next_calibration)
+  if (gpu->get_timestamps
+      && (now >= gpu->next_calibration || !fnl_trace_gpu_clock_fits_ (&gpu->clock, &bounds)))
     {
       fnl_trace_vk_calibrate_ (gpu);
       gpu->next_calibration = now + FNL_TRACE_GPU_CALIBRATION_PERIOD_;
     }
-  if (gpu->get_timestamps && gpu->clock.time != 0)
-    return;
+  if (!fnl_trace_gpu_clock_fit_ (&gpu->clock, &bounds))
+    return false;
+  if (gpu->get_timestamps)
+    return true;
 
   start = fnl_trace_gpu_clock_convert_ (&gpu->clock, edges[0].ticks, bits);
   late =
       fnl_trace_later_ (0, fnl_trace_gpu_clock_convert_ (&gpu->clock, edges[1].ticks, bits) - now);
-  gpu->clock.time = gpu->clock.time != 0 ? fnl_trace_later_ (earliest, start - late) : earliest;
+  gpu->clock.time = fnl_trace_later_ (earliest, start - late);
   gpu->clock.ticks = edges[0].ticks;
+  return true;
 }
 
 /* Converts a pair of timestamps to an interval that starts no earlier than @within does. */
@@ -268,10 +274,10 @@ fnl_trace_vk_report_batch_ (FnlTraceVk *gpu,
     fnl_trace_vk_read_on_host_ (gpu, batch);
 
   if (batch->is_timed && batch->results->edges[0].is_available
-      && batch->results->edges[1].is_available)
+      && batch->results->edges[1].is_available
+      && fnl_trace_vk_adjust_clock_ (gpu, batch->results->edges, queue->timestamp_bits,
+                                     fnl_trace_later_ (batch->submit.time, released)))
     {
-      fnl_trace_vk_adjust_clock_ (gpu, batch->results->edges, queue->timestamp_bits,
-                                  fnl_trace_later_ (batch->submit.time, released));
       work.start = ready;
       work = fnl_trace_vk_convert_ (gpu, queue, batch->results->edges, work);
 
