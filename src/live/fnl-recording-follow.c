@@ -73,7 +73,7 @@ typedef struct
   FnlSource *source;
   GPtrArray *candidates; /* in the order of their connections */
   Candidate *shown;
-  GPtrArray *drawing_names; /* of all processes that have had frames */
+  GPtrArray *drawing_names; /* of the processes that had frames and were not chosen */
   gint64 next_tending;
   GSocket *successor; /* a Tracy client, which is the game whatever else draws; or NULL */
 } Follower;
@@ -180,6 +180,15 @@ limit_instruments (Follower *self)
                                            : FNL_TIME_LIMIT);
 }
 
+/* A process that was not chosen is named even if the game has the same name. */
+static void
+note_loser (Follower *self, const Candidate *loser)
+{
+  if (loser->stream.has_frames && *loser->name != '\0'
+      && !g_ptr_array_find_with_equal_func (self->drawing_names, loser->name, g_str_equal, NULL))
+    g_ptr_array_add (self->drawing_names, g_strdup (loser->name));
+}
+
 /* Shows the game, and drops the other streams that have ended, since those can no longer win. */
 static void
 choose (Follower *self)
@@ -198,7 +207,10 @@ choose (Follower *self)
   for (guint i = self->candidates->len; i-- > 0;)
     if (self->candidates->pdata[i] != best
         && ((Candidate *) self->candidates->pdata[i])->ended != 0)
-      g_ptr_array_remove_index (self->candidates, i);
+      {
+        note_loser (self, self->candidates->pdata[i]);
+        g_ptr_array_remove_index (self->candidates, i);
+      }
 
   self->source->is_connected = best->ended == 0;
   FOR_EACH (self, candidate)
@@ -212,10 +224,9 @@ choose (Follower *self)
 
 /* Reads what has arrived from @candidate. Returns whether more may be waiting. */
 static gboolean
-read_candidate (Follower *self, Candidate *candidate, char *buffer)
+read_candidate (Candidate *candidate, char *buffer)
 {
   FnlStream *stream = &candidate->stream;
-  gboolean had_frames = stream->has_frames;
   FnlStreamRead result = fnl_stream_read (stream, buffer, &candidate->error);
 
   if (result == FNL_STREAM_READ_END)
@@ -228,11 +239,6 @@ read_candidate (Follower *self, Candidate *candidate, char *buffer)
       if (candidate->error == NULL && stream->connection->has_started)
         fnl_stream_publish (stream, &candidate->error);
     }
-
-  if (stream->has_frames && !had_frames && *candidate->name != '\0'
-      && !g_ptr_array_find_with_equal_func (self->drawing_names, candidate->name, g_str_equal,
-                                            NULL))
-    g_ptr_array_add (self->drawing_names, g_strdup (candidate->name));
 
   return result != FNL_STREAM_READ_NOTHING;
 }
@@ -327,7 +333,7 @@ take_turn (Follower *self, char *buffer)
 
   FOR_EACH (self, candidate)
     if (candidate->ended == 0)
-      is_busy |= read_candidate (self, candidate, buffer);
+      is_busy |= read_candidate (candidate, buffer);
 
   choose (self);
   if (self->shown->ended != 0 && !self->shown->stream.has_frames)
@@ -346,11 +352,10 @@ report_choice (Follower *self)
 {
   g_autofree char *game = fnl_text_dup_printable (self->shown->name);
   g_autofree char *joined = NULL, *others = NULL, *notice = NULL;
-  guint index;
 
-  if (g_ptr_array_find_with_equal_func (self->drawing_names, self->shown->name, g_str_equal,
-                                        &index))
-    g_ptr_array_remove_index (self->drawing_names, index);
+  FOR_EACH (self, candidate)
+    if (candidate != self->shown)
+      note_loser (self, candidate);
   if (self->drawing_names->len == 0)
     return;
 

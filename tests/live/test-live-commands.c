@@ -74,6 +74,22 @@ test_launcher_script (void)
 }
 
 static void
+test_two_games_of_one_name (void)
+{
+  assert_run (
+      "cli record -o run.fnl --sample off -- sh -c '$GAME start frames=3; $GAME start frames=3'", 0,
+      "game was taken for the game. These processes drew frames too: game");
+}
+
+static void
+test_duration_before_frames (void)
+{
+  assert_run (
+      "cli record -o run.fnl --sample off --duration 50ms -- sh -c 'sleep 100 | $GAME start wait'",
+      0, "make --duration longer");
+}
+
+static void
 test_start_timeout (void)
 {
   assert_run ("cli record -o run.fnl --sample off --start-timeout 100ms -- sleep 1000", 3,
@@ -351,6 +367,8 @@ test_live_add_command_tests (void)
 {
   g_test_add_func ("/live/record/launch", test_launch);
   g_test_add_func ("/live/record/launcher-script", test_launcher_script);
+  g_test_add_func ("/live/record/two-games-of-one-name", test_two_games_of_one_name);
+  g_test_add_func ("/live/record/duration-before-frames", test_duration_before_frames);
   g_test_add_func ("/live/record/start-timeout", test_start_timeout);
   g_test_add_func ("/live/record/silence-hint", test_silence_hint);
   g_test_add_func ("/live/record/attach-in-container", test_attach_in_container);

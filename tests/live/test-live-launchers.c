@@ -177,6 +177,37 @@ test_stop_ends_orphan (void)
   WAIT_UNTIL (!is_running (read_pid ()));
 }
 
+/* The script passes no signal on, and its game has lost our variables and never connects. */
+static void
+test_stop_ends_loading_game (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("pid");
+  g_autoptr (Viewer) viewer =
+      launch ("(env -i sleep 100 & echo $! >new; mv new pid; wait) >&- 2>&-; true",
+              (FnlLaunch){ .ends_with_recording = TRUE });
+
+  WAIT_UNTIL (g_file_test (path, G_FILE_TEST_EXISTS));
+  g_assert_true (is_running (read_pid ()));
+  fnl_recording_stop (viewer->recording);
+  viewer_wait_for_end (viewer);
+  WAIT_UNTIL (!is_running (read_pid ()));
+}
+
+static void
+test_stop_spares_daemon (void)
+{
+  g_autofree char *path = fnl_test_dup_scratch_path ("pid");
+  g_autoptr (Viewer) viewer =
+      launch ("setsid sh -c 'echo $$ >new; mv new pid; exec sleep 100' >&- 2>&- & wait",
+              (FnlLaunch){ .ends_with_recording = TRUE });
+
+  WAIT_UNTIL (g_file_test (path, G_FILE_TEST_EXISTS));
+  fnl_recording_stop (viewer->recording);
+  viewer_wait_for_end (viewer);
+  g_assert_true (is_running (read_pid ()));
+  kill (read_pid (), SIGTERM);
+}
+
 void
 test_live_add_launcher_tests (void)
 {
@@ -208,4 +239,6 @@ test_live_add_launcher_tests (void)
   g_test_add_func ("/live/launcher/daemon", test_daemon);
   g_test_add_func ("/live/launcher/wine-server", test_wine_server);
   g_test_add_func ("/live/launcher/stop-ends-orphan", test_stop_ends_orphan);
+  g_test_add_func ("/live/launcher/stop-ends-loading-game", test_stop_ends_loading_game);
+  g_test_add_func ("/live/launcher/stop-spares-daemon", test_stop_spares_daemon);
 }

@@ -234,6 +234,12 @@ show_progress (const FnlRecordingStatus *status)
   fputc ('\r', stderr);
 }
 
+static gboolean
+has_frames (const FnlSession *session)
+{
+  return session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0;
+}
+
 static void
 changed (gpointer owner)
 {
@@ -241,8 +247,7 @@ changed (gpointer owner)
   FnlRecordingStatus status = fnl_recording_get_status (self->recording);
   g_autoptr (FnlSession) session = fnl_recording_ref_session (self->recording);
 
-  if (self->wants_snapshot && session != NULL
-      && session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0)
+  if (self->wants_snapshot && session != NULL && has_frames (session))
     {
       self->wants_snapshot = FALSE;
       fnl_recording_send_command (self->recording,
@@ -362,6 +367,11 @@ save (Run *self, const FnlCli *cli, GError **error)
     warn (self, self->outcome);
   if (self->error != NULL)
     warn (self, self->error->message);
+  if (given.duration != NULL && cli->operands[0] != NULL && self->outcome == NULL && session != NULL
+      && !has_frames (session))
+    warn (
+        self,
+        _ ("The recording ended before any frame. If the game is slow to start, make --duration longer"));
   if (session != NULL)
     fnl_cli_show_problems (
         session, self->is_disk_only ? fnl_recording_get_status (self->recording).hang_length : 0,

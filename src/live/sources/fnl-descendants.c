@@ -2,12 +2,15 @@
 
 #include "fnl-descendants.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* Places in /proc/PID/stat, counted from the field after the name. */
 #define STAT_STATE 0
+#define STAT_PARENT 1
+#define STAT_SESSION 3
 #define STAT_START_TIME 19
 
 static const char *const services[] = {
@@ -32,9 +35,9 @@ fnl_descendants_dup_name (GPid pid)
   return name != NULL ? g_strchomp (name) : g_strdup ("");
 }
 
-/* The start time of @pid, in clock ticks since the boot; -1 if the process has exited. */
+/* A number from the stat file of @pid; -1 if the process has exited. */
 static gint64
-read_start_time (GPid pid)
+read_stat (GPid pid, guint place)
 {
   g_autofree char *stat = read_file (pid, "stat", NULL);
   const char *name_end = stat != NULL ? strrchr (stat, ')') : NULL;
@@ -43,7 +46,14 @@ read_start_time (GPid pid)
   if (g_strv_length (fields) <= STAT_START_TIME || *fields[STAT_STATE] == 'Z')
     return -1;
 
-  return g_ascii_strtoll (fields[STAT_START_TIME], NULL, 10);
+  return g_ascii_strtoll (fields[place], NULL, 10);
+}
+
+/* In clock ticks since the boot. */
+static gint64
+read_start_time (GPid pid)
+{
+  return read_stat (pid, STAT_START_TIME);
 }
 
 static gboolean
@@ -78,4 +88,85 @@ fnl_descendants_list (const char *variable, gboolean *may_lack_some)
     }
 
   return found;
+}
+
+void
+fnl_descendants_add (GArray *descendants, GPid pid)
+{
+  FnlDescendant added = { pid, read_start_time (pid) };
+
+  for (guint i = 0; i < descendants->len; i++)
+    if (g_array_index (descendants, FnlDescendant, i).pid == pid)
+      return;
+
+  if (added.start_time >= 0)
+    g_array_append_val (descendants, added);
+}
+
+typedef struct
+{
+  GPid pid;
+  GPid parent;
+} Child;
+
+/* The Child of each process in our session that is no service. */
+static GArray *
+list_session (void)
+{
+  g_autoptr (GDir) folder = g_dir_open ("/proc", 0, NULL);
+  GArray *found = g_array_new (FALSE, FALSE, sizeof (Child));
+  gint64 session = read_stat (getpid (), STAT_SESSION);
+
+  for (const char *entry; folder != NULL && (entry = g_dir_read_name (folder)) != NULL;)
+    {
+      Child child = { atoi (entry) };
+
+      if (child.pid > 0 && read_stat (child.pid, STAT_SESSION) == session
+          && !is_service (child.pid))
+        {
+          child.parent = (GPid) read_stat (child.pid, STAT_PARENT);
+          g_array_append_val (found, child);
+        }
+    }
+
+  return found;
+}
+
+static void
+add_children (GArray *descendants, const GArray *all, GPid parent)
+{
+  for (guint i = 0; i < all->len; i++)
+    if (g_array_index (all, Child, i).parent == parent)
+      fnl_descendants_add (descendants, g_array_index (all, Child, i).pid);
+}
+
+void
+fnl_descendants_add_attached (GArray *descendants, GPid ancestor)
+{
+  g_autoptr (GArray) all = NULL;
+  guint next;
+
+  g_return_if_fail (descendants != NULL && ancestor > 1);
+
+  all = list_session ();
+  next = descendants->len;
+  add_children (descendants, all, ancestor);
+  for (; next < descendants->len; next++)
+    add_children (descendants, all, g_array_index (descendants, FnlDescendant, next).pid);
+}
+
+gboolean
+fnl_descendants_signal (const GArray *descendants, int signal_number)
+{
+  gboolean has_any = FALSE;
+
+  for (guint i = 0; i < descendants->len; i++)
+    {
+      const FnlDescendant *process = &g_array_index (descendants, FnlDescendant, i);
+
+      if (read_start_time (process->pid) == process->start_time)
+        has_any |= kill (process->pid, signal_number) == 0;
+    }
+
+  return has_any;
 }

@@ -10,5 +10,23 @@
  * process had no environment to read, as in the middle of an exec; it may be NULL. */
 GArray *fnl_descendants_list (const char *variable, gboolean *may_lack_some);
 
+/* A process, which its start time tells from a later one with the same id. */
+typedef struct
+{
+  GPid pid;
+  gint64 start_time;
+} FnlDescendant;
+
+/* Adds @pid to an array of FnlDescendant, unless it is there. */
+void fnl_descendants_add (GArray *descendants, GPid pid);
+
+/* Adds the children of @ancestor, their children and so on, parents first. These need no variable.
+ * Services are left out, and so are daemons, which have left our session. */
+void fnl_descendants_add_attached (GArray *descendants, GPid ancestor);
+
+/* Sends a signal, which may be 0, to those of @descendants that still run. Returns whether any
+ * does. */
+gboolean fnl_descendants_signal (const GArray *descendants, int signal_number);
+
 /* The kernel's name for @pid, which has at most 15 bytes, or "" if the process has gone. */
 char *fnl_descendants_dup_name (GPid pid);

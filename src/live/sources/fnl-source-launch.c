@@ -240,37 +240,40 @@ stop_listening (FnlSource *source)
   g_clear_object (&((LaunchSource *) source)->accepted);
 }
 
-/* Signals the program's descendants that have connected. Returns whether any still runs. */
-static gboolean
-signal_callers (LaunchSource *self, int signal_number)
+/* The FnlDescendant of each process that is ended with the program. A game that is still loading
+ * has not connected, and is known only by its parents. */
+static GArray *
+list_others (LaunchSource *self)
 {
   g_autoptr (GArray) running = fnl_descendants_list (self->variable, NULL);
-  gboolean has_any = FALSE;
+  GArray *others = g_array_new (FALSE, FALSE, sizeof (FnlDescendant));
+
+  if (!has_exited (self))
+    fnl_descendants_add_attached (others, self->source.pid);
 
   for (guint i = 0; i < running->len; i++)
     for (guint j = 0; j < self->callers->len; j++)
       if (g_array_index (running, GPid, i) == g_array_index (self->callers, GPid, j)
           && g_array_index (running, GPid, i) != self->source.pid)
-        {
-          has_any |= kill (g_array_index (running, GPid, i), signal_number) == 0;
-          break;
-        }
+        fnl_descendants_add (others, g_array_index (running, GPid, i));
 
-  return has_any;
+  return others;
 }
 
 /* A launcher may have gone, or may not pass the signal on, so the game gets its own. */
 static void
 end_program (LaunchSource *self)
 {
+  g_autoptr (GArray) others = list_others (self);
   gint64 deadline = g_get_monotonic_time () + TERMINATION_GRACE;
 
   g_subprocess_send_signal (self->process, SIGTERM);
-  signal_callers (self, SIGTERM);
-  while ((!has_exited (self) || signal_callers (self, 0)) && g_get_monotonic_time () < deadline)
+  fnl_descendants_signal (others, SIGTERM);
+  while ((!has_exited (self) || fnl_descendants_signal (others, 0))
+         && g_get_monotonic_time () < deadline)
     g_usleep (POLL_INTERVAL);
   g_subprocess_force_exit (self->process);
-  signal_callers (self, SIGKILL);
+  fnl_descendants_signal (others, SIGKILL);
 }
 
 static char *
