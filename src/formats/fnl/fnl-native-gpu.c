@@ -116,6 +116,16 @@ compare_passes (gconstpointer a, gconstpointer b)
   return (x->end < y->end) - (x->end > y->end);
 }
 
+static gboolean
+is_sorted (const GArray *passes)
+{
+  for (guint i = 1; i < passes->len; i++)
+    if (compare_passes (&g_array_index (passes, Pass, i - 1), &g_array_index (passes, Pass, i)) > 0)
+      return FALSE;
+
+  return TRUE;
+}
+
 /* Makes statistics exclusive: subtracts each pass's counts from those of the nearest enclosing pass
  * that has any. */
 static void
@@ -169,7 +179,8 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
     time = self->watermark - PASS_PATIENCE;
 
   /* A pass is ready once nothing more can start inside it. */
-  g_array_sort (queue->passes, compare_passes);
+  if (!is_sorted (queue->passes))
+    g_array_sort (queue->passes, compare_passes);
   passes = &g_array_index (queue->passes, Pass, 0);
   while (n_ready < queue->passes->len
          && (is_final || (passes[n_ready].range.end <= time && passes[n_ready].range.start < time)))
