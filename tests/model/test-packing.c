@@ -58,9 +58,11 @@ add_task (FnlBuilder *builder, guint item)
   fnl_builder_set_task_name (builder, get_task_id (item), names[item % 4]);
   for (FnlTaskStage stage = 0; stage < FNL_N_TASK_STAGES; stage++)
     if (get_task_moment (item, stage).time != FNL_TIME_NONE)
-      fnl_builder_set_task_moment (builder, get_task_id (item), stage, get_task_moment (item, stage));
+      fnl_builder_set_task_moment (builder, get_task_id (item), stage,
+                                   get_task_moment (item, stage));
   if (item > 0)
-    fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, get_task_id (item - 1), get_task_id (item), get_time (item));
+    fnl_builder_link_tasks (builder, FNL_LINK_PREREQUISITE, get_task_id (item - 1),
+                            get_task_id (item), get_time (item));
 }
 
 static void
@@ -71,14 +73,18 @@ add_item (FnlBuilder *builder, guint item)
   FnlMoment cpu = item % 5 != 0 ? (FnlMoment){ time - 3, item % N_THREADS } : FNL_MOMENT_NONE;
 
   add_task (builder, item);
-  fnl_builder_add_fence_marker (builder, &(FnlFenceMarker){ time, cpu, item, 0, QUEUE, item % 2, item % 3 == 0 });
+  fnl_builder_add_fence_marker (
+      builder, &(FnlFenceMarker){ time, cpu, item, 0, QUEUE, item % 2, item % 3 == 0 });
   fnl_builder_add_flow (builder, &(FnlFlowEnd){ time, item % N_THREADS, item % 2, FNL_ID_NONE },
                         &(FnlFlowEnd){ time + item % 9, 1, FNL_BIND_TIMER, 0 }, names[item % 4]);
-  fnl_track_writer_add_work (fnl_builder_get_track (builder, QUEUE), &(FnlGpuWork){ time, time + item % 11, cpu, item / 100 });
+  fnl_track_writer_add_work (fnl_builder_get_track (builder, QUEUE),
+                             &(FnlGpuWork){ time, time + item % 11, cpu, item / 100 });
   fnl_builder_add_sample (builder, (FnlMoment){ time, 0 }, item, FNL_ID_NONE);
-  fnl_builder_add_sampled_wait (builder, 1, &(FnlSampledWait){ time, time + 5, FNL_ID_NONE, cpu.track, item % 2 });
+  fnl_builder_add_sampled_wait (
+      builder, 1, &(FnlSampledWait){ time, time + 5, FNL_ID_NONE, cpu.track, item % 2 });
   fnl_args_add_int (args, "item", -1, item);
-  fnl_track_writer_add_span (fnl_builder_get_track (builder, 0), time, time + 100, 0, fnl_args_view (args));
+  fnl_track_writer_add_span (fnl_builder_get_track (builder, 0), time, time + 100, 0,
+                             fnl_args_view (args));
 }
 
 static void
@@ -91,7 +97,9 @@ assert_moment (FnlMoment moment, FnlMoment expected)
 static void
 assert_task (const FnlTasks *tasks, guint item, gboolean has_prerequisite)
 {
-  FnlTaskIndex index = fnl_tasks_find_executing (tasks, get_task_moment (item, FNL_TASK_STARTED).track, get_task_moment (item, FNL_TASK_STARTED).time);
+  FnlTaskIndex index =
+      fnl_tasks_find_executing (tasks, get_task_moment (item, FNL_TASK_STARTED).track,
+                                get_task_moment (item, FNL_TASK_STARTED).time);
   FnlTask task = fnl_tasks_get (tasks, index);
   FnlTaskRelatives relatives;
 
@@ -124,13 +132,15 @@ assert_item (const FnlSession *session, guint item, guint position)
 
   assert_task (&session->tasks, item, position > 0);
 
-  g_assert_true (fnl_fence_marker_equal (&marker, &(FnlFenceMarker){ time, cpu, item, 0, QUEUE, item % 2 }));
+  g_assert_true (
+      fnl_fence_marker_equal (&marker, &(FnlFenceMarker){ time, cpu, item, 0, QUEUE, item % 2 }));
   g_assert_cmpint (marker.has_gpu_time, ==, item % 3 == 0);
   assert_moment (marker.cpu, cpu);
   if (marker.operation == FNL_FENCE_SIGNAL)
     g_assert_cmpint (fnl_fence_resolve (session->fences, item).time, ==, time);
 
-  assert_moment ((FnlMoment){ flow.near.time, flow.near.track }, (FnlMoment){ time, item % N_THREADS });
+  assert_moment ((FnlMoment){ flow.near.time, flow.near.track },
+                 (FnlMoment){ time, item % N_THREADS });
   assert_moment ((FnlMoment){ flow.far.time, flow.far.track }, (FnlMoment){ time + item % 9, 1 });
   g_assert_true (flow.near.binding == item % 2 && flow.near.timer == FNL_ID_NONE);
   g_assert_true (flow.far.binding == FNL_BIND_TIMER && flow.far.timer == 0);
@@ -143,7 +153,10 @@ assert_item (const FnlSession *session, guint item, guint position)
   g_assert_true (wait.start == time && wait.end == time + 5 && wait.stack == 0);
   g_assert_true (wait.holder == cpu.track && wait.is_guess == (gboolean) (item % 2));
 
-  g_assert_true (fnl_args_find (fnl_track_get_span_args (session->tracks[0], fnl_track_find_innermost (session->tracks[0], time)), FNL_ARG_INT, &arg));
+  g_assert_true (
+      fnl_args_find (fnl_track_get_span_args (session->tracks[0],
+                                              fnl_track_find_innermost (session->tracks[0], time)),
+                     FNL_ARG_INT, &arg));
   g_assert_cmpint (arg.int_value, ==, item);
 }
 
@@ -294,7 +307,8 @@ add_random_arg (FnlTrackWriter *track, GRand *rand, GString *expected)
   else if (type == 3)
     g_string_append_printf (expected, "%.15g", (double) (number % 1000) / -7);
   else
-    g_string_append_printf (expected, "%" G_GUINT64_FORMAT, type == 2 ? number : statistics.counts[6]);
+    g_string_append_printf (expected, "%" G_GUINT64_FORMAT,
+                            type == 2 ? number : statistics.counts[6]);
 }
 
 static void
@@ -305,7 +319,9 @@ assert_args (const FnlSession *session, guint64 index, const char *expected)
 
   for (FnlArg arg; fnl_args_next (&args, &arg);)
     {
-      g_autofree char *value = fnl_arg_dup_text (&arg) ?: g_strdup_printf ("%" G_GUINT64_FORMAT, arg.statistics.counts[6]);
+      g_autofree char *value =
+          fnl_arg_dup_text (&arg)
+              ?: g_strdup_printf ("%" G_GUINT64_FORMAT, arg.statistics.counts[6]);
 
       g_string_append_printf (text, "%s=%s", arg.key, value);
     }

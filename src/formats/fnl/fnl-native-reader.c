@@ -43,13 +43,14 @@ settle (FnlNativeReader *self, gboolean is_final)
   self->latest_left_event = self->latest_event;
 }
 
-/* Waits for the watermark to pass what was left the last time, so that a stream whose watermarks lag
- * behind does not have the same events sorted again and again. */
+/* Waits for the watermark to pass what was left the last time, so that a stream whose watermarks
+ * lag behind does not have the same events sorted again and again. */
 static gboolean
 has_many_events_to_settle (const FnlNativeReader *self)
 {
   return self->watermark > self->latest_left_event
-         && self->n_event_bytes > EVENT_BATCH_SIZE + self->n_left_passes * EVENT_BYTES_PER_LEFT_PASS;
+         && self->n_event_bytes
+                > EVENT_BATCH_SIZE + self->n_left_passes * EVENT_BYTES_PER_LEFT_PASS;
 }
 
 static void

@@ -29,7 +29,7 @@ typedef struct
   int label_room; /* the free columns after it; 0 when they are too few for a label */
   guint64 first;  /* the indices of the markers that it stands for */
   guint64 end;
-  FnlFenceMarker latest; /* the marker that it shows */
+  FnlFenceMarker latest; /* the marker that it shows; without label room, only its operation */
 } FnlFenceBox;
 
 /* Fills @boxes, which needs room for the viewport's width, and returns their number. @times

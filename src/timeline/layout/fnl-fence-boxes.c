@@ -29,7 +29,6 @@ get_operation (const FnlPagedArray *markers, guint64 index)
   return fnl_paged_array_get_number (markers, index, FNL_FENCE_MEMBER_OPERATION);
 }
 
-/* Of a box's latest marker, this only sets the operation. */
 static inline void
 add_column (Collector *collector, int column, guint64 first, guint64 end)
 {
@@ -142,7 +141,8 @@ fnl_boxes_of_fences (const FnlPagedArray *markers,
       int room = (i + 1 < collector.count ? boxes[i + 1].left : viewport->width) - boxes[i].right;
 
       boxes[i].label_room = room >= MIN_LABEL_ROOM ? room : 0;
-      fnl_paged_array_read (markers, boxes[i].end - 1, &boxes[i].latest);
+      if (boxes[i].label_room > 0)
+        fnl_paged_array_read (markers, boxes[i].end - 1, &boxes[i].latest);
     }
 
   return collector.count;

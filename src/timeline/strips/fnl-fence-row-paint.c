@@ -15,25 +15,31 @@
  * younger than this is not called unreleased. */
 #define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
+/* This runs for several markers in each column, so it reads no more of them than it needs. */
 static gboolean
-is_unreleased_wait (const FnlSession *session, const FnlFenceMarker *marker)
+is_unreleased_wait (const FnlSession *session, const FnlPagedArray *markers, guint64 index)
 {
-  return marker->operation == FNL_FENCE_WAIT
-         && (session->is_complete || marker->time < session->extent.end - SIGNAL_DELAY)
-         && !fnl_fence_reaches (&session->fences[marker->fence], marker->value);
+  FnlFenceId fence;
+  guint64 value;
+
+  if (fnl_paged_array_get_number (markers, index, FNL_FENCE_MEMBER_OPERATION) != FNL_FENCE_WAIT)
+    return FALSE;
+
+  fence = fnl_paged_array_get_number (markers, index, FNL_FENCE_MEMBER_FENCE);
+  value = fnl_paged_array_get_number (markers, index, FNL_FENCE_MEMBER_VALUE);
+
+  return !fnl_fence_reaches (&session->fences[fence], value)
+         && (session->is_complete
+             || fnl_paged_array_get_time (markers, index) < session->extent.end - SIGNAL_DELAY);
 }
 
 static gboolean
 has_unreleased_wait (const FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box)
 {
-  if (box->end - box->first > FNL_MAX_MARKERS_CHECKED)
-    return is_unreleased_wait (painter->session, &box->latest);
+  guint64 first = box->end - box->first > FNL_MAX_MARKERS_CHECKED ? box->end - 1 : box->first;
 
-  for (guint64 i = box->first; i < box->end; i++)
-    if (fnl_paged_array_get_number (&track->fence_markers, i, FNL_FENCE_MEMBER_OPERATION)
-            == FNL_FENCE_WAIT
-        && is_unreleased_wait (painter->session,
-                               &fnl_paged_array_value (&track->fence_markers, FnlFenceMarker, i)))
+  for (guint64 i = first; i < box->end; i++)
+    if (is_unreleased_wait (painter->session, &track->fence_markers, i))
       return TRUE;
 
   return FALSE;
@@ -120,7 +126,8 @@ paint_box (FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box, i
       box - painter->fence_boxes < 2 || box->left - box[-2].right >= FNL_FENCE_MARK_SIZE;
 
   for (FnlFenceOperation operation = FNL_FENCE_SIGNAL; operation <= FNL_FENCE_WAIT; operation++)
-    if (fnl_fence_box_find (box, &track->fence_markers, operation) < box->end)
+    if (box->latest.operation == operation
+        || fnl_fence_box_find (box, &track->fence_markers, operation) < box->end)
       paint_mark (painter, bounds, operation,
                   get_color (painter, operation, is_unreleased && operation == FNL_FENCE_WAIT),
                   has_room);
