@@ -14,6 +14,10 @@
  * many bytes are left. */
 #define LOOK_AHEAD 64
 
+#define SLOT_FIELDS                                                                                \
+  (FNL_CHROME_BIT (FNL_CHROME_NAME) | FNL_CHROME_BIT (FNL_CHROME_PH)                               \
+   | FNL_CHROME_BIT (FNL_CHROME_TS) | FNL_CHROME_BIT (FNL_CHROME_DUR))
+
 static const char *const keys[] = {
   "ts",    "dur", "pid", "tid",     "ph",      "name",     "cat",   "args",  "id", "id2",
   "scope", "s",   "bp",  "bind_id", "flow_in", "flow_out", ".file", ".line", NULL,
@@ -32,8 +36,6 @@ fnl_chrome_parser_init (FnlChromeParser *parser)
   /* Start with guesses that never match: no text gives the word 1 under a mask of 0. */
   for (guint i = 0; i < G_N_ELEMENTS (parser->guesses); i++)
     parser->guesses[i].words[0] = 1;
-  for (guint i = 0; i < G_N_ELEMENTS (parser->value_guesses); i++)
-    parser->value_guesses[i].word = 1;
 }
 
 void
@@ -106,7 +108,7 @@ read_digits_quickly (const char *at, guint64 *value)
   guint count = fnl_json_scan_digits (at, value);
   guint64 low;
 
-  if (count < 8)
+  if (count < 8 || (guint8) (at[8] - '0') > 9)
     return count > 0 ? at + count : NULL;
 
   count = fnl_json_scan_digits (at + 8, &low);
@@ -175,62 +177,78 @@ read_string_quickly (const FnlJsonCursor *cursor, const char *at, FnlJsonValue *
   return at < cursor->end && *at == '"' ? at + 1 : NULL;
 }
 
-/* For an id or a category. With a right guess, the processor need not wait for the search for the
- * value's end before it goes on to the next field. */
 static inline const char *
-read_repeated_quickly (FnlChromeValueGuess *guess,
-                       const FnlJsonCursor *cursor,
-                       const char *at,
-                       guint field,
-                       FnlChromeEvent *event)
-{
-  gboolean is_id = field < FNL_CHROME_N_NUMBERS;
-  guint64 word = fnl_json_load_word (at);
-  const char *next;
-
-  if (G_LIKELY ((word & guess->mask) == guess->word))
-    {
-      if (is_id)
-        event->numbers[field] = guess->number;
-      else
-        event->values[field] =
-            (FnlJsonValue){ { at + 1, guess->length - 2 }, FNL_JSON_STRING, FALSE };
-      return at + guess->length;
-    }
-
-  next = is_id ? read_id_quickly (at, &event->numbers[field])
-               : read_string_quickly (cursor, at, &event->values[field]);
-  if (next != NULL && next - at < (gssize) sizeof word)
-    {
-      guint64 mask = G_MAXUINT64 >> 8 * (sizeof word - 1 - (next - at));
-
-      *guess =
-          (FnlChromeValueGuess){ word & mask, mask, next - at, is_id ? event->numbers[field] : 0 };
-    }
-
-  return next;
-}
-
-static inline const char *
-read_quickly (FnlChromeParser *parser,
-              const FnlJsonCursor *cursor,
-              const char *at,
-              guint field,
-              FnlChromeEvent *event)
+read_quickly (const FnlJsonCursor *cursor, const char *at, guint field, FnlChromeEvent *event)
 {
   if (field <= FNL_CHROME_DUR)
     return read_time_quickly (at, &event->numbers[field]);
 
-  if (field <= FNL_CHROME_TID || field == FNL_CHROME_CAT)
-    return read_repeated_quickly (&parser->value_guesses[field], cursor, at, field, event);
-
-  if (field == FNL_CHROME_PH && at[0] == '"' && at[1] != '"' && at[1] != '\\' && at[2] == '"')
-    {
-      event->values[field] = (FnlJsonValue){ { at + 1, 1 }, FNL_JSON_STRING, FALSE };
-      return at + 3;
-    }
+  if (field <= FNL_CHROME_TID)
+    return read_id_quickly (at, &event->numbers[field]);
 
   return read_string_quickly (cursor, at, &event->values[field]);
+}
+
+/* Reads up to 7 bytes past both texts. This is quicker than memcmp() for a few words. */
+static inline gboolean
+starts_with (const char *at, FnlSlice text)
+{
+  gsize i = 0;
+
+  for (; i + 8 < text.length; i += 8)
+    if (fnl_json_load_word (at + i) != fnl_json_load_word (text.data + i))
+      return FALSE;
+
+  return (fnl_json_load_word (at + i) ^ fnl_json_load_word (text.data + i))
+             << 8 * (i + 8 - text.length)
+         == 0;
+}
+
+/* Reads the event at @cursor if it has the layout of the one before. */
+static inline gboolean
+read_by_layout (FnlChromeParser *parser, FnlJsonCursor *cursor)
+{
+  const FnlChromeLayout *layout = &parser->layout;
+  const char *at = cursor->at;
+
+  for (guint i = 0;; i++)
+    {
+      FnlSlice fixed = layout->fixed[i];
+
+      if ((gsize) (cursor->end - at) < fixed.length + LOOK_AHEAD || !starts_with (at, fixed))
+        return FALSE;
+
+      at += fixed.length;
+      if (i == layout->n_slots)
+        break;
+
+      at = read_quickly (cursor, at, layout->slots[i], &parser->event);
+      if (at == NULL)
+        return FALSE;
+    }
+
+  cursor->at = at;
+
+  return TRUE;
+}
+
+/* Notes that the text from @start to @end is the value of @field. The layout's last fixed stretch
+ * has a start, and no length yet. */
+static inline void
+learn_slot (FnlChromeLayout *layout, FnlChromeField field, const char *start, const char *end)
+{
+  if ((FNL_CHROME_BIT (field) & SLOT_FIELDS) == 0)
+    return;
+
+  if (layout->n_slots == FNL_CHROME_MAX_SLOTS)
+    {
+      layout->is_known = FALSE;
+      return;
+    }
+
+  layout->fixed[layout->n_slots].length = start - layout->fixed[layout->n_slots].data;
+  layout->slots[layout->n_slots++] = field;
+  layout->fixed[layout->n_slots].data = end;
 }
 
 /* Converts a time or an id. Returns FALSE for an unusable time, or an id that is text. Null counts
@@ -285,57 +303,93 @@ read_value (FnlChromeParser *parser, FnlJsonCursor *cursor, guint field, FnlChro
   return TRUE;
 }
 
-gboolean
-fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChromeEvent *event)
+/* Reads fields from @at on for as long as their keys are as guessed and their values are of the
+ * usual forms, and returns where that ends. @field is the last field that was read. */
+static inline const char *
+read_guessed_fields (FnlChromeParser *parser,
+                     const FnlJsonCursor *cursor,
+                     const char *at,
+                     guint *field,
+                     FnlChromeEvent *event)
 {
-  const char *at = cursor->at + 1;
   const char *end = cursor->end;
-  guint32 present = 0;
+  const FnlChromeKeyGuess *guess = &parser->guesses[*field];
+  guint32 fields = 0;
+
+  while (end - at >= LOOK_AHEAD && is_guess_right (guess, at))
+    {
+      guint found = guess->field;
+      const char *next = read_quickly (cursor, at + guess->length, found, event);
+
+      if (G_UNLIKELY (next == NULL))
+        break;
+
+      learn_slot (&parser->layout, found, at + guess->length, next);
+      at = next;
+      fields |= FNL_CHROME_BIT (found);
+      guess = &parser->guesses[found];
+    }
+
+  *field = guess - parser->guesses;
+  event->present |= fields;
+  event->odd &= ~fields;
+
+  return at;
+}
+
+/* Reads one field of any form at @cursor, or stops at the closing brace and gives NO_FIELD. */
+G_GNUC_NO_INLINE static gboolean
+read_field (FnlChromeParser *parser, FnlJsonCursor *cursor, guint *field, FnlChromeEvent *event)
+{
+  const FnlChromeKeyGuess *guess = &parser->guesses[*field];
+
+  if (cursor->end - cursor->at >= LOOK_AHEAD && is_guess_right (guess, cursor->at))
+    {
+      cursor->at += guess->length;
+      *field = guess->field;
+    }
+  else if (!read_key (parser, cursor, field))
+    return FALSE;
+
+  if (*field == NO_FIELD)
+    return TRUE;
+
+  event->present |= FNL_CHROME_BIT (*field);
+  event->odd &= ~FNL_CHROME_BIT (*field);
+
+  return read_value (parser, cursor, *field, event);
+}
+
+static gboolean
+read_by_keys (FnlChromeParser *parser, FnlJsonCursor *cursor)
+{
+  FnlChromeEvent *event = &parser->event;
+  FnlChromeLayout *layout = &parser->layout;
+  const char *at = cursor->at + 1;
   guint field = NO_FIELD;
   int rounding;
 
-  event->odd = 0;
+  layout->fixed[0].data = cursor->at;
+  layout->n_slots = 0;
+  layout->is_known = TRUE;
+
+  event->present = event->odd = 0;
   event->rounding[FNL_CHROME_TS] = event->rounding[FNL_CHROME_DUR] = 0;
   event->numbers[FNL_CHROME_DUR] = -1;
   event->numbers[FNL_CHROME_PID] = event->numbers[FNL_CHROME_TID] = 0;
 
-  while (at == end || *at != '}')
+  while ((at = read_guessed_fields (parser, cursor, at, &field, event)) == cursor->end
+         || *at != '}')
     {
-      const FnlChromeKeyGuess *guess = &parser->guesses[field];
-      const char *next;
+      /* A layout is only of events that are wholly of the usual forms. */
+      layout->is_known = FALSE;
+      cursor->at = at;
+      if (!read_field (parser, cursor, &field, event))
+        return FALSE;
 
-      if (G_LIKELY (end - at >= LOOK_AHEAD && is_guess_right (guess, at)))
-        {
-          at += guess->length;
-          field = guess->field;
-        }
-      else
-        {
-          guint found = field;
-
-          cursor->at = at;
-          if (!read_key (parser, cursor, &found))
-            return FALSE;
-
-          at = cursor->at;
-          field = found;
-          if (field == NO_FIELD)
-            break;
-        }
-
-      present |= FNL_CHROME_BIT (field);
-      event->odd &= ~FNL_CHROME_BIT (field);
-      next = end - at >= LOOK_AHEAD ? read_quickly (parser, cursor, at, field, event) : NULL;
-
-      if (G_UNLIKELY (next == NULL))
-        {
-          cursor->at = at;
-          if (!read_value (parser, cursor, field, event))
-            return FALSE;
-          next = cursor->at;
-        }
-
-      at = next;
+      at = cursor->at;
+      if (field == NO_FIELD)
+        break;
     }
 
   /* Round a span's end, not its length. A rounded length could make it overlap the next span by a
@@ -345,10 +399,18 @@ fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor, FnlChrom
   if (G_UNLIKELY (rounding != 0) && event->numbers[FNL_CHROME_DUR] > 0)
     event->numbers[FNL_CHROME_DUR] += (rounding >= 500) - (rounding < -500);
 
-  event->present = present;
   cursor->at = at + 1;
+  layout->fixed[layout->n_slots].length = cursor->at - layout->fixed[layout->n_slots].data;
 
   return TRUE;
+}
+
+/* Flattened, since the compiler would not inline the fast paths into both ways of reading. */
+__attribute__ ((flatten)) gboolean
+fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor)
+{
+  return (parser->layout.is_known && read_by_layout (parser, cursor))
+         || read_by_keys (parser, cursor);
 }
 
 /* Adds a numeric argument. Returns FALSE for one that is not finite or too large, which is then

@@ -57,33 +57,42 @@ typedef struct
   guint8 field;
 } FnlChromeKeyGuess;
 
-/* The text that a field's value had last time, with the byte after it, if that fits a word. */
-typedef struct
-{
-  guint64 word;
-  guint64 mask;
-  gsize length; /* of the value */
-  gint64 number;
-} FnlChromeValueGuess;
+/* The fields whose values differ between neighbours: the name, the phase and the two times. */
+#define FNL_CHROME_MAX_SLOTS 4
 
-/* A program writes its keys in the same order in each event, so the parser predicts the next key
- * and checks it with two comparisons. Neighbours are mostly of one thread and one category, so it
- * predicts those values too. */
+/* The text of an event, as fixed stretches with slots between them. */
 typedef struct
 {
+  FnlSlice fixed[FNL_CHROME_MAX_SLOTS + 1];
+  FnlChromeField slots[FNL_CHROME_MAX_SLOTS];
+  guint n_slots;
+  gboolean is_known;
+} FnlChromeLayout;
+
+/* Most events differ from the one before only in the slots of its layout, and then only those are
+ * parsed. For the others the parser predicts each key, as a program always writes its keys in the
+ * same order, and checks it with two comparisons. */
+typedef struct
+{
+  FnlChromeEvent event; /* the last one that was read */
+  FnlChromeLayout layout;
   FnlChromeKeyGuess
       guesses[FNL_CHROME_N_FIELDS + 1]; /* by the previous field; the last is for the first key */
-  FnlChromeValueGuess value_guesses[FNL_CHROME_N_FIELDS];
   GString *scratch;
 } FnlChromeParser;
 
 void fnl_chrome_parser_init (FnlChromeParser *parser);
 void fnl_chrome_parser_clear (FnlChromeParser *parser);
 
-/* Reads the event whose opening brace is at @cursor. */
-gboolean fnl_chrome_parser_read (FnlChromeParser *parser,
-                                 FnlJsonCursor *cursor,
-                                 FnlChromeEvent *event);
+/* Reads the event whose opening brace is at @cursor into `event`. The parser looks back at the text
+ * of earlier events, until fnl_chrome_parser_forget_text() is called. */
+gboolean fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor);
+
+static inline void
+fnl_chrome_parser_forget_text (FnlChromeParser *parser)
+{
+  parser->layout.is_known = FALSE;
+}
 
 static inline gboolean
 fnl_chrome_event_has (const FnlChromeEvent *event, FnlChromeField field)

@@ -92,7 +92,7 @@ fnl_chrome_piece_free (gpointer data)
   g_free (piece);
 }
 
-static Record *
+static inline Record *
 add_record (Piece *piece)
 {
   if (G_UNLIKELY (piece->n_records == piece->max_records))
@@ -145,24 +145,23 @@ resolve_span (const FnlEvents *events, Piece *piece, const FnlChromeEvent *event
   return record->thread != NULL && record->name != FNL_ID_NONE;
 }
 
-static void
-add_event (const FnlEvents *events, Piece *piece, const Other *item)
+static inline void
+add_event (const FnlEvents *events, Piece *piece, const char *position, const FnlChromeEvent *event)
 {
   Record record = { 0 };
 
-  if (fnl_chrome_event_has (&item->event, FNL_CHROME_ARGS))
+  if (fnl_chrome_event_has (event, FNL_CHROME_ARGS))
     {
       guint args_start = piece->args->len;
 
-      fnl_chrome_parser_pack_args (&piece->parser, item->event.values[FNL_CHROME_ARGS],
-                                   piece->args);
+      fnl_chrome_parser_pack_args (&piece->parser, event->values[FNL_CHROME_ARGS], piece->args);
       record.args_size = piece->args->len - args_start;
     }
 
-  if (!resolve_span (events, piece, &item->event, &record))
+  if (!resolve_span (events, piece, event, &record))
     {
       record.kind = RECORD_OTHER;
-      g_array_append_vals (piece->others, item, 1);
+      g_array_append_vals (piece->others, &(Other){ position, FNL_JSON_OK, *event }, 1);
     }
 
   *add_record (piece) = record;
@@ -182,44 +181,44 @@ lose_track (Piece *piece, FnlJsonStatus fault)
 }
 
 static void
-read_item (const FnlEvents *events, Piece *piece, Other *item)
+read_item (const FnlEvents *events, Piece *piece)
 {
+  static const FnlChromeEvent no_event = { 0 };
   FnlJsonCursor *cursor = &piece->cursor;
   const guint32 essentials = FNL_CHROME_BIT (FNL_CHROME_PH) | FNL_CHROME_BIT (FNL_CHROME_TS);
   gboolean is_object = *cursor->at == '{';
+  const FnlChromeEvent *event = is_object ? &piece->parser.event : &no_event;
+  const char *position = cursor->at;
   FnlJsonValue value;
 
-  item->position = cursor->at;
-  item->event.present = 0;
-
-  if (G_LIKELY (is_object) ? !fnl_chrome_parser_read (&piece->parser, cursor, &item->event)
+  if (G_LIKELY (is_object) ? !fnl_chrome_parser_read (&piece->parser, cursor)
                            : !fnl_json_read_value (cursor, &value))
     {
       if (cursor->status == FNL_JSON_CUT)
-        cursor->at = item->position;
+        cursor->at = position;
       else
         lose_track (piece, cursor->status);
       return;
     }
 
-  if (piece->is_lost && (item->event.present & essentials) == essentials)
+  if (piece->is_lost && (event->present & essentials) == essentials)
     piece->is_lost = FALSE;
 
   /* Programs end a list with an empty object, so that every event can have a comma after it. */
-  if (!piece->is_lost && (item->event.present != 0 || !is_object))
-    add_event (events, piece, item);
+  if (!piece->is_lost && (event->present != 0 || !is_object))
+    add_event (events, piece, position, event);
 }
 
 static void
 read_piece (const FnlEvents *events, Piece *piece)
 {
   FnlJsonCursor *cursor = &piece->cursor;
-  Other item = { 0 };
 
   piece->n_records = 0;
   piece->is_closed = FALSE;
   g_array_set_size (piece->others, 0);
   g_byte_array_set_size (piece->args, 0);
+  fnl_chrome_parser_forget_text (&piece->parser);
   cursor->at = piece->start;
   cursor->status = FNL_JSON_OK;
 
@@ -230,7 +229,7 @@ read_piece (const FnlEvents *events, Piece *piece)
     else if (*cursor->at == ']')
       piece->is_closed = TRUE;
     else
-      read_item (events, piece, &item);
+      read_item (events, piece);
 }
 
 static void

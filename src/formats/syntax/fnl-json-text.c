@@ -60,19 +60,12 @@ append_unescaped (GString *out, const char *at, const char *end)
 }
 
 FnlSlice
-fnl_json_get_text (FnlJsonValue value, GString *scratch)
+fnl_json_unescape (FnlSlice text, GString *scratch)
 {
-  const char *at = value.text.data;
-  const char *end;
+  const char *at = text.data;
+  const char *end = at + text.length;
   const char *escape;
 
-  if (value.type == FNL_JSON_ABSENT || value.type == FNL_JSON_NULL)
-    return FNL_SLICE_EMPTY;
-
-  if (!value.has_escapes)
-    return value.text;
-
-  end = at + value.text.length;
   g_string_truncate (scratch, 0);
 
   while ((escape = memchr (at, '\\', end - at)) != NULL)

@@ -4,9 +4,19 @@
 
 #include "fnl-json-cursor.h"
 
+/* Puts @text without its escapes into @scratch, and returns that. */
+FnlSlice fnl_json_unescape (FnlSlice text, GString *scratch);
+
 /* A string without its escapes, or any other value as written; null has no text. The result may lie
  * in @scratch. */
-FnlSlice fnl_json_get_text (FnlJsonValue value, GString *scratch);
+static inline FnlSlice
+fnl_json_get_text (FnlJsonValue value, GString *scratch)
+{
+  if (value.type == FNL_JSON_ABSENT || value.type == FNL_JSON_NULL)
+    return FNL_SLICE_EMPTY;
+
+  return value.has_escapes ? fnl_json_unescape (value.text, scratch) : value.text;
+}
 
 /* Appends @text as a string, in quotes. Bytes that are not UTF-8 stay as they are. */
 void fnl_json_append_string (GString *out, FnlSlice text);

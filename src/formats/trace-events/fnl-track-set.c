@@ -141,18 +141,6 @@ fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track)
   return track->writer;
 }
 
-void
-fnl_track_set_add_span (FnlTrackSet *self,
-                        FnlEventTrack *track,
-                        FnlRange range,
-                        FnlNameId name,
-                        FnlArgs args)
-{
-  track->has_whole_spans = TRUE;
-  fnl_track_writer_add_span (fnl_track_set_open (self, track), range.start, range.end,
-                             fnl_name_table_get_timer (self->names, name, track->kind), args);
-}
-
 static void
 write_destination (gsize index, guint worker, gpointer data)
 {

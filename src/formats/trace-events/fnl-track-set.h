@@ -75,11 +75,18 @@ FnlScopeList *fnl_track_set_add_list (FnlTrackSet *self);
 FnlTrackWriter *fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track);
 
 /* Adds a span to @track. The end of @range may be FNL_TIME_NONE. */
-void fnl_track_set_add_span (FnlTrackSet *self,
-                             FnlEventTrack *track,
-                             FnlRange range,
-                             FnlNameId name,
-                             FnlArgs args);
+static inline void
+fnl_track_set_add_span (FnlTrackSet *self,
+                        FnlEventTrack *track,
+                        FnlRange range,
+                        FnlNameId name,
+                        FnlArgs args)
+{
+  track->has_whole_spans = TRUE;
+  fnl_track_writer_add_span (track->writer ?: fnl_track_set_open (self, track), range.start,
+                             range.end, fnl_name_table_get_timer (self->names, name, track->kind),
+                             args);
+}
 
 /* Writes the lists, then names and orders the tracks. */
 void fnl_track_set_finish (FnlTrackSet *self);

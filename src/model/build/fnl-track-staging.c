@@ -50,6 +50,7 @@ fnl_track_writer_add_family_span (FnlTrackWriter *self,
   self->staged[self->n_staged++] = span;
 }
 
+/* Nearly every span is sound and plain, and takes the short way. */
 void
 fnl_track_writer_add_span (FnlTrackWriter *self,
                            FnlTime start,
@@ -57,7 +58,15 @@ fnl_track_writer_add_span (FnlTrackWriter *self,
                            FnlTimerId timer,
                            FnlArgs args)
 {
-  fnl_track_writer_add_family_span (self, start, end, timer, args, 0);
+  if (G_UNLIKELY (args.size > 0 || !fnl_time_is_valid (start) || !fnl_time_is_valid (end)
+                  || end < start || self->n_staged == self->staged_capacity))
+    {
+      fnl_track_writer_add_family_span (self, start, end, timer, args, 0);
+      return;
+    }
+
+  self->extent = (FnlRange){ MIN (self->extent.start, start), MAX (self->extent.end, end) };
+  self->staged[self->n_staged++] = (FnlStagedSpan){ start, end, timer };
 }
 
 /* Whether @older, which was added first, also sorts first: by start, then the longer, then the

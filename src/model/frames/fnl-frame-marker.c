@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-error.h"
+#include "fnl-parallel.h"
 #include "fnl-session-private.h"
 
 /* A loop that covers less than this share of the trace is a phase of a program, not its main
@@ -46,6 +47,31 @@ collect_row (const FnlRow *row,
     }
 }
 
+typedef struct
+{
+  const FnlSession *session;
+  gboolean threads_only;
+  guint8 *is_marker; /* by timer */
+  FnlTimerMask mask;
+  FnlPagedArray *found; /* Mark, for each track */
+} Search;
+
+static void
+search_track (gsize index, guint worker, gpointer data)
+{
+  const Search *search = data;
+  const FnlTrack *track = search->session->tracks[index];
+
+  fnl_paged_array_init (&search->found[index], sizeof (Mark));
+  if (search->threads_only && track->kind != FNL_TRACK_THREAD)
+    return;
+
+  for (guint lane = 0; lane < track->n_lanes; lane++)
+    for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
+      collect_row (&track->lanes[lane].rows[depth], search->is_marker, &search->mask,
+                   &search->found[index]);
+}
+
 /* Sets @best to the spans named @name on the track that has most. Returns how many tracks have any.
  */
 static guint
@@ -56,39 +82,34 @@ find_spans (const FnlSession *session,
             FnlTrackId *best_track)
 {
   g_autofree guint8 *is_marker = g_new0 (guint8, session->timers.end);
+  g_autofree FnlPagedArray *found = g_new (FnlPagedArray, session->n_tracks);
+  Search search = { session, threads_only, is_marker, .found = found };
   gboolean has_marker = FALSE;
-  FnlTimerMask mask = { 0 };
   guint n_tracks = 0;
 
   FNL_FOR_ALL (FnlTimer, timer, &session->timers)
     if (g_str_equal (timer->name, name))
       {
         has_marker = is_marker[timer_index] = TRUE;
-        fnl_timer_mask_add (&mask, timer_index);
+        fnl_timer_mask_add (&search.mask, timer_index);
       }
 
   fnl_paged_array_init (best, sizeof (Mark));
   *best_track = FNL_ID_NONE;
-  for (guint i = 0; i < session->n_tracks && has_marker; i++)
+  if (!has_marker)
+    return 0;
+
+  fnl_parallel_for (session->n_tracks, search_track, &search);
+  for (guint i = 0; i < session->n_tracks; i++)
     {
-      const FnlTrack *track = session->tracks[i];
-      g_auto (FnlPagedArray) found = { 0 };
-
-      if (threads_only && track->kind != FNL_TRACK_THREAD)
-        continue;
-
-      fnl_paged_array_init (&found, sizeof (Mark));
-      for (guint lane = 0; lane < track->n_lanes; lane++)
-        for (guint depth = 0; depth < track->lanes[lane].n_rows; depth++)
-          collect_row (&track->lanes[lane].rows[depth], is_marker, &mask, &found);
-
-      n_tracks += found.end > 0;
-      if (found.end > best->end)
+      n_tracks += found[i].end > 0;
+      if (found[i].end > best->end)
         {
           fnl_paged_array_clear (best);
-          fnl_paged_array_init_copy (best, &found);
+          fnl_paged_array_init_copy (best, &found[i]);
           *best_track = i;
         }
+      fnl_paged_array_clear (&found[i]);
     }
 
   return n_tracks;

@@ -241,6 +241,44 @@ test_pieces (void)
     }
 }
 
+/* The parser takes over the fields of the event before where the text is the same. Here neighbours
+ * are nearly the same, and the result must be that of a copy in which no two have one layout. */
+static void
+test_similar_neighbours (void)
+{
+  static const char *const choices[][4] = {
+    { "'name':'A'", "'name':'A longer name'", "'name':'A\\n'", "'name':'A','name':'B'" },
+    { ",'ph':'X'", ",'ph':'X'", ",'ph':'i'", ",'cat':'kernel','ph':'X'" },
+    { ",'dur':1", ",'dur':1.5", ",'dur':1.0006", "" },
+    { ",'pid':1", ",'pid':12", ",'pid':'1'", "" },
+    { ",'tid':1", ",'tid':12", ",'tid':1,'ts':7", ",'tid':1,'args':{'a':1}" },
+  };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (GString) alike = g_string_new ("[");
+  g_autoptr (GString) unlike = g_string_new ("[");
+  g_autoptr (FnlSession) session = NULL, expected = NULL;
+  guint picks[G_N_ELEMENTS (choices)] = { 0 };
+
+  for (guint i = 0; i < 3000; i++)
+    {
+      g_autoptr (GString) fields = g_string_new (NULL);
+
+      picks[g_rand_int_range (rand, 0, G_N_ELEMENTS (picks))] =
+          g_rand_int_range (rand, 0, 8) % 5 % 4;
+      for (guint field = 0; field < G_N_ELEMENTS (choices); field++)
+        g_string_append (fields, choices[field][picks[field]]);
+
+      g_string_append_printf (alike, "{'ts':%u,%s} ,", 10 * i, fields->str);
+      g_string_append_printf (unlike, i % 2 == 0 ? "{ 'ts':%u,%s}," : "{'ts':%u,%s} ,", 10 * i,
+                              fields->str);
+    }
+
+  session = fnl_test_decode_text (g_strdelimit (alike->str, "'", '"'));
+  expected = fnl_test_decode_text (g_strdelimit (unlike->str, "'", '"'));
+  g_assert_cmpuint (session->n_tracks, >, 4);
+  fnl_test_assert_same_session (session, expected, FNL_DUMP_ALL);
+}
+
 /* Each of them must cost only its own size. */
 static void
 test_many_documents (void)
@@ -270,5 +308,6 @@ add_chrome_tests (void)
   g_test_add_func ("/chrome/descriptions", test_descriptions);
   g_test_add_func ("/chrome/overlapping-frames", test_overlapping_frames);
   g_test_add_func ("/chrome/pieces", test_pieces);
+  g_test_add_func ("/chrome/similar-neighbours", test_similar_neighbours);
   g_test_add_func ("/chrome/many-documents", test_many_documents);
 }
