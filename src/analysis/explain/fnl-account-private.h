@@ -42,6 +42,7 @@ typedef struct
   FnlWordPattern *cap_names;
   FnlWordPattern *condition_names; /* names of condition waits, which are reported like locks */
   FnlWordPattern *lone_call_names; /* of blocking calls that no other thread ends */
+  FnlIdMap threads_by_id;          /* by the system's id */
   FnlTrackFacts *tracks;
   FnlFrameBlocks *active_threads;
   GArray *queues;   /* FnlTrackId, of the queues that have work */

@@ -22,6 +22,10 @@ gather_thread_facts (FnlAccountant *self, FnlRange range)
 {
   const FnlSession *session = self->session;
 
+  for (FnlTrackId id = 0; id < session->n_tracks; id++)
+    if (session->tracks[id]->kind == FNL_TRACK_THREAD && session->tracks[id]->info.system_id != 0)
+      fnl_id_map_insert (&self->threads_by_id, session->tracks[id]->info.system_id, id);
+
   for (guint i = 0; i < session->n_counters; i++)
     if (session->counters[i].cpu_time_of == FNL_ID_NONE)
       continue;
@@ -183,6 +187,7 @@ fnl_accountant_free (FnlAccountant *self)
   fnl_word_pattern_free (self->cap_names);
   fnl_word_pattern_free (self->condition_names);
   fnl_word_pattern_free (self->lone_call_names);
+  fnl_id_map_clear (&self->threads_by_id);
   g_array_unref (self->queues);
   g_array_unref (self->gpu_busy);
   g_free (self->tracks);

@@ -203,9 +203,10 @@ consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
 {
   const FnlSession *session = walk->session;
   FnlTime woken = find_last_stall (walk, wait).start;
-  FnlTrackId waker = fnl_thread_find_waker (session, walk->track, woken);
+  guint64 waker = fnl_id_map_lookup (&walk->accountant->threads_by_id,
+                                     fnl_thread_find_waker_id (session, walk->track, woken));
 
-  if (waker != FNL_ID_NONE && session->tracks[waker]->kind == FNL_TRACK_THREAD
+  if (waker != FNL_ID_MAP_MISSING
       && session->tracks[waker]->info.group == session->tracks[walk->track]->info.group)
     consider (walk, best, (Release){ { woken, waker }, LINK_FLOW });
 }

@@ -107,19 +107,24 @@ find_core (const FnlSession *session, guint32 thread, FnlTime time)
   return FNL_ID_NONE;
 }
 
-FnlTrackId
-fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time)
+guint32
+fnl_thread_find_waker_id (const FnlSession *session, FnlTrackId track, FnlTime time)
 {
   FnlRange moment = { time, time + 1 };
 
   FNL_FOR_RANGE (FnlContextSwitch, turn, &session->context_switches, moment)
     if (turn->thread == session->tracks[track]->info.system_id && turn->waker != 0
         && turn->waker != turn->thread)
-      {
-        FnlTrackId waker = fnl_session_find_thread (session, turn->waker);
+      return turn->waker;
 
-        return waker != FNL_ID_NONE ? waker : find_core (session, turn->waker, time);
-      }
+  return 0;
+}
 
-  return FNL_ID_NONE;
+FnlTrackId
+fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time)
+{
+  guint32 id = fnl_thread_find_waker_id (session, track, time);
+  FnlTrackId waker = id != 0 ? fnl_session_find_thread (session, id) : FNL_ID_NONE;
+
+  return id == 0 || waker != FNL_ID_NONE ? waker : find_core (session, id, time);
 }

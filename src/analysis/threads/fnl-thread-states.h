@@ -34,6 +34,9 @@ FnlSampledWait fnl_thread_find_sampled_wait (const FnlSession *session,
                                              FnlTrackId track,
                                              FnlRange range);
 
-/* The track of the other thread that made @track ready at exactly @time. For a waker without a
+/* The system's id of the other thread that made @track ready at exactly @time, or 0. */
+guint32 fnl_thread_find_waker_id (const FnlSession *session, FnlTrackId track, FnlTime time);
+
+/* The same as a track, which takes a search through all tracks. For a waker without a
  * track it is that of the core that it ran on. Otherwise FNL_ID_NONE. */
 FnlTrackId fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time);
