@@ -401,8 +401,8 @@ find_line (const Search *self)
   return shifted.score <= stretched.score ? shifted : stretched;
 }
 
-/* Fills @costs, by step and state, with the cost of pairing the step with a place near @line. A
- * state is that place's distance from the line in half steps, plus WARP_REACH. */
+/* For each step of one run, fills @costs with how badly it matches each place in the other run near
+ * where @line puts it. The second index is that place's offset in half steps, plus WARP_REACH. */
 static void
 list_warp_costs (const Search *self, const FnlPairing *line, double (*costs)[N_WARP_STATES])
 {

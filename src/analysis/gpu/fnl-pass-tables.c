@@ -138,7 +138,8 @@ is_hidden (const FnlPass *pass, FnlPassTableFlags flags)
   if ((flags & FNL_PASSES_HIDE_DISABLED) && memcmp (&pass->statistics, &none, sizeof none) == 0)
     return TRUE;
 
-  /* In a capture that only lists passes, the first one is the root although it has no children. */
+  /* A timed pass without children is never hidden. A listed pass has no timer, and the first of
+   * those counts as the root even without children. */
   if (!pass->is_parent && pass->timer != FNL_ID_NONE)
     return FALSE;
 

@@ -65,7 +65,8 @@ add_work (const FnlTrack *queue, FnlRange range, GArray *batches)
   guint64 end = MIN (fnl_paged_array_search (&queue->work, range.end) + 1, queue->work.end);
   FnlSpan stretch;
 
-  /* Batches overlap only within one stretch of the busy line. */
+  /* A batch that began before @range may reach into it. The queue was busy ever since, so it is
+   * enough to go back to the start of the previous busy stretch. */
   if (!fnl_row_get (busy, fnl_row_search (busy, range.start) - 1, &stretch))
     stretch.start = -FNL_TIME_LIMIT;
 

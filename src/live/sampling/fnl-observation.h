@@ -34,7 +34,7 @@ typedef enum
   FNL_OBSERVED_EXIT,
   FNL_OBSERVED_SAMPLE,
   FNL_OBSERVED_KERNEL_TICK, /* a sample without a stack, which the namer makes into a sample */
-  FNL_OBSERVED_LANDMARK, /* a stack that stands for no time, and helps the namer to place ticks */
+  FNL_OBSERVED_LANDMARK, /* a stack that only tells which code the kernel ticks near it ran for */
   FNL_OBSERVED_WAIT,
   FNL_OBSERVED_TURN,
   FNL_OBSERVED_RUNNING,

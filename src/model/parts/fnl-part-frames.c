@@ -89,7 +89,6 @@ update (FnlBuilder *self)
     }
 }
 
-/* Frames are dropped by their start alone, since a frame that is cut would no longer be whole. */
 static void
 add_counts (const FnlSession *session, FnlSessionCounts *counts)
 {
@@ -97,6 +96,7 @@ add_counts (const FnlSession *session, FnlSessionCounts *counts)
   counts->render_frames = fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER]);
 }
 
+/* Frames are dropped by their start alone, since a frame that is cut would no longer be whole. */
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (frames[FNL_FRAME_GAME], MOMENTS, FnlFrame, start, end, number, is_unfinished),
   FNL_ARRAY (frames[FNL_FRAME_RENDER], MOMENTS, FnlFrame, start, end, number, is_unfinished),
