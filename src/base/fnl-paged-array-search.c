@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* How far from its guess a search looks at each element of a packed page. */
+#define NEAR_DISTANCE 8
+
 static guint64
 search_between (const FnlPagedArray *array, guint64 low, guint64 high, FnlTime time)
 {
@@ -212,10 +215,41 @@ fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime 
   return search_between (array, index, MIN (index + step - 1, array->end), time);
 }
 
+/* Walks from @guess to the result of a search from @index on, without looking up the page for each
+ * step. Returns FALSE unless the result is close, and within the same packed page. */
+static gboolean
+walk_to_time (const FnlPagedArray *array, guint64 index, guint64 *guess, FnlTime time)
+{
+  const FnlPackedPage *page = fnl_page_get_packed (fnl_paged_array_get_page (array, *guess));
+  gsize slot = *guess % FNL_PAGE_LENGTH;
+  const guint8 *row;
+  gboolean is_early;
+  gssize stride;
+
+  if (page == NULL || slot < NEAR_DISTANCE || slot + NEAR_DISTANCE >= FNL_PAGE_LENGTH)
+    return FALSE;
+
+  row = page->rows + slot * page->row_size;
+  is_early = (FnlTime) fnl_packed_column_decode (page->columns, row) < time;
+  stride = is_early ? page->row_size : -(gssize) page->row_size;
+  for (guint n_steps = 1; n_steps <= NEAR_DISTANCE; n_steps++)
+    if (((FnlTime) fnl_packed_column_decode (page->columns, row += stride) < time) != is_early
+        || (!is_early && *guess - n_steps < index))
+      {
+        *guess = is_early ? *guess + n_steps : *guess - n_steps + 1;
+        return TRUE;
+      }
+
+  return FALSE;
+}
+
 guint64
 fnl_paged_array_search_near (const FnlPagedArray *array, guint64 index, guint64 guess, FnlTime time)
 {
   guint64 high = CLAMP (guess, index, array->end);
+
+  if (array->packing != NULL && high < array->end && walk_to_time (array, index, &high, time))
+    return high;
 
   if (high < array->end && fnl_paged_array_get_time (array, high) < time)
     return fnl_paged_array_search_from (array, high + 1, time);

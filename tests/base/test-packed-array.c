@@ -196,6 +196,23 @@ test_random_changes (void)
 FNL_DEFINE_ASCENDING (compare_times, Element, time)
 
 static void
+assert_searches (const State *state, GRand *rand)
+{
+  for (guint i = 0; i < 500 && state->array.end > 0; i++)
+    {
+      gint64 near = g_rand_int_range (rand, 0, (int) state->array.end);
+      FnlTime time = get_expected (state, near)->time + g_rand_int_range (rand, -1, 2);
+      gint64 back = g_rand_int_range (rand, 0, 20), off = g_rand_int_range (rand, -12, 12);
+      guint64 from = MAX (near - back, 0), expected = from;
+
+      while (expected < state->array.end && get_expected (state, expected)->time < time)
+        expected++;
+      g_assert_cmpuint (fnl_paged_array_search_near (&state->array, from, near + off, time), ==,
+                        expected);
+    }
+}
+
+static void
 test_sort_is_stable (void)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (2);
@@ -216,6 +233,7 @@ test_sort_is_stable (void)
       first_moved = fnl_paged_array_sort (&state.array);
       g_array_sort (state.expected, compare_times);
       assert_state (&state);
+      assert_searches (&state, rand);
       assert_state (&copy);
       g_assert_cmpuint (first_moved, <=, copy.array.end);
       for (guint64 i = 0; i < first_moved; i++)

@@ -85,6 +85,19 @@ get_guess (const FnlPagedArray *markers, const Edge *edges, int n_edges, int col
                 markers->end - NEAR_MARKERS - 1);
 }
 
+/* Fetches the markers around @index, and what it takes to unpack the members that are drawn. */
+static inline void
+prefetch_markers (const FnlPagedArray *markers, guint64 index)
+{
+  const FnlPackedPage *page = fnl_page_get_packed (fnl_paged_array_get_page (markers, index));
+
+  fnl_paged_array_prefetch (markers, index - NEAR_MARKERS);
+  fnl_paged_array_prefetch (markers, index + NEAR_MARKERS);
+  for (FnlFenceMember member = FNL_FENCE_MEMBER_OPERATION;
+       page != NULL && member <= FNL_FENCE_MEMBER_FENCE; member++)
+    __builtin_prefetch (&page->columns[member].byte);
+}
+
 /* With many markers to a column, each probe of a search would miss the cache. So this guesses where
  * each column ends, and has that place fetched some columns before it is needed. */
 static void
@@ -109,8 +122,7 @@ add_dense_columns (Collector *collector,
 
       fnl_paged_array_prefetch_header (
           markers, get_guess (markers, edges, viewport->width, x + 2 * COLUMNS_AHEAD));
-      fnl_paged_array_prefetch (markers, ahead - NEAR_MARKERS);
-      fnl_paged_array_prefetch (markers, ahead + NEAR_MARKERS);
+      prefetch_markers (markers, ahead);
 
       next = fnl_paged_array_search_near (markers, first, edges[x].guess, edges[x].time);
       if (next > first)
