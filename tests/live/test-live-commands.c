@@ -219,7 +219,7 @@ test_failures (void)
 
   assert_run ("cli record -o run.fnl -- ./missing", 3, "Cannot start missing: ");
   assert_run ("cli record -o run.fnl --sample off -- sh -c 'exit 5'", 3,
-              "sh exited with status 5, and never used Vulkan");
+              "sh exited with status 5, and reported nothing through Vulkan");
   assert_run ("cli record -o run.fnl --sample off -- sh -c 'kill -9 $$'", 3,
               "sh was ended by signal 9");
   assert_run ("cli record -o run.fnl --sample off --attach $$", 3, "is not a game of yours");

@@ -345,7 +345,8 @@ test_without_opengl (void)
       "LD_PRELOAD=$LD_PRELOAD:$P/liboverlay.so record sh -c 'echo $LD_PRELOAD && $P/host'", path);
 
   g_assert_nonnull (strstr (run->out, "libfenceline-opengl.so"));
-  g_assert_nonnull (strstr (run->err, "sh exited with status 0, and never used Vulkan, OpenGL"));
+  g_assert_nonnull (
+      strstr (run->err, "sh exited with status 0, and reported nothing through Vulkan, OpenGL"));
 }
 
 static void

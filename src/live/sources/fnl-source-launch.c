@@ -91,7 +91,7 @@ set_silence_error (const LaunchSource *self, GError **error)
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_NO_DATA,
         /* Translators: %s is a sentence such as "game exited with status 1". */
-        _ ("%s, and never used Vulkan, OpenGL, Tracy or the trace library, so nothing was recorded"),
+        _ ("%s, and reported nothing through Vulkan, OpenGL, Tracy or the trace library, so nothing was recorded"),
         exit);
   else
     g_set_error (

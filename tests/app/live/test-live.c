@@ -226,7 +226,8 @@ test_launch (FnlWindow *window)
   fnl_ui_wait_until (says ("notice/message", "Arguments: "));
   fill ("arguments", "exit=4");
   fnl_ui_click ("start_button");
-  fnl_ui_wait_until (says ("notice/message", "game exited with status 4, and never used Vulkan"));
+  fnl_ui_wait_until (
+      says ("notice/message", "game exited with status 4, and reported nothing through Vulkan"));
 
   g_settings_reset (fnl_settings_get (), "sample-method");
   fnl_ui_press ("ctrl+shift+l");
