@@ -39,6 +39,17 @@ as_root() {
   fi
 }
 
+# Installs the packages that follow with the manager $1. Arch's database is not refreshed: that is only
+# safe with an upgrade of the whole system.
+install_with() {
+  case $1 in
+    apt) as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${@:2}" ;;
+    dnf) as_root dnf install --assumeyes --setopt=install_weak_deps=False "${@:2}" ;;
+    pacman) as_root pacman --sync --needed --noconfirm "${@:2}" ;;
+  esac
+}
+
 # Prints the rows of the named lists.
 read_package_rows() {
   local IFS='|'
@@ -113,11 +124,8 @@ install_packages() {
   done
   [ ${#wanted[@]} -gt 0 ] || return 0
 
-  # Arch's database is not refreshed: that is only safe with an upgrade of the whole system.
-  case $manager in
-    apt) as_root env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${wanted[@]}" ;;
-    dnf) as_root dnf install --assumeyes --setopt=install_weak_deps=False "${wanted[@]}" ;;
-    pacman) as_root pacman --sync --needed --noconfirm "${wanted[@]}" ;;
-  esac
+  if ! install_with "$manager" "${wanted[@]}"; then
+    [ ${#required[@]} -eq 0 ] || return 1
+    echo "Going on without these optional packages: ${wanted[*]}" >&2
+  fi
 }
