@@ -14,6 +14,10 @@
 /* A Bloom filter holds the timers of at most this many levels, so that it does not fill up. */
 #define BAND_DEPTH 16
 
+/* The search through filters takes longer with each band. So the levels from this depth on are one
+ * last band, whose batches have a single span, and whose timers are looked up in a table. */
+#define DEEP_DEPTH (4 * BAND_DEPTH)
+
 /* The state of one row. */
 typedef struct Level
 {
@@ -40,8 +44,9 @@ typedef struct Level
 struct _FnlSpanMeter
 {
   const FnlTimerId *canonical;
-  GPtrArray *levels; /* Level, by depth */
-  Level top;         /* has one span, which stands in as the parent of the outermost ones */
+  GPtrArray *levels;   /* Level, by depth */
+  GArray *deep_depths; /* guint16, by timer: where it last was the outermost in the last band */
+  Level top;           /* has one span, which stands in as the parent of the outermost ones */
 };
 
 FnlTimerId *
@@ -72,6 +77,7 @@ fnl_span_meter_new (const FnlTimerId *canonical)
 
   self->canonical = canonical;
   self->levels = g_ptr_array_new_with_free_func (g_free);
+  self->deep_depths = g_array_new (FALSE, TRUE, sizeof (guint16));
   self->top.spans[0] = (FnlSpan){ -FNL_TIME_LIMIT, FNL_TIME_LIMIT };
   self->top.ends[0] = FNL_TIME_LIMIT;
   end_batch (&self->top, 1);
@@ -83,6 +89,7 @@ void
 fnl_span_meter_free (FnlSpanMeter *self)
 {
   g_ptr_array_unref (self->levels);
+  g_array_unref (self->deep_depths);
   g_free (self);
 }
 
@@ -95,13 +102,19 @@ get_filter_bits (FnlTimerId timer)
   return G_GUINT64_CONSTANT (1) << (hash >> 58) | G_GUINT64_CONSTANT (1) << (hash >> 32 & 63);
 }
 
-/* Whether an ancestor of the span @index of @level has its timer, whose filter bits are @bits. */
-static gboolean
-is_recursive (const Level *level, guint index, guint64 bits)
+static inline gboolean
+is_band_start (guint depth)
 {
-  FnlTimerId timer = level->measures[index].timer;
+  return depth % BAND_DEPTH == 0 && depth <= DEEP_DEPTH;
+}
 
-  for (index = level->parents[index], level = level->above; level->above != NULL;)
+/* Whether the span @index of @level, or one of its ancestors, has @timer. */
+static gboolean
+path_has_timer (const Level *level, guint index, FnlTimerId timer)
+{
+  guint64 bits = get_filter_bits (timer);
+
+  while (level->above != NULL)
     if ((level->filters[index] & bits) != bits)
       {
         index = level->band_parents[index];
@@ -134,17 +147,18 @@ skip_ended (const Level *above, gsize index, FnlTime time)
          + ((ends[index + 2] < time) + (gsize) (ends[index + 3] < time)) + (ends[index + 4] < time);
 }
 
-/* Makes the next unpacked spans of @level its batch, as far as they are children of the batch
- * @above, and notes their parents. Returns FALSE if it took none, and skipped none. */
+/* Makes up to @max_length unpacked spans of @level its batch, as far as they are children of the
+ * batch @above, and notes their parents. Returns FALSE if it took none, and skipped none. */
 static gboolean
-take_children (Level *restrict level, Level *restrict above)
+take_children (Level *restrict level, Level *restrict above, gsize max_length)
 {
   gsize parent = above->parent;
   gsize first = level->end;
+  gsize end = MIN (first + max_length, level->n_unpacked);
   gsize i;
 
   level->first = first;
-  for (i = first; i < level->n_unpacked; i++)
+  for (i = first; i < end; i++)
     {
       const FnlSpan *span = &level->spans[i];
 
@@ -183,7 +197,7 @@ measure_batch (Level *restrict level,
                FnlRange range,
                const FnlTimerId *canonical)
 {
-  gboolean starts_band = depth % BAND_DEPTH == 0;
+  gboolean starts_band = is_band_start (depth);
   guint64 kept_bits = starts_band ? 0 : G_MAXUINT64;
 
   for (gsize i = level->first; i < level->end; i++)
@@ -199,8 +213,8 @@ measure_batch (Level *restrict level,
 
       level->filters[i] = filter | bits;
       level->measures[i] = (FnlMeasure){ length, length, { span->start }, timer, depth };
-      if (G_UNLIKELY ((filter & bits) == bits || depth >= BAND_DEPTH)
-          && is_recursive (level, i, bits))
+      if (G_UNLIKELY ((filter & bits) == bits || depth >= BAND_DEPTH) && depth < DEEP_DEPTH
+          && path_has_timer (above, level->parents[i], timer))
         level->measures[i].inclusive = FNL_RECURSIVE;
     }
 
@@ -210,6 +224,31 @@ measure_batch (Level *restrict level,
   for (gsize i = level->first; i < level->end && depth >= BAND_DEPTH; i++)
     level->band_parents[i] =
         starts_band ? level->parents[i] : above->band_parents[level->parents[i]];
+}
+
+/* Marks the single span in the batch of a @level of the last band, if it is recursive. */
+static void
+find_deep_recursion (FnlSpanMeter *self, Level *level)
+{
+  FnlMeasure *measure = &level->measures[level->first];
+  const Level *outer;
+  guint16 *depth;
+
+  if (measure->timer >= self->deep_depths->len)
+    g_array_set_size (self->deep_depths, measure->timer + 1);
+  depth = &g_array_index (self->deep_depths, guint16, measure->timer);
+
+  /* The table is never cleared, so an entry counts only if that ancestor still has the timer. */
+  outer = *depth >= DEEP_DEPTH && *depth < measure->depth ? self->levels->pdata[*depth] : NULL;
+  if (outer != NULL && outer->measures[outer->first].timer == measure->timer)
+    {
+      measure->inclusive = FNL_RECURSIVE;
+      return;
+    }
+
+  *depth = measure->depth;
+  if (path_has_timer (level->above_band, level->band_parents[level->first], measure->timer))
+    measure->inclusive = FNL_RECURSIVE;
 }
 
 /* The level at @depth, with spans unpacked for another batch unless the slice has no more. */
@@ -223,7 +262,7 @@ prepare_level (FnlSpanMeter *self, const FnlLaneSlice *slice, guint depth)
     {
       level = g_new0 (Level, 1);
       level->above = depth > 0 ? g_ptr_array_index (self->levels, depth - 1) : &self->top;
-      level->above_band = depth % BAND_DEPTH == 0 ? level->above : level->above->above_band;
+      level->above_band = is_band_start (depth) ? level->above : level->above->above_band;
       g_ptr_array_add (self->levels, level);
     }
 
@@ -295,9 +334,14 @@ fnl_span_meter_run (FnlSpanMeter *self,
     {
       Level *above = depth > 0 ? g_ptr_array_index (self->levels, depth - 1) : &self->top;
       Level *level = depth < n_rows ? prepare_level (self, slice, depth) : NULL;
+      gboolean is_deep = depth >= DEEP_DEPTH;
 
-      if (level != NULL && take_children (level, above))
-        measure_batch (level, above, depth++, slice->range, self->canonical);
+      if (level != NULL && take_children (level, above, is_deep ? 1 : FNL_METER_BATCH))
+        {
+          measure_batch (level, above, depth++, slice->range, self->canonical);
+          if (is_deep && level->first < level->end)
+            find_deep_recursion (self, level);
+        }
       else if (depth-- > 0)
         finish_batch (above, slice, func, data);
       else

@@ -255,6 +255,47 @@ test_random_ranges (void)
     }
 }
 
+/* The depth goes up and down through all the ways in which the meter finds recursion. There are
+ * enough timers that many deep spans are not recursive. */
+static void
+test_deep_recursion (void)
+{
+  const guint n_timers = 200;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (8);
+  g_autoptr (GPtrArray) lanes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  g_autoptr (FnlSession) session = NULL;
+  FnlBuilder *scene = fnl_builder_new ();
+  FnlTrackWriter *track = fnl_builder_add_track (scene, FNL_TRACK_THREAD, "Deep");
+  FnlTime time = 0;
+
+  for (guint i = 0; i < n_timers; i++)
+    fnl_builder_intern_timer (scene, FNL_TRACK_THREAD, (char[]){ 'A' + i / 20, 'A' + i % 20 }, 2);
+
+  for (guint step = 0; step < 20000; step++, time += pick_step (rand))
+    {
+      gboolean goes_deeper = g_rand_int_range (rand, 0, 10) < (step % 2000 < 1000 ? 6 : 4);
+
+      if (goes_deeper || fnl_track_writer_get_depth (track) == 0)
+        fnl_track_writer_begin (track, time, g_rand_int_range (rand, 0, n_timers), FNL_NO_ARGS);
+      else
+        fnl_track_writer_end (track, time);
+    }
+
+  fnl_builder_drop_before (scene, time / 20);
+  session = scene_finish (scene);
+  g_assert_cmpuint (session->tracks[0]->lanes[0].n_rows, >, 150);
+  g_ptr_array_add (lanes, list_spans (session, &session->tracks[0]->lanes[0]));
+
+  check_range (session, lanes, FNL_RANGE_ALL);
+  g_assert_true (fnl_session_summarize_with_sizes (session, SMALL_SIZES, NULL, NULL));
+  for (guint i = 0; i < N_RANGES; i++)
+    {
+      FnlTime start = g_rand_int_range (rand, 0, time);
+
+      check_range (session, lanes, (FnlRange){ start, start + time / 3 });
+    }
+}
+
 static FnlSession *
 restore (const char *path)
 {
@@ -377,6 +418,7 @@ void
 add_summary_tests (void)
 {
   g_test_add_func ("/timers/summaries/random-ranges", test_random_ranges);
+  g_test_add_func ("/timers/summaries/deep-recursion", test_deep_recursion);
   g_test_add_func ("/timers/summaries/cache", test_through_the_cache);
   g_test_add_func ("/timers/summaries/edges", test_range_reads_only_its_edges);
   g_test_add_func ("/timers/summaries/memory", test_memory);
