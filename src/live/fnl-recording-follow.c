@@ -94,7 +94,8 @@ candidate_free (gpointer data)
   g_free (self);
 }
 
-/* A process that has gone keeps its last readings. */
+/* A process that has gone keeps its last readings. One that had gone by the first look goes by its
+ * id. */
 static void
 look_at_process (Candidate *self)
 {
@@ -102,11 +103,13 @@ look_at_process (Candidate *self)
   struct timespec used;
   clockid_t clock;
 
-  if (self->name == NULL || *name != '\0')
+  if (*name != '\0')
     {
       g_free (self->name);
       self->name = g_steal_pointer (&name);
     }
+  else if (self->name == NULL)
+    self->name = g_strdup_printf (_ ("Process %u"), (guint) self->pid);
 
   if (clock_getcpuclockid (self->pid, &clock) == 0 && clock_gettime (clock, &used) == 0)
     {
@@ -184,7 +187,7 @@ limit_instruments (Follower *self)
 static void
 note_loser (Follower *self, const Candidate *loser)
 {
-  if (loser->stream.has_frames && *loser->name != '\0'
+  if (loser->stream.has_frames
       && !g_ptr_array_find_with_equal_func (self->drawing_names, loser->name, g_str_equal, NULL))
     g_ptr_array_add (self->drawing_names, g_strdup (loser->name));
 }

@@ -78,7 +78,7 @@ test_two_games_of_one_name (void)
 {
   assert_run (
       "cli record -o run.fnl --sample off -- sh -c '$GAME start frames=3; $GAME start frames=3'", 0,
-      "game was taken for the game. These processes drew frames too: game");
+      " was taken for the game. These processes drew frames too: ");
 }
 
 static void
