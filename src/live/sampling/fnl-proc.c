@@ -167,3 +167,21 @@ fnl_proc_reserve_descriptors (guint count)
 
   return MIN (count, limit.rlim_cur - MIN (limit.rlim_cur / 2, USUAL_DESCRIPTORS));
 }
+
+gboolean
+fnl_proc_has_descriptor (GPid pid, guint32 thread, const char *target)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%u/fd", pid, thread);
+  g_autoptr (GDir) descriptors = g_dir_open (path, 0, NULL);
+
+  for (const char *fd; descriptors != NULL && (fd = g_dir_read_name (descriptors)) != NULL;)
+    {
+      g_autofree char *link = g_build_filename (path, fd, NULL);
+      g_autofree char *found = g_file_read_link (link, NULL);
+
+      if (g_strcmp0 (found, target) == 0)
+        return TRUE;
+    }
+
+  return FALSE;
+}

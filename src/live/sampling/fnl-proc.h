@@ -24,6 +24,10 @@ typedef enum
 /* The ids (guint32) of the threads of @pid; empty if it has ended. */
 GArray *fnl_proc_list_threads (GPid pid);
 
+/* Whether @thread of @pid has a descriptor whose link in /proc is @target, such as "socket:[12]".
+ */
+gboolean fnl_proc_has_descriptor (GPid pid, guint32 thread, const char *target);
+
 /* Opens /proc/PID/task/THREAD/NAME for reading. Returns -1 if that fails. */
 int fnl_proc_open (GPid pid, guint32 thread, const char *name);
 

@@ -86,24 +86,6 @@ fnl_discover_games (void)
   return games;
 }
 
-static gboolean
-has_descriptor (GPid pid, guint32 thread, const char *wanted)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%u/fd", pid, thread);
-  g_autoptr (GDir) descriptors = g_dir_open (path, 0, NULL);
-
-  for (const char *fd; descriptors != NULL && (fd = g_dir_read_name (descriptors)) != NULL;)
-    {
-      g_autofree char *link = g_build_filename (path, fd, NULL);
-      g_autofree char *target = g_file_read_link (link, NULL);
-
-      if (g_strcmp0 (target, wanted) == 0)
-        return TRUE;
-    }
-
-  return FALSE;
-}
-
 /* Only the trace library's sender has the socket, as that thread has descriptors of its own. */
 gboolean
 fnl_game_is_process (const FnlGame *game, GPid pid)
@@ -119,7 +101,7 @@ fnl_game_is_process (const FnlGame *game, GPid pid)
   for (guint i = 0; i < threads->len; i++)
     if (fnl_proc_read_status (pid, g_array_index (threads, guint32, i), &status)
         && g_str_equal (status.name, SENDER_NAME)
-        && has_descriptor (pid, g_array_index (threads, guint32, i), socket))
+        && fnl_proc_has_descriptor (pid, g_array_index (threads, guint32, i), socket))
       return TRUE;
 
   return FALSE;

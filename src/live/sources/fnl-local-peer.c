@@ -4,6 +4,8 @@
 
 #include <time.h>
 
+#include "sampling/fnl-proc.h"
+
 /* How old the latest time in a live stream may be. */
 #define MAX_DELAY (2 * FNL_SECOND)
 
@@ -46,24 +48,6 @@ dup_socket_link (const char *table, guint16 local_port, guint16 remote_port)
   return NULL;
 }
 
-static gboolean
-has_descriptor (const char *pid, const char *link)
-{
-  g_autofree char *path = g_build_filename ("/proc", pid, "fd", NULL);
-  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
-
-  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
-    {
-      g_autofree char *entry = g_build_filename (path, name, NULL);
-      g_autofree char *target = g_file_read_link (entry, NULL);
-
-      if (g_strcmp0 (target, link) == 0)
-        return TRUE;
-    }
-
-  return FALSE;
-}
-
 GPid
 fnl_local_peer_find_process (GSocket *socket)
 {
@@ -87,8 +71,12 @@ fnl_local_peer_find_process (GSocket *socket)
 
   processes = g_dir_open ("/proc", 0, NULL);
   for (const char *name; processes != NULL && (name = g_dir_read_name (processes)) != NULL;)
-    if (g_ascii_isdigit (*name) && has_descriptor (name, link))
-      return g_ascii_strtoll (name, NULL, 10);
+    {
+      GPid pid = (GPid) g_ascii_strtoll (name, NULL, 10);
+
+      if (pid > 0 && fnl_proc_has_descriptor (pid, pid, link))
+        return pid;
+    }
 
   return 0;
 }
