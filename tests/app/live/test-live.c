@@ -248,15 +248,27 @@ test_launch (FnlWindow *window)
   fnl_ui_wait_until (window == NULL);
 }
 
+static gboolean
+shows_bookmark (FnlWindow *window, const char *name)
+{
+  const FnlSession *session = get_session (window);
+  g_autofree char *dump =
+      session != NULL ? fnl_test_dump_timeless (session, FNL_DUMP_MARKERS) : NULL;
+
+  return dump != NULL && strstr (dump, name) != NULL;
+}
+
 /* The helper works harder than the game, so it would be taken if the game had not been named. */
 static void
 test_launch_follow (FnlWindow *window)
 {
   g_autofree char *folder = fnl_test_dup_scratch_path (".");
+  g_autofree char *gate = fnl_test_dup_scratch_path ("gate");
   g_autofree char *game = g_shell_quote (fnl_test_game_get_path ());
   g_autofree char *arguments = g_strconcat (
       "-c 'ln -s \"$0\" Game; ln -s \"$0\" Helper; (i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); "
-      "done; exec ./Helper start bookmark=Helper frames=5); ./Game start bookmark=Game frames=5' ",
+      "done; exec ./Helper start bookmark=Helper frames=5); "
+      "while [ -e gate ]; do sleep 0.02; done | ./Game start bookmark=Game frames=5 wait' ",
       game, NULL);
 
   g_settings_set_enum (fnl_settings_get (), "sample-method", FNL_SAMPLING_OFF);
@@ -265,7 +277,12 @@ test_launch_follow (FnlWindow *window)
   fill ("arguments", arguments);
   fill ("folder", folder);
   fill ("follow", "Game");
+  g_assert_true (g_file_set_contents (gate, "", 0, NULL));
   fnl_ui_click ("start_button");
+
+  /* A process's name can only be read while it runs, so the game stays until it has been seen. */
+  fnl_ui_wait_until (shows_bookmark (window, "Game"));
+  g_assert_no_errno (unlink (gate));
 
   fnl_ui_find ("live_bar/Ended, not saved");
   fnl_test_assert_dump_is (get_session (window), FNL_DUMP_MARKERS, "bookmark T Game\n");
