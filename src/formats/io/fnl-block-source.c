@@ -10,14 +10,11 @@
 #include "fnl-inflater.h"
 #include "fnl-race-notes.h"
 
+/* Together the blocks fit the processor's cache, so the parser finds there what was read. */
 #define N_BLOCKS 3
+#define BLOCK_SIZE (1 << 20)
 
 #define COMPRESSED_READ_SIZE (256 << 10)
-
-/* Blocks grow with what has been read, so that they stay a small part of a load's memory. */
-#define MIN_BLOCK_SIZE (1 << 20)
-#define MAX_BLOCK_SIZE (4 << 20)
-#define INPUT_PER_BLOCK_BYTE 32
 
 /* How long the reading thread or the consumer blocks before it checks for cancellation, or hands on
  * a block that is not full. */
@@ -38,7 +35,6 @@ struct _FnlBlockSource
   /* Only the reading thread may touch these fields until it has handed on the last block. */
   FnlInputBlock *filling;
   guint64 n_read;
-  guint64 n_handed_on; /* bytes, once decompressed */
   GError *error;
 };
 
@@ -62,18 +58,11 @@ check_running (FnlBlockSource *self, GError **error)
   return FALSE;
 }
 
-static gsize
-get_block_size (const FnlBlockSource *self)
-{
-  return CLAMP (self->n_handed_on / INPUT_PER_BLOCK_BYTE, MIN_BLOCK_SIZE, MAX_BLOCK_SIZE);
-}
-
 static void
 hand_on (FnlBlockSource *self, gboolean is_last)
 {
   FnlInputBlock *block = self->filling;
 
-  self->n_handed_on += block->size;
   block->is_last = is_last;
   block->fraction = self->file_size > 0 ? MIN ((double) self->n_read / self->file_size, 1) : -1;
   fnl_note_sent (self);
@@ -112,7 +101,7 @@ take_inflated (const guint8 *data, gsize size, gpointer user_data, GError **erro
 {
   FnlBlockSource *self = user_data;
 
-  if (size > get_block_size (self) - self->filling->size)
+  if (size > BLOCK_SIZE - self->filling->size)
     hand_on (self, FALSE);
 
   memcpy (self->filling->data + self->filling->size, data, size);
@@ -162,8 +151,8 @@ read_plain (FnlBlockSource *self)
 {
   gssize size;
 
-  while ((size = fill (self, get_block_size (self))) != 0 && self->error == NULL)
-    if (self->filling->size == get_block_size (self) || size < 0)
+  while ((size = fill (self, BLOCK_SIZE)) != 0 && self->error == NULL)
+    if (self->filling->size == BLOCK_SIZE || size < 0)
       hand_on (self, FALSE);
 }
 
@@ -219,7 +208,7 @@ fnl_block_source_new (const char *path, GError **error)
 
   for (guint i = 0; i < N_BLOCKS; i++)
     {
-      self->blocks[i].data = g_malloc (MAX_BLOCK_SIZE);
+      self->blocks[i].data = g_malloc (BLOCK_SIZE);
       g_async_queue_push (self->empty_blocks, &self->blocks[i]);
     }
 
