@@ -33,14 +33,14 @@ typedef struct
   FnlTime least; /* the time of the narrowest callee that can be seen */
 } Group;
 
-static GArray *
+/* There is room for every stack of the session, but only the pages that are used take memory. */
+static Branch *
 list_branches (const FnlSamples *samples, const FnlStackTotals *totals)
 {
-  GArray *list = g_array_new (FALSE, TRUE, sizeof (Branch));
+  Branch *branches = g_new0 (Branch, samples->stacks.end + 1);
   g_autofree guint32 *indices = g_new0 (guint32, samples->stacks.end + 1); /* by stack */
-  Branch *branches;
+  guint32 n_branches = 1;
 
-  g_array_set_size (list, 1);
   FNL_FOR_TOTALS (total, totals)
     {
       FnlFunctionId new_functions[FNL_MAX_DEPTH];
@@ -55,19 +55,17 @@ list_branches (const FnlSamples *samples, const FnlStackTotals *totals)
           new_stacks[n_new++] = at;
         }
 
-      for (index = at != FNL_ID_NONE ? indices[at] : 0; n_new-- > 0; index = list->len - 1)
+      for (index = at != FNL_ID_NONE ? indices[at] : 0; n_new-- > 0; index = n_branches++)
         {
-          indices[new_stacks[n_new]] = list->len;
-          g_array_append_vals (list, &(Branch){ .function = new_functions[n_new], .caller = index },
-                               1);
+          indices[new_stacks[n_new]] = n_branches;
+          branches[n_branches] = (Branch){ .function = new_functions[n_new], .caller = index };
         }
 
-      g_array_index (list, Branch, index).self_time = total->time;
-      g_array_index (list, Branch, index).self_count = MIN (total->count, G_MAXUINT32);
+      branches[index].self_time = total->time;
+      branches[index].self_count = MIN (total->count, G_MAXUINT32);
     }
 
-  branches = (Branch *) list->data;
-  for (guint32 i = list->len - 1; i > 0; i--)
+  for (guint32 i = n_branches - 1; i > 0; i--)
     {
       Branch *branch = &branches[i], *caller = &branches[branch->caller];
 
@@ -79,7 +77,7 @@ list_branches (const FnlSamples *samples, const FnlStackTotals *totals)
       caller->first_callee = i;
     }
 
-  return list;
+  return branches;
 }
 
 /* Fills @callees with a group for each function that the branches of @group call. @places has a
@@ -126,11 +124,11 @@ fnl_context_tree_add_totals (FnlContextTree *tree,
                              const FnlStackTotals *totals,
                              const FnlMergeOptions *options)
 {
-  g_autoptr (GArray) list = list_branches (samples, totals);
+  g_autofree Branch *branches = list_branches (samples, totals);
   g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (Group));
   g_autoptr (GArray) callees = g_array_new (FALSE, TRUE, sizeof (Group));
   g_autofree guint32 *places = g_new0 (guint32, samples->locations.end + 1);
-  Branch *branches = (Branch *) list->data;
+
   guint focus_length = options->focus != NULL ? options->focus->len : 0;
   gboolean is_pruned = FALSE;
 

@@ -18,12 +18,23 @@ typedef struct
 {
   GArray *entries; /* FnlStackTotal; or NULL */
   FnlIdMap indices;
+
+  /* Takes the place of `indices` for a query, which may meet a million stacks: by stack, 1 + its
+   * index in `entries`, or 0. Only the pages that are used take memory. */
+  guint32 *places;
 } FnlStackTotals;
 
 void fnl_stack_totals_clear (FnlStackTotals *self);
 
+static inline guint
+fnl_stack_totals_get_length (const FnlStackTotals *self)
+{
+  return self->entries != NULL ? self->entries->len : 0;
+}
+
 #define FNL_FOR_TOTALS(total, totals)                                                              \
-  for (guint total##_index = 0; total##_index < (totals)->indices.length; total##_index++)         \
+  for (guint total##_index = 0; total##_index < fnl_stack_totals_get_length (totals);              \
+       total##_index++)                                                                            \
     for (const FnlStackTotal *total =                                                              \
              &g_array_index ((totals)->entries, FnlStackTotal, total##_index);                     \
          total != NULL; total = NULL)

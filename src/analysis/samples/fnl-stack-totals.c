@@ -11,12 +11,25 @@ fnl_stack_totals_clear (FnlStackTotals *self)
 {
   g_clear_pointer (&self->entries, g_array_unref);
   fnl_id_map_clear (&self->indices);
+  g_clear_pointer (&self->places, g_free);
+}
+
+static FnlStackTotal *
+ensure_total (FnlStackTotals *self, FnlStackId stack)
+{
+  if (self->places == NULL)
+    return fnl_id_map_ensure_record (&self->indices, stack, self->entries);
+
+  if (self->places[stack] == 0)
+    self->places[stack] = g_array_set_size (self->entries, self->entries->len + 1)->len;
+
+  return &g_array_index (self->entries, FnlStackTotal, self->places[stack] - 1);
 }
 
 static void
 add (FnlStackTotals *self, FnlStackId stack, FnlTime time)
 {
-  FnlStackTotal *total = fnl_id_map_ensure_record (&self->indices, stack, self->entries);
+  FnlStackTotal *total = ensure_total (self, stack);
 
   total->stack = stack;
   total->time = fnl_length_add (total->time, time);
@@ -92,6 +105,9 @@ fnl_stack_totals_add_query (FnlStackTotals *self,
                             GError **error)
 {
   guint n_tracks = query->tracks != NULL ? query->tracks->len : session->n_tracks;
+
+  if (self->entries == NULL && self->places == NULL)
+    self->places = g_new0 (guint32, session->samples.stacks.end);
 
   if (samples->n_within > 0)
     return add_instances (self, session, query, samples, cancellable, error);
