@@ -163,8 +163,8 @@ test_after_probe (FnlTestPerf perf)
 static void
 test_trace_library (FnlTestPerf perf)
 {
-  g_autofree char *arguments =
-      g_strdup_printf ("-- '%s' start frames=50", fnl_test_game_get_path ());
+  g_autofree char *arguments = g_strdup_printf ("-- '%s' start frames=50 frame=100000 frame=100000",
+                                                fnl_test_game_get_path ());
   g_autoptr (FnlSession) session = record_session (perf, arguments);
 
   g_assert_cmpuint (session->frames[FNL_FRAME_GAME].end, >=, 49);
