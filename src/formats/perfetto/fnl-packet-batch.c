@@ -7,8 +7,9 @@
 #define PACKET_TAG FNL_BYTES (1)
 #define MIN_PACKET_SIZE 2
 
-/* The packets in a batch: enough work to be worth waking a thread for. */
-#define MAX_LENGTH 32768
+/* The packets in a batch: enough work to be worth waking a thread for, and few enough that a block
+ * of the input has several batches, since its first and its last step use only one thread. */
+#define MAX_LENGTH 4096
 
 inline FnlFraming
 fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
