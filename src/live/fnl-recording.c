@@ -1,4 +1,4 @@
-/* The side of a recording that its owner calls. fnl-recording-thread.c does the receiving. */
+/* The side of a recording that its owner calls. fnl-stream.c does the receiving. */
 
 #include "config.h"
 

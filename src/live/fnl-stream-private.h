@@ -5,6 +5,10 @@
 #include "fnl-recording-private.h"
 
 #define FNL_STREAM_READ_SIZE (1 << 20)
+#define FNL_PUBLISH_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
+
+/* How long to wait for a program to connect before doing other work. */
+#define FNL_PEER_INTERVAL (FNL_PUBLISH_INTERVAL / 4)
 
 typedef struct
 {
@@ -65,6 +69,11 @@ void fnl_stream_check_duration (FnlStream *self, gint64 now);
 /* Publishes the complete session. @has_ended says that the game left, not Fenceline. Returns
  * FNL_ATTEMPT_NONE if this was the stream that the recording is for. */
 FnlAttempt fnl_stream_finish (FnlStream *self, gboolean has_ended, GError **error);
+
+/* Whether the program of @source is recorded even while it has no connection. */
+gboolean fnl_source_can_record_silence (const FnlSource *source);
+
+FnlPeerState fnl_recording_await_peer (FnlRecording *recording, gint64 timeout);
 
 /* Records one stream on its own. Returns what fnl_stream_finish() does. */
 FnlAttempt fnl_stream_record (FnlRecording *recording, GSocket *socket, GError **error);

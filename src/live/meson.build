@@ -7,6 +7,7 @@ live_sources = files(
   'fnl-recording-thread.c',
   'fnl-recording.c',
   'fnl-spool.c',
+  'fnl-stream.c',
   'protocols/fnl-protocol-fenceline.c',
   'protocols/fnl-protocol-unreal.c',
   'protocols/fnl-protocol.c',
