@@ -93,19 +93,12 @@ count_samples (Way way, Results *results)
     }
 }
 
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 static void
 report_slowdown (const char *what, Results *ours, Results *perf)
 {
-  qsort (ours->slowdowns, N_ROUNDS, sizeof (double), compare_doubles);
-  qsort (perf->slowdowns, N_ROUNDS, sizeof (double), compare_doubles);
-  fnl_bench_report_ratio (what, ours->slowdowns[N_ROUNDS / 2], perf->slowdowns[N_ROUNDS / 2],
-                          "times", 1);
+  /* Finding a spread sorts the values, which the quartiles need. */
+  fnl_bench_report_ratio (what, fnl_bench_find_spread (ours->slowdowns, N_ROUNDS).median,
+                          fnl_bench_find_spread (perf->slowdowns, N_ROUNDS).median, "times", 1);
   g_print ("#   quartiles %.3f to %.3f; under perf %.3f to %.3f\n", ours->slowdowns[N_ROUNDS / 4],
            ours->slowdowns[N_ROUNDS * 3 / 4], perf->slowdowns[N_ROUNDS / 4],
            perf->slowdowns[N_ROUNDS * 3 / 4]);
