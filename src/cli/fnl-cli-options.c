@@ -124,6 +124,8 @@ split_arguments (const FnlCommand *command, char **argv, Arguments *arguments, G
       .description = N_ ("Neither read nor write the index of a big trace"),
     };
 
+  if (command->add_options != NULL)
+    command->add_options (context);
   if (command->options != NULL)
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
 

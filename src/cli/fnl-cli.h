@@ -65,7 +65,8 @@ typedef struct
   const char *summary;  /* for the help; marked with N_() */
   int n_operands;
   FnlCliFlags flags;
-  const GOptionEntry *options; /* the command's own options, or NULL */
+  const GOptionEntry *options;                   /* the command's own options, or NULL */
+  void (*add_options) (GOptionContext *context); /* adds those that come from a table; or NULL */
   gboolean (*run) (FnlCli *cli, GError **error);
 } FnlCommand;
 

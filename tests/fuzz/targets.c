@@ -9,6 +9,7 @@
 #include "fnl-intake.h"
 #include "fnl-test-scene.h"
 #include "fnl-test-session.h"
+#include "protocols/tracy/fnl-protocol-tracy.h"
 #include "tracy/stream/fnl-tracy-items.h"
 
 /* Using a session costs far more than reading it. */

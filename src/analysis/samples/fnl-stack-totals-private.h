@@ -26,15 +26,9 @@ typedef struct
 
 void fnl_stack_totals_clear (FnlStackTotals *self);
 
-static inline guint
-fnl_stack_totals_get_length (const FnlStackTotals *self)
-{
-  return self->entries != NULL ? self->entries->len : 0;
-}
-
 #define FNL_FOR_TOTALS(total, totals)                                                              \
-  for (guint total##_index = 0; total##_index < fnl_stack_totals_get_length (totals);              \
-       total##_index++)                                                                            \
+  for (guint total##_index = 0;                                                                    \
+       (totals)->entries != NULL && total##_index < (totals)->entries->len; total##_index++)       \
     for (const FnlStackTotal *total =                                                              \
              &g_array_index ((totals)->entries, FnlStackTotal, total##_index);                     \
          total != NULL; total = NULL)

@@ -1,5 +1,5 @@
-/* The dialog that attaches to a game: on this computer, over TCP, instrumented for Tracy, or made
- * with Unreal Engine. */
+/* The dialog that attaches to a game: on this computer, on the network, or made with Unreal
+ * Engine. */
 
 #include "config.h"
 
@@ -8,7 +8,6 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-sampling-group.h"
-#include "protocols/tracy/fnl-source-tracy.h"
 #include "widgets/fnl-notice.h"
 
 #define REFRESH_MILLISECONDS 500
@@ -19,15 +18,15 @@ struct _FnlAttachDialog
 
   GPtrArray *listed; /* FnlGame, one for each row */
   guint refresh_id;
-  FnlTracyDiscovery *tracy; /* NULL if its UDP port cannot be bound */
+  FnlAnnouncements *announcements;
 
   FnlNotice *notice;
   GtkListBox *games;
   GtkLabel *no_games;
   GtkEditable *process;
   FnlSamplingGroup *sampling;
-  GtkWidget *tracy_group;
-  GtkListBox *tracy_games;
+  GtkWidget *announced_group;
+  GtkListBox *announced_games;
   GtkEditable *address;
   GtkEditable *token;
   GtkEditable *unreal_address;
@@ -71,34 +70,34 @@ remove_rows (GtkListBox *list)
     gtk_list_box_remove (list, GTK_WIDGET (row));
 }
 
-/* Tracy's games have a list of their own, and some may run on this computer. */
+/* Games that announce themselves have a list of their own, and some may run on this computer. */
 static void
-explain_empty_list (FnlAttachDialog *self, gboolean has_tracy_games)
+explain_empty_list (FnlAttachDialog *self, gboolean has_announced_games)
 {
   gtk_label_set_text (
       self->no_games,
-      has_tracy_games
-          ? _ ("Only the Tracy games below were found.")
+      has_announced_games
+          ? _ ("Only the games below were found.")
           : _ (
               "No game is running. One shows here if it uses the trace library or Tracy, or is a Vulkan game started with FENCELINE=1."));
 }
 
-/* No row gets the focus here, since a stray Enter would use up the game's one connection. */
+/* No row gets the focus here, since a stray Enter could use up a game's one connection. */
 static void
-list_tracy_games (FnlAttachDialog *self)
+list_announced_games (FnlAttachDialog *self)
 {
-  const GPtrArray *games = fnl_tracy_discovery_get_games (self->tracy);
+  const GPtrArray *games = fnl_announcements_get_games (self->announcements);
 
-  remove_rows (self->tracy_games);
+  remove_rows (self->announced_games);
   for (guint i = 0; i < games->len; i++)
     {
-      const FnlTracyGame *game = games->pdata[i];
-      g_autofree char *subtitle = fnl_tracy_game_dup_description (game);
+      const FnlAnnouncedGame *game = games->pdata[i];
+      g_autofree char *subtitle = fnl_announced_game_dup_description (game);
 
-      gtk_list_box_append (self->tracy_games, create_row (game->name, subtitle));
+      gtk_list_box_append (self->announced_games, create_row (game->said.name, subtitle));
     }
 
-  gtk_widget_set_visible (self->tracy_group, games->len > 0);
+  gtk_widget_set_visible (self->announced_group, games->len > 0);
   explain_empty_list (self, games->len > 0);
 }
 
@@ -108,8 +107,8 @@ refresh (gpointer data)
   FnlAttachDialog *self = data;
   g_autoptr (GPtrArray) games = fnl_discover_games ();
 
-  if (self->tracy != NULL && fnl_tracy_discovery_update (self->tracy, g_get_monotonic_time ()))
-    list_tracy_games (self);
+  if (fnl_announcements_update (self->announcements, g_get_monotonic_time ()))
+    list_announced_games (self);
 
   if (is_same_list (self->listed, games))
     return G_SOURCE_CONTINUE;
@@ -181,12 +180,12 @@ on_attach_process (FnlAttachDialog *self)
 }
 
 static void
-on_tracy_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
+on_announced_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
 {
-  const GPtrArray *games = fnl_tracy_discovery_get_games (self->tracy);
+  const GPtrArray *games = fnl_announcements_get_games (self->announcements);
   g_autoptr (GError) error = NULL;
   FnlSource *source =
-      fnl_source_new_for_tracy_game (games->pdata[gtk_list_box_row_get_index (row)], &error);
+      fnl_source_new_for_announced_game (games->pdata[gtk_list_box_row_get_index (row)], &error);
 
   attach (self, source, error);
 }
@@ -232,7 +231,7 @@ fnl_attach_dialog_dispose (GObject *object)
   FnlAttachDialog *self = FNL_ATTACH_DIALOG (object);
 
   g_clear_handle_id (&self->refresh_id, g_source_remove);
-  g_clear_pointer (&self->tracy, fnl_tracy_discovery_free);
+  g_clear_pointer (&self->announcements, fnl_announcements_free);
   g_clear_pointer (&self->listed, g_ptr_array_unref);
 
   G_OBJECT_CLASS (fnl_attach_dialog_parent_class)->dispose (object);
@@ -251,15 +250,15 @@ fnl_attach_dialog_class_init (FnlAttachDialogClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, no_games);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, process);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, sampling);
-  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, tracy_group);
-  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, tracy_games);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, announced_group);
+  gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, announced_games);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, address);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, token);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_address);
   gtk_widget_class_bind_template_child (widget_class, FnlAttachDialog, unreal_control);
   gtk_widget_class_bind_template_callback (widget_class, on_game_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_attach_process);
-  gtk_widget_class_bind_template_callback (widget_class, on_tracy_game_activated);
+  gtk_widget_class_bind_template_callback (widget_class, on_announced_game_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_connect);
   gtk_widget_class_bind_template_callback (widget_class, on_listen);
   gtk_widget_class_bind_template_callback (widget_class, on_launch);
@@ -271,7 +270,7 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
   const char *group = g_getenv ("FENCELINE_NAMESPACE");
 
   /* A namespace is to hide other games, and broadcasts would list them all. */
-  self->tracy = fnl_tracy_discovery_new (group != NULL && *group != '\0', NULL);
+  self->announcements = fnl_announcements_new (group != NULL && *group != '\0');
 
   gtk_widget_init_template (GTK_WIDGET (self));
   fnl_dialog_recall (self->process, "attach-process");
@@ -284,10 +283,10 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
   self->refresh_id = g_timeout_add (REFRESH_MILLISECONDS, refresh, self);
 }
 
-guint16
-fnl_attach_dialog_get_tracy_port (FnlAttachDialog *self)
+const FnlAnnouncements *
+fnl_attach_dialog_get_announcements (FnlAttachDialog *self)
 {
-  g_return_val_if_fail (FNL_IS_ATTACH_DIALOG (self), 0);
+  g_return_val_if_fail (FNL_IS_ATTACH_DIALOG (self), NULL);
 
-  return self->tracy != NULL ? fnl_tracy_discovery_get_port (self->tracy) : 0;
+  return self->announcements;
 }

@@ -19,8 +19,7 @@ struct _FnlDialogClass
 G_DECLARE_FINAL_TYPE (FnlAttachDialog, fnl_attach_dialog, FNL, ATTACH_DIALOG, FnlDialog)
 G_DECLARE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL, LAUNCH_DIALOG, FnlDialog)
 
-/* The UDP port on which the dialog listens for Tracy's broadcasts, or 0. */
-guint16 fnl_attach_dialog_get_tracy_port (FnlAttachDialog *self);
+const FnlAnnouncements *fnl_attach_dialog_get_announcements (FnlAttachDialog *self);
 
 FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
 

@@ -39,13 +39,16 @@ static struct
 static gboolean
 choose_protocol (const char *option, const char *address, gpointer data, GError **error)
 {
-  given.protocol = fnl_protocols_find_by_option (option);
+  FNL_FOR_PROTOCOLS (protocol)
+    if (protocol->tcp != NULL && g_str_equal (option + strlen ("--"), protocol->tcp->option))
+      given.protocol = protocol;
+
   g_free (given.address);
   given.address = g_strdup (address);
   return TRUE;
 }
 
-static const GOptionEntry options[] = {
+static const GOptionEntry source_options[] = {
   { "attach", 0, 0, G_OPTION_ARG_FILENAME, &given.attach, N_ ("Record a program that is running"),
     N_ ("PID|HOST:PORT") },
   { "token", 0, 0, G_OPTION_ARG_FILENAME, &given.token,
@@ -54,9 +57,28 @@ static const GOptionEntry options[] = {
     N_ ("Wait for an Unreal game; its usual port is 1981"), N_ ("[ADDRESS:]PORT") },
   { "ask-unreal", 0, 0, G_OPTION_ARG_FILENAME, &given.ask_unreal,
     N_ ("Ask an Unreal game to connect, through its control port"), N_ ("HOST[:PORT]") },
-  { "attach-tracy", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, choose_protocol,
-    N_ ("Record a game that is instrumented for Tracy; its usual port is 8086"),
-    N_ ("HOST[:PORT]") },
+  G_OPTION_ENTRY_NULL,
+};
+
+static void
+add_source_options (GOptionContext *context)
+{
+  g_option_context_add_main_entries (context, source_options, GETTEXT_PACKAGE);
+
+  FNL_FOR_PROTOCOLS (protocol)
+    if (protocol->tcp != NULL)
+      {
+        const GOptionEntry entries[] = {
+          { protocol->tcp->option, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+            choose_protocol, protocol->tcp->description, N_ ("HOST[:PORT]") },
+          G_OPTION_ENTRY_NULL,
+        };
+
+        g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
+      }
+}
+
+static const GOptionEntry options[] = {
   { "duration", 0, 0, G_OPTION_ARG_FILENAME, &given.duration,
     N_ ("Stop after this long, and end a program that was started"), N_ ("TIME") },
   { "start-timeout", 0, 0, G_OPTION_ARG_FILENAME, &given.start_timeout,
@@ -104,6 +126,20 @@ parse_length (const char *option, const char *text, FnlTime *time, GError **erro
 }
 
 static gboolean
+fail_without_one_source (GError **error)
+{
+  g_autoptr (GString) names = g_string_new ("--attach");
+
+  FNL_FOR_PROTOCOLS (protocol)
+    if (protocol->tcp != NULL)
+      g_string_append_printf (names, ", --%s", protocol->tcp->option);
+
+  /* Translators: %s is a list of options. */
+  return fnl_cli_fail_usage (error, _ ("Give one of %s, --listen-unreal and -- PROGRAM"),
+                             names->str);
+}
+
+static gboolean
 parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
 {
   FnlFlightSettings *flight = &parsed->flight;
@@ -121,8 +157,7 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
   };
 
   if ((given.attach != NULL) + (given.protocol != NULL) + listens + (cli->operands[0] != NULL) != 1)
-    return fnl_cli_fail_usage (
-        error, _ ("Give one of --attach, --attach-tracy, --listen-unreal and -- PROGRAM"));
+    return fail_without_one_source (error);
   if (given.follow != NULL && cli->operands[0] == NULL)
     return fnl_cli_fail_usage (error, _ ("--follow needs -- PROGRAM"));
   if (given.keep_megabytes < 0)
@@ -178,7 +213,7 @@ open_running_source (gboolean is_sampled, GError **error)
   guint64 pid;
 
   if (given.protocol != NULL)
-    return given.protocol->attach (given.address, error);
+    return fnl_source_new_for_protocol (given.protocol, given.address, error);
   if (given.attach == NULL)
     return fnl_source_new_for_unreal (
         given.listen_unreal != NULL ? given.listen_unreal : G_STRINGIFY (FNL_UNREAL_TRACE_PORT),
@@ -337,8 +372,8 @@ suggest_other_option (const GError *failure, GError **error)
     g_set_error (
         error, FNL_ERROR, FNL_ERROR_UNKNOWN_FORMAT,
         /* Translators: the first %s is an address, and the second an option. */
-        _ ("The game at %s does not use the trace library. Record it with %s in place of --attach"),
-        given.attach, protocol->attach_option);
+        _ ("The game at %s does not use the trace library. Record it with --%s in place of --attach"),
+        given.attach, protocol->tcp->option);
   return protocol != NULL;
 }
 
@@ -472,5 +507,6 @@ const FnlCommand fnl_record_command = {
   .n_operands = FNL_ANY_OPERANDS,
   .flags = FNL_CLI_OUTPUT,
   .options = options,
+  .add_options = add_source_options,
   .run = run,
 };

@@ -4,22 +4,22 @@
 
 #include <glib/gi18n-lib.h>
 
-static const FnlProtocol *const protocols[] = {
-  &fnl_fenceline_protocol,
-  &fnl_tracy_protocol,
-  &fnl_unreal_protocol,
-};
+/* The protocols that no other code knows by name. Where the user gives only a game's address, they
+ * are tried in this order. */
+#define FOR_EACH_PROTOCOL(DO) DO (fnl_tracy_protocol)
 
-const FnlProtocol *
-fnl_protocols_find_by_option (const char *option)
+#define DECLARE(protocol) extern const FnlProtocol protocol;
+#define LIST(protocol) &(protocol),
+
+FOR_EACH_PROTOCOL (DECLARE)
+
+const FnlProtocol *const *
+fnl_protocols_get_all (void)
 {
-  g_return_val_if_fail (option != NULL, NULL);
+  static const FnlProtocol *const protocols[] = { &fnl_fenceline_protocol, &fnl_unreal_protocol,
+                                                  FOR_EACH_PROTOCOL (LIST) NULL };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (protocols); i++)
-    if (g_strcmp0 (protocols[i]->attach_option, option) == 0)
-      return protocols[i];
-
-  return NULL;
+  return protocols;
 }
 
 const FnlProtocol *
@@ -27,9 +27,9 @@ fnl_protocols_find_listener (const char *address)
 {
   g_return_val_if_fail (address != NULL, NULL);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (protocols); i++)
-    if (protocols[i]->listens_at != NULL && protocols[i]->listens_at (address))
-      return protocols[i];
+  FNL_FOR_PROTOCOLS (protocol)
+    if (protocol->tcp != NULL && protocol->tcp->listens_at (address))
+      return protocol;
 
   return NULL;
 }
@@ -52,9 +52,9 @@ fnl_protocol_matches_path (const FnlProtocol *self, const char *path)
 const char *
 fnl_protocols_get_not_whole_error (const char *path)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS (protocols); i++)
-    if (protocols[i]->spool_policy == FNL_SPOOL_WHOLE_STREAM && has_extension (path, protocols[i]))
-      return _ (protocols[i]->not_whole_error);
+  FNL_FOR_PROTOCOLS (protocol)
+    if (protocol->spool_policy == FNL_SPOOL_WHOLE_STREAM && has_extension (path, protocol))
+      return _ (protocol->not_whole_error);
 
   return NULL;
 }

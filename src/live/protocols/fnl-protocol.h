@@ -5,6 +5,7 @@
 
 #include <fenceline/trace.h>
 
+#include "fnl-protocol-access.h"
 #include "fnl-reader.h"
 #include "fnl/fnl-prologue.h"
 
@@ -38,7 +39,7 @@ typedef struct
 } FnlConnection;
 
 /* All functions but accept() may be NULL. */
-typedef struct
+struct _FnlProtocol
 {
   const FnlFormat *format; /* reads the accepted bytes */
   FnlSpoolPolicy spool_policy;
@@ -47,7 +48,8 @@ typedef struct
 
   gboolean hosts_layer; /* the Vulkan layer's stream may come beside it, through an instrument */
 
-  /* Sets the connection up, and writes the first replies. @token may be NULL. */
+  /* Sets the connection up, and writes the first replies. @token may be NULL. After the handshake
+   * of an FnlTcpAccess, it is the version that was agreed on. */
   void (*hello) (FnlConnection *connection, const char *token);
 
   /* Takes received bytes, cut anywhere, and appends what is for the reader to `accepted`. Returns
@@ -72,22 +74,21 @@ typedef struct
    * missing, or FNL_TIME_LIMIT. */
   FnlTime (*get_whole_until) (FnlConnection *connection);
 
-  /* For a protocol whose games listen on TCP: the option of `record` that takes a game's address,
-   * and the source for that address, which may lack the port. */
-  const char *attach_option;
-  struct _FnlSource *(*attach) (const char *address, GError **error);
-
-  /* Whether such a game listens at "HOST:PORT". It may block for seconds, and must leave the game
-   * as it was. */
-  gboolean (*listens_at) (const char *address);
-} FnlProtocol;
+  /* Each of these may be NULL too. */
+  const FnlTcpAccess *tcp;
+  const FnlBroadcastAccess *broadcasts;
+  FnlLaunchProbeNewFunc new_launch_probe;
+};
 
 extern const FnlProtocol fnl_fenceline_protocol;
-extern const FnlProtocol fnl_tracy_protocol;
 extern const FnlProtocol fnl_unreal_protocol;
 
-/* The protocol that has @option as its `attach_option`; or NULL. */
-const FnlProtocol *fnl_protocols_find_by_option (const char *option);
+/* Every protocol, followed by NULL. */
+const FnlProtocol *const *fnl_protocols_get_all (void);
+
+#define FNL_FOR_PROTOCOLS(protocol)                                                                \
+  for (const FnlProtocol *const *protocol##_at = fnl_protocols_get_all (), *protocol;              \
+       (protocol = *protocol##_at) != NULL; protocol##_at++)
 
 /* The protocol whose listens_at() finds a game at @address, or NULL. */
 const FnlProtocol *fnl_protocols_find_listener (const char *address);

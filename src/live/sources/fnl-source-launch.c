@@ -15,7 +15,6 @@
 #include "fnl-program.h"
 #include "fnl-source-private.h"
 #include "fnl-text.h"
-#include "protocols/tracy/fnl-tracy-launch.h"
 
 #define MANIFEST "vulkan/implicit_layer.d/VkLayer_fenceline.json"
 #define POLL_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
@@ -34,8 +33,8 @@ typedef struct
   GSocket *listener;
   GSocket *accepted; /* a connection that the recording has not taken yet, or NULL */
   GPid accepted_pid;
-  FnlTracyLaunch *tracy; /* or NULL */
-  gboolean has_tracy;    /* a Tracy client's connection is waiting to be taken */
+  GPtrArray *probes;        /* FnlLaunchProbe */
+  FnlLaunchProbe *answered; /* the probe whose connection is waiting to be taken, or NULL */
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
@@ -175,6 +174,20 @@ check_is_over (LaunchSource *self, gint64 now)
   return FALSE;
 }
 
+static FnlLaunchProbe *
+poll_probes (LaunchSource *self, GCancellable *cancellable)
+{
+  for (guint i = 0; i < self->probes->len; i++)
+    {
+      FnlLaunchProbe *probe = self->probes->pdata[i];
+
+      if (probe->poll (probe, self->accepted != NULL ? self->accepted_pid : 0, cancellable))
+        return probe;
+    }
+
+  return NULL;
+}
+
 static FnlPeerState
 await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
 {
@@ -196,16 +209,15 @@ await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
   if (self->callers->len == 0 && !self->has_explained_silence && now - self->launched >= HINT_DELAY)
     explain_silence (self);
 
-  /* A Tracy client that hung up before its first data is followed by the usual protocol again. */
+  /* After a probe's connection has ended before its first data, the usual protocol is back. */
   if (source->protocol->hosts_layer)
     fnl_source_set_protocol (source, &fnl_fenceline_protocol);
 
-  /* A game that is received through its own trace library may be a Tracy client too. */
-  self->has_tracy = self->tracy != NULL && (self->accepted != NULL || !source->is_received)
-                    && fnl_tracy_launch_poll (
-                        self->tracy, self->accepted != NULL ? self->accepted_pid : 0, cancellable);
+  /* A game that is received through its own trace library stays so, whatever else it speaks. */
+  self->answered =
+      self->accepted != NULL || !source->is_received ? poll_probes (self, cancellable) : NULL;
 
-  if (self->accepted != NULL || self->has_tracy)
+  if (self->accepted != NULL || self->answered != NULL)
     return FNL_PEER_CALLING;
   return self->is_over ? FNL_PEER_GONE : FNL_PEER_SILENT;
 }
@@ -221,11 +233,11 @@ wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancella
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;
 
-  if (self->has_tracy)
+  if (self->answered != NULL)
     {
       g_autoptr (GSocket) layer = g_steal_pointer (&self->accepted);
 
-      return fnl_tracy_launch_take (self->tracy, source, self->listener, layer);
+      return self->answered->take (self->answered, source, self->listener, layer);
     }
 
   if (state == FNL_PEER_GONE && previous == FNL_ATTEMPT_NONE)
@@ -280,8 +292,11 @@ static char *
 finish (FnlSource *source, GCancellable *cancellable)
 {
   LaunchSource *self = (LaunchSource *) source;
-  const char *refusal = self->tracy != NULL ? fnl_tracy_launch_get_refusal (self->tracy) : NULL;
+  const char *refusal = NULL;
   g_autofree char *exit = NULL;
+
+  for (guint i = 0; i < self->probes->len && refusal == NULL; i++)
+    refusal = ((const FnlLaunchProbe *) self->probes->pdata[i])->refusal;
 
   while (!has_exited (self) && !g_cancellable_is_cancelled (cancellable))
     g_usleep (POLL_INTERVAL);
@@ -300,7 +315,7 @@ clear (FnlSource *source)
 {
   stop_listening (source);
   g_clear_object (&((LaunchSource *) source)->process);
-  g_clear_pointer (&((LaunchSource *) source)->tracy, fnl_tracy_launch_free);
+  g_ptr_array_unref (((LaunchSource *) source)->probes);
   g_array_unref (((LaunchSource *) source)->callers);
   g_free (((LaunchSource *) source)->variable);
 }
@@ -383,6 +398,30 @@ ask_for_labels (GSubprocessLauncher *launcher)
   add_flag (launcher, "VKD3D_CONFIG", "debug_utils");
 }
 
+static void
+free_probe (gpointer data)
+{
+  FnlLaunchProbe *probe = data;
+
+  probe->free (probe);
+}
+
+static void
+add_probes (LaunchSource *self, GSubprocessLauncher *launcher)
+{
+  gboolean is_sampled = fnl_instrument_set_stands_alone (self->source.instruments);
+
+  FNL_FOR_PROTOCOLS (protocol)
+    {
+      FnlLaunchProbe *probe = protocol->new_launch_probe != NULL
+                                  ? protocol->new_launch_probe (launcher, is_sampled)
+                                  : NULL;
+
+      if (probe != NULL)
+        g_ptr_array_add (self->probes, probe);
+    }
+}
+
 static gboolean
 spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GError **error)
 {
@@ -397,8 +436,7 @@ spawn (LaunchSource *self, const FnlLaunch *launch, const char *socket_name, GEr
   self->source.lacks_32_bit = fnl_preload_lacks_32_bit (launch->argv[0], launch->folder);
   fnl_preload_opengl (launcher);
   ask_for_labels (launcher);
-  self->tracy =
-      fnl_tracy_launch_new (launcher, fnl_instrument_set_stands_alone (self->source.instruments));
+  add_probes (self, launcher);
   g_subprocess_launcher_setenv (launcher, "FENCELINE_CONNECT", socket_name, TRUE);
   if (launch->folder != NULL)
     g_subprocess_launcher_set_cwd (launcher, launch->folder);
@@ -437,6 +475,7 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   self->ends_with_recording = launch->ends_with_recording;
   source->game_name = g_strdup (launch->game_name);
   self->variable = g_strconcat ("FENCELINE_CONNECT=", socket_name, NULL);
+  self->probes = g_ptr_array_new_with_free_func (free_probe);
   self->callers = g_array_new (FALSE, FALSE, sizeof (GPid));
   self->start_timeout = (launch->start_timeout ?: FNL_DEFAULT_START_TIMEOUT) / FNL_MICROSECOND;
   self->launched = self->last_active = self->last_found = g_get_monotonic_time ();

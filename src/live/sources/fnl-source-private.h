@@ -73,12 +73,20 @@ gpointer fnl_source_alloc (const FnlSourceClass *class,
                            const char *title,
                            char *activity);
 
+/* Notes the outcome of a handshake. The protocol's hello() gets @version as its token. */
+void fnl_source_agree_on (FnlSource *self, const FnlProtocol *protocol, guint32 version);
+
 /* Tells the instruments which process the game is, and what to add to CLOCK_MONOTONIC to get its
  * time. */
 void fnl_source_announce_process (FnlSource *self, GPid pid, FnlTime clock_offset);
 
 /* Fails unless the peer of the Unix @socket belongs to our user. @pid may be NULL. */
 gboolean fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error);
+
+/* Connects without a proxy, and gives up after some seconds. */
+GSocketConnection *fnl_socket_connect (GSocketConnectable *target,
+                                       GCancellable *cancellable,
+                                       GError **error);
 
 /* Connects to @address, which is "HOST" or "HOST:PORT". */
 GSocketConnection *fnl_socket_connect_tcp (const char *address,

@@ -1,4 +1,4 @@
-/* What all sources share, and the source that connects to a running game, locally or by TCP. */
+/* What all sources share, and the source that connects to a running game on this computer. */
 
 #include "config.h"
 
@@ -48,6 +48,14 @@ fnl_source_set_protocol (FnlSource *self, const FnlProtocol *protocol)
   g_return_if_fail (protocol != NULL);
 
   self->protocol = protocol;
+}
+
+void
+fnl_source_agree_on (FnlSource *self, const FnlProtocol *protocol, guint32 version)
+{
+  fnl_source_set_protocol (self, protocol);
+  g_free (self->token);
+  self->token = g_strdup_printf ("%u", version);
 }
 
 void
@@ -101,8 +109,8 @@ fnl_socket_check_same_user (GSocket *socket, GPid *pid, GError **error)
   return FALSE;
 }
 
-static GSocketConnection *
-connect_to (GSocketConnectable *target, GCancellable *cancellable, GError **error)
+GSocketConnection *
+fnl_socket_connect (GSocketConnectable *target, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GSocketClient) client = g_socket_client_new ();
   GSocketConnection *connection;
@@ -123,7 +131,7 @@ fnl_socket_connect_tcp (const char *address,
 {
   g_autoptr (GSocketConnectable) target = g_network_address_parse (address, default_port, error);
 
-  return target != NULL ? connect_to (target, cancellable, error) : NULL;
+  return target != NULL ? fnl_socket_connect (target, cancellable, error) : NULL;
 }
 
 static GSocket *
@@ -137,15 +145,8 @@ connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellab
   if (previous != FNL_ATTEMPT_NONE)
     return NULL;
 
-  if (source->is_remote)
-    self->connection = fnl_socket_connect_tcp (self->address, 0, cancellable, error);
-  else
-    {
-      local =
-          g_unix_socket_address_new_with_type (self->address, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
-      self->connection = connect_to (G_SOCKET_CONNECTABLE (local), cancellable, error);
-    }
-
+  local = g_unix_socket_address_new_with_type (self->address, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
+  self->connection = fnl_socket_connect (G_SOCKET_CONNECTABLE (local), cancellable, error);
   if (self->connection == NULL)
     {
       g_prefix_error (error, _ ("Cannot attach to %s: "), source->title);
@@ -153,7 +154,7 @@ connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellab
     }
 
   socket = g_socket_connection_get_socket (self->connection);
-  if (!source->is_remote && !fnl_socket_check_same_user (socket, &pid, error))
+  if (!fnl_socket_check_same_user (socket, &pid, error))
     return NULL;
 
   if (pid > 0)
@@ -170,23 +171,18 @@ clear_game_source (FnlSource *source)
   g_free (self->address);
 }
 
-static FnlSource *
-new_game_source (const char *title, const char *address)
-{
-  static const FnlSourceClass class = { connect_to_game, .clear = clear_game_source };
-  GameSource *self = fnl_source_alloc (&class, sizeof *self, title, NULL);
-
-  self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
-  self->address = g_strdup (address);
-  return &self->source;
-}
-
 FnlSource *
 fnl_source_new_for_game (const FnlGame *game)
 {
+  static const FnlSourceClass class = { connect_to_game, .clear = clear_game_source };
+  GameSource *self;
+
   g_return_val_if_fail (game != NULL, NULL);
 
-  return new_game_source (game->name, game->address);
+  self = fnl_source_alloc (&class, sizeof *self, game->name, NULL);
+  self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
+  self->address = g_strdup (game->address);
+  return &self->source;
 }
 
 FnlSource *
@@ -207,25 +203,4 @@ fnl_source_new_for_pid (guint pid, GError **error)
       _ ("Process %u is not a game of yours that uses the trace library or runs with FENCELINE=1"),
       pid);
   return NULL;
-}
-
-FnlSource *
-fnl_source_new_for_tcp (const char *address, const char *token, GError **error)
-{
-  g_autoptr (GSocketConnectable) parsed =
-      g_utf8_validate (address, -1, NULL) ? g_network_address_parse (address, 0, NULL) : NULL;
-  FnlSource *self;
-
-  if (parsed == NULL || g_network_address_get_port (G_NETWORK_ADDRESS (parsed)) == 0
-      || *g_network_address_get_hostname (G_NETWORK_ADDRESS (parsed)) == '\0')
-    {
-      g_set_error_literal (error, FNL_ERROR, FNL_ERROR_INVALID_VALUE,
-                           _ ("Give the game’s address as HOST:PORT"));
-      return NULL;
-    }
-
-  self = new_game_source (address, address);
-  self->token = g_strdup (token);
-  self->is_remote = TRUE;
-  return self;
 }

@@ -5,6 +5,7 @@
 
 #include <gio/gio.h>
 
+#include "fnl-announcements.h"
 #include "fnl-discovery.h"
 #include "fnl-instrument.h"
 #include "protocols/fnl-protocol.h"
@@ -13,8 +14,6 @@
 #define FNL_UNREAL_CONTROL_PORT 1985
 
 #define FNL_DEFAULT_START_TIMEOUT (60 * FNL_SECOND)
-
-typedef struct _FnlSource FnlSource;
 
 FnlSource *fnl_source_new_for_game (const FnlGame *game);
 FnlSource *fnl_source_new_for_pid (guint pid, GError **error);
@@ -25,6 +24,19 @@ FnlSource *fnl_source_new_for_process (GPid pid, GError **error);
 
 /* A source that attaches to the game at @address, "HOST:PORT". @token may be NULL. */
 FnlSource *fnl_source_new_for_tcp (const char *address, const char *token, GError **error);
+
+/* The same for a @protocol with an FnlTcpAccess. @address is "HOST" or "HOST:PORT". */
+FnlSource *fnl_source_new_for_protocol (const FnlProtocol *protocol,
+                                        const char *address,
+                                        GError **error);
+
+/* Attaches to whichever listens at @address: the trace library, or else a game of another protocol.
+ * Only the trace library takes a @token, which may be NULL. It has no usual port, so an address
+ * without a port means the first protocol that has one. */
+FnlSource *fnl_source_new_for_any_tcp (const char *address, const char *token, GError **error);
+
+/* Fails if the version of the game's protocol is not known. */
+FnlSource *fnl_source_new_for_announced_game (const FnlAnnouncedGame *game, GError **error);
 
 /* Listens for an Unreal game on @address: "PORT", on loopback, or "ADDRESS:PORT". Unless it is
  * NULL, the game whose control port is at @control, "HOST" or "HOST:PORT", is asked to connect. */

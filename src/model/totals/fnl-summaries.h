@@ -29,9 +29,10 @@ gboolean fnl_session_summarize (const FnlSession *session,
                                 FnlStore *store,
                                 GCancellable *cancellable);
 
-/* Divides the slice @lane, whose `starts` are its `range`, into the longest stretches that lie
- * within that range and the slices between them. Appends them to @stretches (const FnlStretch *)
- * and @gaps (FnlLaneSlice). Without summaries, there is just one gap. */
+/* Works out how to total the spans of @lane in its range, which its `starts` must equal. The
+ * longest stretches that the range holds whole go to @stretches (const FnlStretch *), and their
+ * summaries can be added up. The rest goes to @gaps (FnlLaneSlice), and has to be measured span by
+ * span. Without summaries, all of @lane is one gap. */
 void fnl_session_divide_lane (const FnlSession *session,
                               const FnlLaneSlice *lane,
                               GPtrArray *stretches,

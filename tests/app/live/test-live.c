@@ -11,6 +11,7 @@
 #include "fnl-test-tracy.h"
 #include "fnl-test-vulkan.h"
 #include "live/fnl-dialog.h"
+#include "protocols/tracy/fnl-protocol-tracy.h"
 #include "sampling/fnl-sampler.h"
 
 static FnlSession *
@@ -194,18 +195,19 @@ test_tracy (FnlWindow *window)
                        strchr (fnl_mock_tracy_start (game, FNL_MOCK_TRACY_WAITS, 1), ':') + 1);
 
   fnl_ui_click ("attach_button");
-  port = fnl_attach_dialog_get_tracy_port (
-      FNL_ATTACH_DIALOG (gtk_widget_get_root (fnl_ui_find ("games"))));
+  port = fnl_announcements_get_port (fnl_attach_dialog_get_announcements (FNL_ATTACH_DIALOG (
+                                         gtk_widget_get_root (fnl_ui_find ("games")))),
+                                     &fnl_tracy_protocol);
   g_assert_true (says ("no_games", "No game is running"));
   broadcast_tracy_game (port, greeting);
   broadcast_tracy_game (port, "3:2 1:2 90:4 43 5:4 'Newer Game|':0");
-  fnl_ui_click ("tracy_games/Newer Game");
+  fnl_ui_click ("announced_games/Newer Game");
   fnl_ui_wait_until (says ("notice/message", "protocol 90"));
-  g_assert_true (says ("no_games", "Only the Tracy games below"));
+  g_assert_true (says ("no_games", "Only the games below"));
   fnl_ui_screenshot ("live-attach-tracy");
   g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 0);
 
-  fnl_ui_click ("tracy_games/<Tracy> Game");
+  fnl_ui_click ("announced_games/<Tracy> Game");
   fnl_ui_wait_until (get_session (window) != NULL
                      && get_session (window)->frames[FNL_FRAME_GAME].end == 1);
   g_assert_cmpuint (fnl_mock_tracy_count_handshakes (game), ==, 1);

@@ -7,7 +7,7 @@
 #include "fnl-mock-tracy.h"
 #include "fnl-spool.h"
 #include "fnl-test-tracy.h"
-#include "protocols/tracy/fnl-source-tracy.h"
+#include "protocols/tracy/fnl-protocol-tracy.h"
 #include "test-live.h"
 
 /* Items of protocol 76, by the numbers of Tracy 0.13 */
@@ -37,7 +37,7 @@ new_game (const char *script)
 static Viewer *
 attach (const char *address)
 {
-  return viewer_new (fnl_source_new_for_tracy (address, NULL), NULL);
+  return viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, address, NULL), NULL);
 }
 
 static Viewer *
@@ -299,7 +299,8 @@ test_versions (void)
   accepted = record (between, FNL_MOCK_TRACY_WAITS);
   assert_dump (accepted, FNL_DUMP_FRAMES, "game frame 0 100..300\n");
 
-  g_assert_null (fnl_source_new_for_tracy_game (&(FnlTracyGame){ .protocol = 83 }, &error));
+  g_assert_null (fnl_source_new_for_announced_game (
+      &(FnlAnnouncedGame){ &fnl_tracy_protocol, .said.version = 83 }, &error));
   g_assert_nonnull (strstr (error->message, "protocol 83"));
 }
 
@@ -315,7 +316,7 @@ test_not_tracy (void)
   live_send (peer, "HTTP/1.1 400\r\n", 14);
   viewer_wait_for_end (viewer);
   g_assert_nonnull (strstr (viewer->error->message, "not a Tracy client"));
-  g_assert_null (fnl_source_new_for_tracy (":80", NULL));
+  g_assert_null (fnl_source_new_for_protocol (&fnl_tracy_protocol, ":80", NULL));
 }
 
 static void
@@ -423,11 +424,11 @@ test_backlog (void)
 }
 
 static void
-broadcast (FnlTracyDiscovery *discovery, const char *script)
+broadcast (FnlAnnouncements *discovery, const char *script)
 {
   g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_DATAGRAM, 0, NULL);
-  g_autoptr (GSocketAddress) address =
-      g_inet_socket_address_new_from_string ("127.0.0.1", fnl_tracy_discovery_get_port (discovery));
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string (
+      "127.0.0.1", fnl_announcements_get_port (discovery, &fnl_tracy_protocol));
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
 
   fnl_test_tracy_append (bytes, script);
@@ -438,28 +439,28 @@ broadcast (FnlTracyDiscovery *discovery, const char *script)
 static void
 test_discovery (void)
 {
-  g_autoptr (FnlTracyDiscovery) discovery = fnl_tracy_discovery_new (TRUE, NULL);
-  const GPtrArray *games = fnl_tracy_discovery_get_games (discovery);
-  const FnlTracyGame *game;
+  g_autoptr (FnlAnnouncements) discovery = fnl_announcements_new (TRUE);
+  const GPtrArray *games = fnl_announcements_get_games (discovery);
+  const FnlAnnouncedGame *game;
 
   broadcast (discovery, "3:2 8087:2");
   broadcast (discovery, "2:2 8087:2 60:4 1 0:4 'old|':0");
   broadcast (discovery, "3:2 8086:2 76:4 42 5:4 'my\ngame':0");
   broadcast (discovery, "3:2 8086:2 76:4 42 8:4 'my\ngame|':0");
   broadcast (discovery, "3:2 8087:2 82:4 43 0:4 'other|':0");
-  WAIT_UNTIL (fnl_tracy_discovery_update (discovery, 0) && games->len == 2);
+  WAIT_UNTIL (fnl_announcements_update (discovery, 0) && games->len == 2);
 
   game = games->pdata[0];
-  g_assert_cmpstr (game->name, ==, "my␊game");
+  g_assert_cmpstr (game->said.name, ==, "my␊game");
   g_assert_cmpstr (game->host, ==, "localhost");
-  g_assert_cmpuint (game->port, ==, 8086);
-  g_assert_cmpuint (game->protocol, ==, 76);
-  g_assert_cmpuint (game->pid, ==, 42);
+  g_assert_cmpuint (game->said.port, ==, 8086);
+  g_assert_cmpuint (game->said.version, ==, 76);
+  g_assert_cmpuint (game->said.pid, ==, 42);
 
   broadcast (discovery, "3:2 8086:2 76:4 42 -1:4 '|':0");
-  WAIT_UNTIL (fnl_tracy_discovery_update (discovery, 0) && games->len == 1);
-  g_assert_false (fnl_tracy_discovery_update (discovery, 9 * G_TIME_SPAN_SECOND));
-  g_assert_true (fnl_tracy_discovery_update (discovery, 11 * G_TIME_SPAN_SECOND));
+  WAIT_UNTIL (fnl_announcements_update (discovery, 0) && games->len == 1);
+  g_assert_false (fnl_announcements_update (discovery, 9 * G_TIME_SPAN_SECOND));
+  g_assert_true (fnl_announcements_update (discovery, 11 * G_TIME_SPAN_SECOND));
   g_assert_cmpuint (games->len, ==, 0);
 }
 

@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 
 #include "fnl-test-vulkan.h"
-#include "protocols/tracy/fnl-source-tracy.h"
+#include "protocols/tracy/fnl-protocol-tracy.h"
 #include "test-live.h"
 
 typedef struct
@@ -25,8 +25,8 @@ typedef struct
 typedef struct
 {
   GSubprocess *process;
-  FnlTracyDiscovery *discovery;
-  const FnlTracyGame *listed;
+  FnlAnnouncements *discovery;
+  const FnlAnnouncedGame *listed;
   char *address;
 } Game;
 
@@ -104,13 +104,13 @@ start_game (const Client *client, const char *orders, const char *variable)
   if (variable != NULL)
     g_subprocess_launcher_setenv (launcher, variable, "1", TRUE);
   game = g_new0 (Game, 1);
-  game->discovery = fnl_tracy_discovery_new (FALSE, NULL);
+  game->discovery = fnl_announcements_new (FALSE);
   game->process = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, NULL);
 
-  games = fnl_tracy_discovery_get_games (game->discovery);
-  WAIT_UNTIL (fnl_tracy_discovery_update (game->discovery, 0) && games->len == 1);
+  games = fnl_announcements_get_games (game->discovery);
+  WAIT_UNTIL (fnl_announcements_update (game->discovery, 0) && games->len == 1);
   game->listed = games->pdata[0];
-  game->address = g_strdup_printf ("127.0.0.1:%u", game->listed->port);
+  game->address = g_strdup_printf ("127.0.0.1:%u", game->listed->said.port);
   return game;
 }
 
@@ -120,7 +120,7 @@ game_free (Game *game)
   g_subprocess_force_exit (game->process);
   g_subprocess_wait (game->process, NULL, NULL);
   g_object_unref (game->process);
-  fnl_tracy_discovery_free (game->discovery);
+  fnl_announcements_free (game->discovery);
   g_free (game->address);
   g_free (game);
 }
@@ -161,10 +161,10 @@ test_late_attach (gconstpointer data)
   if (game == NULL)
     return;
 
-  g_assert_cmpstr (game->listed->name, ==, "tracy-game");
-  g_assert_cmpuint (game->listed->protocol, ==, client->protocol);
+  g_assert_cmpstr (game->listed->said.name, ==, "tracy-game");
+  g_assert_cmpuint (game->listed->said.version, ==, client->protocol);
   wait_for_pause (game);
-  viewer = viewer_new (fnl_source_new_for_tracy_game (game->listed, NULL), NULL);
+  viewer = viewer_new (fnl_source_new_for_announced_game (game->listed, NULL), NULL);
   viewer_wait_for_frames (viewer, 50);
   resume (game);
   viewer_wait_for_end (viewer);
@@ -189,7 +189,7 @@ test_kill (gconstpointer client)
 {
   g_autoptr (Game) game = start_game (client, "frames=100000", "TRACY_ONLY_LOCALHOST");
   g_autofree char *address =
-      game != NULL ? g_strdup_printf ("localhost:%u", game->listed->port) : NULL;
+      game != NULL ? g_strdup_printf ("localhost:%u", game->listed->said.port) : NULL;
   g_autoptr (Viewer) viewer = NULL;
 
   if (game == NULL)
@@ -214,7 +214,8 @@ test_crash (gconstpointer client)
   if (game == NULL)
     return;
 
-  viewer = viewer_new (fnl_source_new_for_tracy (game->address, NULL), NULL);
+  viewer =
+      viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, game->address, NULL), NULL);
   viewer_wait_for_end (viewer);
   wait_for_exit (game);
 
@@ -234,13 +235,14 @@ test_only_once (gconstpointer client)
   if (game == NULL)
     return;
 
-  first = viewer_new (fnl_source_new_for_tracy (game->address, NULL), NULL);
+  first = viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, game->address, NULL), NULL);
   viewer_wait_for_frames (first, 9);
   fnl_recording_stop (first->recording);
   viewer_wait_for_end (first);
   g_assert_false (fnl_session_is_lossy (first->session));
 
-  second = viewer_new (fnl_source_new_for_tracy (game->address, NULL), NULL);
+  second =
+      viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, game->address, NULL), NULL);
   viewer_wait_for_end (second);
   g_assert_nonnull (strstr (second->error->message, "takes only one profiler in its life"));
 
@@ -264,7 +266,8 @@ test_wrong_option (gconstpointer client)
   run = fnl_test_run (LINES (CLI_PATH, "record", "-o", path, "--attach", game->address));
   g_assert_nonnull (strstr (run->err, "with --attach-tracy in place of --attach"));
 
-  viewer = viewer_new (fnl_source_new_for_tracy (game->address, NULL), NULL);
+  viewer =
+      viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, game->address, NULL), NULL);
   viewer_wait_for_frames (viewer, 9);
   resume (game);
   viewer_wait_for_end (viewer);
@@ -300,7 +303,8 @@ test_spike (gconstpointer client)
   if (game == NULL)
     return;
 
-  viewer = viewer_new (fnl_source_new_for_tracy (game->address, NULL), &flight);
+  viewer =
+      viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, game->address, NULL), &flight);
   viewer_wait_for_end (viewer);
   g_assert_no_error (viewer->error);
   g_assert_cmpint (viewer->session->extent.start, >, viewer->session->origin);
@@ -323,7 +327,8 @@ test_spike_before_attach (gconstpointer client)
     return;
 
   wait_for_pause (game);
-  viewer = viewer_new (fnl_source_new_for_tracy (game->address, NULL), &flight);
+  viewer =
+      viewer_new (fnl_source_new_for_protocol (&fnl_tracy_protocol, game->address, NULL), &flight);
   WAIT_UNTIL (viewer->spikes->len > 0);
   resume (game);
   viewer_wait_for_end (viewer);

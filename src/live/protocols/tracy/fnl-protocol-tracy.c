@@ -3,10 +3,12 @@
 
 #include "config.h"
 
+#include "fnl-protocol-tracy.h"
+
+#include <glib/gi18n-lib.h>
 #include <time.h>
 
-#include "fnl-source-tracy.h"
-#include "fnl-tracy-launch.h"
+#include "fnl-tracy-handshake.h"
 #include "tracy/stream/fnl-tracy-stream.h"
 
 /* A launched program's client is attached to within this long of its start. */
@@ -106,6 +108,14 @@ get_whole_until (FnlConnection *connection)
   return fnl_tracy_stream_get_whole_until (connection->reader);
 }
 
+static const FnlTcpAccess tcp_access = {
+  .option = "attach-tracy",
+  .description = N_ ("Record a game that is instrumented for Tracy; its usual port is 8086"),
+  .usual_port = FNL_TRACY_PORT,
+  .shake_hands = fnl_tracy_shake_hands,
+  .listens_at = fnl_tracy_listens_at,
+};
+
 const FnlProtocol fnl_tracy_protocol = {
   .format = &fnl_tracy_stream_format,
   .spool_policy = FNL_SPOOL_CHECKPOINTS,
@@ -113,9 +123,9 @@ const FnlProtocol fnl_tracy_protocol = {
   .accept = accept_bytes,
   .leave = leave,
   .get_whole_until = get_whole_until,
-  .attach_option = "--attach-tracy",
-  .attach = fnl_source_new_for_tracy,
-  .listens_at = fnl_tracy_listens_at,
+  .tcp = &tcp_access,
+  .broadcasts = &fnl_tracy_broadcasts,
+  .new_launch_probe = fnl_tracy_probe_new,
 };
 
 const FnlProtocol fnl_launched_tracy_protocol = {

@@ -1,9 +1,13 @@
-#include "config.h"
+/* Attaches to a launched program that turns out to be a Tracy client.
+ *
+ * The program is given a port of its own in TRACY_PORT, so a handshake never reaches another game,
+ * or another port of this one. */
 
-#include "fnl-tracy-launch.h"
+#include "config.h"
 
 #include "fnl-error.h"
 #include "fnl-layer-relay.h"
+#include "fnl-protocol-tracy.h"
 #include "fnl-tracy-handshake.h"
 #include "sources/fnl-local-peer.h"
 #include "sources/fnl-source-private.h"
@@ -19,58 +23,21 @@
 #define VULKAN_LAYER_FILE "VkLayer_fenceline"
 #define OPENGL_TIMING_FILE "fenceline-opengl-timing"
 
-struct _FnlTracyLaunch
+typedef struct
 {
+  FnlLaunchProbe probe;
   GSocket *reservation; /* bound, so that the system gives the port to nobody else */
   guint16 port;
 
   gint64 next_probe;
   gint64 found_at; /* 0 until something listens */
   gboolean is_over;
-  GError *refusal;
 
   GSocketConnection *connection;
   gboolean is_waiting; /* `connection` has not been taken */
   guint32 protocol;
   GPid pid;
-};
-
-FnlTracyLaunch *
-fnl_tracy_launch_new (GSubprocessLauncher *launcher, gboolean is_sampled)
-{
-  g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
-  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
-  g_autoptr (GSocketAddress) bound = NULL;
-  g_autofree char *port = NULL;
-  FnlTracyLaunch *self;
-
-  /* The Tracy client can bind the reserved port too, since both sockets allow reuse and only the
-   * client listens. */
-  if (g_subprocess_launcher_getenv (launcher, "TRACY_PORT") != NULL || socket == NULL
-      || !g_socket_bind (socket, any_port, TRUE, NULL)
-      || (bound = g_socket_get_local_address (socket, NULL)) == NULL)
-    return NULL;
-
-  self = g_new0 (FnlTracyLaunch, 1);
-  self->reservation = g_steal_pointer (&socket);
-  self->port = g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
-
-  port = g_strdup_printf ("%u", self->port);
-  g_subprocess_launcher_setenv (launcher, "TRACY_PORT", port, TRUE);
-  if (is_sampled)
-    g_subprocess_launcher_setenv (launcher, "TRACY_NO_SYS_TRACE", "1", FALSE);
-
-  return self;
-}
-
-void
-fnl_tracy_launch_free (FnlTracyLaunch *self)
-{
-  g_clear_object (&self->connection);
-  g_clear_error (&self->refusal);
-  g_object_unref (self->reservation);
-  g_free (self);
-}
+} TracyProbe;
 
 /* Whether something listens on @port. The probe sends no handshake, so it does not use up a Tracy
  * client's one connection. */
@@ -100,11 +67,15 @@ has_layer (GPid pid)
 
 /* Only a process of this user is taken for the program, since anyone could listen on the port. */
 static void
-attach (FnlTracyLaunch *self, GCancellable *cancellable)
+attach (TracyProbe *self, GCancellable *cancellable)
 {
+  g_autoptr (GError) error = NULL;
+
   self->is_over = TRUE;
   self->connection =
-      fnl_tracy_shake_hands ("127.0.0.1", self->port, &self->protocol, cancellable, &self->refusal);
+      fnl_tracy_shake_hands ("127.0.0.1", self->port, &self->protocol, cancellable, &error);
+  if (error != NULL && error->domain == FNL_ERROR)
+    self->probe.refusal = g_strdup (error->message);
   if (self->connection != NULL)
     self->pid = fnl_local_peer_find_process (g_socket_connection_get_socket (self->connection));
 
@@ -113,9 +84,10 @@ attach (FnlTracyLaunch *self, GCancellable *cancellable)
     g_clear_object (&self->connection);
 }
 
-gboolean
-fnl_tracy_launch_poll (FnlTracyLaunch *self, GPid caller, GCancellable *cancellable)
+static gboolean
+poll_client (FnlLaunchProbe *probe, GPid caller, GCancellable *cancellable)
 {
+  TracyProbe *self = (TracyProbe *) probe;
   gint64 now = g_get_monotonic_time ();
 
   if (self->is_over || (caller == 0 && now < self->next_probe))
@@ -135,27 +107,57 @@ fnl_tracy_launch_poll (FnlTracyLaunch *self, GPid caller, GCancellable *cancella
   return self->is_waiting;
 }
 
-GSocket *
-fnl_tracy_launch_take (FnlTracyLaunch *self,
-                       FnlSource *source,
-                       GSocket *listener,
-                       GSocket *accepted)
+static GSocket *
+take_client (FnlLaunchProbe *probe, FnlSource *source, GSocket *listener, GSocket *accepted)
 {
+  TracyProbe *self = (TracyProbe *) probe;
+
   g_return_val_if_fail (self->is_waiting, NULL);
 
   self->is_waiting = FALSE;
-  g_free (source->token);
-  source->token = g_strdup_printf ("%u", self->protocol);
-  fnl_source_set_protocol (source, &fnl_launched_tracy_protocol);
+  fnl_source_agree_on (source, &fnl_launched_tracy_protocol, self->protocol);
   fnl_source_add_instrument (source, fnl_layer_relay_new (self->pid, listener, accepted));
   fnl_instrument_set_name_game (source->instruments, self->pid);
 
   return g_object_ref (g_socket_connection_get_socket (self->connection));
 }
 
-const char *
-fnl_tracy_launch_get_refusal (const FnlTracyLaunch *self)
+static void
+free_probe (FnlLaunchProbe *probe)
 {
-  return self->refusal != NULL && self->refusal->domain == FNL_ERROR ? self->refusal->message
-                                                                     : NULL;
+  TracyProbe *self = (TracyProbe *) probe;
+
+  g_clear_object (&self->connection);
+  g_object_unref (self->reservation);
+  g_free (probe->refusal);
+  g_free (self);
+}
+
+FnlLaunchProbe *
+fnl_tracy_probe_new (GSubprocessLauncher *launcher, gboolean is_sampled)
+{
+  g_autoptr (GSocketAddress) any_port = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
+  g_autoptr (GSocket) socket = g_socket_new (G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+  g_autoptr (GSocketAddress) bound = NULL;
+  g_autofree char *port = NULL;
+  TracyProbe *self;
+
+  /* The Tracy client can bind the reserved port too, since both sockets allow reuse and only the
+   * client listens. */
+  if (g_subprocess_launcher_getenv (launcher, "TRACY_PORT") != NULL || socket == NULL
+      || !g_socket_bind (socket, any_port, TRUE, NULL)
+      || (bound = g_socket_get_local_address (socket, NULL)) == NULL)
+    return NULL;
+
+  self = g_new0 (TracyProbe, 1);
+  self->probe = (FnlLaunchProbe){ poll_client, take_client, free_probe };
+  self->reservation = g_steal_pointer (&socket);
+  self->port = g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
+
+  port = g_strdup_printf ("%u", self->port);
+  g_subprocess_launcher_setenv (launcher, "TRACY_PORT", port, TRUE);
+  if (is_sampled)
+    g_subprocess_launcher_setenv (launcher, "TRACY_NO_SYS_TRACE", "1", FALSE);
+
+  return &self->probe;
 }
