@@ -279,3 +279,9 @@ fnl_decoder_get_builder (FnlDecoder *self)
 {
   return self->builder;
 }
+
+gboolean
+fnl_decoder_wants_large_chunks (const FnlDecoder *self)
+{
+  return self->format != NULL && self->format->wants_large_chunks;
+}

@@ -25,4 +25,7 @@ FnlSession *fnl_decoder_snapshot (FnlDecoder *self);
 
 FnlBuilder *fnl_decoder_get_builder (FnlDecoder *self);
 
+/* Whether the format is known, and is read faster in large chunks. */
+gboolean fnl_decoder_wants_large_chunks (const FnlDecoder *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlDecoder, fnl_decoder_free)

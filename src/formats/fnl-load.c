@@ -61,6 +61,9 @@ read_trace (const char *path,
       if (block == NULL || !fnl_decoder_feed (decoder, block->data, block->size, error))
         return NULL;
 
+      if (fnl_decoder_wants_large_chunks (decoder))
+        fnl_block_source_enlarge_blocks (source);
+
       if (observer->progress != NULL)
         observer->progress (block->fraction, observer->data);
 

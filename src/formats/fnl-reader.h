@@ -44,6 +44,9 @@ typedef struct
   /* Set for a binary format. Any other is given valid UTF-8, without a byte order mark. */
   gboolean is_binary;
 
+  /* Set if `feed` starts threads and waits for them each time, which larger chunks make rarer. */
+  gboolean wants_large_chunks;
+
   /* Called after `flush` by the flight recorder: marks the builder's ids that the reader still
    * holds, and drops its unused ones. May be NULL. */
   FnlForgetFunc forget;

@@ -10,9 +10,10 @@
 #include "fnl-inflater.h"
 #include "fnl-race-notes.h"
 
-/* Together the blocks fit the processor's cache, so the parser finds there what was read. */
+/* Together the small blocks fit the processor's cache, so the parser finds there what was read. */
 #define N_BLOCKS 3
-#define BLOCK_SIZE (1 << 20)
+#define SMALL_BLOCK_SIZE (1 << 20)
+#define LARGE_BLOCK_SIZE (4 << 20)
 
 #define COMPRESSED_READ_SIZE (256 << 10)
 
@@ -25,7 +26,8 @@ struct _FnlBlockSource
   int fd;
   guint64 file_size; /* 0 if unknown */
   GThread *thread;
-  int should_stop; /* atomic */
+  int should_stop;        /* atomic */
+  int wants_large_blocks; /* atomic */
 
   FnlInputBlock blocks[N_BLOCKS];
   GAsyncQueue *empty_blocks;
@@ -34,6 +36,7 @@ struct _FnlBlockSource
 
   /* Only the reading thread may touch these fields until it has handed on the last block. */
   FnlInputBlock *filling;
+  gsize block_size; /* up to which `filling` is filled */
   guint64 n_read;
   GError *error;
 };
@@ -73,6 +76,8 @@ hand_on (FnlBlockSource *self, gboolean is_last)
       self->filling = g_async_queue_pop (self->empty_blocks);
       fnl_note_received (self);
       self->filling->size = 0;
+      if (g_atomic_int_get (&self->wants_large_blocks))
+        self->block_size = LARGE_BLOCK_SIZE;
     }
 }
 
@@ -101,7 +106,7 @@ take_inflated (const guint8 *data, gsize size, gpointer user_data, GError **erro
 {
   FnlBlockSource *self = user_data;
 
-  if (size > BLOCK_SIZE - self->filling->size)
+  if (size > self->block_size - self->filling->size)
     hand_on (self, FALSE);
 
   memcpy (self->filling->data + self->filling->size, data, size);
@@ -151,8 +156,8 @@ read_plain (FnlBlockSource *self)
 {
   gssize size;
 
-  while ((size = fill (self, BLOCK_SIZE)) != 0 && self->error == NULL)
-    if (self->filling->size == BLOCK_SIZE || size < 0)
+  while ((size = fill (self, self->block_size)) != 0 && self->error == NULL)
+    if (self->filling->size == self->block_size || size < 0)
       hand_on (self, FALSE);
 }
 
@@ -202,13 +207,14 @@ fnl_block_source_new (const char *path, GError **error)
 
   self = g_new0 (FnlBlockSource, 1);
   self->fd = fd;
+  self->block_size = SMALL_BLOCK_SIZE;
   self->file_size = fstat (fd, &info) == 0 && S_ISREG (info.st_mode) ? info.st_size : 0;
   self->empty_blocks = g_async_queue_new ();
   self->full_blocks = g_async_queue_new ();
 
   for (guint i = 0; i < N_BLOCKS; i++)
     {
-      self->blocks[i].data = g_malloc (BLOCK_SIZE);
+      self->blocks[i].data = g_malloc (LARGE_BLOCK_SIZE);
       g_async_queue_push (self->empty_blocks, &self->blocks[i]);
     }
 
@@ -216,6 +222,12 @@ fnl_block_source_new (const char *path, GError **error)
   self->thread = g_thread_try_new ("fnl-read", run_thread, self, error);
 
   return self->thread != NULL ? g_steal_pointer (&self) : NULL;
+}
+
+void
+fnl_block_source_enlarge_blocks (FnlBlockSource *self)
+{
+  g_atomic_int_set (&self->wants_large_blocks, TRUE);
 }
 
 /* Returns the consumer's block to the reading thread, and waits up to PATIENCE_MS for the next. */

@@ -19,6 +19,9 @@ typedef struct _FnlBlockSource FnlBlockSource;
 FnlBlockSource *fnl_block_source_new (const char *path, GError **error);
 void fnl_block_source_free (FnlBlockSource *self);
 
+/* Makes the blocks that have not been started yet four times as large. */
+void fnl_block_source_enlarge_blocks (FnlBlockSource *self);
+
 /* Waits for the next block, which is valid until the next call. Do not call it after the last
  * block. While a pipe has nothing, the blocks are empty. */
 const FnlInputBlock *fnl_block_source_next (FnlBlockSource *self,

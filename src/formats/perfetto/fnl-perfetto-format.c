@@ -327,6 +327,7 @@ const FnlFormat fnl_perfetto_format = {
   .title = N_ ("Perfetto protobuf"),
   .suffixes = { "pftrace", "perfetto-trace" },
   .is_binary = TRUE,
+  .wants_large_chunks = TRUE,
   .sniff = sniff,
   .create = create,
   .feed = feed,

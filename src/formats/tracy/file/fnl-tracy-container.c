@@ -126,19 +126,25 @@ decompress_zstd (Stream *stream, const Record *record, guint8 *content)
   return (gssize) output.pos;
 }
 
-/* Of the streams that can go on, the first one in the earliest group; or NULL. */
+/* Of the streams that can go on, one in the earliest group; or NULL. Job 0 looks from the last
+ * stream and the other jobs from the first, so a stream tends to stay on the core whose cache has
+ * its output. */
 static Stream *
-choose_stream (FnlTracyContainer *self)
+choose_stream (FnlTracyContainer *self, gsize job)
 {
   guint64 limit = MIN (self->n_found, self->n_passed + self->n_slots);
   Stream *chosen = NULL;
 
-  for (Stream *stream = self->streams; stream < self->streams + self->n_streams; stream++)
-    if (!stream->is_busy && stream->next < limit)
-      {
-        chosen = stream;
-        limit = stream->next - (stream->next - self->batch_start) % self->group_length;
-      }
+  for (guint i = 0; i < self->n_streams; i++)
+    {
+      Stream *stream = &self->streams[job == 0 ? self->n_streams - 1 - i : i];
+
+      if (!stream->is_busy && stream->next < limit)
+        {
+          chosen = stream;
+          limit = stream->next - (stream->next - self->batch_start) % self->group_length;
+        }
+    }
 
   return chosen;
 }
@@ -183,9 +189,9 @@ pass_on_next (FnlTracyContainer *self)
 }
 
 static gboolean
-decompress_next (FnlTracyContainer *self)
+decompress_next (FnlTracyContainer *self, gsize job)
 {
-  Stream *stream = choose_stream (self);
+  Stream *stream = choose_stream (self, job);
   const Record *record;
   guint64 number;
   gssize size;
@@ -227,7 +233,7 @@ run_job (gsize job, guint worker, gpointer data)
 
   pthread_mutex_lock (&self->mutex);
   while (has_unstarted_records (self))
-    if (!(job == 0 && pass_on_next (self)) && !decompress_next (self))
+    if (!(job == 0 && pass_on_next (self)) && !decompress_next (self, job))
       pthread_cond_wait (&self->changed, &self->mutex);
   pthread_mutex_unlock (&self->mutex);
 }

@@ -274,4 +274,5 @@ const FnlFormat fnl_tracy_format = {
   .flush = flush,
   .destroy = destroy,
   .is_binary = TRUE,
+  .wants_large_chunks = TRUE,
 };
