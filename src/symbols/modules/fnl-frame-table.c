@@ -131,6 +131,24 @@ read_index (FnlFrameTable *self, const GElf_Phdr *segment)
   return TRUE;
 }
 
+/* libdw uses .eh_frame_hdr only if it comes before .eh_frame, and the gold linker puts it after.
+ * Without it, libdw reads all entries up to the wanted one, which takes 40 ms in LLVM. This swaps
+ * the two section headers in our handle's memory. */
+static void
+put_index_first (Elf *elf)
+{
+  Elf_Scn *frames = fnl_elf_find_section (elf, ".eh_frame");
+  Elf_Scn *index = fnl_elf_find_section (elf, ".eh_frame_hdr");
+  GElf_Shdr frames_header, index_header;
+
+  if (gelf_getshdr (frames, &frames_header) == NULL || gelf_getshdr (index, &index_header) == NULL
+      || elf_ndxscn (index) < elf_ndxscn (frames))
+    return;
+
+  gelf_update_shdr (frames, &index_header);
+  gelf_update_shdr (index, &frames_header);
+}
+
 FnlFrameTable *
 fnl_frame_table_new (const FnlElfFile *file)
 {
@@ -144,6 +162,7 @@ fnl_frame_table_new (const FnlElfFile *file)
   self->entries = g_array_new (FALSE, FALSE, sizeof (IndexEntry));
   self->elf = fnl_elf_file_begin (file);
   has_index = find_index (self->elf, &segment);
+  put_index_first (self->elf);
   section = fnl_elf_find_section (self->elf, ".eh_frame");
 
   if (gelf_getshdr (section, &header) != NULL && (data = elf_rawdata (section, NULL)) != NULL)
