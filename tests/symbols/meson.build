@@ -25,7 +25,8 @@ tracees = {
   ),
   'CPP_PROGRAM': executable('cpp-program', 'programs/cpp-program.cpp',
     cpp_args: tracee_args,
-    link_args: tracee_link_args,
+    # Gold puts .eh_frame_hdr after .eh_frame, unlike the other linkers.
+    link_args: [tracee_link_args, cc.get_supported_link_arguments('-fuse-ld=gold')],
     override_options: tracee_options,
     pie: true,
   ),
