@@ -193,6 +193,67 @@ dup_long_dump (void)
   return g_string_free (dump, FALSE);
 }
 
+/* Times often stand still, and sometimes go back. A zone without a text gets @plain_extra. */
+static void
+put_random_zones (GByteArray *bytes, GRand *random, guint count, guint depth, guint plain_extra)
+{
+  fnl_test_tracy_put (bytes, count, 4);
+  for (guint i = 0; i < count; i++)
+    {
+      int n_children = g_rand_int_range (random, -(int) depth, 4);
+
+      fnl_test_tracy_put (bytes, -g_rand_int_range (random, 1, 3), 2);
+      fnl_test_tracy_put (bytes, g_rand_int_range (random, 0, 3), 8);
+      fnl_test_tracy_put (bytes, g_rand_int_range (random, 0, 12) == 0 ? 2 : plain_extra, 4);
+      put_random_zones (bytes, random, MAX (0, n_children), depth + 1, plain_extra);
+      fnl_test_tracy_put (
+          bytes, g_rand_int_range (random, 0, 40) == 0 ? -1 : g_rand_int_range (random, 0, 4), 8);
+    }
+}
+
+static char *
+dump_random_zones (guint seed, guint plain_extra)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  g_autoptr (GString) locks = g_string_new ("1  5:4 0:3 -1:2 0:1 1:1 0 0  2 1 2  100");
+  g_autoptr (GByteArray) zones = g_byte_array_new ();
+  g_autoptr (FnlSession) session = NULL;
+
+  /* Twenty times, thread 2 takes the lock, and thread 1 waits for it. */
+  for (guint i = 0; i < 20; i++)
+    g_string_append_printf (
+        locks, "  %d 0:2 1:1 1:1  1 0:2 0:1 0:1  1 0:2 1:1 2:1  0 0:2 0:1 1:1  1 0:2 0:1 2:1",
+        g_rand_int_range (random, 1, 60));
+
+  put_random_zones (zones, random, 40, 0, plain_extra);
+  fnl_test_tracy_append (zones, NO_LISTS);
+  session =
+      load (&(FnlTestTracyFile){ .texts = texts,
+                                 .sources = "2" SOURCE (0) SOURCE (1),
+                                 .locks = locks->str,
+                                 .extras = "3  0:3 0:3 0:3 0:3  0:3 0:3 0:3 0:3  0:3 9:3 0:3 0:3",
+                                 .threads = "1" THREAD (1),
+                                 .more_threads = zones });
+
+  g_assert_cmpuint (fnl_session_get_counts (session).cpu_spans, >=, 60);
+  return fnl_test_dump_session (session, FNL_DUMP_TRACKS | FNL_DUMP_PROBLEMS);
+}
+
+/* An extra record that is empty changes nothing, but keeps its zone off the reader's fast path. */
+static void
+test_fast_path (void)
+{
+  for (guint seed = 0; seed < 60; seed++)
+    {
+      g_autofree char *fast = dump_random_zones (seed, 0);
+      g_autofree char *slow = dump_random_zones (seed, 1);
+
+      g_assert_nonnull (strstr (slow, "Lock contention"));
+      g_assert_nonnull (strstr (slow, "hello"));
+      g_assert_cmpstr (fast, ==, slow);
+    }
+}
+
 /* Small records are more than a batch holds, and cut every zone. Large ones take the fast path. */
 static void
 test_long_file (void)
@@ -455,6 +516,7 @@ main (int argc, char **argv)
   g_test_add_func ("/tracy/mapping", test_mapping);
 
   g_test_add_func ("/tracy/containers", test_containers);
+  g_test_add_func ("/tracy/fast-path", test_fast_path);
   g_test_add_func ("/tracy/long-file", test_long_file);
   g_test_add_func ("/tracy/damage-in-one-stream", test_damage_in_one_stream);
   g_test_add_func ("/tracy/skipped", test_skipped);

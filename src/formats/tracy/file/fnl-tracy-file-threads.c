@@ -258,9 +258,8 @@ walk_any_zone (FnlTracyFile *self, const FnlTimerId *timers, const guint8 *data)
   return ZONE_BEGIN_SIZE;
 }
 
-/* The fast path, for the begins and ends inside a zone that need nothing but an event. Returns
- * where it has stopped. A branch on begin or end would be mispredicted, so each step reads its
- * bytes as both, and chooses by a mask. */
+/* The fast path, for zones that have only a known location and two times. Returns where it has
+ * stopped. */
 static const guint8 *
 walk_plain_zones (FnlTracyFile *self,
                   const FnlTimerId *timers,
@@ -272,38 +271,58 @@ walk_plain_zones (FnlTracyFile *self,
   guint32 *const too_deep = lists + threads->outer_lists->len;
   guint32 *top = lists + threads->depth;
   guint32 n_left = threads->n_left;
-  guint64 clock = self->clock;
-  guint64 n_plain;
-  guint length;
-  FnlScopeEvent *const first = fnl_tracy_thread_get_room (threads->thread, &length, &n_plain);
-  guint32 *const too_shallow = top - MIN (n_plain, threads->depth);
-  guint count = 0;
+  FnlScopeRun started, run;
 
-  G_STATIC_ASSERT (FNL_ID_NONE == G_MAXUINT32);
-  length = MIN (length, (gsize) (end - data) / ZONE_BEGIN_SIZE);
-  for (; count < length && top > too_shallow && top < too_deep; count++)
+  /* The file's times are differences, so the run must stand at the file's clock. From 0 on, no time
+   * that the run accepts can be FNL_TRACY_NEVER. */
+  if (!fnl_tracy_thread_start_run (threads->thread, threads->depth, &started)
+      || started.time != self->clock || started.time < 0)
+    return data;
+
+  for (run = started; end - data >= ZONE_BEGIN_SIZE + ZONE_END_SIZE;)
     {
-      gsize is_begin = n_left != 0;
-      guint32 begin_mask = -(guint32) is_begin;
-      guint64 time = clock + fnl_tracy_peek (data + 2 * is_begin, 8);
-      FnlTimerId timer = timers[fnl_tracy_peek (data, 2)];
-      guint32 needs_more = (guint32) fnl_tracy_peek (data + 10, 4) | (timer == FNL_ID_NONE);
+      FnlTimerId timer;
+      guint32 n_children;
+      guint64 start;
 
-      if (G_UNLIKELY ((needs_more & begin_mask) != 0 || (FnlTime) time == FNL_TRACY_NEVER))
+      if (n_left == 0)
+        {
+          if (!fnl_scope_run_end (&run, (FnlTime) (run.time + fnl_tracy_peek (data, 8))))
+            break;
+          n_left = *--top;
+          data += ZONE_END_SIZE;
+          continue;
+        }
+
+      timer = timers[fnl_tracy_peek (data, 2)];
+      start = run.time + fnl_tracy_peek (data + 2, 8);
+      n_children = fnl_tracy_peek (data + 14, 4);
+      if (G_UNLIKELY (timer == FNL_ID_NONE || fnl_tracy_peek (data + 10, 4) != 0))
         break;
 
-      first[count] = (FnlScopeEvent){ (FnlTime) time, timer | ~begin_mask };
-      clock = time;
-      *top = n_left - 1;
-      n_left = ((guint32) fnl_tracy_peek (data + 14, 4) & begin_mask) | (top[-1] & ~begin_mask);
-      top = top + 2 * is_begin - 1;
-      data += ZONE_END_SIZE + (begin_mask & (ZONE_BEGIN_SIZE - ZONE_END_SIZE));
+      if (n_children == 0)
+        {
+          if (!fnl_scope_run_add_childless (
+                  &run, (FnlTime) start,
+                  (FnlTime) (start + fnl_tracy_peek (data + ZONE_BEGIN_SIZE, 8)), timer))
+            break;
+          n_left--;
+          data += ZONE_BEGIN_SIZE + ZONE_END_SIZE;
+        }
+      else
+        {
+          if (top == too_deep || !fnl_scope_run_begin (&run, (FnlTime) start, timer))
+            break;
+          *top++ = n_left - 1;
+          n_left = n_children;
+          data += ZONE_BEGIN_SIZE;
+        }
     }
 
-  fnl_tracy_thread_fill_room (threads->thread, count, top - (lists + threads->depth));
+  fnl_tracy_thread_finish_run (threads->thread, run);
   threads->depth = top - lists;
   threads->n_left = n_left;
-  self->clock = (gint64) clock;
+  self->clock = run.time;
 
   return data;
 }
@@ -333,7 +352,7 @@ walk_zones (FnlTracyFile *self, const guint8 **cursor, const guint8 *end)
         return FALSE;
 
       *cursor += walk_any_zone (self, timers, *cursor);
-      if (threads->depth > 0 && threads->n_unended == 0)
+      if (threads->n_left > 0 && threads->n_unended == 0)
         *cursor = walk_plain_zones (self, timers, *cursor, end);
     }
 

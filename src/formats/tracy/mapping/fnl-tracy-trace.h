@@ -7,6 +7,7 @@
 #pragma once
 
 #include "build/fnl-builder.h"
+#include "build/fnl-scope-run.h"
 #include "io/fnl-slice.h"
 
 typedef struct _FnlTracyTrace FnlTracyTrace;
@@ -137,13 +138,11 @@ fnl_tracy_zone_end (FnlTracyThread *thread, FnlTime time)
   thread->depth -= thread->depth > 0;
 }
 
-/* For a decoder that writes a run of begins and ends itself: returns the place for up to @length
- * events. The innermost @n_plain open zones have no arguments, and the run must stop once it
- * has ended them all. */
-FnlScopeEvent *fnl_tracy_thread_get_room (FnlTracyThread *self, guint *length, guint64 *n_plain);
-
-/* Counts the first @length events of that place, after which @n_opened more zones are open. */
-void fnl_tracy_thread_fill_room (FnlTracyThread *self, guint length, gint64 n_opened);
+/* For a file, whose locks come before its zones: writes all that is held back, and starts a run for
+ * the zones that follow. It goes up to the next wait for a lock, and ends at most @n_endable of the
+ * open zones, none of which has arguments. */
+gboolean fnl_tracy_thread_start_run (FnlTracyThread *self, guint64 n_endable, FnlScopeRun *run);
+void fnl_tracy_thread_finish_run (FnlTracyThread *self, FnlScopeRun run);
 
 /* Each adds to the arguments of the innermost open zone, if there is one. */
 void fnl_tracy_zone_set_name (FnlTracyThread *thread, FnlSlice name);

@@ -359,20 +359,28 @@ fnl_tracy_thread_make_room (FnlTracyThread *self)
   self->events = g_renew (FnlScopeEvent, self->events, self->capacity);
 }
 
-FnlScopeEvent *
-fnl_tracy_thread_get_room (FnlTracyThread *self, guint *length, guint64 *n_plain)
+gboolean
+fnl_tracy_thread_start_run (FnlTracyThread *self, guint64 n_endable, FnlScopeRun *run)
 {
-  *length = self->capacity - self->n_events;
-  *n_plain = self->depth - (self->noted_depth != G_MAXUINT64 ? self->noted_depth : 0);
+  guint64 n_plain = self->depth - (self->noted_depth != G_MAXUINT64 ? self->noted_depth : 0);
+  const Wait *wait;
 
-  return *length > 0 ? self->events + self->n_events : NULL;
+  if (self->noted_depth == self->depth)
+    fnl_tracy_thread_show_note (self);
+  release (self, self->n_events);
+  sort_waits (self);
+  wait = get_next_wait (self);
+
+  return self->writer != NULL
+         && fnl_scope_run_start (run, self->writer, wait != NULL ? wait->start : FNL_TIME_LIMIT,
+                                 MIN (n_endable, n_plain));
 }
 
 void
-fnl_tracy_thread_fill_room (FnlTracyThread *self, guint length, gint64 n_opened)
+fnl_tracy_thread_finish_run (FnlTracyThread *self, FnlScopeRun run)
 {
-  self->n_events += length;
-  self->depth += n_opened;
+  self->depth += fnl_scope_run_finish (&run, self->writer);
+  self->released_at = MAX (self->released_at, run.time);
 }
 
 /* A game without locks or frames never says up to what time its lock events are complete. So if no
