@@ -3,10 +3,12 @@
 #include "config.h"
 
 #include <math.h>
+#include <sched.h>
 
 #include "fnl-bench.h"
 #include "fnl-test-game.h"
 #include "fnl-test-sampling.h"
+#include "fnl-test-vulkan.h"
 #include "fnl/fnl-framer.h"
 
 #define N_ROUNDS 21
@@ -20,10 +22,21 @@
 #define RECORD "'" CLI_PATH "' record -o run.fnl "
 #define PROGRAM "'" SAMPLED_PROGRAM_PATH "' "
 
+/* Takes the demo's path, and prints the seconds that it runs. The layer and the trace library stay
+ * off, so that only sampling is measured. */
+#define TIMED_DEMO                                                                                 \
+  "env -u FENCELINE_CONNECT FENCELINE_DISABLE_LAYER=1 bash -c 'TIMEFORMAT=%R; { time \"$0\" --headless --frames 50 --no-gpu-trace >/dev/null; } 2>&1' "
+
 typedef struct
 {
-  const char *name;
+  const char *command;
+  gboolean has_steps;  /* it runs the three functions whose self times are compared */
   gboolean has_rhythm; /* which may be in step with the kernel's tick, on which timers fire */
+
+  /* A virtual machine's core can get slower whenever another one wakes up, which Fenceline's do 500
+   * times a second. This keeps the other cores awake in every run, as a game's own threads would.
+   */
+  gboolean wakes_cores;
 } Work;
 
 static const char *const functions[] = { "large_step", "medium_step", "small_step" };
@@ -131,18 +144,31 @@ compare_shares (const char *what, const Results *ours, const Results *perf)
   return largest;
 }
 
+/* Runs only when its core has nothing else to do. */
+static gpointer
+keep_core_awake (gpointer is_done)
+{
+  g_assert_no_errno (sched_setscheduler (0, SCHED_IDLE, &(struct sched_param){ 0 }));
+  while (!g_atomic_int_get ((int *) is_done))
+    continue;
+
+  return NULL;
+}
+
 /* The program times its own fixed work, so the profilers' start and end do not count. */
 static void
 bench_against_perf (gconstpointer data)
 {
   static const char *const commands[N_WAYS] = {
-    [WAY_ALONE] = PROGRAM,
-    [WAY_LINUX_PERF] = PERF_RECORD PROGRAM,
-    [WAY_PERF_EVENTS] = RECORD "--sample perf -- " PROGRAM,
-    [WAY_TIMERS] = RECORD "--sample timer -- " PROGRAM,
+    [WAY_ALONE] = "",
+    [WAY_LINUX_PERF] = PERF_RECORD,
+    [WAY_PERF_EVENTS] = RECORD "--sample perf -- ",
+    [WAY_TIMERS] = RECORD "--sample timer -- ",
   };
   Results results[N_WAYS] = { 0 };
   const Work *work = data;
+  g_autoptr (GPtrArray) wakers = g_ptr_array_new ();
+  int is_done = FALSE;
   double with_events, with_timers;
 
   if (!fnl_test_sampling_has_perf (FNL_TEST_PERF_AS_IT_IS))
@@ -151,6 +177,9 @@ bench_against_perf (gconstpointer data)
       return;
     }
 
+  for (guint i = 1; work->wakes_cores && i < g_get_num_processors (); i++)
+    g_ptr_array_add (wakers, g_thread_new ("waker", keep_core_awake, &is_done));
+
   for (guint round = 0; round < N_ROUNDS; round++)
     {
       double times[N_WAYS];
@@ -158,20 +187,28 @@ bench_against_perf (gconstpointer data)
       for (guint i = 0; i < N_WAYS; i++)
         {
           Way way = (round + i) % N_WAYS;
-          g_autofree char *command = g_strconcat (commands[way], work->name, NULL);
+          g_autofree char *command = g_strconcat (commands[way], work->command, NULL);
           g_autofree char *output = run (command);
 
           times[way] = g_ascii_strtod (output, NULL);
-          count_samples (way, &results[way]);
+          if (work->has_steps)
+            count_samples (way, &results[way]);
         }
       for (Way way = 0; way < N_WAYS; way++)
         results[way].slowdowns[round] = times[way] / times[WAY_ALONE];
     }
 
+  g_atomic_int_set (&is_done, TRUE);
+  for (guint i = 0; i < wakers->len; i++)
+    g_thread_join (wakers->pdata[i]);
+
   report_slowdown ("slowdown with perf events, against perf record", &results[WAY_PERF_EVENTS],
                    &results[WAY_LINUX_PERF]);
   report_slowdown ("slowdown with timers, against perf record", &results[WAY_TIMERS],
                    &results[WAY_LINUX_PERF]);
+  if (!work->has_steps)
+    return;
+
   with_events = compare_shares ("perf events", &results[WAY_PERF_EVENTS], &results[WAY_LINUX_PERF]);
   with_timers = compare_shares ("timers", &results[WAY_TIMERS], &results[WAY_LINUX_PERF]);
 
@@ -214,11 +251,21 @@ bench_size (void)
 int
 main (int argc, char **argv)
 {
+  g_autofree char *quoted = NULL, *demo = NULL;
+
   fnl_test_init (&argc, &argv);
+  quoted = g_shell_quote (fnl_test_get_demo_path ());
+  demo = g_strconcat (TIMED_DEMO, quoted, NULL);
+
   g_test_add_func ("/sampling/size", bench_size);
-  g_test_add_data_func ("/sampling/against-perf/loop", &(Work){ "steps", TRUE },
+  g_test_add_data_func ("/sampling/against-perf/loop",
+                        &(Work){ PROGRAM "steps", .has_steps = TRUE, .has_rhythm = TRUE },
                         bench_against_perf);
-  g_test_add_data_func ("/sampling/against-perf/shuffled", &(Work){ "shuffled-steps", FALSE },
+  g_test_add_data_func ("/sampling/against-perf/shuffled",
+                        &(Work){ PROGRAM "shuffled-steps", .has_steps = TRUE }, bench_against_perf);
+  g_test_add_data_func ("/sampling/against-perf/cores-awake",
+                        &(Work){ PROGRAM "shuffled-steps", .has_steps = TRUE, .wakes_cores = TRUE },
                         bench_against_perf);
+  g_test_add_data_func ("/sampling/against-perf/demo", &(Work){ demo }, bench_against_perf);
   return g_test_run ();
 }
