@@ -92,18 +92,31 @@ fnl_tick_margin_measure_frames (const FnlSession *session, const GArray *frames)
 }
 
 char *
-fnl_tick_margin_dup_caveat (const FnlSession *session, FnlRange range)
+fnl_tick_margin_dup_caveat (const FnlSession *session,
+                            FnlRange range,
+                            const FnlRun *baseline,
+                            guint n_runs)
 {
   char tick_text[FNL_TIME_TEXT_SIZE], margin_text[FNL_TIME_TEXT_SIZE];
-  FnlTime tick, margin;
+  FnlTime tick, margin = 0;
 
   g_return_val_if_fail (session != NULL, NULL);
 
-  if ((tick = find_tick (session)) == 0)
+  tick = find_tick (session);
+  for (guint i = 0; i < n_runs; i++)
+    {
+      FnlTime its_tick = find_tick (baseline[i].session);
+      FnlTime its_margin = fnl_tick_margin_measure (baseline[i].session, baseline[i].range);
+
+      tick = MAX (tick, its_tick);
+      margin = MAX (margin, its_margin);
+    }
+  if (tick == 0)
     return NULL;
 
+  margin += fnl_tick_margin_measure (session, range);
   fnl_time_format ((double) tick, tick_text);
-  if ((margin = fnl_tick_margin_measure (session, range)) == 0)
+  if (margin == 0)
     return g_strdup_printf (
         _ ("Sampled only on the kernel’s ticks, %s apart. Work that repeats in step with them may be missed, or counted many times over."),
         tick_text);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "fnl-findings.h"
+#include "fnl-query.h"
 
 /* The error that this may give a running function's mean time per frame, over the whole game frames
  * of @range. It is 0 for samples that are not tied to ticks, and without frames. */
@@ -13,9 +14,12 @@ FnlTime fnl_tick_margin_measure (const FnlSession *session, FnlRange range);
 /* The same for the game frames whose indices (guint64) are in @frames. */
 FnlTime fnl_tick_margin_measure_frames (const FnlSession *session, const GArray *frames);
 
-/* A translated warning for totals of the running samples in @range, or NULL if they are not tied to
- * ticks. */
-char *fnl_tick_margin_dup_caveat (const FnlSession *session, FnlRange range);
+/* A translated warning for totals of the running samples in @range, or for their difference from
+ * the @n_runs of a @baseline. It is NULL if no side is tied to ticks. */
+char *fnl_tick_margin_dup_caveat (const FnlSession *session,
+                                  FnlRange range,
+                                  const FnlRun *baseline,
+                                  guint n_runs);
 
 /* A cell for a table's column of margins, which is empty where there is none. */
 static inline FnlCell

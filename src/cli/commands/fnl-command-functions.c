@@ -112,7 +112,7 @@ run (FnlCli *cli, GError **error)
     return FALSE;
 
   if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
-    caveat = fnl_tick_margin_dup_caveat (session, query.range);
+    caveat = fnl_tick_margin_dup_caveat (session, query.range, NULL, 0);
   fnl_report_add_text (report, "caveat", _ ("Accuracy"), caveat);
 
   has_tables = function != FNL_ID_NONE

@@ -174,7 +174,8 @@ run (FnlCli *cli, GError **error)
     return FALSE;
 
   if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
-    caveat = fnl_tick_margin_dup_caveat (session, range);
+    caveat = fnl_tick_margin_dup_caveat (session, range, &(FnlRun){ baseline, FNL_RANGE_ALL },
+                                         baseline != NULL);
   if (!is_folded && !draws ())
     return print (cli, tree, caveat, error);
 

@@ -143,11 +143,14 @@ static void
 test_caveat (void)
 {
   g_autoptr (FnlSession) session = play ((Game){ 500, 2400, 1600 });
-  g_autofree char *of_frames = fnl_tick_margin_dup_caveat (session, FNL_RANGE_ALL);
-  g_autofree char *of_none = fnl_tick_margin_dup_caveat (session, (FnlRange){ 0, TICK });
+  g_autofree char *of_frames = fnl_tick_margin_dup_caveat (session, FNL_RANGE_ALL, NULL, 0);
+  g_autofree char *of_none = fnl_tick_margin_dup_caveat (session, (FnlRange){ 0, TICK }, NULL, 0);
+  g_autofree char *of_both =
+      fnl_tick_margin_dup_caveat (session, FNL_RANGE_ALL, &(FnlRun){ session, FNL_RANGE_ALL }, 1);
 
   g_assert_nonnull (strstr (of_frames, "off by 4.0"));
   g_assert_nonnull (strstr (of_none, "may be missed"));
+  g_assert_nonnull (strstr (of_both, "off by 8.0"));
 }
 
 void

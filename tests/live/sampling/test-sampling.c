@@ -53,7 +53,7 @@ test_choice (FnlTestPerf perf)
   g_autofree char *path =
       fnl_test_sampling_record (perf, "--sample-rate 200 -- " PROGRAM " spin", &run);
   g_autoptr (FnlSession) session = fnl_test_load (path);
-  g_autofree char *caveat = fnl_tick_margin_dup_caveat (session, FNL_RANGE_ALL);
+  g_autofree char *caveat = fnl_tick_margin_dup_caveat (session, FNL_RANGE_ALL, NULL, 0);
 
   fnl_test_assert_dump_has (
       session, FNL_DUMP_SUMMARY,

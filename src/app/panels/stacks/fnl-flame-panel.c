@@ -153,7 +153,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
     {
       job->hot = fnl_stack_tree_find_hot_node (tree, waits);
       if ((job->options.samples.states & FNL_SAMPLES_RUNNING) != 0)
-        job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range);
+        job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range, job->options.runs,
+                                                  job->options.n_runs);
       return g_steal_pointer (&tree);
     }
 

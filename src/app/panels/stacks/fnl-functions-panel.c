@@ -116,7 +116,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
     return NULL;
 
   if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
-    job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range);
+    job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range, NULL, 0);
 
   /* Until the user chooses a function, the calls are those of the one with the most self time. */
   if (find_function (query->session, job->function) == NULL)
