@@ -3,6 +3,7 @@
 #include "fnl-args.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 #include <string.h>
 
 #include "fnl-text.h"
@@ -274,6 +275,17 @@ fnl_args_list (FnlArgs args)
     }
 
   return list;
+}
+
+double
+fnl_arg_get_number (const FnlArg *arg)
+{
+  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_FRAME)
+    return (double) arg->int_value;
+  if (arg->type == FNL_ARG_UINT)
+    return (double) arg->uint_value;
+
+  return arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
 }
 
 char *

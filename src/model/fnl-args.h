@@ -104,6 +104,9 @@ gboolean fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg);
 /* The arguments (FnlArg) to show: of those with one key, the last. */
 GArray *fnl_args_list (FnlArgs args);
 
+/* The value as a number, or NAN if it is none. */
+double fnl_arg_get_number (const FnlArg *arg);
+
 /* The value as people read it. NULL for statistics. */
 char *fnl_arg_dup_text (const FnlArg *arg);
 

@@ -58,16 +58,10 @@ fnl_args_find_labelled (FnlArgs args, const char *key, FnlArg *arg)
 static long double
 get_exact_number (const FnlArg *arg)
 {
-  return arg->type == FNL_ARG_INT || arg->type == FNL_ARG_FRAME ? (long double) arg->int_value
-         : arg->type == FNL_ARG_UINT                            ? (long double) arg->uint_value
-         : arg->type == FNL_ARG_DOUBLE                          ? (long double) arg->double_value
-                                                                : (long double) NAN;
-}
+  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_UINT)
+    return arg->type == FNL_ARG_INT ? (long double) arg->int_value : (long double) arg->uint_value;
 
-double
-fnl_arg_get_number (const FnlArg *arg)
-{
-  return (double) get_exact_number (arg);
+  return (long double) fnl_arg_get_number (arg);
 }
 
 static long double

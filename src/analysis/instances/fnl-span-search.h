@@ -41,7 +41,4 @@ const char *fnl_arg_get_label (const FnlArg *arg);
 /* Finds the argument whose label is @key; of several, the last. */
 gboolean fnl_args_find_labelled (FnlArgs args, const char *key, FnlArg *arg);
 
-/* The value of @arg as a number, or NAN if it is text. */
-double fnl_arg_get_number (const FnlArg *arg);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpanSearch, fnl_span_search_free)

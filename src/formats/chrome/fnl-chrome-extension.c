@@ -93,7 +93,7 @@ fnl_extension_get_double (const FnlChromeReader *self, const char *key)
   if (!fnl_extension_find_arg (self, key, &arg))
     return NAN;
 
-  return arg.type == FNL_ARG_STRING ? g_ascii_strtod (arg.text, NULL) : fnl_arg_to_double (&arg);
+  return arg.type == FNL_ARG_STRING ? g_ascii_strtod (arg.text, NULL) : fnl_arg_get_number (&arg);
 }
 
 int

@@ -41,15 +41,6 @@ fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name)
   return get_counter (self, process, name, 0);
 }
 
-double
-fnl_arg_to_double (const FnlArg *arg)
-{
-  if (arg->type == FNL_ARG_INT || arg->type == FNL_ARG_UINT)
-    return arg->type == FNL_ARG_INT ? (double) arg->int_value : (double) arg->uint_value;
-
-  return arg->type == FNL_ARG_DOUBLE ? arg->double_value : (double) NAN;
-}
-
 /* Reads @arg as a number. A string that holds a number counts too. */
 gboolean
 fnl_events_read_number (const FnlArg *arg, double *value)
@@ -57,7 +48,7 @@ fnl_events_read_number (const FnlArg *arg, double *value)
   if (arg->type == FNL_ARG_STRING)
     return fnl_json_parse_double (fnl_slice (arg->text), value);
 
-  *value = fnl_arg_to_double (arg);
+  *value = fnl_arg_get_number (arg);
 
   return isfinite (*value);
 }

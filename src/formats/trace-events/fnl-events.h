@@ -84,9 +84,6 @@ void fnl_events_add_flow_mark (FnlEvents *self, const FnlFlowMark *mark);
 /* Adds the problem that @outcome stands for, if any. @offset is that of the event in the input. */
 void fnl_events_report (FnlEvents *self, FnlEventOutcome outcome, char phase, guint64 offset);
 
-/* The value of a numeric argument, or NAN. */
-double fnl_arg_to_double (const FnlArg *arg);
-
 /* The counter of that process and name, made on first use. */
 FnlCounterId fnl_events_get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name);
 
