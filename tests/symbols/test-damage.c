@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "modules/fnl-frame-table.h"
 #include "test-symbols.h"
 
 #define NAMED TO_MAIN " > run_plugins > plugin_run > first_worker > leaf"
@@ -126,6 +127,50 @@ test_reloaded_in_place (void)
     }
 }
 
+/* Overwrites four bytes at @offset of the first FDE of the C++ program with @bytes, in printf's
+ * notation. Only that FDE's function may lose its rules. */
+static void
+assert_only_first_entry_is_lost (guint offset, const char *bytes)
+{
+  g_autofree char *script = g_strdup_printf (
+      "cp \"$CPP\" game; set -- $(objdump -h game | grep '\\.eh_frame '); "
+      "fde=$(readelf -wf game | awk '/ FDE / { print $1; exit }'); "
+      "printf '%s' | dd of=game bs=1 seek=$((0x$6 + 0x$fde + %u)) conv=notrunc status=none; "
+      "readelf -wf \"$CPP\" | sed -n 's/.* FDE .*pc=\\([0-9a-f]*\\).*/\\1/p'",
+      bytes, offset);
+  g_autofree char *output = dup_script_output (script);
+  g_auto (GStrv) starts = g_strsplit (g_strstrip (output), "\n", -1);
+  g_autofree char *path = fnl_test_dup_scratch_path ("game");
+  g_autoptr (FnlElfFile) file = fnl_elf_file_open (path);
+  FnlFrameTable *table = fnl_frame_table_new (file);
+
+  g_assert_cmpuint (g_strv_length (starts), >, 5);
+  for (guint i = 0; starts[i] != NULL; i++)
+    {
+      guint64 start = g_ascii_strtoull (starts[i], NULL, 16);
+      gboolean is_damaged;
+      g_autoptr (Dwarf_Frame) frame = fnl_frame_table_dup_frame (table, start, &is_damaged);
+
+      g_assert_cmpint (is_damaged, ==, i == 0);
+      g_assert_cmpint (frame == NULL, ==, i == 0);
+    }
+
+  fnl_frame_table_free (table);
+}
+
+static void
+test_overlong_function (void)
+{
+  assert_only_first_entry_is_lost (12, "\\0\\0\\1\\0");
+}
+
+/* A length of 0 ends the section, so later entries can be found only through its index. */
+static void
+test_entries_by_index (void)
+{
+  assert_only_first_entry_is_lost (0, "\\0\\0\\0\\0");
+}
+
 /* Whatever happens to the DWARF, a function keeps its symbol's name. */
 static void
 test_random_dwarf (void)
@@ -189,5 +234,7 @@ add_damage_tests (void)
 
   g_test_add_func ("/damage/deleted-program", test_deleted_program);
   g_test_add_func ("/damage/reloaded-in-place", test_reloaded_in_place);
+  g_test_add_func ("/damage/overlong-function", test_overlong_function);
+  g_test_add_func ("/damage/entries-by-index", test_entries_by_index);
   g_test_add_func ("/damage/random-dwarf", test_random_dwarf);
 }

@@ -167,7 +167,7 @@ read_entry (FnlFrameSection *section, guint64 offset, Dwarf_CFI_Entry *entry)
 }
 
 gboolean
-fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, guint64 *function)
+fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, FnlFrameCode *code)
 {
   Dwarf_CFI_Entry entry;
   Dwarf_CFI_Entry common;
@@ -175,7 +175,7 @@ fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, guint64 *functi
   gint32 distance;
   Reader reader;
 
-  *function = 0;
+  *code = (FnlFrameCode){ 0 };
 
   if (!read_entry (section, offset, &entry) || dwarf_cfi_cie_p (&entry)
       || !read_entry (section, entry.fde.CIE_pointer, &common) || !dwarf_cfi_cie_p (&common)
@@ -197,7 +197,8 @@ fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, guint64 *functi
   if (encoding == (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
     {
       memcpy (&distance, entry.fde.start, sizeof distance);
-      *function =
+      memcpy (&code->size, entry.fde.start + sizeof distance, sizeof code->size);
+      code->start =
           section->address + (entry.fde.start - (const guint8 *) section->data.d_buf) + distance;
     }
 

@@ -13,5 +13,12 @@ typedef struct
   guint64 address;
 } FnlFrameSection;
 
-/* Whether there is a sound FDE at @offset. @function gets its start, or 0 in a rare encoding. */
-gboolean fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, guint64 *function);
+/* The code that an FDE covers. Both members are 0 for one in a rare encoding. */
+typedef struct
+{
+  guint64 start;
+  guint32 size;
+} FnlFrameCode;
+
+/* Whether there is a sound FDE at @offset. */
+gboolean fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, FnlFrameCode *code);

@@ -63,12 +63,12 @@ make_index (FnlFrameTable *self)
        == 0;
        offset = next)
     {
-      guint64 function = 0;
+      FnlFrameCode code = { 0 };
 
-      if (!dwarf_cfi_cie_p (&entry) && !fnl_frame_entry_check (section, offset, &function))
+      if (!dwarf_cfi_cie_p (&entry) && !fnl_frame_entry_check (section, offset, &code))
         return FALSE;
-      if (function != 0)
-        g_array_append_vals (self->entries, &(IndexEntry){ function - self->origin, offset }, 1);
+      if (code.start != 0)
+        g_array_append_vals (self->entries, &(IndexEntry){ code.start - self->origin, offset }, 1);
     }
 
   g_array_sort (self->entries, compare_entries);
@@ -223,6 +223,20 @@ find_entry (const FnlFrameTable *self, guint64 address)
   return low > 0 ? &entries[low - 1] : NULL;
 }
 
+/* libdw remembers each entry that it has read, so one that reaches into the next function would
+ * give its rules to that too. */
+static gboolean
+is_sound (FnlFrameTable *self, const IndexEntry *entry)
+{
+  gboolean is_last = entry == &g_array_index (self->entries, IndexEntry, self->entries->len - 1);
+  FnlFrameCode code;
+
+  return fnl_frame_entry_check (&self->section, self->origin + entry->frame - self->section.address,
+                                &code)
+         && (code.start == 0 || code.start == self->origin + entry->function)
+         && (is_last || code.size <= (gint64) entry[1].function - entry->function);
+}
+
 static Dwarf_Frame *
 dup_frame (FnlFrameTable *self, guint64 address)
 {
@@ -236,15 +250,12 @@ fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_da
 {
   const IndexEntry *entry = find_entry (self, address);
   Dwarf_Frame *frame;
-  guint64 function;
 
   *is_damaged = self->is_damaged;
   if (self->is_damaged || entry == NULL)
     return NULL;
 
-  *is_damaged = !fnl_frame_entry_check (
-                    &self->section, self->origin + entry->frame - self->section.address, &function)
-                || (function != 0 && function != self->origin + entry->function);
+  *is_damaged = !is_sound (self, entry);
   frame = !*is_damaged ? dup_frame (self, address) : NULL;
 
   /* libdw's error numbers are private. An entry that does not even cover its own start is damaged;
