@@ -23,6 +23,7 @@ static struct
   char *ask_unreal;
   const FnlProtocol *protocol; /* whose own option for attaching was given, or NULL */
   char *address;               /* the value of that option */
+  guint n_protocols;           /* how many different ones of those options were given */
   char *duration;
   char *start_timeout;
   char *follow;
@@ -41,7 +42,10 @@ choose_protocol (const char *option, const char *address, gpointer data, GError 
 {
   FNL_FOR_PROTOCOLS (protocol)
     if (protocol->tcp != NULL && g_str_equal (option + strlen ("--"), protocol->tcp->option))
-      given.protocol = protocol;
+      {
+        given.n_protocols += protocol != given.protocol;
+        given.protocol = protocol;
+      }
 
   g_free (given.address);
   given.address = g_strdup (address);
@@ -144,8 +148,10 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
 {
   FnlFlightSettings *flight = &parsed->flight;
   gboolean listens = given.listen_unreal != NULL || given.ask_unreal != NULL;
-  gboolean is_as_it_came = fnl_protocol_matches_path (
-      listens ? &fnl_unreal_protocol : &fnl_fenceline_protocol, cli->output);
+  const FnlProtocol *protocol = given.protocol
+                                    ?: listens ? &fnl_unreal_protocol
+                                               : &fnl_fenceline_protocol;
+  gboolean is_as_it_came = fnl_protocol_matches_path (protocol, cli->output);
   const char *not_whole_error = fnl_protocols_get_not_whole_error (cli->output);
   gboolean has_limit = given.keep != NULL || given.keep_megabytes != 0;
   FnlExportFormat format;
@@ -153,10 +159,11 @@ parse_options (const FnlCli *cli, FnlRecordingOptions *parsed, GError **error)
   *parsed = (FnlRecordingOptions){
     .flight = { .keep_size = (guint64) given.keep_megabytes << 20,
                 .spike_margin = FNL_DEFAULT_SPIKE_MARGIN },
-    .disk_only = is_as_it_came && given.protocol == NULL && !has_limit && given.spike == NULL,
+    .disk_only = is_as_it_came && protocol->spool_policy != FNL_SPOOL_CHECKPOINTS && !has_limit
+                 && given.spike == NULL,
   };
 
-  if ((given.attach != NULL) + (given.protocol != NULL) + listens + (cli->operands[0] != NULL) != 1)
+  if ((given.attach != NULL) + given.n_protocols + listens + (cli->operands[0] != NULL) != 1)
     return fail_without_one_source (error);
   if (given.follow != NULL && cli->operands[0] == NULL)
     return fnl_cli_fail_usage (error, _ ("--follow needs -- PROGRAM"));
