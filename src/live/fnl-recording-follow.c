@@ -75,8 +75,9 @@ typedef struct
   Candidate *shown;
   GPtrArray *drawing_names; /* of the processes that had frames and were not chosen */
   gint64 next_tending;
-  GSocket
-      *successor; /* a launch probe's connection, which is the game whatever else draws; or NULL */
+
+  /* A launch probe's connection, which is the game whatever else draws; or NULL. */
+  GSocket *successor;
 } Follower;
 
 #define FOR_EACH(self, candidate)                                                                  \

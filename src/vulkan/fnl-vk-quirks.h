@@ -12,7 +12,8 @@
 
 #include "commands/fnl-vk-queries.h"
 
-/* Other drivers need BOTTOM_OF_PIPE, as they can reach TOP_OF_PIPE before earlier work is done. */
+/* The stage for timestamps is TOP_OF_PIPE on lavapipe. Other drivers can reach that before earlier
+ * work is done, so they get BOTTOM_OF_PIPE. */
 static inline VkPipelineStageFlagBits
 fnl_vk_quirks_get_stamp_stage (const FnlVkDevice *device)
 {

@@ -29,7 +29,7 @@ typedef struct
 {
   FnlTime total;
   FnlTime longest;       /* the longest overlap with the wait, of a span that ended in it */
-  FnlTime longest_whole; /* the full length of that span */
+  FnlTime longest_whole; /* the full length of the span that gave `longest` */
   FnlTime end;           /* of the last work that counts */
 } Effort;
 

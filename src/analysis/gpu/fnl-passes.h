@@ -79,7 +79,8 @@ char *fnl_passes_dup_path (const FnlPasses *self, guint index);
 
 gboolean fnl_session_has_passes (const FnlSession *session);
 
-/* FALSE if surely no span has pipeline statistics. A live or a very large trace may have some. */
+/* Whether any GPU span may have pipeline statistics. A trace that is incomplete, or has too many
+ * passes to check, gives TRUE. */
 gboolean fnl_session_may_have_statistics (const FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlPasses, fnl_passes_unref)

@@ -7,8 +7,8 @@
 #include "fnl-findings.h"
 #include "fnl-query.h"
 
-/* The error that this may give a running function's mean time per frame, over the whole game frames
- * of @range. It is 0 for samples that are not tied to ticks, and without frames. */
+/* How far sampling on ticks may put a function's mean running time per frame off, over the whole
+ * game frames of @range. It is 0 for samples that are not tied to ticks, and without frames. */
 FnlTime fnl_tick_margin_measure (const FnlSession *session, FnlRange range);
 
 /* The same for the game frames whose indices (guint64) are in @frames. */

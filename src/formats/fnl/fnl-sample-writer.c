@@ -32,8 +32,8 @@ struct _FnlSampleWriter
   guint64 last_stack;
   guint64 stack_base; /* `last_stack` when the tables were last cleared */
   guint64 location_base;
-  FnlIdMap locations; /* by the caller's keys */
-  FnlIdMap stacks;    /* by caller and location */
+  FnlIdMap locations; /* ids, by the key that fnl_sample_writer_push() was given */
+  FnlIdMap stacks;    /* ids, by the calling stack and the innermost location */
 
   StackChain chain; /* new stacks that are not written yet; each is the caller of the next */
   guint chain_length;

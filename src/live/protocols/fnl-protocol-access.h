@@ -15,9 +15,9 @@ typedef struct
   const char *description; /* of that option; N_() */
   guint16 usual_port;
 
-  /* Returns the connection to record from. @version is the one to offer first, or 0, and gets the
-   * one that was agreed on. Fails with FNL_ERROR_UNKNOWN_FORMAT if the peer speaks another
-   * protocol. */
+  /* Returns the connection to record from. @version is the one to offer first, or 0, and only on
+   * success gets the one that was agreed on. Fails with FNL_ERROR_UNKNOWN_FORMAT if the peer speaks
+   * another protocol. */
   GSocketConnection *(*shake_hands) (const char *host,
                                      guint16 port,
                                      guint32 *version,
@@ -47,7 +47,10 @@ typedef struct
   /* Returns FALSE if @data is no broadcast of this protocol. The caller frees the name. */
   gboolean (*parse) (const guint8 *data, gsize size, FnlBroadcast *broadcast);
 
+  /* The version as the user knows it, such as "Tracy 0.13". */
   char *(*dup_version_name) (guint32 version);
+
+  /* Fails, with a message for the user, if a game of that version cannot be recorded. */
   gboolean (*check_version) (guint32 version, GError **error);
 } FnlBroadcastAccess;
 
@@ -68,6 +71,7 @@ struct _FnlLaunchProbe
   char *refusal; /* why a game that was found could not be attached to, or NULL */
 };
 
-/* May change the environment of @launcher. Returns NULL if this program is not to be probed. */
+/* May change the environment of @launcher. Returns NULL if this program is not to be probed.
+ * @is_sampled says that Fenceline samples the program, so the protocol need not. */
 typedef FnlLaunchProbe *(*FnlLaunchProbeNewFunc) (GSubprocessLauncher *launcher,
                                                   gboolean is_sampled);

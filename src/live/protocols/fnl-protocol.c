@@ -4,8 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
-/* The protocols that no other code knows by name. Where the user gives only a game's address, they
- * are tried in this order. */
+/* A new protocol goes here. At a host and port with no word of the protocol, these are tried in
+ * order. Fenceline's and Unreal's are declared in the header instead, since they have sources of
+ * their own. */
 #define FOR_EACH_PROTOCOL(DO) DO (fnl_tracy_protocol)
 
 #define DECLARE(protocol) extern const FnlProtocol protocol;

@@ -14,7 +14,8 @@
 /* Waits shorter than this get no stack: they are too many, and mostly over before it is copied. */
 #define MIN_WAIT FNL_MILLISECOND
 
-/* A turn or a wait is reported before its end once it has lasted this long. */
+/* Once a thread has run on a core, or waited, for this long, that is reported without waiting for
+ * its end. */
 #define LONG_STATE (50 * FNL_MILLISECOND)
 
 static void

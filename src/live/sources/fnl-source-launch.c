@@ -209,11 +209,12 @@ await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
   if (self->callers->len == 0 && !self->has_explained_silence && now - self->launched >= HINT_DELAY)
     explain_silence (self);
 
-  /* After a probe's connection has ended before its first data, the usual protocol is back. */
+  /* If a probe's connection ended before its first data, expect the trace library again. */
   if (source->protocol->hosts_layer)
     fnl_source_set_protocol (source, &fnl_fenceline_protocol);
 
-  /* A game that is received through its own trace library stays so, whatever else it speaks. */
+  /* While the trace library's stream is being received, only a new connection is a reason to ask
+   * the probes. */
   self->answered =
       self->accepted != NULL || !source->is_received ? poll_probes (self, cancellable) : NULL;
 

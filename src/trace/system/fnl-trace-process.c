@@ -293,7 +293,8 @@ read_exit_status (int *status)
   PidfdInfo info = { .mask = PIDFD_INFO_HAS_EXIT_CODE };
   bool is_known;
 
-  /* Both fields also read as 0 for a process that we may not inspect. */
+  /* /proc shows 0 for both the exit code and the sleep flag of a process that we may not inspect.
+   * So an exit code of 0 counts only if the flag is set. */
   *status = (int) read_stat (STAT_EXIT_CODE);
   is_known = *status != 0 || read_stat (STAT_IS_ASLEEP) != 0;
 

@@ -273,8 +273,9 @@ walk_plain_zones (FnlTracyFile *self,
   guint32 n_left = threads->n_left;
   FnlScopeRun started, run;
 
-  /* The file's times are differences, so the run must stand at the file's clock. From 0 on, no time
-   * that the run accepts can be FNL_TRACY_NEVER. */
+  /* The file's times are differences, so the run must stand at the file's clock. An unended zone
+   * has the end -1, which the run refuses only as a time that goes back, so it must not start below
+   * 0. */
   if (!fnl_tracy_thread_start_run (threads->thread, threads->depth, &started)
       || started.time != self->clock || started.time < 0)
     return data;

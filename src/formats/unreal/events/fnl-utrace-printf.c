@@ -16,7 +16,7 @@ typedef struct
   gboolean is_alternate;
   const char *positive_sign;
   int width;
-  int precision; /* or negative */
+  int precision; /* negative if the format gives none */
   char letter;
 } Conversion;
 

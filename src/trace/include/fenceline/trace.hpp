@@ -485,7 +485,8 @@ public:
     Coroutine &coroutine;
     Inner inner;
 
-    /* A coroutine that is destroyed while it is suspended ends its scopes next. */
+    /* If the coroutine is destroyed while it is suspended, its scopes end right after this. So
+     * switch to its fiber, where they began. */
     ~Awaiter () { coroutine.resume (); }
 
     bool
