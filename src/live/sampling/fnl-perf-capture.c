@@ -5,7 +5,6 @@
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 
-#include "fnl-id-map.h"
 #include "fnl-proc.h"
 
 /* At most this many stacks of blocked threads are copied in one poll, so that the ring buffers do
@@ -15,10 +14,6 @@
 /* Threads that start during attaching may be missed, so the threads are listed up to this many
  * times. */
 #define MAX_ATTACH_ROUNDS 4
-
-/* No record says when a timer has gone, so a core forgets all of its timers once it knows this
- * many. Each then loses less than one tick in the kernel. */
-#define MAX_TIMERS 8192
 
 typedef struct
 {
@@ -61,18 +56,18 @@ typedef struct
   guint64 id, count;
 } LostRecord;
 
-/* Each thread has a timer for each core, which ticks after each period that it has run there. A
- * tick in the kernel gives no sample, and shows only as a longer time between two samples.
- *
- * When one of the program's threads follows another on a core, the kernel swaps their timers, which
- * spares it stopping one and starting the other. So what is known of a timer is kept by its id. */
+/* A thread has a timer on each core, which ticks after each period of its CPU time there. A tick in
+ * the kernel gives no sample, and shows only as a longer time between two samples. */
 typedef struct
 {
-  guint32 thread;        /* the thread that is on the core, or 0 */
-  FnlTime counted_until; /* how far that thread's CPU time has been counted */
-  FnlTime since_tick;    /* of that thread's timer */
-  FnlIdMap timers;       /* from the id of any other timer of this core to its `since_tick` */
+  gboolean is_shared;    /* other threads may advance these timers while this one is off the CPU */
+  FnlTime counted_until; /* how far the current turn's CPU time has been counted */
+  FnlTime since_tick[];  /* CPU time, for each core */
+} Timers;
 
+typedef struct
+{
+  guint32 thread;     /* the thread that is on the core, or 0 */
   FnlTime last_time;  /* of its latest record */
   FnlTime loss_start; /* while the latest record is one of a loss; otherwise FNL_TIME_NONE */
 } Core;
@@ -107,26 +102,41 @@ void
 fnl_perf_capture_free (FnlPerfCapture *self)
 {
   fnl_perf_rings_free (self->rings);
-  for (guint i = 0; i < self->n_cores; i++)
-    fnl_id_map_clear (&self->cores[i].timers);
   g_free (self->cores);
   g_free (self);
 }
 
-/* Counts the CPU time of a running thread up to @time. Reports the ticks that gave no sample, if
- * they are overdue by more than @grace. */
-static void
-count_cpu_time (FnlPerfCapture *self, FnlTrackedThread *thread, FnlTime time, FnlTime grace)
+static FnlTrackedThread *
+add_thread (FnlPerfCapture *self,
+            GPid pid,
+            guint32 id,
+            const FnlTrackedThread *parent,
+            FnlTime time)
 {
-  Core *core = &self->cores[thread->core];
+  FnlTrackedThread *thread = fnl_tracker_add_thread (self->tracker, pid, id, parent, time);
+  Timers *timers = g_malloc0 (sizeof *timers + self->n_cores * sizeof (FnlTime));
 
-  core->since_tick += MAX (time - core->counted_until, 0);
-  core->counted_until = time;
+  timers->is_shared = !fnl_perf_rings_separate (self->rings, id);
+  self->tracker->free_thread_data = g_free;
+  thread->data = timers;
+  return thread;
+}
 
-  for (; core->since_tick >= self->period + grace; core->since_tick -= self->period)
+/* Counts the CPU time of a running thread up to @time, and reports the ticks that gave no sample. A
+ * sample may be three quarters of a period late. */
+static void
+count_cpu_time (FnlPerfCapture *self, FnlTrackedThread *thread, FnlTime time)
+{
+  Timers *timers = thread->data;
+  FnlTime *since_tick = &timers->since_tick[thread->core];
+
+  *since_tick += MAX (time - timers->counted_until, 0);
+  timers->counted_until = time;
+
+  for (; *since_tick >= self->period * 7 / 4; *since_tick -= self->period)
     fnl_tracker_add_sample (self->tracker, thread,
-                            MAX (time - core->since_tick + self->period, thread->since),
-                            self->period, NULL);
+                            MAX (time - *since_tick + self->period, thread->since), self->period,
+                            NULL);
 }
 
 /* Switches @thread out at the last time that it is known to have run, when the record of its switch
@@ -137,7 +147,7 @@ abandon_turn (FnlPerfCapture *self, FnlTrackedThread *thread)
   if (thread != NULL && thread->state == FNL_THREAD_RUNNING)
     {
       self->cores[thread->core].thread = 0;
-      fnl_tracker_switch_out (self->tracker, thread, self->cores[thread->core].counted_until,
+      fnl_tracker_switch_out (self->tracker, thread, ((Timers *) thread->data)->counted_until,
                               FNL_LEFT_UNKNOWN);
     }
 }
@@ -146,14 +156,16 @@ static void
 begin_turn (FnlPerfCapture *self, FnlTrackedThread *thread, const FnlPerfRecord *record, FnlTime at)
 {
   Core *core = &self->cores[record->core];
+  Timers *timers = thread->data;
 
   abandon_turn (self, thread);
   abandon_turn (self, fnl_tracker_find_thread (self->tracker, core->thread));
 
   fnl_tracker_switch_in (self->tracker, thread, FNL_TIME_NONE, at, record->core);
   core->thread = thread->id;
-  core->counted_until = record->time;
-  core->since_tick = 0;
+  timers->counted_until = record->time;
+  if (timers->is_shared)
+    timers->since_tick[record->core] = 0;
 }
 
 /* Returns the thread that was on the core for @record, adding it if its start was lost. The
@@ -166,7 +178,7 @@ ensure_thread (FnlPerfCapture *self, const FnlPerfRecord *record)
   if (thread != NULL)
     return thread;
 
-  thread = fnl_tracker_add_thread (self->tracker, record->pid, record->thread, NULL, record->time);
+  thread = add_thread (self, record->pid, record->thread, NULL, record->time);
   if (thread->process->n_threads == 1)
     fnl_address_space_read_maps (thread->process->space, NULL);
   return thread;
@@ -184,8 +196,7 @@ ensure_running (FnlPerfCapture *self, const FnlPerfRecord *record)
     begin_turn (self, thread, record,
                 core->loss_start != FNL_TIME_NONE ? core->loss_start : record->time);
 
-  /* A sample may be three quarters of a period late. */
-  count_cpu_time (self, thread, record->time, self->period * 3 / 4);
+  count_cpu_time (self, thread, record->time);
   return thread;
 }
 
@@ -198,7 +209,7 @@ read_sample (FnlPerfCapture *self, const FnlPerfRecord *record)
   FnlStackCopy copy;
 
   if (!is_fault)
-    self->cores[record->core].since_tick = 0;
+    ((Timers *) thread->data)->since_tick[record->core] = 0;
   if (thread->is_ours)
     return;
 
@@ -212,34 +223,20 @@ read_sample (FnlPerfCapture *self, const FnlPerfRecord *record)
 }
 
 static void
-read_switch_in (FnlPerfCapture *self, const FnlPerfRecord *record)
+read_switch (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
-  Core *core = &self->cores[record->core];
-  guint64 since_tick = fnl_id_map_lookup (&core->timers, record->timer);
+  guint16 flags = record->header->misc;
 
-  begin_turn (self, ensure_thread (self, record), record, record->time);
-  if (since_tick != FNL_ID_MAP_MISSING)
-    core->since_tick = (FnlTime) since_tick;
-}
+  if ((flags & PERF_RECORD_MISC_SWITCH_OUT) == 0)
+    {
+      begin_turn (self, ensure_thread (self, record), record, record->time);
+      return;
+    }
 
-static void
-read_switch_out (FnlPerfCapture *self, const FnlPerfRecord *record)
-{
-  gboolean is_preempted = (record->header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0;
-  FnlTrackedThread *thread = ensure_running (self, record);
-  Core *core = &self->cores[record->core];
-
-  /* A tick that is due now gives this thread no sample any more, and must not count for the next.
-   */
-  count_cpu_time (self, thread, record->time, 0);
-
-  if (core->timers.length >= MAX_TIMERS)
-    fnl_id_map_clear (&core->timers);
-  fnl_id_map_insert (&core->timers, record->timer, core->since_tick);
-
-  fnl_tracker_switch_out (self->tracker, thread, record->time,
-                          is_preempted ? FNL_LEFT_PREEMPTED : FNL_LEFT_BLOCKED);
-  core->thread = 0;
+  fnl_tracker_switch_out (self->tracker, ensure_running (self, record), record->time,
+                          (flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0 ? FNL_LEFT_PREEMPTED
+                                                                             : FNL_LEFT_BLOCKED);
+  self->cores[record->core].thread = 0;
 }
 
 static void
@@ -261,8 +258,7 @@ read_fork (FnlPerfCapture *self, const FnlPerfRecord *record)
 
   /* The tracker already has this thread id only if the exit of an earlier thread was lost. */
   end_thread (self, fnl_tracker_find_thread (self->tracker, task->thread), record->time);
-  fnl_tracker_add_thread (self->tracker, task->pid, task->thread, parent, record->time)->state =
-      FNL_THREAD_PREEMPTED;
+  add_thread (self, task->pid, task->thread, parent, record->time)->state = FNL_THREAD_PREEMPTED;
 }
 
 static void
@@ -274,7 +270,7 @@ read_name (FnlPerfCapture *self, const FnlPerfRecord *record)
   if ((record->header->misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
     {
       if (fnl_tracker_find_thread (self->tracker, record->thread) == NULL)
-        fnl_tracker_add_thread (self->tracker, record->pid, record->thread, NULL, record->time);
+        add_thread (self, record->pid, record->thread, NULL, record->time);
       fnl_address_space_clear (ensure_running (self, record)->process->space);
     }
 
@@ -303,16 +299,19 @@ read_mapping (FnlPerfCapture *self, const FnlPerfRecord *record)
   fnl_address_space_add (ensure_running (self, record)->process->space, &mapping);
 }
 
-/* Forgets how long ago the timers on the core of @record have ticked, so that missing samples
+/* Resets the CPU time since each thread's last tick on the core of @record, so that missing samples
  * before it are not taken for time in the kernel. */
 static void
 forget_ticks (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
-  Core *core = &self->cores[record->core];
+  FNL_TRACKER_FOR_EACH_THREAD (self->tracker, thread)
+    {
+      Timers *timers = thread->data;
 
-  fnl_id_map_clear (&core->timers);
-  core->since_tick = 0;
-  core->counted_until = record->time;
+      timers->since_tick[record->core] = 0;
+      if (thread->id == self->cores[record->core].thread)
+        timers->counted_until = record->time;
+    }
 }
 
 static void
@@ -361,10 +360,7 @@ read_record (const FnlPerfRecord *record, gpointer data)
       read_sample (self, record);
       break;
     case PERF_RECORD_SWITCH:
-      if ((record->header->misc & PERF_RECORD_MISC_SWITCH_OUT) != 0)
-        read_switch_out (self, record);
-      else
-        read_switch_in (self, record);
+      read_switch (self, record);
       break;
     case PERF_RECORD_FORK:
       read_fork (self, record);
@@ -426,7 +422,7 @@ attach_to_thread (FnlPerfCapture *self, GPid pid, guint32 id, GError **error)
   if (!fnl_perf_rings_follow (self->rings, id, FALSE, error))
     return FALSE;
 
-  thread = fnl_tracker_add_thread (self->tracker, pid, id, NULL, time);
+  thread = add_thread (self, pid, id, NULL, time);
   if (thread->process->n_threads == 1)
     fnl_address_space_read_maps (thread->process->space, NULL);
   if (fnl_proc_read_status (pid, id, &status) && !status.is_runnable)

@@ -30,17 +30,13 @@ static const FnlRegister sampled_registers[] = {
   FNL_REGISTER_R14, FNL_REGISTER_R15,
 };
 
-/* A sample starts with these members, and any other record ends with them. */
+/* The process, thread and time of a record. A sample starts with them, and any other record ends
+ * with them. */
 typedef struct
 {
   guint32 pid;
   guint32 thread;
   guint64 time;
-  union
-  {
-    guint64 fault_address; /* in a sample; 0 in one of CPU time */
-    guint64 event;         /* in any other record: the id of the event that wrote it */
-  };
 } Stamp;
 
 typedef struct
@@ -102,8 +98,7 @@ get_sampling_attributes (enum perf_sw_ids event, guint64 period)
 
   attributes.config = event;
   attributes.sample_period = period;
-  attributes.sample_type =
-      PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR | PERF_SAMPLE_STREAM_ID;
+  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
 #ifdef __x86_64__
   attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attributes.sample_regs_user = REGISTER_MASK;
@@ -241,6 +236,17 @@ fnl_perf_rings_follow (FnlPerfRings *self, guint32 thread, gboolean from_exec, G
   return TRUE;
 }
 
+/* The kernel swaps the events of two threads, instead of stopping one set and starting the other,
+ * as long as both sets are unchanged copies. Opening any event on a thread ends that for good. */
+gboolean
+fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
+{
+  struct perf_event_attr idle = get_idle_attributes ();
+  int fd = open_event (&idle, thread, -1);
+
+  return fd >= 0 && close (fd) == 0;
+}
+
 /* The 8-byte word at @position of @ring. Records are aligned to 8 bytes, so it never wraps
  * around. */
 static gconstpointer
@@ -282,8 +288,7 @@ pass_record (FnlPerfRings *self, guint core, FnlPerfRecordFunc func, gpointer da
     }
 
   stamp = (gconstpointer) ((const guint8 *) header + get_stamp_offset (header));
-  func (&(FnlPerfRecord){ header, stamp->pid, stamp->thread, stamp->time, core, stamp->event },
-        data);
+  func (&(FnlPerfRecord){ header, stamp->pid, stamp->thread, stamp->time, core }, data);
 
   ring->tail += header->size;
   __atomic_store_n (&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
@@ -317,24 +322,24 @@ fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, g
     }
 }
 
-static const Stamp *
-get_sample_stamp (const FnlPerfRecord *record)
+static const guint64 *
+get_fault_address (const FnlPerfRecord *record)
 {
-  return (gconstpointer) (record->header + 1);
+  return (gconstpointer) ((const Stamp *) (record->header + 1) + 1);
 }
 
 gboolean
 fnl_perf_record_is_fault (const FnlPerfRecord *record)
 {
-  return get_sample_stamp (record)->fault_address != 0;
+  return *get_fault_address (record) != 0;
 }
 
-/* After the stamp come the event's id, the kind of code, the registers, the size of the copy, the
- * copy, and how much of it was filled. */
+/* After the address come the kind of code, the registers, the size of the copy, the copy, and how
+ * much of it was filled. */
 void
 fnl_perf_record_get_stack (const FnlPerfRecord *record, FnlStackCopy *copy)
 {
-  const guint64 *at = (const guint64 *) (get_sample_stamp (record) + 1) + 1;
+  const guint64 *at = get_fault_address (record) + 1;
   guint64 size;
 
   *copy = (FnlStackCopy){ 0 };

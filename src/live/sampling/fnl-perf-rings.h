@@ -18,7 +18,6 @@ typedef struct
   guint32 thread;
   FnlTime time;
   guint core;
-  guint64 timer; /* in the record of a switch: the id of the timer that leaves or takes the core */
 } FnlPerfRecord;
 
 typedef void (*FnlPerfRecordFunc) (const FnlPerfRecord *record, gpointer data);
@@ -38,6 +37,12 @@ gboolean fnl_perf_rings_follow (FnlPerfRings *self,
                                 guint32 thread,
                                 gboolean from_exec,
                                 GError **error);
+
+/* Threads that inherited their events share one timer when they follow each other on a core. This
+ * gives @thread its own, so that its samples come after each period of its own CPU time there.
+ * Each switch then costs more, but a shared timer cannot tell whose time in the kernel it has
+ * missed. */
+gboolean fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread);
 
 /* Passes on the records up to @now, which must have been read from the clock before the call. */
 void fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data);

@@ -8,6 +8,8 @@
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -97,6 +99,49 @@ do_shuffled_steps (void)
   for (int i = 0; i < 240; i++)
     steps[rand_r (&seed) % 3]();
   printf ("%lld\n", read_clock (CLOCK_MONOTONIC) - start);
+}
+
+#define N_RELAY_TURNS 3000
+static sem_t batons[2];
+
+/* Takes turns of about 0.1 ms with the main thread, and spends its own in the kernel. */
+static void *
+relay_in_kernel (void *unused)
+{
+  static char bytes[40000];
+
+  prctl (PR_SET_NAME, "Caller");
+  for (int i = 0; i < N_RELAY_TURNS; i++)
+    {
+      sem_wait (&batons[1]);
+      syscall (SYS_getrandom, bytes, sizeof bytes, 0);
+      sem_post (&batons[0]);
+    }
+
+  return NULL;
+}
+
+static KEPT void
+do_relay (void)
+{
+  pthread_t thread;
+  cpu_set_t cores;
+
+  CPU_ZERO (&cores);
+  CPU_SET (sched_getcpu (), &cores);
+  CHECK (sched_setaffinity (0, sizeof cores, &cores) == 0);
+  CHECK (sem_init (&batons[0], 0, 1) == 0 && sem_init (&batons[1], 0, 0) == 0);
+  CHECK (pthread_create (&thread, NULL, relay_in_kernel, NULL) == 0);
+
+  for (int i = 0; i < N_RELAY_TURNS; i++)
+    {
+      sem_wait (&batons[0]);
+      for (unsigned step = 0; step < 25000; step++)
+        sink = sink * 31 + step;
+      sem_post (&batons[1]);
+    }
+
+  pthread_join (thread, NULL);
 }
 
 static void
@@ -420,6 +465,7 @@ main (int argc, char **argv)
     { "steps", do_steps },
     { "shuffled-steps", do_shuffled_steps },
     { "family", do_family },
+    { "relay", do_relay },
     { "awkward", do_awkward },
     { "crowd", do_crowd },
     { "crowd-forever", do_crowd_forever },

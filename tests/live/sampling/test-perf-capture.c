@@ -1,4 +1,4 @@
-/* Records that a test cannot make the kernel write. The functions of
+/* Records that the kernel writes only under settings that a test must not change. The functions of
  * fnl-perf-rings.h are replaced here by ones that play such records. */
 
 #include "config.h"
@@ -10,10 +10,8 @@
 
 typedef struct
 {
-  double milliseconds;
+  FnlTime milliseconds;
   struct perf_event_header header;
-  guint thread; /* 0 for the main thread */
-  guint64 timer;
 } Step;
 
 struct _FnlPerfRings
@@ -47,13 +45,18 @@ fnl_perf_rings_follow (FnlPerfRings *self, guint32 thread, gboolean from_exec, G
   return TRUE;
 }
 
+gboolean
+fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
+{
+  return TRUE;
+}
+
 void
 fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data)
 {
   for (; self->next->header.type != 0; self->next++)
-    func (&(FnlPerfRecord){ &self->next->header, getpid (), getpid () + self->next->thread,
-                            (FnlTime) (self->next->milliseconds * FNL_MILLISECOND),
-                            .timer = self->next->timer },
+    func (&(FnlPerfRecord){ &self->next->header, getpid (), getpid (),
+                            self->next->milliseconds * FNL_MILLISECOND },
           data);
 }
 
@@ -75,10 +78,10 @@ append_bytes (const uint8_t *bytes, size_t size, void *array)
   g_byte_array_append (array, bytes, size);
 }
 
-/* Plays @steps. Returns how many samples of @thread they put in the kernel, and tells whether they
- * gave the problem of throttling. */
+/* Plays @steps. Returns how many samples they put in the kernel, and tells whether they gave the
+ * problem of throttling. */
 static guint
-play (const Step *steps, guint thread, gboolean *is_throttled)
+play (const Step *steps, gboolean *is_throttled)
 {
   static const char code[] = "samples-throttled";
   g_autoptr (FnlModuleSet) modules = fnl_module_set_new ();
@@ -93,11 +96,8 @@ play (const Step *steps, guint thread, gboolean *is_throttled)
   fnl_perf_capture_poll (capture, FNL_SECOND);
   batch = fnl_tracker_take_batch (tracker, FNL_SECOND, TRUE);
   for (guint i = 0; i < batch->observations->len; i++)
-    {
-      const FnlObservation *each = &g_array_index (batch->observations, FnlObservation, i);
-
-      n_in_kernel += each->kind == FNL_OBSERVED_KERNEL_TICK && each->thread == getpid () + thread;
-    }
+    n_in_kernel +=
+        g_array_index (batch->observations, FnlObservation, i).kind == FNL_OBSERVED_KERNEL_TICK;
 
   fnl_problem_log_write (problems, &(FnlWireOutput){ append_bytes, written }, TRUE);
   *is_throttled =
@@ -123,37 +123,10 @@ test_throttled (void)
                                  { 0 } };
   gboolean is_throttled;
 
-  g_assert_cmpuint (play (plain, 0, &is_throttled), ==, 9);
+  g_assert_cmpuint (play (plain, &is_throttled), ==, 9);
   g_assert_false (is_throttled);
-  g_assert_cmpuint (play (paused, 0, &is_throttled), ==, 0);
+  g_assert_cmpuint (play (paused, &is_throttled), ==, 0);
   g_assert_true (is_throttled);
-}
-
-#define SWITCH_IN                                                                                  \
-  {                                                                                                \
-    PERF_RECORD_SWITCH                                                                             \
-  }
-#define SWITCH_OUT                                                                                 \
-  {                                                                                                \
-    PERF_RECORD_SWITCH, PERF_RECORD_MISC_SWITCH_OUT                                                \
-  }
-
-/* Timer 7 passes between two threads. It ticks at 2 ms in the code of thread 1, and at 5.2 ms while
- * that is in the kernel. Thread 0 runs for 1.2 ms with it, but never when it ticks. */
-static void
-test_swapped_timer (void)
-{
-  static const Step steps[] = {
-    { 1, SWITCH_IN, 0, 7 },           { 1.6, SWITCH_OUT, 0, 7 }, { 1.6, SWITCH_IN, 1, 7 },
-    { 2, { PERF_RECORD_SAMPLE }, 1 }, { 2.2, SWITCH_OUT, 1, 7 }, { 2.2, SWITCH_IN, 0, 7 },
-    { 2.8, SWITCH_OUT, 0, 7 },        { 2.8, SWITCH_IN, 2, 8 },  { 3.7, SWITCH_OUT, 2, 8 },
-    { 5, SWITCH_IN, 1, 7 },           { 5.3, SWITCH_OUT, 1, 7 }, { 0 },
-  };
-  gboolean is_throttled;
-
-  g_assert_cmpuint (play (steps, 0, &is_throttled), ==, 0);
-  g_assert_cmpuint (play (steps, 1, &is_throttled), ==, 1);
-  g_assert_cmpuint (play (steps, 2, &is_throttled), ==, 0);
 }
 
 int
@@ -161,6 +134,5 @@ main (int argc, char **argv)
 {
   fnl_test_init (&argc, &argv);
   g_test_add_func ("/perf-capture/throttled", test_throttled);
-  g_test_add_func ("/perf-capture/swapped-timer", test_swapped_timer);
   return g_test_run ();
 }

@@ -45,6 +45,17 @@ test_family (FnlTestPerf perf)
       (session->tracks[0]->info.group == NULL) + (session->tracks[1]->info.group == NULL), ==, 1);
 }
 
+/* Two threads take turns on one core, many times between two samples, and only one of them works in
+ * the kernel. With a timer that they shared, the other would get part of that time. */
+static void
+test_relay (FnlTestPerf perf)
+{
+  g_autoptr (FnlSession) session = record_session (perf, "--sample-rate 200 -- " PROGRAM " relay");
+
+  g_assert_cmpfloat (get_running (session, "sampled-program|*KERNEL"), <,
+                     get_running (session, "Caller|*") / 4);
+}
+
 /* The program itself checks that no call is interrupted, and that it gets its own signals. */
 static void
 test_awkward (FnlTestPerf perf)
@@ -231,6 +242,7 @@ test_sampling_add_program_tests (void)
 {
   add_for_both ("spin", test_spin);
   add_for_both ("family", test_family);
+  add_for_both ("relay", test_relay);
   add_for_both ("awkward", test_awkward);
   add_for_both ("secret", test_secret);
   add_for_both ("deep", test_deep);
