@@ -299,8 +299,10 @@ test_out_of_memory (void)
   g_autoptr (FnlTestRun) run =
       fnl_test_run ((const char *[]){ "sh", "-c", script, APP_PATH, NULL });
 
-  /* GTK complains first if a repaint meets the limit before the reader does. */
-  g_assert_true (g_str_has_suffix (run->err, "fenceline: Out of memory\n"));
+  /* GTK complains too if a repaint meets the limit, which may be before or after the reader does.
+   */
+  if (strstr (run->err, "fenceline: Out of memory\n") == NULL)
+    g_error ("The app ended with status %d, and printed: %s", run->status, run->err);
   g_assert_cmpint (run->status, ==, 3);
 }
 
