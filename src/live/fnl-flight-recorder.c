@@ -9,12 +9,12 @@
 #include "export/fnl-export.h"
 #include "fnl-error.h"
 
-/* Spikes that follow each other closely share one file, until it is this many spike margins
- * long. */
+/* Spikes that follow each other closely share one file, until it covers this many times
+ * `spike_margin`. */
 #define MAX_MARGINS 8
 
-/* The start of an unfinished frame is kept this long past the time limit, so that it can be saved
- * whole if it ends as a spike. */
+/* The start of an unfinished frame is kept for up to this long, even beyond `keep_time`, so that
+ * the frame can be saved whole if it ends as a spike. */
 #define LONGEST_AWAITED_FRAME (30 * FNL_SECOND)
 
 /* A frame that has run this long past the spike threshold is saved without waiting for its end. */
@@ -24,7 +24,8 @@
  * time can be dropped at once. */
 #define STEPS_PER_LENGTH 32
 
-/* Each queued save holds a snapshot, and so keeps its memory alive. */
+/* Spikes are skipped while this many saves are queued, since each save holds a snapshot and so
+ * keeps its memory alive. */
 #define MAX_QUEUED_SAVES 4
 
 struct _FnlFlightRecorder
@@ -38,17 +39,18 @@ struct _FnlFlightRecorder
 
   FnlTime complete_until;
   FnlTime received_until;
-  FnlTime seen_until; /* the end of the last frame that was looked at */
-  FnlRange pending;   /* the spike to save once its margin has arrived; or empty */
+  FnlTime seen_until; /* the end of the last frame that was checked for a spike */
+  FnlRange pending;   /* the spike to save once the data after it has arrived; or empty */
 
-  gboolean has_seen_hang; /* whether the unfinished frame has outlasted HANG_PATIENCE */
+  gboolean has_seen_hang; /* the unfinished frame is over the threshold by HANG_PATIENCE */
   char *hang_path;        /* the file that the unfinished frame was saved to, or NULL */
-  char *pending_path;     /* the file of a hang that has ended and is pending; it is overwritten */
+  /* The file to overwrite with `pending`, if that spike was saved earlier as a hang; or NULL. */
+  char *pending_path;
 };
 
 typedef struct
 {
-  FnlSession *session; /* NULL to delete the file at `path` */
+  FnlSession *session; /* the snapshot to save, or NULL to delete the file at `path` */
   FnlRange range;
   char *path;
   gboolean is_new;
@@ -138,7 +140,7 @@ get_received_end (const FnlFlightRecorder *self, const FnlSession *session)
   return MIN (session->extent.end, self->received_until);
 }
 
-/* Skips the numbers of files that an earlier recording has left. */
+/* Returns the path for the next spike file, skipping numbers that an earlier recording has used. */
 static char *
 dup_unused_path (FnlFlightRecorder *self)
 {
@@ -165,7 +167,8 @@ queue_save (FnlFlightRecorder *self,
   g_thread_pool_push (self->saver, g_memdup2 (&save, sizeof save), NULL);
 }
 
-/* Returns the path that the spike will have, or NULL if it is not saved. */
+/* Queues @range to be saved to a new spike file. Returns the file's path, or NULL if the spike is
+ * not saved. */
 static char *
 save_new_spike (FnlFlightRecorder *self, FnlSession *session, FnlRange range)
 {
@@ -216,8 +219,8 @@ get_frames (const FnlSession *session)
               ->frames[session->frames[FNL_FRAME_GAME].end > 0 ? FNL_FRAME_GAME : FNL_FRAME_RENDER];
 }
 
-/* Where the file of a spike starts: a margin before @frame, or earlier if its explanation needs
- * more preceding frames. */
+/* Returns the time at which the spike file for @frame starts: `spike_margin` before it, or earlier
+ * if explaining the spike needs more preceding frames. */
 static FnlTime
 get_spike_start (const FnlFlightRecorder *self, const FnlSession *session, const FnlFrame *frame)
 {
@@ -260,7 +263,7 @@ save_hang (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *frame)
   self->hang_path = save_new_spike (self, session, fnl_range_intersect (range, FNL_RANGE_ALL));
 }
 
-/* Checks whether a frame that has ended is a spike. */
+/* Checks whether @frame, which has ended, is a spike, and if so makes it pending for saving. */
 static void
 look_at_frame (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *frame)
 {
@@ -271,11 +274,12 @@ look_at_frame (FnlFlightRecorder *self, FnlSession *session, const FnlFrame *fra
   self->has_seen_hang = FALSE;
   self->seen_until = MAX (self->seen_until, frame->end);
 
-  /* A saved hang is not overwritten once the start of its frame has been dropped from memory. */
+  /* A frame that was saved as a hang is normally saved again when it ends. Keep the first file if
+   * the frame's start has been dropped from memory since. */
   if (!is_spike (self, frame->end - frame->start) || (hang_path != NULL && has_lost_start))
     return;
 
-  /* The pending spike already overwrites the file of one hang, so this hang cannot join it. */
+  /* A pending spike can overwrite only one hang's file, so save it before adding a second hang. */
   if (hang_path != NULL && self->pending_path != NULL)
     save_pending (self, session);
 
@@ -306,12 +310,14 @@ look_for_spikes (FnlFlightRecorder *self, FnlSession *session)
       || MIN (get_received_end (self, session), self->complete_until) >= self->pending.end)
     save_pending (self, session);
 
-  /* What looked like a hang was the time between the last frame and the game's exit. */
+  /* A saved hang that never ended was only the time between the last frame and the game's exit, so
+   * delete its file. */
   if (session->is_complete && self->hang_path != NULL)
     queue_save (self, NULL, FNL_RANGE_ALL, g_steal_pointer (&self->hang_path), FALSE);
 }
 
-/* Where the file of the running frame would start, should that frame become a spike. */
+/* Returns the time at which the spike file of the current frame would start, if that frame became a
+ * spike. */
 static FnlTime
 get_next_spike_start (const FnlFlightRecorder *self, const FnlSession *session)
 {
@@ -348,8 +354,9 @@ fnl_flight_recorder_update (FnlFlightRecorder *self, FnlSession *session, gsize 
   if (settings->keep_time > 0)
     horizon = get_time_horizon (self, session);
 
-  /* This assumes that memory is spread evenly over time; the next update corrects any error.
-   * Half-filled chunks are never freed, so the last 100 ms are kept whatever the limit. */
+  /* Keep a share of the time that fits `keep_size`, assuming that memory use is even over time; the
+   * next update corrects any error. The last 100 ms are always kept, since dropping them would not
+   * free their half-filled chunks. */
   if (settings->keep_size > 0 && memory_size > settings->keep_size)
     {
       double length = (double) fnl_range_length (session->extent) * 0.9

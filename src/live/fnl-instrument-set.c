@@ -4,8 +4,8 @@
 
 #include "fnl-wire-parse.h"
 
-/* The kept blocks are two halves that can each be read alone. When the newer half reaches this
- * size, the older is dropped. */
+/* The instruments' latest blocks are kept in two buffers, each readable on its own. When the newer
+ * buffer reaches this size, the older is dropped. */
 #define HALF_SIZE (8 << 20)
 
 struct _FnlInstrumentSet
@@ -16,12 +16,12 @@ struct _FnlInstrumentSet
   FnlTime complete_until;
   FnlTime wanted_until;
   GQueue notices;
-  FnlTime stopped_at; /* on the monotonic clock; or 0 */
+  FnlTime stopped_at; /* the monotonic time of fnl_instrument_set_stop(), or 0 before it */
   gboolean needs_fresh_start;
   guint64 size_written;
 
-  GByteArray *kept[2];   /* the older half and the newer; or both NULL */
-  FnlWireOutput *blocks; /* during fnl_instrument_set_produce() */
+  GByteArray *kept[2];   /* the latest blocks, older buffer first; both NULL if none are kept */
+  FnlWireOutput *blocks; /* the output of the running fnl_instrument_set_produce(), or NULL */
 };
 
 #define FOR_EACH(self, instrument)                                                                 \

@@ -1,5 +1,5 @@
-/* The instruments of a source, and what they share from one stream of a recording to the next. One
- * thread uses a set at a time. */
+/* The instruments of a source, with the state that they carry from one stream of a recording to the
+ * next. Only one thread may use a set at a time. */
 
 #pragma once
 
@@ -10,7 +10,7 @@ typedef struct _FnlInstrumentSet FnlInstrumentSet;
 FnlInstrumentSet *fnl_instrument_set_new (void);
 void fnl_instrument_set_free (FnlInstrumentSet *self);
 
-/* Adds @instrument to the set, and takes it. */
+/* Adds @instrument to the set. Takes ownership of it. */
 void fnl_instrument_set_add (FnlInstrumentSet *self, FnlInstrument *instrument);
 
 gboolean fnl_instrument_set_is_empty (const FnlInstrumentSet *self);
@@ -26,14 +26,16 @@ gboolean fnl_instrument_set_prepare (FnlInstrumentSet *self,
  * game's time. */
 void fnl_instrument_set_start (FnlInstrumentSet *self, GPid pid, FnlTime clock_offset);
 
-/* The game has turned out to be @pid, a descendant of the process that was started. */
+/* Tells the instruments that the game is @pid, which may be a descendant of the launched
+ * process. */
 void fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid);
 
-/* While @keeps holds, the latest megabytes of the blocks are kept, so that several streams can each
- * get all of them. */
+/* While @keeps is TRUE, the latest megabytes of the instruments' blocks are buffered, so that they
+ * can be replayed to each of several streams. */
 void fnl_instrument_set_keep_blocks (FnlInstrumentSet *self, gboolean keeps);
 
-/* Makes the next blocks readable without the earlier ones. */
+/* Makes the instruments repeat their definitions, so that their next blocks are readable without
+ * the earlier ones. */
 void fnl_instrument_set_refresh (FnlInstrumentSet *self);
 
 /* Holds back what is measured after @time, until this is called with FNL_TIME_LIMIT. */
@@ -42,30 +44,31 @@ void fnl_instrument_set_hold_after (FnlInstrumentSet *self, FnlTime time);
 typedef enum
 {
   FNL_STREAM_GOES_ON,
-  FNL_STREAM_HAS_FORGOTTEN, /* what is written now must be readable without the earlier blocks */
+  FNL_STREAM_HAS_FORGOTTEN, /* the stream drops old blocks, so new ones must not need them */
   FNL_STREAM_IS_NEW,
 } FnlStreamContinuity;
 
-/* Writes what was measured since the last call. @now is the latest time in the session. Unless it
- * is NULL, @position says how far this stream has come, and starts at 0: the stream first gets the
- * kept blocks that it has missed. */
+/* Writes to @blocks what was measured since the last call. @now is the latest time in the session.
+ * @position, which may be NULL, is the calling stream's cursor into the buffered blocks, initially
+ * 0. Any blocks that the stream has missed are written first. */
 void fnl_instrument_set_produce (FnlInstrumentSet *self,
                                  FnlWireOutput *blocks,
                                  FnlTime now,
                                  FnlStreamContinuity continuity,
                                  guint64 *position);
 
-/* The game's time before which the instruments have written all that they will. */
+/* Returns the time, on the game's clock, up to which the instruments' data is complete. */
 FnlTime fnl_instrument_set_get_complete_until (const FnlInstrumentSet *self);
 
-/* The next sentence that an instrument has for the user, or NULL. */
+/* Returns the next message that an instrument has for the user, or NULL. */
 char *fnl_instrument_set_pop_notice (FnlInstrumentSet *self);
 
 /* The monotonic time up to which the instruments have measured: now, or when they were told to
  * stop. Stopping itself may take seconds, which are no part of the trace. */
 FnlTime fnl_instrument_set_get_time (const FnlInstrumentSet *self);
 
-/* Ends the measuring, once. What is left comes with the next fnl_instrument_set_produce(). */
+/* Stops the instruments; a second call does nothing. The next fnl_instrument_set_produce() writes
+ * their remaining data. */
 void fnl_instrument_set_stop (FnlInstrumentSet *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInstrumentSet, fnl_instrument_set_free)

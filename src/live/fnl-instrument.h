@@ -12,33 +12,37 @@
 
 typedef struct
 {
-  /* Takes blocks of definitions, scopes and events until produce() returns. Beside a stream that is
-   * not .fnl there are no watermarks, so async spans and GPU passes appear only at the end. */
+  /* The output for blocks of definitions, scopes and events, valid until produce() returns. If the
+   * game's stream is not .fnl, no watermarks accompany them, so an instrument's async spans and GPU
+   * passes appear only when the recording ends. */
   FnlWireOutput blocks;
 
-  /* The instrument's threads, sites and counters have FNL_N_INSTRUMENT_IDS ids from this one on. */
+  /* The first of the FNL_N_INSTRUMENT_IDS ids that the instrument may give to its threads, sites
+   * and counters. */
   guint32 first_id;
 
   FnlTime now;          /* the latest time in the session, on the game's clock */
   FnlTime clock_offset; /* added to CLOCK_MONOTONIC, it gives the game's clock */
-  GPid game;            /* the process whose stream this is, or else the one that was started */
+  GPid game;            /* the game's process; the launched one until that is known */
 
-  /* What is written now must be readable without the instrument's earlier blocks: the stream is
-   * new, or a flight recorder may drop them. */
+  /* If set, the instrument must repeat its definitions, since the stream is new or a flight
+   * recorder may drop its earlier blocks. */
   gboolean is_fresh;
 
-  /* What happened after this time is to be left for a later call, or out; or FNL_TIME_LIMIT. */
+  /* The instrument must hold back or discard events after this time. FNL_TIME_LIMIT means no
+   * limit. */
   FnlTime wanted_until;
 
-  /* The instrument may set these two. */
+  /* produce() may set `complete_until` and `notice`. */
   FnlTime complete_until; /* the instrument's data is complete only up to this time */
   char *notice;           /* a translated sentence for the user, which the caller frees */
 } FnlInstrumentOutput;
 
 typedef struct _FnlInstrument FnlInstrument;
 
-/* The first member of an instrument. The functions are in the order of their calls, which never
- * overlap but may come from different threads. Only produce() and free() are required. */
+/* The base struct that each instrument embeds as its first member. The functions are listed in the
+ * order of their calls, which never overlap but may come from different threads. Only produce() and
+ * free() are required. */
 struct _FnlInstrument
 {
   /* Called before a program is launched, for instance to set its environment. Not called on

@@ -11,8 +11,8 @@
 
 #define CHECKPOINT_INTERVAL (2 * G_TIME_SPAN_SECOND)
 
-/* Finding unused names reads every span, so the name table must grow by at least this many bytes to
- * trigger it. */
+/* Freeing unused names reads every span, so growth of the name table triggers it only from this
+ * many bytes on. */
 #define MIN_NAMES_GROWTH (64 << 10)
 
 struct _FnlIntake
@@ -23,15 +23,15 @@ struct _FnlIntake
   gboolean is_recognised; /* the peer speaks the protocol */
   FnlBuilder *builder;    /* NULL once the intake is finished */
 
-  FnlStreamContinuity continuity; /* since the instruments last ran */
+  FnlStreamContinuity continuity; /* whether the instruments can rely on their earlier blocks */
   guint64 added_size;
   guint64 instruments_position;
-  GByteArray *side_bytes; /* instruments' blocks that cannot join the game's stream */
+  GByteArray *side_bytes; /* the instruments' blocks, if the game's stream is not .fnl */
   gpointer side_reader;   /* reads `side_bytes` into `builder`; or NULL */
 
   gboolean is_forgetting_due;
   FnlTime forgot_at;      /* the end of the trace when unused names were last freed */
-  gsize names_size_after; /* bytes of names left after that clean-up */
+  gsize names_size_after; /* bytes of names left when unused ones were last freed */
 
   FnlSpool *spool;
   gboolean is_spooling; /* accepted bytes are appended to the spool */
@@ -40,9 +40,11 @@ struct _FnlIntake
   guint64 segment_size;
   gint64 next_checkpoint; /* on the monotonic clock; 0 before the first checkpoint */
 
-  GMutex mutex; /* guards what a thread that saves needs: has_all_bytes and open_end */
+  GMutex mutex; /* guards `has_all_bytes` and `open_end`, which a saving thread reads */
   gboolean has_all_bytes;
-  FnlTime open_end; /* the time for the end block that a copy of an unfinished stream needs */
+  /* The time of the end block to append to a saved copy of the stream, or FNL_TIME_NONE if it needs
+   * none. */
+  FnlTime open_end;
   gboolean keeps_spool;
 };
 
@@ -146,7 +148,8 @@ share_state (FnlIntake *self, gboolean has_all_bytes, FnlTime open_end)
   g_mutex_unlock (&self->mutex);
 }
 
-/* A failed write, such as on a full disk, ends the spool but not the recording. */
+/* Records the result of a write to the spool. A failure, such as a full disk, ends spooling but not
+ * the recording. */
 static void
 check_spool (FnlIntake *self, gboolean succeeded)
 {
@@ -253,7 +256,9 @@ write_end (GByteArray *bytes, FnlTime time)
   fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, time);
 }
 
-/* A stream whose last block is not an end counts as cut off, so an end is repeated. */
+/* Passes the blocks that Fenceline has added on to the spool and the reader. If the game has sent
+ * its end block already, that is repeated, since a stream that does not finish with one counts as
+ * cut off. */
 static gboolean
 pass_added_on (FnlIntake *self, GError **error)
 {
@@ -303,7 +308,7 @@ fnl_intake_run_instruments (FnlIntake *self, FnlInstrumentSet *instruments, GErr
 {
   FnlTime now = fnl_intake_get_time (self);
 
-  /* Until the game has sent a time, an instrument has no clock to go by. */
+  /* Instruments need the game's current time, so they do not run until it has sent a timestamp. */
   if (fnl_instrument_set_is_empty (instruments) || now == FNL_TIME_NONE)
     return TRUE;
 
@@ -373,7 +378,8 @@ fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session)
                                : fnl_session_get_memory_size (session);
 }
 
-/* Replaces the spool with @session, if that is due. Saving gets at most a tenth of the time. */
+/* Replaces the spool with a saved copy of @session, if a checkpoint is due. Checkpoints are spaced
+ * so that they take at most a tenth of the time. */
 static void
 save_checkpoint (FnlIntake *self, const FnlSession *session)
 {
@@ -408,7 +414,7 @@ fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
   if (self->protocol->format->finish (self->connection.reader, error))
     session = fnl_builder_finish (self->builder);
 
-  /* The last checkpoint is due at once, unless one has failed. */
+  /* Save a final checkpoint now, unless an earlier one has failed. */
   if (session != NULL && self->protocol->spool_policy == FNL_SPOOL_CHECKPOINTS
       && self->next_checkpoint != G_MAXINT64)
     {
@@ -420,8 +426,9 @@ fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
   return session;
 }
 
-/* Unused names are freed when all data has been replaced since the last time, when names have grown
- * by a quarter, and at every trim while they take over an eighth of a limit on size. */
+/* Drops the data before @horizon. Also has the next snapshot free unused names if all data has been
+ * replaced since that was last done, if the names have grown by a quarter, or if they take over an
+ * eighth of `keep_size`. */
 static void
 trim_memory (FnlIntake *self, const FnlFlightSettings *settings, FnlTime horizon)
 {
@@ -466,8 +473,8 @@ trim_segments (FnlIntake *self, const FnlFlightSettings *settings, const FnlSess
   if (self->segment_start == FNL_TIME_NONE)
     self->segment_start = session->origin;
 
-  /* Once the session has dropped old data, a save must export the session: the spool may still hold
-   * data from before what is shown. */
+  /* Once the session has dropped old data, the spool may reach further back than what is shown.
+   * Clear `has_all_bytes`, so that saving exports the session and does not copy the spool. */
   if (session->extent.start > session->origin)
     share_state (self, FALSE, watermark);
   rotate_segments (self, settings);
@@ -520,7 +527,8 @@ fnl_intake_save_bytes (FnlIntake *self, const char *path, GCancellable *cancella
 {
   g_autoptr (GByteArray) end = g_byte_array_new ();
 
-  /* Standard output asks for no format, so it gets the one that holds the instruments' data too. */
+  /* Standard output has no extension to choose a format by, so use one that holds the instruments'
+   * data too. */
   if (g_str_equal (path, "-") && self->protocol->spool_policy != FNL_SPOOL_BLOCKS)
     return fnl_spool_save (self->spool, path, cancellable, error);
 

@@ -1,5 +1,5 @@
-/* Takes the bytes of one connection through its protocol into a session and a spool. One thread
- * uses an intake, except where a function says otherwise. */
+/* An intake passes the bytes of one connection through its protocol into a session and a spool.
+ * Only one thread may use it, except where a function says otherwise. */
 
 #pragma once
 
@@ -9,7 +9,7 @@
 
 typedef struct _FnlIntake FnlIntake;
 
-/* Creates an intake. @title names the spool. @token is for the protocol's hello, and may be
+/* Creates an intake. @title names the spool. @token is passed to the protocol's hello(), and may be
  * NULL. */
 FnlIntake *fnl_intake_new (const FnlProtocol *protocol, const char *title, const char *token);
 FnlIntake *fnl_intake_ref (FnlIntake *self);
@@ -18,21 +18,23 @@ FnlIntake *fnl_intake_ref (FnlIntake *self);
 void fnl_intake_unref (FnlIntake *self);
 gboolean fnl_intake_keep_spool (FnlIntake *self);
 
-/* See fnl_spool_mark_saved(). Only after the intake has finished, and then from any thread. */
+/* Marks the spool as saved, so that it is not offered for recovery. The intake must have finished.
+ * Safe from any thread. */
 void fnl_intake_mark_saved (FnlIntake *self);
 
-/* See fnl_spool_dup_notes_path(). NULL without a spool. */
+/* Returns the path for the user's notes inside the spool, or NULL if there is no spool. */
 char *fnl_intake_dup_notes_path (FnlIntake *self);
 
-/* The caller sends the connection's replies, and removes those that it has sent. */
+/* Returns the connection. The caller must send its `replies` to the game, and remove the bytes that
+ * were sent. */
 FnlConnection *fnl_intake_get_connection (FnlIntake *self);
 
 /* Passes received bytes to the protocol. Fails when the peer does not speak it, or the game refuses
  * the connection. */
 gboolean fnl_intake_feed (FnlIntake *self, const guint8 *data, gsize size, GError **error);
 
-/* Stands in for a game that has sent nothing yet, or has left: starts or extends the stream to
- * @time, for the instruments' sake. The protocol's policy must be FNL_SPOOL_BLOCKS. */
+/* Starts the stream, or extends it to @time, while the game is not connected, so that the
+ * instruments have a stream to add to. The protocol's spool policy must be FNL_SPOOL_BLOCKS. */
 gboolean fnl_intake_advance (FnlIntake *self, GPid pid, FnlTime time, GError **error);
 
 /* Adds what @instruments have measured. The connection must have started. */
@@ -40,7 +42,8 @@ gboolean fnl_intake_run_instruments (FnlIntake *self,
                                      FnlInstrumentSet *instruments,
                                      GError **error);
 
-/* Whether the instruments' next blocks must be readable without their earlier ones. */
+/* Whether old definitions have been dropped since the instruments last ran, so that they must
+ * repeat theirs. */
 gboolean fnl_intake_has_forgotten (const FnlIntake *self);
 
 /* The latest time that has been read, or FNL_TIME_NONE. */
@@ -51,8 +54,8 @@ guint64 fnl_intake_get_added_size (const FnlIntake *self);
 
 FnlSession *fnl_intake_snapshot (FnlIntake *self);
 
-/* Ends the stream, and returns the complete session. @is_detached says that Fenceline left the
- * game, so that the stream does not count as cut off. */
+/* Ends the stream, and returns the complete session. Set @is_detached if Fenceline disconnected and
+ * not the game, so that the stream is not reported as cut off. */
 FnlSession *fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error);
 
 /* Trims the spool to @settings, and makes the next snapshot start at @horizon, unless that is
@@ -62,19 +65,22 @@ void fnl_intake_trim (FnlIntake *self,
                       const FnlSession *session,
                       FnlTime horizon);
 
-/* What counts towards a limit on size: the data of @session, the latest snapshot, and its names. */
+/* Returns the bytes that count towards `keep_size`: the data and the names of @session, which is
+ * the latest snapshot. */
 gsize fnl_intake_get_memory_size (const FnlIntake *self, const FnlSession *session);
 
-/* Returns the error that ended the spool, the first time that it is asked for, or NULL. */
+/* Returns the error that ended spooling and clears it, or returns NULL. */
 GError *fnl_intake_steal_spool_error (FnlIntake *self);
 
 /* Whether the spool has every accepted byte. Safe from any thread. */
 gboolean fnl_intake_has_all_bytes (FnlIntake *self);
 
-/* The extension of the kind of file that loses nothing of the recording. Safe from any thread. */
+/* Returns the extension of the file format that loses nothing of the recording. Safe from any
+ * thread. */
 const char *fnl_intake_get_extension (FnlIntake *self);
 
-/* Copies the accepted bytes from the spool, which must have them all. Safe from any thread. */
+/* Saves the spooled stream to @path. fnl_intake_has_all_bytes() must be TRUE. Safe from any
+ * thread. */
 gboolean fnl_intake_save_bytes (FnlIntake *self,
                                 const char *path,
                                 GCancellable *cancellable,

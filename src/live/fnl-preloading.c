@@ -33,7 +33,8 @@ fnl_preload_library (GSubprocessLauncher *launcher, const char *library, FnlPrel
   g_autofree char *name = g_path_get_basename (library);
   gboolean has_space = strchr (library, ' ') != NULL;
 
-  /* A space separates the entries of LD_PRELOAD, but not those of LD_LIBRARY_PATH. */
+  /* LD_PRELOAD cannot hold a path with a space, so such a library is preloaded by its name and
+   * found through LD_LIBRARY_PATH. */
   if (has_space)
     add_to_variable (launcher, "LD_LIBRARY_PATH", folder, FNL_PRELOAD_LAST);
   add_to_variable (launcher, "LD_PRELOAD", has_space ? name : library, place);
@@ -43,8 +44,8 @@ fnl_preload_library (GSubprocessLauncher *launcher, const char *library, FnlPrel
   add_to_variable (launcher, "ASAN_OPTIONS", "verify_asan_link_order=0", FNL_PRELOAD_LAST);
 }
 
-/* The path of the link to the 32-bit OpenGL library, or NULL. Each build installs a link to its
- * library for each name of its processor. */
+/* Returns the path of the symlink to the 32-bit OpenGL library, or NULL if it is not installed.
+ * Each build installs one such link for each $PLATFORM name of its architecture, such as i686. */
 static char *
 find_32_bit_link (void)
 {
@@ -58,14 +59,15 @@ fnl_preload_opengl (GSubprocessLauncher *launcher)
   const char *disabled = g_subprocess_launcher_getenv (launcher, "FENCELINE_DISABLE_OPENGL");
   g_autofree char *link = find_32_bit_link ();
 
-  /* The dynamic linker replaces $PLATFORM, so that each process finds the library of its kind. */
+  /* The dynamic linker expands $PLATFORM, so 32-bit and 64-bit processes each load the matching
+   * library. */
   g_autofree char *library =
       link != NULL
           ? g_canonicalize_filename ("../../$PLATFORM/" OPENGL_LIBRARY, link)
           : fnl_program_find_file ("src/opengl/" OPENGL_LIBRARY, PRELOAD_FOLDER "/" OPENGL_LIBRARY);
 
-  /* The OpenGL library is preloaded first, because an overlay's dlsym() would pass look-ups
-   * straight to libc. */
+  /* Preload the OpenGL library first: an overlay ahead of it would pass dlsym() calls straight to
+   * libc, bypassing our hook. */
   if (library != NULL && strchr (library, ':') == NULL && (disabled == NULL || *disabled == '\0'))
     fnl_preload_library (launcher, library, FNL_PRELOAD_FIRST);
 }

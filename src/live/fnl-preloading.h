@@ -1,4 +1,5 @@
-/* Has a launched program, and all that it starts, load one of Fenceline's libraries. */
+/* Uses LD_PRELOAD to load one of Fenceline's libraries into a launched program and its
+ * descendants. */
 
 #pragma once
 
@@ -18,6 +19,6 @@ void fnl_preload_library (GSubprocessLauncher *launcher,
 /* Preloads the OpenGL library, unless FENCELINE_DISABLE_OPENGL is set or it is not installed. */
 void fnl_preload_opengl (GSubprocessLauncher *launcher);
 
-/* Whether @program, a path from @folder or a name in PATH, is a 32-bit program for which Fenceline
- * has no libraries. @folder may be NULL. */
+/* Whether @program is a 32-bit program while Fenceline's 32-bit libraries are not installed.
+ * @program is a name in PATH, or a path relative to @folder, which may be NULL. */
 gboolean fnl_preload_lacks_32_bit (const char *program, const char *folder);

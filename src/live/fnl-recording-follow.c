@@ -1,8 +1,8 @@
 /* Decides which process of a launched program is the game.
  *
- * A launcher, a compositor and a crash reporter may all draw frames, before, beside or after the
- * game. So every connection is received into a stream of its own, and the choice of the one to show
- * can change at any time without a loss. */
+ * A launcher, a compositor and a crash reporter may all draw frames, before, during or after the
+ * game. So every connection is received into a stream of its own, and the choice of which to show
+ * can change at any time without losing data. */
 
 #include "config.h"
 
@@ -19,22 +19,26 @@
 #define WAIT_INTERVAL (12 * G_TIME_SPAN_MILLISECOND)
 #define TEND_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
-/* A later process wins with this share of an earlier one's processor time, as games come after
- * their launchers. The one that is shown gets a bonus, so that the view does not flicker. */
+/* A process that connects later is taken for the game once it has used this share of an earlier
+ * one's CPU time, since games start after their launchers. The time of the process that is being
+ * shown is multiplied by SHOWN_BONUS, so that the choice does not flip back and forth. */
 #define WINNING_SHARE 0.5
 #define SHOWN_BONUS 1.1
 
-/* The toolkits of launchers and helpers mostly draw with OpenGL, so its users count for less. */
+/* The CPU time of a process that draws only with OpenGL is multiplied by this when choosing the
+ * game, since the toolkits of launchers and helpers mostly use OpenGL. */
 #define OPENGL_WEIGHT 0.2
 
-/* A process without frames is taken to be loading while it uses this much time between two looks.
- */
+/* A process without frames counts as still loading while it uses this much CPU time between two
+ * polls. */
 #define LOADING_TIME (5 * FNL_MILLISECOND)
 
-/* A game's stream is completed this long after its end at the earliest, unless all have exited. */
+/* After the game disconnects, its stream stays open for late samples for at least this long, unless
+ * all of the program's processes have exited. */
 #define SETTLING_TIME (300 * G_TIME_SPAN_MILLISECOND)
 
-/* A game's threads end a little after its connection. */
+/* A game's threads outlive its connection a little, so samples are kept for this long after it
+ * closes. */
 #define EXIT_TIME (50 * FNL_MILLISECOND)
 
 #define PROCESS_NAME_LENGTH 15
@@ -43,7 +47,7 @@ static const char *const compositors[] = {
   "Xwayland", "cage", "gamescope", "gamescope-wl", "kwin_wayland", "sway", "weston", NULL,
 };
 
-/* The process of the highest rank is the game. Processor time decides within a rank. */
+/* The process with the highest rank is taken for the game. CPU time decides within a rank. */
 typedef enum
 {
   RANK_NO_FRAMES,
@@ -60,23 +64,24 @@ typedef struct
   GPid pid;
   char *name;
   FnlTime processor_time;
-  FnlTime processor_time_before; /* used before this connection of the process began */
-  gint64 ended;                  /* on the monotonic clock; 0 while it is connected */
+  FnlTime processor_time_before; /* the CPU time that it used before this connection */
+  gint64 ended;                  /* the monotonic time when it disconnected, or 0 */
   gboolean is_working;
   gboolean is_finished;
-  FnlAttempt attempt; /* once it is finished */
+  FnlAttempt attempt; /* the result of fnl_stream_finish(), once `is_finished` */
 } Candidate;
 
 typedef struct
 {
   FnlRecording *recording;
   FnlSource *source;
-  GPtrArray *candidates; /* in the order of their connections */
+  GPtrArray *candidates; /* Candidate, in the order in which they connected */
   Candidate *shown;
-  GPtrArray *drawing_names; /* of the processes that had frames and were not chosen */
+  GPtrArray *drawing_names; /* names of the processes other than the game that drew frames */
   gint64 next_tending;
 
-  /* A launch probe's connection, which is the game whatever else draws; or NULL. */
+  /* The connection from a launch probe, such as Tracy's, which replaces all candidates as the game;
+   * or NULL. */
   GSocket *successor;
 } Follower;
 
@@ -96,8 +101,8 @@ candidate_free (gpointer data)
   g_free (self);
 }
 
-/* A process that has gone keeps its last readings. One that had gone by the first look goes by its
- * id. */
+/* Updates the name and the CPU time of the candidate's process. If the process has exited, the last
+ * values stay, and one whose name was never read is called by its pid. */
 static void
 look_at_process (Candidate *self)
 {
@@ -172,8 +177,9 @@ replaces (const Follower *self, const Candidate *later, const Candidate *earlier
   return get_weight (self, later) >= WINNING_SHARE * get_weight (self, earlier);
 }
 
-/* Samples are named with a delay, and then come many at a time. Those from after the game's end
- * would push the game out of what a flight recorder keeps. */
+/* Once the game has disconnected, holds back the instruments' later data. Samples arrive late and
+ * in bulk, and those from after the game's end would push the game's own data out of a flight
+ * recorder. */
 static void
 limit_instruments (Follower *self)
 {
@@ -185,7 +191,8 @@ limit_instruments (Follower *self)
                                            : FNL_TIME_LIMIT);
 }
 
-/* A process that was not chosen is named even if the game has the same name. */
+/* Adds @loser to the names in the notice about other processes that drew frames, even if the game
+ * has the same name. */
 static void
 note_loser (Follower *self, const Candidate *loser)
 {
@@ -194,7 +201,8 @@ note_loser (Follower *self, const Candidate *loser)
     g_ptr_array_add (self->drawing_names, g_strdup (loser->name));
 }
 
-/* Shows the game, and drops the other streams that have ended, since those can no longer win. */
+/* Chooses the candidate to show as the game. Other candidates that have disconnected can no longer
+ * be chosen, and are freed. */
 static void
 choose (Follower *self)
 {
@@ -240,7 +248,7 @@ read_candidate (Candidate *candidate, char *buffer)
       candidate->ended = g_get_monotonic_time ();
       g_socket_close (candidate->socket, NULL);
 
-      /* Only a snapshot shows whether the last bytes had a frame. */
+      /* Publish a last snapshot, since that is what updates `has_frames`. */
       if (candidate->error == NULL && stream->connection->has_started)
         fnl_stream_publish (stream, &candidate->error);
     }
@@ -263,9 +271,10 @@ ignore_block (const guint8 *bytes, size_t size, void *data)
 {
 }
 
-/* Samples arrive late, so a game's trace stays open until those up to its end are in. Its launcher
- * may run on for an hour: such later samples are dropped, and the instruments keep only what a
- * process that connects later would need. */
+/* Periodic work after the game has disconnected. Samples arrive late, so its stream is finished
+ * only once they have caught up. Its launcher may run on for an hour, so from then on the
+ * instruments' output is discarded, apart from the blocks that they buffer for a process that
+ * connects later. */
 static void
 tend_ended_game (Follower *self, gint64 now)
 {

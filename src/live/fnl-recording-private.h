@@ -1,4 +1,4 @@
-/* What the owner's side of a recording and its thread share. */
+/* The state that a recording's thread shares with the thread that owns the recording. */
 
 #pragma once
 
@@ -31,7 +31,7 @@ struct _FnlRecording
   FnlRecordingStatus status;
   FnlSession *session;
   FnlIntake *intake;
-  GQueue commands; /* FnlTraceCommand, each in one allocation with its text; not sent yet */
+  GQueue commands; /* FnlTraceCommand not sent yet, each allocated together with its text */
   FnlFlightSettings flight;
   gboolean flight_changed;
   GQueue news;
@@ -40,9 +40,10 @@ struct _FnlRecording
   char *outcome;
 };
 
-/* These two functions schedule the owner's callbacks in its main context. Both are thread-safe. */
+/* fnl_recording_wake_owner() and fnl_recording_post_news() schedule the owner's callbacks in its
+ * main context. Both are thread-safe. */
 void fnl_recording_wake_owner (FnlRecording *self);
 void fnl_recording_post_news (FnlRecording *self, FnlNewsKind kind, const char *text);
 
-/* The function of the recording's thread. */
+/* The GThreadFunc of the recording's thread. */
 gpointer fnl_recording_run (gpointer recording);

@@ -6,10 +6,12 @@
 
 #include "fnl-stream-private.h"
 
-/* A program is shown without a stream of its own once it has been silent this long. */
+/* If a launched program has not connected after this long, recording starts with the instruments'
+ * data alone. */
 #define SILENT_START (500 * G_TIME_SPAN_MILLISECOND)
 
-/* Records a program that is slow to connect. Returns whether it has done so at last. */
+/* Waits for the program to connect, and records with the instruments alone if that takes long.
+ * Returns whether it has connected. */
 static gboolean
 record_until_connected (FnlRecording *self, GError **error)
 {

@@ -1,4 +1,4 @@
-/* The side of a recording that its owner calls. fnl-stream.c does the receiving. */
+/* The functions that a recording's owner calls. fnl-stream.c does the receiving. */
 
 #include "config.h"
 
@@ -176,7 +176,8 @@ fnl_recording_close (FnlRecording *self)
   fnl_recording_unref (self);
 }
 
-/* The last reference is dropped here too: freeing a long recording and its spool takes time. */
+/* Joins the recording's thread. The owner's reference is dropped here too, off the main thread,
+ * since freeing a long recording and its spool takes time. */
 static void
 close_in_thread (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
 {

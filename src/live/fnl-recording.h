@@ -21,10 +21,12 @@ typedef struct
   double bytes_per_second;
   double spans_per_second;
   gsize memory_size;   /* bytes of data and names; `keep_size` limits this */
-  gsize resident_size; /* of the whole process, or 0 if the system does not say */
+  gsize resident_size; /* the RSS of the Fenceline process, or 0 if it is unknown */
   guint64 n_drops;     /* stretches of time whose events the game lost */
-  guint n_spikes;      /* saved so far */
-  FnlTime hang_length; /* of the unfinished game frame, with any part that was dropped; or 0 */
+  guint n_spikes;      /* spikes saved so far */
+  /* How long the unfinished game frame has lasted, including any part that the flight recorder has
+   * dropped; or 0. */
+  FnlTime hang_length;
   gboolean takes_commands;
   guint32 kinds; /* the FNL_TRACE_KIND_ flags that the game has switched on */
 } FnlRecordingStatus;
@@ -32,28 +34,30 @@ typedef struct
 typedef struct
 {
   FnlFlightSettings flight;
-  FnlTime duration;   /* from the first data on; 0 for no end */
-  gboolean disk_only; /* while the spool works, the session holds just the last seconds */
+  FnlTime duration;   /* how long to record after the first data; 0 for no limit */
+  gboolean disk_only; /* keep only the last seconds in memory, unless spooling fails */
 } FnlRecordingOptions;
 
-/* Called in the main context of the thread that made the recording, and not once it is closed. */
+/* The callbacks of a recording. They run in the main context of the thread that created it, and
+ * never after it is closed. */
 typedef struct
 {
   /* Called when there is a newer session or status, up to 20 times a second. */
   void (*changed) (gpointer owner);
   void (*spike_saved) (gpointer owner, const char *path);
-  /* Something went wrong that does not end the recording. */
+  /* Called for an error that does not end the recording. */
   void (*warning) (gpointer owner, const char *message);
   /* Called once, last. @error says why there is no session, or why it ended early. @outcome tells
    * what became of a launched program. Either may be NULL. */
   void (*ended) (gpointer owner, const GError *error, const char *outcome);
-  /* The recording holds less than the user may expect, though nothing went wrong. */
+  /* Called with a message that is not an error, such as why the recording holds less than the user
+   * may expect. */
   void (*notice) (gpointer owner, const char *message);
 } FnlRecordingFuncs;
 
 typedef struct _FnlRecording FnlRecording;
 
-/* Takes @source, and starts at once. Any of @funcs may be NULL. */
+/* Starts recording at once. Takes ownership of @source. Any of @funcs may be NULL. */
 FnlRecording *fnl_recording_new (FnlSource *source,
                                  const FnlRecordingOptions *options,
                                  const FnlRecordingFuncs *funcs,
@@ -64,7 +68,8 @@ FnlRecording *fnl_recording_new (FnlSource *source,
 void fnl_recording_close (FnlRecording *self);
 
 /* Like fnl_recording_close(), without blocking. The process must not exit before @callback, or
- * spikes may be lost. The result is the paths of the spikes that the owner was not told of. */
+ * spikes may be lost. The result is the paths of the saved spikes for which spike_saved() was not
+ * called. */
 void fnl_recording_close_async (FnlRecording *self, GAsyncReadyCallback callback, gpointer data);
 GStrv fnl_recording_close_finish (GAsyncResult *result);
 
@@ -86,7 +91,8 @@ void fnl_recording_set_flight (FnlRecording *self, const FnlFlightSettings *sett
 /* Sends @command as soon as the game is connected, unless its protocol has no commands. */
 void fnl_recording_send_command (FnlRecording *self, const FnlTraceCommand *command);
 
-/* The extension to suggest for saving: the protocol's while that loses nothing, else "fnl". */
+/* Returns the extension to suggest for saving: the protocol's own if that format loses nothing of
+ * the recording, and otherwise "fnl". */
 const char *fnl_recording_get_extension (FnlRecording *self);
 
 /* Saves what has come so far, in the format that the extension of @path names: .fnl, .json, or the
@@ -101,9 +107,10 @@ gboolean fnl_recording_save (FnlRecording *self,
  * ended. */
 gboolean fnl_recording_keep_spool (FnlRecording *self);
 
-/* For a recording that has ended: a file holds all of it, so a crash leaves nothing to recover. */
+/* Notes that the whole recording is saved to a file, so that its spool is not offered for recovery
+ * after a crash. The recording must have ended. */
 void fnl_recording_mark_saved (FnlRecording *self);
 
-/* Where notes on the recording are kept until it is saved, so that they are recovered with it. NULL
- * if nothing is kept on disk. */
+/* Returns the path in the spool for the user's notes on an unsaved recording, so that they are
+ * recovered with it. Returns NULL if there is no spool. */
 char *fnl_recording_dup_notes_path (FnlRecording *self);

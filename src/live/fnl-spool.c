@@ -34,12 +34,12 @@ struct _FnlSpool
   int lock_fd;
   char *title;
   GDateTime *date;
-  int fd;      /* of the last segment, or -1 */
-  int side_fd; /* or -1 */
+  int fd;      /* the open file of the last segment, or -1 */
+  int side_fd; /* the open SIDE_FILE, or -1 */
   guint n_started;
 
   GMutex mutex;          /* guards the members after it */
-  const char *extension; /* of the stream; static or interned */
+  const char *extension; /* the stream's file extension; static or interned */
   gboolean has_side;
   GArray *segments;
   guint64 size;
@@ -126,8 +126,8 @@ compare_segments (gconstpointer a, gconstpointer b)
   return strcmp (((const Segment *) a)->path, ((const Segment *) b)->path);
 }
 
-/* A crash in fnl_spool_replace() can leave old segments beside the checkpoint. The checkpoint then
- * has all the data, and the segments are ignored. */
+/* Lists the segment files of an abandoned spool. A crash in fnl_spool_replace() can leave old
+ * segments beside the checkpoint; they are ignored, since the checkpoint has all the data. */
 static void
 find_segments (FnlSpool *self)
 {
@@ -419,7 +419,8 @@ open_segment_clear (gpointer data)
   close (((OpenSegment *) data)->fd);
 }
 
-/* Opens all segments at once, so that trimming cannot remove one while they are being read. */
+/* Opens all segments before any is read, so that their data stays readable even if trimming deletes
+ * the files meanwhile. */
 static GArray *
 open_segments (FnlSpool *self, GError **error)
 {
@@ -459,7 +460,8 @@ read_stream (FnlSpool *self,
     {
       const OpenSegment *segment = &g_array_index (segments, OpenSegment, i);
 
-      /* Only a .fnl stream has several segments. Each has a header, and one is enough. */
+      /* Skip the file header of each segment but the first. Only a .fnl stream has several
+       * segments. */
       for (guint64 at = i > 0 ? FNL_WIRE_HEADER_SIZE : 0; at < segment->size;)
         {
           gssize n;
@@ -477,7 +479,7 @@ read_stream (FnlSpool *self,
   return segments != NULL;
 }
 
-/* After a failed write, fnl_output_commit() reports the cause. */
+/* If the write fails, fnl_output_commit() is called only to set @error to the cause. */
 static gboolean
 write_bytes (gpointer output, const guint8 *data, gsize size, GError **error)
 {

@@ -1,8 +1,8 @@
-/* What a recording has received, kept on disk so that a crash of the viewer loses nothing.
+/* A spool keeps a recording's data on disk, so that a crash of the viewer loses nothing.
  *
- * A spool is a locked folder of numbered segments, which joined are one stream. A flight recorder
- * removes the oldest segments. Beside a stream that is not .fnl, a side file holds the blocks of
- * instruments. A folder whose lock nobody holds was left behind, and can be recovered. */
+ * It is a locked folder of numbered segment files, which together form one stream. A flight
+ * recorder removes the oldest segments. If the stream is not .fnl, a side file holds the
+ * instruments' blocks. A folder whose lock nobody holds is abandoned, and can be recovered. */
 
 #pragma once
 
@@ -12,21 +12,22 @@
 
 typedef struct _FnlSpool FnlSpool;
 
-/* Creates a spool. @extension is that of the stream, and must be static; NULL means that no stream
- * is appended. */
+/* Creates a spool. @extension is the stream's file extension, and must be static. It is NULL for a
+ * spool that will hold only checkpoints. */
 FnlSpool *fnl_spool_new (const char *title, const char *extension, GError **error);
 
-/* The spools that were left behind, oldest first. They are locked until they are freed. */
+/* Returns the FnlSpools that earlier runs left behind, oldest first. They stay locked until they
+ * are freed. */
 GPtrArray *fnl_spool_list_abandoned (void);
 
 /* Freeing unlocks the folder and leaves it on disk. Discarding removes it. */
 void fnl_spool_free (FnlSpool *self);
 void fnl_spool_discard (FnlSpool *self);
 
-/* Notes that a file holds all of the spool, so that it is not worth recovering. */
+/* Notes that the whole spool is saved to a file, so that it is not offered for recovery. */
 void fnl_spool_mark_saved (FnlSpool *self);
 
-/* The path to give to fnl_notes_store() for the notes on what the spool holds. */
+/* Returns the path to give to fnl_notes_store() for the user's notes on the spooled recording. */
 char *fnl_spool_dup_notes_path (const FnlSpool *self);
 
 const char *fnl_spool_get_title (const FnlSpool *self);
@@ -35,7 +36,8 @@ guint64 fnl_spool_get_size (FnlSpool *self);
 
 /* The functions from here on are safe from any thread, as long as only one changes the spool. */
 
-/* @prologue is what a reader needs to understand the new segment without the earlier ones. */
+/* Starts a new segment with @prologue: the bytes that a reader needs to understand it without the
+ * earlier segments. */
 gboolean fnl_spool_start_segment (FnlSpool *self, const GByteArray *prologue, GError **error);
 gboolean fnl_spool_append (FnlSpool *self, const guint8 *data, gsize size, GError **error);
 gboolean fnl_spool_append_side (FnlSpool *self, const GByteArray *bytes, GError **error);
@@ -56,14 +58,15 @@ gboolean fnl_spool_copy (FnlSpool *self,
                          GCancellable *cancellable,
                          GError **error);
 
-/* Saves all that the spool holds, as a file of the kind that fnl_spool_get_extension() gives. */
+/* Saves the stream together with the instruments' data, in the format that
+ * fnl_spool_get_extension() names. */
 gboolean fnl_spool_save (FnlSpool *self,
                          const char *path,
                          GCancellable *cancellable,
                          GError **error);
 const char *fnl_spool_get_extension (FnlSpool *self);
 
-/* Reads all that the spool holds. */
+/* Loads the stream and the instruments' data into a session. */
 FnlSession *fnl_spool_load (FnlSpool *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpool, fnl_spool_free)

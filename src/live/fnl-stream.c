@@ -17,10 +17,11 @@
 #define WIRE_EXPANSION 128
 #define MIN_PORTION (32 << 10)
 
-/* A recording that is only for the disk keeps at least this much in memory. */
+/* With `disk_only`, at least this much of the latest data stays in memory. */
 #define DISK_ONLY_WINDOW FNL_SECOND
 
-/* It also keeps all since its last frame began, while its data takes less than this. */
+/* With `disk_only`, everything since the start of the last frame stays in memory too, as long as
+ * the session is smaller than this many bytes. */
 #define DISK_ONLY_STALL_SIZE (64 << 20)
 
 static void
@@ -58,7 +59,8 @@ read_resident_size (void)
   return g_ascii_strtoull (space, NULL, 10) * sysconf (_SC_PAGESIZE);
 }
 
-/* glibc holds on to freed memory, such as all that a newly lowered limit has dropped. */
+/* Trims the heap once the session has shrunk to half its peak size, as after the user lowers a
+ * limit. glibc would otherwise hold on to the freed memory. */
 static void
 give_memory_back (FnlStream *self)
 {
@@ -118,8 +120,9 @@ measure (FnlStream *self, const FnlSession *session)
   status->kinds = fnl_prologue_get_kinds (self->connection->prologue);
 }
 
-/* Only the time around the last frame shows whether a game that exits was stuck or shutting down.
- */
+/* Returns the time before which a `disk_only` recording drops data from memory. The last frame is
+ * kept if possible, since it is needed to tell whether a game that exits was stuck or shutting
+ * down. */
 static FnlTime
 get_disk_only_horizon (const FnlStream *self, const FnlSession *session)
 {
@@ -148,7 +151,7 @@ apply_flight_rules (FnlStream *self, FnlSession *session)
   if (session->is_complete)
     return;
 
-  /* If the spool fails, nothing more is dropped from memory. */
+  /* `disk_only` drops data from memory only while the spool has all of it. */
   if (self->recording->disk_only && fnl_intake_has_all_bytes (self->intake)
       && fnl_range_length (session->extent) > 2 * DISK_ONLY_WINDOW)
     horizon = get_disk_only_horizon (self, session);
@@ -173,7 +176,8 @@ has_detail (const FnlSession *session, const char *key)
   return FALSE;
 }
 
-/* A stream that is not shown keeps to the limits, but saves no spikes. */
+/* Passes the recording's settings to the stream's flight recorder. A hidden stream obeys the
+ * limits, but saves no spikes. */
 static void
 configure_flight (FnlStream *self)
 {
@@ -189,8 +193,8 @@ configure_flight (FnlStream *self)
     recording->flight_changed = FALSE;
 }
 
-/* Whether another stream may need what the instruments add to this one. With a limit, memory is not
- * spent on the start of a game that has yet to connect. */
+/* Whether the instruments' blocks must be buffered for another stream that may replace this one.
+ * Under a flight recorder's limit, that memory is not spent on a rival that has yet to connect. */
 static gboolean
 shares_instruments (const FnlStream *self)
 {
@@ -277,8 +281,9 @@ check_silence (FnlStream *self, gint64 now, GError **error)
   return FALSE;
 }
 
-/* After a stall, the game's whole backlog can arrive between two snapshots. Limits are applied only
- * at snapshots, so it is taken in portions that are no larger than what a limit keeps. */
+/* Returns how many bytes may be read between two snapshots. A flight recorder's limits apply only
+ * at snapshots, so a game's backlog after a stall would overshoot them if it were read all at
+ * once. */
 static guint64
 get_portion_size (const FnlStream *self)
 {
@@ -293,8 +298,8 @@ get_portion_size (const FnlStream *self)
   return (guint64) MAX (size, MIN_PORTION);
 }
 
-/* Starts the instruments on a game that has connected by TCP. One whose clock is not this
- * computer's is behind a tunnel, or replays a file. */
+/* Starts the instruments on a game that has connected by TCP, once its timestamps match one of this
+ * computer's clocks. They do not match if the peer is only a tunnel, or replays a file. */
 static void
 match_clock (FnlStream *self)
 {
@@ -388,13 +393,14 @@ tend (FnlStream *self, gint64 now, GError **error)
   if (!fnl_stream_publish (self, error))
     return FALSE;
 
-  /* However slow snapshots are, a fifth of the time is left for receiving. A longer pause would not
+  /* However slow snapshots are, leave a fifth of the time for receiving. A longer pause would not
    * help: most of a snapshot's time goes to decoding what arrived since the last one. */
   self->next_publish = now + MAX (FNL_PUBLISH_INTERVAL, (g_get_monotonic_time () - now) * 5 / 4);
   return TRUE;
 }
 
-/* After a stop, a protocol may still need the game's answers to what it has asked. */
+/* Whether to keep receiving. That can be so even after the recording is stopped, while the protocol
+ * waits for the game to answer its queries. */
 static gboolean
 goes_on (FnlStream *self)
 {
@@ -419,7 +425,8 @@ fnl_stream_read (FnlStream *self, char *buffer, GError **error)
 
   if (size <= 0 && !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK))
     {
-      /* A game that exits without reading our last command resets the connection. */
+      /* An error after the stream's end is ignored, since a game that exits without reading our
+       * last command resets the connection. */
       if (!self->connection->has_ended)
         self->socket_error = g_steal_pointer (&cause);
       return FNL_STREAM_READ_END;
@@ -433,7 +440,8 @@ fnl_stream_read (FnlStream *self, char *buffer, GError **error)
   return size > 0 ? FNL_STREAM_READ_DATA : FNL_STREAM_READ_NOTHING;
 }
 
-/* Receives until the stream ends or fails (TRUE), or the recording is stopped (FALSE). */
+/* Receives until the stream ends or fails, and returns TRUE, or until the recording is stopped, and
+ * returns FALSE. */
 static gboolean
 receive (FnlStream *self, GError **error)
 {
@@ -486,7 +494,8 @@ record_silence (FnlStream *self, GError **error)
   return peer;
 }
 
-/* Returns what receive() does. */
+/* Receives the connection and closes it. Returns TRUE if the stream ended or failed, and FALSE if
+ * the recording was stopped. */
 static gboolean
 record_connection (FnlStream *self, GError **error)
 {
@@ -509,8 +518,8 @@ record_connection (FnlStream *self, GError **error)
   return has_ended;
 }
 
-/* Lets the instruments go on after a stream that another may replace, and stops them if none will.
- * Then publishes their last data, to which that applies the flight recorder's limits. */
+/* Prepares the stream for finishing. Stops the instruments, unless another stream may replace this
+ * one. Then publishes their last data, so that the flight recorder's limits apply to it too. */
 static gboolean
 wind_up (FnlStream *self, GError **error)
 {
@@ -518,7 +527,7 @@ wind_up (FnlStream *self, GError **error)
   FnlInstrumentSet *instruments = recording->source->instruments;
   FnlPeerState peer = FNL_PEER_SILENT;
 
-  /* Only a snapshot shows whether the last bytes had a frame. */
+  /* Publish a snapshot first, since that is what updates `has_frames`. */
   if (self->socket != NULL && !fnl_instrument_set_is_empty (instruments)
       && !fnl_stream_publish (self, error))
     return FALSE;
