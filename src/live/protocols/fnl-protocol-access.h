@@ -1,5 +1,6 @@
-/* The ways in which the user can reach a game of a protocol. `record`, the Attach dialog and a
- * launch offer whichever of them a protocol has. */
+/* The ways to reach a game that speaks a given protocol: by TCP address, by its broadcasts, or by
+ * launching it. `record`, the Attach dialog and a launch offer whichever of them the protocol
+ * has. */
 
 #pragma once
 
@@ -8,43 +9,45 @@
 typedef struct _FnlProtocol FnlProtocol;
 typedef struct _FnlSource FnlSource;
 
-/* For a protocol whose games listen on TCP. */
+/* How to attach by address, for a protocol whose games listen on TCP. */
 typedef struct
 {
-  const char *option;      /* of `record`, without its dashes; it takes a game's address */
-  const char *description; /* of that option; N_() */
+  const char *option;      /* the `record` option that takes an address, without dashes */
+  const char *description; /* the help text of `option`, marked with N_() */
   guint16 usual_port;
 
-  /* Returns the connection to record from. @version is the one to offer first, or 0, and only on
-   * success gets the one that was agreed on. Fails with FNL_ERROR_UNKNOWN_FORMAT if the peer speaks
-   * another protocol. */
+  /* Connects, does the handshake, and returns the connection to record from. @version holds the
+   * protocol version to offer first, or 0; on success it is set to the agreed one. Fails with
+   * FNL_ERROR_UNKNOWN_FORMAT if the peer speaks another protocol. */
   GSocketConnection *(*shake_hands) (const char *host,
                                      guint16 port,
                                      guint32 *version,
                                      GCancellable *cancellable,
                                      GError **error);
 
-  /* Whether such a game listens at "HOST:PORT". It may block for seconds, and must leave the game
-   * as it was. */
+  /* Whether a game of this protocol listens at "HOST:PORT". It may block for seconds, and must
+   * leave the game ready for a real connection. */
   gboolean (*listens_at) (const char *address);
 } FnlTcpAccess;
 
 /* What a game says of itself in a broadcast. */
 typedef struct
 {
-  char *name;   /* as it was sent */
-  guint16 port; /* on which it listens */
+  char *name;   /* the game's name as it was sent, not yet safe to print */
+  guint16 port; /* the TCP port that the game listens on */
   guint32 version;
   guint64 pid;
   gboolean is_gone;
 } FnlBroadcast;
 
-/* For a protocol with an FnlTcpAccess whose games announce themselves over UDP. */
+/* How to discover games, for a protocol whose games announce themselves over UDP. The protocol
+ * needs an FnlTcpAccess too. */
 typedef struct
 {
   guint16 port;
 
-  /* Returns FALSE if @data is no broadcast of this protocol. The caller frees the name. */
+  /* Returns FALSE if @data is not a broadcast of this protocol. The caller frees the `name` of
+   * @broadcast. */
   gboolean (*parse) (const guint8 *data, gsize size, FnlBroadcast *broadcast);
 
   /* The version as the user knows it, such as "Tracy 0.13". */
@@ -54,16 +57,18 @@ typedef struct
   gboolean (*check_version) (guint32 version, GError **error);
 } FnlBroadcastAccess;
 
-/* Finds out whether a launched program speaks a protocol. Each kind of probe starts with this. */
+/* Finds out whether a launched program speaks a protocol. Each kind of probe embeds this struct as
+ * its first member. */
 typedef struct _FnlLaunchProbe FnlLaunchProbe;
 struct _FnlLaunchProbe
 {
-  /* Called again and again. Returns whether it has a connection to the program. @caller is the
+  /* Called repeatedly. Returns whether the probe has a connection to the program. @caller is the
    * process that has connected through the layer or the trace library, or 0. */
   gboolean (*poll) (FnlLaunchProbe *self, GPid caller, GCancellable *cancellable);
 
-  /* After a successful poll, makes @source speak the protocol, and returns the connection. The
-   * layer's stream is @accepted, or if that is NULL may come to @listener later. */
+  /* After a successful poll(), switches @source to the protocol, and returns the probe's
+   * connection. @accepted is the Vulkan layer's connection; if it is NULL, the layer may connect to
+   * @listener later. */
   GSocket *(*take) (FnlLaunchProbe *self, FnlSource *source, GSocket *listener, GSocket *accepted);
 
   void (*free) (FnlLaunchProbe *self);
@@ -71,7 +76,8 @@ struct _FnlLaunchProbe
   char *refusal; /* why a game that was found could not be attached to, or NULL */
 };
 
-/* May change the environment of @launcher. Returns NULL if this program is not to be probed.
- * @is_sampled says that Fenceline samples the program, so the protocol need not. */
+/* Creates a probe, or returns NULL if this program is not to be probed. May change the environment
+ * of @launcher. @is_sampled says that Fenceline samples the program, so the game's profiler need
+ * not. */
 typedef FnlLaunchProbe *(*FnlLaunchProbeNewFunc) (GSubprocessLauncher *launcher,
                                                   gboolean is_sampled);

@@ -32,7 +32,8 @@ hello (FnlConnection *connection, const char *token)
   FnlWireOutput replies = fnl_wire_output_for_bytes (connection->replies);
   g_autofree char *cut = g_strndup (token, FNL_TRACE_MAX_STRING);
 
-  /* The framer checks the game's header but does not pass it on. */
+  /* The framer checks the game's file header but does not pass it on, so a header is written for
+   * the reader here. */
   connection->state = fnl_framer_new (&funcs, connection);
   fnl_wire_write_header (&accepted);
 

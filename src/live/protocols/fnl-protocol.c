@@ -4,9 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A new protocol goes here. At a host and port with no word of the protocol, these are tried in
- * order. Fenceline's and Unreal's are declared in the header instead, since they have sources of
- * their own. */
+/* List a new protocol here. When the user gives an address without a protocol, these are tried in
+ * order. Fenceline's and Unreal's protocols are declared in the header instead, since their sources
+ * refer to them directly. */
 #define FOR_EACH_PROTOCOL(DO) DO (fnl_tracy_protocol)
 
 #define DECLARE(protocol) extern const FnlProtocol protocol;

@@ -9,15 +9,18 @@
 #include "fnl-reader.h"
 #include "fnl/fnl-prologue.h"
 
-/* How a recording is kept on disk. It depends on the kind of bytes that the protocol accepts. */
+/* How a recording is kept on disk. It depends on what the protocol's accept() passes on to the
+ * reader, the "accepted bytes". */
 typedef enum
 {
-  /* The accepted bytes are .fnl blocks. A flight recorder keeps the latest segments of them. */
+  /* The stream is .fnl blocks, which are spooled in segments. A flight recorder deletes the oldest
+   * segments. */
   FNL_SPOOL_BLOCKS,
-  /* The accepted bytes are a file that cannot be read without its start. Once a flight recorder has
-   * dropped the start, the session is saved every few seconds instead. */
+  /* The stream is a file that cannot be read without its start. It is spooled as it is until a
+   * flight recorder drops the start; from then on the session is saved every few seconds
+   * instead. */
   FNL_SPOOL_WHOLE_STREAM,
-  /* The accepted bytes have no file format, so the session is saved every few seconds. */
+  /* The stream has no file format, so the session is saved to the spool every few seconds. */
   FNL_SPOOL_CHECKPOINTS,
 } FnlSpoolPolicy;
 
@@ -26,14 +29,14 @@ typedef struct
 {
   GByteArray *accepted; /* goes to the reader and the spool after each accept() */
   GByteArray *replies;  /* goes to the game; the protocol or its reader may append at any time */
-  gpointer reader;      /* of the protocol's format */
-  gpointer state;       /* the protocol's own */
+  gpointer reader;      /* the reader that the protocol's `format` has created */
+  gpointer state;       /* the protocol's private data */
 
   gboolean has_started; /* set by the protocol once there is something to show */
   gboolean has_ended;   /* set by the protocol if the game says that its stream is complete */
 
-  /* The definitions and the watermark so far, which fnl_connection_accept_block() keeps up to
-   * date. */
+  /* The .fnl definitions received so far, and the latest watermark. fnl_connection_accept_block()
+   * keeps both up to date. */
   FnlPrologue *prologue;
   FnlTime watermark;
 } FnlConnection;
@@ -41,40 +44,45 @@ typedef struct
 /* All functions but accept() may be NULL. */
 struct _FnlProtocol
 {
-  const FnlFormat *format; /* reads the accepted bytes */
+  const FnlFormat *format; /* the format whose reader parses the stream */
   FnlSpoolPolicy spool_policy;
-  const char *extension;       /* of a file of the accepted bytes; NULL for FNL_SPOOL_CHECKPOINTS */
-  const char *not_whole_error; /* for FNL_SPOOL_WHOLE_STREAM: why there is no such file; N_() */
+  const char *extension; /* the raw stream's file extension; NULL for FNL_SPOOL_CHECKPOINTS */
+  /* For FNL_SPOOL_WHOLE_STREAM: the error for saving a partial stream with `extension`, marked with
+   * N_(). */
+  const char *not_whole_error;
 
-  gboolean hosts_layer; /* the Vulkan layer's stream may come beside it, through an instrument */
+  gboolean hosts_layer; /* an instrument may relay the Vulkan layer's stream beside this one */
 
-  /* Sets the connection up, and writes the first replies. @token may be NULL. After the handshake
-   * of an FnlTcpAccess, it is the version that was agreed on. */
+  /* Sets the connection up, and writes the first replies. @token is the user's token, or NULL.
+   * After the handshake of an FnlTcpAccess, @token is instead the agreed protocol version, in
+   * decimal. */
   void (*hello) (FnlConnection *connection, const char *token);
 
-  /* Takes received bytes, cut anywhere, and appends what is for the reader to `accepted`. Returns
-   * whether the peer speaks this protocol, and sets @error if it does not. */
+  /* Takes received bytes, which may be split anywhere, and appends the reader's input to the
+   * connection's `accepted`. Returns whether the peer speaks this protocol, and sets @error if it
+   * does not. */
   FnlSniffResult (*accept) (FnlConnection *connection,
                             const guint8 *data,
                             gsize size,
                             GError **error);
 
-  /* Called again and again once the recording is stopped, which then goes on receiving until
-   * `has_ended` is set. That must happen within a few seconds. */
+  /* Called repeatedly after the recording is stopped, to end the conversation with the game.
+   * Receiving continues until the protocol sets `has_ended`, which it must do within a few
+   * seconds. */
   void (*leave) (FnlConnection *connection);
 
   void (*send_command) (FnlConnection *connection, const FnlTraceCommand *command);
   GDestroyNotify free_state;
 
-  /* For a stream whose times count from its own start: gets what the game's clock read then.
-   * Returns FALSE while that is not known. */
+  /* For a stream whose timestamps are relative to its start: gets the reading of the game's clock
+   * at that start. Returns FALSE while that is not known. */
   gboolean (*get_clock_start) (const FnlConnection *connection, FnlTime *start);
 
-  /* For a stream whose frames may come long before their spans: the time up to which nothing is
-   * missing, or FNL_TIME_LIMIT. */
+  /* For a stream whose frames may come long before their spans: returns the time up to which no
+   * data is missing, or FNL_TIME_LIMIT. */
   FnlTime (*get_whole_until) (FnlConnection *connection);
 
-  /* Each of these may be NULL too. */
+  /* The ways to reach a game of this protocol. Each may be NULL. */
   const FnlTcpAccess *tcp;
   const FnlBroadcastAccess *broadcasts;
   FnlLaunchProbeNewFunc new_launch_probe;
@@ -93,8 +101,8 @@ const FnlProtocol *const *fnl_protocols_get_all (void);
 /* The protocol whose listens_at() finds a game at @address, or NULL. */
 const FnlProtocol *fnl_protocols_find_listener (const char *address);
 
-/* Whether saving to @path asks for the accepted bytes of @self: it has their extension, or is "-".
- */
+/* Whether saving to @path asks for the raw stream of this protocol, because @path has the
+ * protocol's extension or is "-". */
 gboolean fnl_protocol_matches_path (const FnlProtocol *self, const char *path);
 
 /* If @path has the extension of a protocol whose stream can be saved only whole, returns the

@@ -5,13 +5,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A sample in the kernel, which has no stack, waits this long for its thread's next stack. */
+/* A sample in the kernel has no stack, so its callers are guessed from the thread's stacks before
+ * and after it. It waits at most this long for the next stack. */
 #define TICK_PATIENCE FNL_SECOND
 
-/* Reading debug files can wait, and must not take a core from the game. */
+/* The namer's thread runs this much nicer, since reading debug files is not urgent and must not
+ * take a core from the game. */
 #define EXTRA_NICENESS 10
 
-/* Marks the key of a location whose line was left out. */
+/* This bit in a location's key marks a copy of the location without its line number. */
 #define KEY_WITHOUT_LINE (G_GUINT64_CONSTANT (1) << 63)
 
 #define LIBC "libc.so.6"
@@ -21,15 +23,15 @@ static const FnlNamedLocation cut = { 2, { .flags = FNL_CODE_CUT } };
 
 typedef struct
 {
-  FnlNamedStack *last_stack; /* or NULL */
+  FnlNamedStack *last_stack; /* the thread's latest stack, or NULL */
   gboolean was_waiting;      /* `last_stack` is that of a wait */
-  GArray *ticks;             /* FnlObservation: the kernel ticks since `last_stack` */
+  GArray *ticks;             /* FnlObservation: stackless kernel samples since `last_stack` */
 } Thread;
 
 struct _FnlNamer
 {
-  GThread *thread;      /* only this thread uses the members after `named` */
-  GAsyncQueue *unnamed; /* batches; the namer itself is pushed last, to stop the thread */
+  GThread *thread;      /* the worker; only it uses the members from `symbolizer` on */
+  GAsyncQueue *unnamed; /* batches to name; pushing the namer itself stops the thread */
   GAsyncQueue *named;
   FnlSymbolizer *symbolizer;
   GHashTable *threads;
@@ -94,8 +96,9 @@ is_libc_helper (const FnlNamedLocation *named)
              || strstr (named->location.function, "syscall_cancel") != NULL);
 }
 
-/* From glibc 2.41 on, read(), poll() and their like all block in one helper, which has no name in a
- * stripped libc. A wait ends at the function that called it, or all waits would look the same. */
+/* Drops glibc's internal frames from the innermost end of a wait's stack. From glibc 2.41 on,
+ * read(), poll() and the like all block in one helper, which has no name in a stripped libc, so all
+ * waits would otherwise look the same. */
 static void
 drop_libc_helpers (FnlNamer *self)
 {
@@ -154,8 +157,9 @@ ensure_without_line (FnlNamer *self, const FnlNamedLocation *named)
   return copy;
 }
 
-/* Adds the frames that the thread seems not to have left between two stacks. The last may be a
- * function that has gone on to another line. */
+/* Appends to `path` the outer frames that @before and @after share, which the thread probably never
+ * left between the two. If the first frames that differ are in the same function, that is added
+ * too, without a line number. */
 static void
 add_common_callers (FnlNamer *self, const FnlNamedStack *before, const FnlNamedStack *after)
 {
@@ -178,7 +182,8 @@ add_common_callers (FnlNamer *self, const FnlNamedStack *before, const FnlNamedS
     g_ptr_array_set_size (self->path, 0);
 }
 
-/* Makes samples of the thread's ticks in the kernel. @next is the stack that follows, or NULL. */
+/* Turns the thread's pending kernel ticks into samples, under the callers that its stacks before
+ * and after them share. @next is the stack after them, or NULL. */
 static void
 place_ticks (FnlNamer *self, Thread *thread, const FnlNamedStack *next, GArray *output)
 {
@@ -216,8 +221,8 @@ name_observation (FnlNamer *self, FnlObservation *observation, GArray *output)
       observation->stack = name_stack (self, observation->raw_stack, is_wait);
       g_clear_pointer (&observation->raw_stack, g_free);
 
-      /* A worker thread waits in the same place before and after any job, so the stacks of two
-       * waits in a row say nothing about the ticks between them. */
+      /* A worker thread waits in the same place before and after any job, so the callers of kernel
+       * ticks between two waits cannot be guessed from the waits' stacks. */
       place_ticks (self, thread, is_wait && thread->was_waiting ? NULL : observation->stack,
                    output);
       g_clear_pointer (&thread->last_stack, g_atomic_rc_box_release);
@@ -261,7 +266,7 @@ name_batch (FnlNamer *self, FnlObservationBatch *batch)
   g_async_queue_push (self->named, batch);
 }
 
-/* In Linux, each thread has a niceness of its own. */
+/* The namer's thread. On Linux, setpriority() with a thread id affects only that thread. */
 static gpointer
 run (gpointer data)
 {

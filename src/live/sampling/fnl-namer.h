@@ -1,5 +1,5 @@
-/* A thread that names the frames of observations. It is apart from capturing and from the recording
- * because the first name in a large library can take seconds. */
+/* The namer symbolizes the sampled stacks. It has a thread of its own because the first look-up in
+ * a large library can take seconds, which would stall capturing or the recording. */
 
 #pragma once
 
@@ -9,13 +9,14 @@ typedef struct _FnlNamer FnlNamer;
 
 FnlNamer *fnl_namer_new (FnlModuleSet *modules);
 
-/* The stacks that the namer has named must be freed first. */
+/* Every FnlNamedStack from this namer must be freed first, since those point to its locations. */
 void fnl_namer_free (FnlNamer *self);
 
-/* Queues @batch to be named, and takes it. */
+/* Queues @batch to be symbolized. Takes ownership of it. */
 void fnl_namer_push (FnlNamer *self, FnlObservationBatch *batch);
 
-/* The next batch that is named, or NULL. It has no raw stacks and no kernel ticks. */
+/* Returns the next symbolized batch, or NULL. Its raw stacks have been replaced with named ones,
+ * and its kernel ticks with samples. */
 FnlObservationBatch *fnl_namer_try_pop (FnlNamer *self);
 
 /* Waits until all batches are named. No more may be pushed. */

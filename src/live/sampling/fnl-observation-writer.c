@@ -5,20 +5,21 @@
 #include "fnl-text.h"
 #include "fnl/fnl-sample-writer.h"
 
-/* Starting afresh after this many stacks bounds the tables of the writer and of its readers. */
+/* After this many stacks, the writer forgets its definitions and starts afresh, which bounds its
+ * tables and those of its readers. */
 #define STACKS_PER_START 100000
 
 typedef struct
 {
   FnlObservation name;
-  FnlObservation wait; /* has a stack only while the wait goes on */
+  FnlObservation wait; /* the thread's latest wait; it has a stack only until it ends */
 } Thread;
 
 struct _FnlObservationWriter
 {
   FnlSampleWriter *writer;
   GHashTable *threads;
-  guint n_stacks; /* since the last fresh start */
+  guint n_stacks; /* stacks written since the writer last reset its definitions */
   FnlTime complete_until;
 };
 
@@ -61,7 +62,8 @@ write_stack (FnlObservationWriter *self, const FnlNamedStack *stack)
   return id;
 }
 
-/* The threads of a process other than the game, such as a launcher, are a group of their own. */
+/* Writes a thread's name. The threads of a process other than @game, such as a launcher, are put in
+ * a group named after that process. */
 static void
 write_name (FnlObservationWriter *self, const FnlObservation *observation, GPid game)
 {
@@ -73,7 +75,8 @@ write_name (FnlObservationWriter *self, const FnlObservation *observation, GPid 
                                  observation->name.pid != game ? group : NULL);
 }
 
-/* Moves @time to the game's clock. Whole microseconds are exact enough, and take less room. */
+/* Converts @time to the game's clock, rounded down to microseconds, which are exact enough and take
+ * less room in the file. */
 static FnlTime
 convert (FnlTime time, FnlTime offset)
 {
@@ -133,8 +136,8 @@ write_observation (FnlObservationWriter *self,
     }
 }
 
-/* Keeps the name and the ongoing wait of a thread, to repeat them after a fresh start. A thread's
- * first observation is its name. */
+/* Keeps the name and the ongoing wait of each thread, for start_afresh() to repeat. A thread's
+ * first observation is always its name. */
 static void
 remember (FnlObservationWriter *self, const FnlObservation *observation)
 {

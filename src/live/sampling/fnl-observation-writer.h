@@ -1,5 +1,6 @@
-/* Writes named observations to a recording, on the game's clock. It remembers the threads' names
- * and the waits that go on, to repeat them when the recording starts afresh. */
+/* Writes the sampler's symbolized observations to a recording, on the game's clock. It remembers
+ * the threads' names and ongoing waits, and repeats them whenever its output must be readable
+ * without the earlier blocks. */
 
 #pragma once
 

@@ -1,5 +1,5 @@
-/* What sampling has found out about a thread, on its way from the capture thread to the recording.
- * Times are on CLOCK_MONOTONIC. */
+/* An observation is one fact that sampling has found about a thread, such as a sample, a wait or
+ * its name, on its way from the capture thread to the recording. Times are on CLOCK_MONOTONIC. */
 
 #pragma once
 
@@ -33,8 +33,9 @@ typedef enum
   FNL_OBSERVED_NAME,
   FNL_OBSERVED_EXIT,
   FNL_OBSERVED_SAMPLE,
-  FNL_OBSERVED_KERNEL_TICK, /* a sample without a stack, which the namer makes into a sample */
-  FNL_OBSERVED_LANDMARK, /* a stack that only tells which code the kernel ticks near it ran for */
+  FNL_OBSERVED_KERNEL_TICK, /* a sample in the kernel; the namer guesses its stack */
+  /* A stack with no weight, which only helps to guess the callers of nearby kernel ticks. */
+  FNL_OBSERVED_LANDMARK,
   FNL_OBSERVED_WAIT,
   FNL_OBSERVED_TURN,
   FNL_OBSERVED_RUNNING,
@@ -44,7 +45,7 @@ typedef struct
 {
   FnlObservationKind kind;
   guint32 thread;
-  FnlRawStack *raw_stack; /* until the namer replaces it with `stack`; or NULL */
+  FnlRawStack *raw_stack; /* NULL if there is none, or once the namer has set `stack` */
   FnlNamedStack *stack;
   union
   {
@@ -69,7 +70,7 @@ typedef struct
   };
 } FnlObservation;
 
-/* The observations of one thread are in the order in which they happened. */
+/* Within a batch, the observations of each thread are in order of time. */
 typedef struct
 {
   GArray *observations;
@@ -81,7 +82,8 @@ FnlTime fnl_sampling_now (void);
 /* The CPU time of the calling thread. */
 FnlTime fnl_sampling_get_cpu_time (void);
 
-/* Copies @unwound, or gives a stack of one unknown frame if that is NULL. Free it with g_free(). */
+/* Copies @unwound, or makes a stack of one unknown frame if it is NULL. Free the result with
+ * g_free(). */
 FnlRawStack *fnl_raw_stack_new (const FnlUnwoundStack *unwound);
 FnlRawStack *fnl_raw_stack_copy (const FnlRawStack *self);
 

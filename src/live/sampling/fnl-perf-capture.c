@@ -56,20 +56,22 @@ typedef struct
   guint64 id, count;
 } LostRecord;
 
-/* A thread has a timer on each core, which ticks after each period of its CPU time there. A tick in
- * the kernel gives no sample, and shows only as a longer time between two samples. */
+/* The state of a thread's sampling timers. It has one on each core, which ticks after each period
+ * of its CPU time there. A tick in the kernel gives no sample, and shows only as a longer time
+ * between two samples. */
 typedef struct
 {
-  gboolean is_shared;    /* other threads may advance these timers while this one is off the CPU */
-  FnlTime counted_until; /* how far the current turn's CPU time has been counted */
-  FnlTime since_tick[];  /* CPU time, for each core */
+  gboolean is_shared;    /* other threads may advance this thread's sampling timers */
+  FnlTime counted_until; /* the running thread's CPU time is counted up to this time */
+  FnlTime since_tick[];  /* for each core, the thread's CPU time since its last tick there */
 } Timers;
 
 typedef struct
 {
-  guint32 thread;     /* the thread that is on the core, or 0 */
-  FnlTime last_time;  /* of its latest record */
-  FnlTime loss_start; /* while the latest record is one of a loss; otherwise FNL_TIME_NONE */
+  guint32 thread;    /* the thread that is on the core, or 0 */
+  FnlTime last_time; /* the time of the core's latest record */
+  /* Just after a PERF_RECORD_LOST, the time at which the loss began; otherwise FNL_TIME_NONE. */
+  FnlTime loss_start;
 } Core;
 
 struct _FnlPerfCapture
@@ -122,8 +124,8 @@ add_thread (FnlPerfCapture *self,
   return thread;
 }
 
-/* Counts the CPU time of a running thread up to @time, and reports the ticks that gave no sample. A
- * sample may be three quarters of a period late. */
+/* Counts the CPU time of a running thread up to @time. Once a sample is overdue by three quarters
+ * of a period, its tick is taken to have fallen in the kernel, and is reported without a stack. */
 static void
 count_cpu_time (FnlPerfCapture *self, FnlTrackedThread *thread, FnlTime time)
 {
@@ -168,8 +170,8 @@ begin_turn (FnlPerfCapture *self, FnlTrackedThread *thread, const FnlPerfRecord 
     timers->since_tick[record->core] = 0;
 }
 
-/* Returns the thread that was on the core for @record, adding it if its start was lost. The
- * mappings of a new process were then lost too. */
+/* Returns the thread that was on the core for @record, adding it if its fork record was lost. If
+ * its process is new too, the mappings were lost as well, and are read from /proc. */
 static FnlTrackedThread *
 ensure_thread (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
@@ -184,8 +186,8 @@ ensure_thread (FnlPerfCapture *self, const FnlPerfRecord *record)
   return thread;
 }
 
-/* Like ensure_thread(), but also counts the thread's CPU time up to @record. Its switch-in has no
- * record if sampling began after it, or if that record was lost. */
+/* Like ensure_thread(), but also counts the thread's CPU time up to @record. It switches the thread
+ * in if no record has done so, because that was lost or came before sampling began. */
 static FnlTrackedThread *
 ensure_running (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
@@ -256,7 +258,8 @@ read_fork (FnlPerfCapture *self, const FnlPerfRecord *record)
   const TaskRecord *task = (const TaskRecord *) record->header;
   const FnlTrackedThread *parent = ensure_running (self, record);
 
-  /* The tracker already has this thread id only if the exit of an earlier thread was lost. */
+  /* If the id is still in use, the exit record of an earlier thread was lost, so end that thread
+   * first. */
   end_thread (self, fnl_tracker_find_thread (self->tracker, task->thread), record->time);
   add_thread (self, task->pid, task->thread, parent, record->time)->state = FNL_THREAD_PREEMPTED;
 }
@@ -350,7 +353,8 @@ read_record (const FnlPerfRecord *record, gpointer data)
       return;
     }
 
-  /* A thread has no id at the very end of its exit, or in a PID namespace that we cannot see. */
+  /* Skip records without a thread id. They come from the very end of a thread's exit, or from a PID
+   * namespace that we cannot see. */
   if (record->pid <= 0 || (gint32) record->thread <= 0)
     return;
 
@@ -444,8 +448,8 @@ fnl_perf_capture_attach (FnlPerfCapture *self, GPid pid, GError **error)
           fnl_proc_reserve_descriptors (MIN (ids->len, FNL_MAX_FOLLOWED_THREADS) * per_thread)
           / per_thread;
 
-      /* Wait and drain the rings, so that each listed thread that has inherited the events is known
-       * from the record of its start. */
+      /* Wait and drain the rings first. A listed thread that has inherited the perf events then
+       * becomes known from its fork record, and is not attached to twice. */
       g_usleep (G_TIME_SPAN_MILLISECOND);
       fnl_perf_rings_drain (self->rings, fnl_sampling_now (), read_record, self);
 

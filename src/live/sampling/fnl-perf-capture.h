@@ -1,4 +1,5 @@
-/* Tells a tracker what the kernel's perf records say: samples, switches, threads and mappings. */
+/* Decodes the kernel's perf records (samples, context switches, threads and mappings), and reports
+ * them to an FnlTracker. */
 
 #pragma once
 
@@ -11,7 +12,7 @@ typedef struct _FnlPerfCapture FnlPerfCapture;
 FnlPerfCapture *fnl_perf_capture_new (FnlTracker *tracker, FnlTime period, GError **error);
 void fnl_perf_capture_free (FnlPerfCapture *self);
 
-/* Starts sampling at the next exec of @pid, which has one thread. */
+/* Starts sampling at the next exec of @pid, which must have only one thread. */
 gboolean fnl_perf_capture_await_exec (FnlPerfCapture *self, GPid pid, GError **error);
 
 /* Starts sampling all threads of @pid now. After a failure the tracker knows none of them. */

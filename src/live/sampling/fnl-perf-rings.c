@@ -16,7 +16,8 @@
  * program that does nothing but fault. */
 #define FAULTS_PER_SAMPLE 512
 
-/* Rings are locked memory, of which a user may have little. They are halved until they fit. */
+/* Ring buffers are locked memory, of which a user may be allowed little, so they start at this size
+ * and are halved until mapping them succeeds. */
 #define MAX_RING_SIZE (4 << 20)
 #define MIN_RING_SIZE (128 << 10)
 #define MAX_TOTAL_SIZE (64 << 20)
@@ -41,8 +42,8 @@ typedef struct
 
 typedef struct
 {
-  int fd; /* of an event that never runs, and only owns the ring; -1 for a core that is offline */
-  struct perf_event_mmap_page *page; /* or NULL */
+  int fd; /* a disabled event that only owns the ring buffer; -1 if the core is offline */
+  struct perf_event_mmap_page *page; /* the mapping of the ring buffer, or NULL */
   guint64 head;
   guint64 tail;
 } Ring;
@@ -54,8 +55,8 @@ struct _FnlPerfRings
   Ring *rings;
   guint n_cores;
   gsize ring_size;
-  gsize page_size; /* a ring starts after its first page */
-  GArray *fds;     /* of the events that sample */
+  gsize page_size; /* the size of the header page that precedes each ring's data */
+  GArray *fds;     /* the descriptors (int) of the sampling events */
   guint8 *scratch; /* for a record that wraps around the end of its ring */
 };
 
@@ -85,7 +86,8 @@ get_idle_attributes (void)
     .use_clockid = 1,
     .clockid = CLOCK_MONOTONIC,
 
-    /* Nobody sleeps on a ring, so the kernel is spared most wake-ups. */
+    /* The rings are polled and nobody sleeps on them, so a high watermark spares the kernel most
+     * wake-ups. */
     .watermark = 1,
     .wakeup_watermark = MAX_RING_SIZE,
   };
@@ -203,7 +205,7 @@ follow_on_core (FnlPerfRings *self, struct perf_event_attr *attributes, guint32 
 {
   int fd = open_event (attributes, thread, core);
 
-  /* Linux before 5.12 has no build ids in its records. */
+  /* Linux before 5.12 rejects the `build_id` flag, so try again without it. */
   if (fd < 0 && errno == EINVAL && attributes->build_id)
     {
       attributes->build_id = 0;
@@ -236,8 +238,9 @@ fnl_perf_rings_follow (FnlPerfRings *self, guint32 thread, gboolean from_exec, G
   return TRUE;
 }
 
-/* The kernel swaps the events of two threads, instead of stopping one set and starting the other,
- * as long as both sets are unchanged copies. Opening any event on a thread ends that for good. */
+/* When it switches between two threads whose events are unchanged inherited copies, the kernel
+ * swaps the two sets instead of stopping one and starting the other. Opening any event on a thread
+ * turns that optimisation off for good, so this opens a dummy and closes it again. */
 gboolean
 fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
 {
@@ -294,8 +297,9 @@ pass_record (FnlPerfRings *self, guint core, FnlPerfRecordFunc func, gpointer da
   __atomic_store_n (&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-/* Whatever led to a record before @now was written before @now too, even on another core. So no
- * record is passed on ahead of its cause, such as the mapping of the code that it samples. */
+/* Merges the rings in order of time, up to @now. Any record that an earlier-than-@now record
+ * depends on is in its ring already, even on another core. So a sample never comes before the
+ * mapping of its code. */
 void
 fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data)
 {
@@ -334,8 +338,8 @@ fnl_perf_record_is_fault (const FnlPerfRecord *record)
   return *get_fault_address (record) != 0;
 }
 
-/* After the address come the kind of code, the registers, the size of the copy, the copy, and how
- * much of it was filled. */
+/* After the fault address, a sample has the ABI (32-bit or 64-bit), the registers, the size of the
+ * stack copy, the copy itself, and how many bytes of it are valid. */
 void
 fnl_perf_record_get_stack (const FnlPerfRecord *record, FnlStackCopy *copy)
 {

@@ -10,11 +10,11 @@
 /* Each core has one event that samples CPU time, and one that samples page faults. */
 #define FNL_PERF_EVENTS_PER_CORE 2
 
-/* A perf record, with the fields that every type has, at different offsets. */
+/* A perf record, with the fields that all types of record share already extracted. */
 typedef struct
 {
   const struct perf_event_header *header;
-  GPid pid; /* of the thread that was on the core */
+  GPid pid; /* the process of the thread that was on the core */
   guint32 thread;
   FnlTime time;
   guint core;
@@ -38,16 +38,18 @@ gboolean fnl_perf_rings_follow (FnlPerfRings *self,
                                 gboolean from_exec,
                                 GError **error);
 
-/* Threads that inherited their events share one timer when they follow each other on a core. This
- * gives @thread its own, so that its samples come after each period of its own CPU time there.
- * Each switch then costs more, but a shared timer cannot tell whose time in the kernel it has
- * missed. */
+/* Gives @thread sampling timers of its own, so that it is sampled after each period of its own CPU
+ * time on a core. Otherwise threads that inherited their events share one timer when they run back
+ * to back. Context switches then cost more, but with a shared timer, ticks in the kernel could not
+ * be attributed to a thread. */
 gboolean fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread);
 
-/* Passes on the records up to @now, which must have been read from the clock before the call. */
+/* Calls @func for each record up to @now, in order of time. @now must have been read from the clock
+ * before the call. */
 void fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data);
 
-/* In these two functions, @record must be a sample. @copy points into it. */
+/* For fnl_perf_record_is_fault() and fnl_perf_record_get_stack(), @record must be a sample. The
+ * stack in @copy points into @record. */
 gboolean fnl_perf_record_is_fault (const FnlPerfRecord *record);
 void fnl_perf_record_get_stack (const FnlPerfRecord *record, FnlStackCopy *copy);
 

@@ -19,12 +19,12 @@
 
 #define MAX_WAITS_PER_POLL 16
 
-/* After polling, or after reading a memory map that may be incomplete, the next time is put off by
- * this many times as long as the work took. */
+/* Bounds the cost of polling, and of re-reading a memory map that may be incomplete: each is
+ * followed by a pause of this many times as long as it took. */
 #define PAUSE_FACTOR 10
 
-/* The numbers of /proc/PID/schedstat. The time of a running thread lags by up to a kernel tick, and
- * a wait for a core is added when it ends. */
+/* The counters in a thread's /proc schedstat file. `running` lags by up to a kernel tick while the
+ * thread runs, and `waiting` grows only when a wait for a core ends. */
 typedef struct
 {
   FnlTime running;
@@ -34,7 +34,7 @@ typedef struct
 
 typedef struct
 {
-  int fd; /* of schedstat, or -1 */
+  int fd; /* the thread's open schedstat file, or -1 */
   Totals totals;
   FnlTime polled_at;
   FnlTime named_at;
@@ -165,8 +165,8 @@ take_wait (FnlPollCapture *self, FnlTrackedThread *thread)
     g_clear_pointer (&thread->wait.stack, g_free);
 }
 
-/* Updates the state of a thread that was running at the last poll. @spent is what has been added to
- * its totals since. */
+/* Updates the state of a thread that was running at the last poll. @spent is how much its schedstat
+ * counters have grown since. */
 static void
 follow_running (FnlTracker *tracker,
                 FnlTrackedThread *thread,
@@ -259,7 +259,8 @@ find_new_threads (FnlPollCapture *self, FnlTime now)
       g_autoptr (GArray) ids = fnl_proc_list_threads (pid);
       FnlThreadStatus status;
 
-      /* The status is checked, since a main thread that has exited stays listed in /proc. */
+      /* Add a thread only if its status can be read, since a main thread that has exited stays
+       * listed in /proc. */
       for (guint i = 0; i < ids->len; i++)
         if (fnl_tracker_find_thread (self->tracker, g_array_index (ids, guint32, i)) == NULL
             && fnl_proc_read_status (pid, g_array_index (ids, guint32, i), &status))

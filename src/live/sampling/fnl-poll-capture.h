@@ -1,5 +1,5 @@
-/* Tells a tracker the states of threads by polling /proc, for when there are no perf events. A
- * change of state is placed to within the time between two polls. */
+/* Polls /proc for the states of threads and reports them to an FnlTracker, for when there are no
+ * perf events. The time of a state change is only as exact as the polling interval. */
 
 #pragma once
 
@@ -8,7 +8,8 @@
 
 typedef struct _FnlPollCapture FnlPollCapture;
 
-/* @mailbox tells when a process has unmapped code. Without one, maps are read now and then. */
+/* @mailbox, the memory shared with the preloaded sampler, tells when a process has unmapped code.
+ * If it is NULL, memory maps are read again periodically. */
 FnlPollCapture *fnl_poll_capture_new (FnlTracker *tracker, FnlMailbox *mailbox);
 void fnl_poll_capture_free (FnlPollCapture *self);
 
@@ -18,8 +19,9 @@ FnlTrackedThread *fnl_poll_capture_ensure_thread (FnlPollCapture *self,
                                                   guint32 id,
                                                   FnlTime time);
 
-/* Reads the maps of @process if they are known to be out of date. With @is_incomplete it also reads
- * them if that has not taken too much time lately. Returns whether it did. */
+/* Reads the memory map of @process again if it is known to be out of date. @is_incomplete says that
+ * an address was missing from the map, which also triggers a read, at a limited rate. Returns
+ * whether the map was read. */
 gboolean fnl_poll_capture_refresh_maps (FnlPollCapture *self,
                                         FnlTrackedProcess *process,
                                         gboolean is_incomplete);

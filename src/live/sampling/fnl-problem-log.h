@@ -11,7 +11,8 @@ typedef struct _FnlProblemLog FnlProblemLog;
 FnlProblemLog *fnl_problem_log_new (void);
 void fnl_problem_log_free (FnlProblemLog *self);
 
-/* @code is a literal. Only the first message of each code is kept. Mark @format with N_(). */
+/* Counts @count occurrences of the problem @code, which must be a string literal. Only the first
+ * message of each code is kept. Mark @format with N_(). */
 void fnl_problem_log_add (FnlProblemLog *self,
                           const char *code,
                           FnlProblemSeverity severity,
@@ -24,5 +25,6 @@ void fnl_problem_log_add_phrase (FnlProblemLog *self,
                                  guint64 count,
                                  const char *phrase);
 
-/* Writes the problems whose counts have grown since the last call, or with @is_fresh all. */
+/* Writes the problems whose counts have grown since the last call, or all of them if @is_fresh is
+ * set. */
 void fnl_problem_log_write (FnlProblemLog *self, FnlWireOutput *output, gboolean is_fresh);

@@ -10,7 +10,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* The descriptors that are left for the rest of Fenceline, and for the modules of a game. */
+/* How many file descriptors sampling leaves free for the rest of Fenceline, and for opening a
+ * game's binaries. */
 #define USUAL_DESCRIPTORS 1024
 
 /* The numbers in /proc/PID/syscall. Outside a system call it has only -1, SP and IP. */
@@ -71,7 +72,8 @@ read_text (GPid pid, guint32 thread, const char *name, char *text, gsize size)
   return length > 0;
 }
 
-/* The text is "ID (NAME) STATE …", and the name may hold parentheses. */
+/* Parses the thread's stat file, "ID (NAME) STATE …". The name may contain parentheses, so it ends
+ * at the last one. */
 gboolean
 fnl_proc_read_status (GPid pid, guint32 thread, FnlThreadStatus *status)
 {
@@ -96,8 +98,9 @@ read_memory (guint32 thread, guint64 address, gpointer buffer, gsize size)
                            &(struct iovec){ GSIZE_TO_POINTER (address), size }, 1, 0);
 }
 
-/* The locks inside glibc, such as those of malloc(), wait in the same way but have no owner. The
- * caller therefore checks that the result is a thread of the process. */
+/* Returns the owner of the pthread mutex that @thread waits for in @call, or 0. glibc's internal
+ * locks, such as malloc()'s, make the same futex call but have no owner field, so the caller checks
+ * that the result is a thread of the process. */
 static guint32
 find_holder (guint32 thread, const guint64 call[N_CALL_FIELDS])
 {

@@ -1,4 +1,4 @@
-/* What Linux tells about the threads of another process, without stopping or signalling them. */
+/* Inspects the threads of another process through /proc, without stopping or signalling them. */
 
 #pragma once
 
@@ -18,7 +18,7 @@ typedef enum
   FNL_COPY_DONE,
   FNL_COPY_RUNNING, /* the thread is no longer blocked */
   FNL_COPY_DENIED,
-  FNL_COPY_GONE, /* it has exited, or its process has replaced its memory */
+  FNL_COPY_GONE, /* the thread has exited, or its process has called exec */
 } FnlCopyResult;
 
 /* The ids (guint32) of the threads of @pid; empty if it has ended. */
@@ -34,15 +34,15 @@ int fnl_proc_open (GPid pid, guint32 thread, const char *name);
 /* Reads the name and the state of @thread. Fails if it has exited. */
 gboolean fnl_proc_read_status (GPid pid, guint32 thread, FnlThreadStatus *status);
 
-/* Copies the stack of a blocked thread into @buffer, and describes it in @copy. If the thread waits
- * for a glibc mutex, @holder is the id that the mutex has as its owner, and otherwise 0. The caller
- * must make sure afterwards that the thread has not run meanwhile. */
+/* Copies the stack of a blocked thread into @buffer, and describes it in @copy. @holder is set to
+ * the thread id of the owner if the thread waits for a glibc mutex, and otherwise to 0. The caller
+ * must check afterwards that the thread has not run meanwhile. */
 FnlCopyResult fnl_proc_copy_wait (GPid pid,
                                   guint32 thread,
                                   guint8 buffer[FNL_WAIT_STACK_SIZE],
                                   FnlStackCopy *copy,
                                   guint32 *holder);
 
-/* Raises this process's soft limit on open files, as far as it may, so that @count more fit beside
- * the usual ones. Returns how many do. */
+/* Raises this process's soft limit on open files, up to the hard limit, to make room for @count
+ * descriptors beyond Fenceline's usual needs. Returns how many of them fit. */
 guint fnl_proc_reserve_descriptors (guint count);

@@ -32,22 +32,22 @@ typedef struct
   GThread *thread;
   gboolean has_started;
   int is_stopping;   /* atomic */
-  GPid launched_pid; /* atomic; 0 once the capture thread has taken it */
+  GPid launched_pid; /* atomic; a new process for the capture thread, which resets it to 0 */
 
-  /* The capture thread owns these members while it runs. At most one of the three captures
-   * exists. */
+  /* The capture thread owns the members from `tracker` to `gate` while it runs. At most one of
+   * `perf`, `timers` and `states` is set. */
   FnlTracker *tracker;
   FnlPerfCapture *perf;
   FnlTimerCapture *timers;
   FnlPollCapture *states;
   GPid pid;
-  int gate[2]; /* the sockets that hold a launched program before its exec: ours, and its own */
+  int gate[2]; /* a socket pair that pauses a launched program before exec: our end, its end */
 
   GMutex mutex; /* guards the members after it */
   char *detail; /* how the program is sampled; NULL until that is known */
   gboolean is_detail_new;
-  char *tick;   /* the value of FNL_DETAIL_SAMPLING_TICK; NULL without timers */
-  char *notice; /* not passed on yet; or NULL */
+  char *tick;   /* the kernel's tick length as text; NULL unless sampling with timers */
+  char *notice; /* a message for the user that is not passed on yet, or NULL */
 } Sampler;
 
 gboolean
@@ -73,7 +73,8 @@ get_period (const Sampler *self)
   return FNL_SECOND / self->rate;
 }
 
-/* Why perf events fail with @cause, and what allows them. */
+/* Returns a message for the user that explains why perf events failed with @cause, and how to allow
+ * them. */
 static char *
 dup_refusal (const GError *cause)
 {
@@ -89,8 +90,9 @@ dup_refusal (const GError *cause)
       cause->message);
 }
 
-/* Notes how the program is sampled. @lack is a sentence on what that misses, or NULL. @refusal is
- * why perf events are not used, or NULL if they were not asked for. */
+/* Updates the description of the sampling method, and the notice for the user. @lack is a sentence
+ * on what this method cannot record, or NULL. @refusal is why perf events failed, or NULL if they
+ * were not tried or did not fail. */
 static void
 describe (Sampler *self, const char *lack, const GError *refusal)
 {
@@ -123,7 +125,8 @@ use_proc_alone (Sampler *self, const GError *refusal)
       refusal);
 }
 
-/* Runs in the launched program, between its fork and its exec. */
+/* Runs in the launched program between fork and exec, and blocks it until the perf events are
+ * open. */
 static void
 wait_at_gate (gpointer data)
 {
@@ -137,8 +140,9 @@ wait_at_gate (gpointer data)
       continue;
 }
 
-/* Opens the perf events while the launched program waits before its exec, so that they see its
- * first instruction. If the launch fails, no program ever waits. */
+/* Opens the perf events while the launched program is paused before its exec, so that they see its
+ * first instruction, and then lets it go on. If the launch fails, this returns when the sampler is
+ * stopped. */
 static void
 open_gate (Sampler *self)
 {
@@ -184,7 +188,8 @@ poll_capture (Sampler *self, FnlTime now)
     fnl_poll_capture_poll (self->states, now);
 }
 
-/* Frees the rings and the copies of stacks in them, as the source may live long after sampling. */
+/* Frees the capture and its large ring buffers. This is done when sampling ends, since the sampler
+ * itself may live much longer. */
 static void
 clear_capture (Sampler *self)
 {

@@ -4,10 +4,10 @@
 
 #include <time.h>
 
-/* The mean follows about this many of the latest samples. */
+/* The running mean of the weights covers about this many of the latest samples. */
 #define MAX_AVERAGED 32
 
-/* The coarse clock advances once for each tick. */
+/* The resolution of CLOCK_MONOTONIC_COARSE is the kernel's tick length. */
 FnlTime
 fnl_sampling_get_tick (void)
 {
@@ -29,15 +29,17 @@ fnl_tick_weights_next (FnlTickWeights *self,
 
   self->last_time = time;
 
-  /* An end and a start are each shorter than a tick. More time is from a long system call, or from
-   * many stretches that no tick met. */
+  /* Only a sample after a sleep is averaged. Its CPU time is the work just before and just after
+   * the sleep, each under a tick. Anything longer is from a long system call, or from many bursts
+   * of work that no tick hit, and keeps its own weight. */
   if (!has_paused || cpu_time > 2 * tick + period)
     return cpu_time;
 
   self->n_averaged = MIN (self->n_averaged + 1, MAX_AVERAGED);
   self->mean += (cpu_time - self->mean) / (FnlTime) self->n_averaged;
 
-  /* Weights that repeat take less room in a file. */
+  /* Round to whole periods and carry the remainder, since weights that repeat take less room in a
+   * file. */
   share = self->mean + self->remainder;
   self->remainder = share % period;
   return share - self->remainder;

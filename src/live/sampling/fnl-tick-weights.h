@@ -1,9 +1,10 @@
-/* How much CPU time a sample of the timer sampler stands for.
+/* Decides how much CPU time a sample of the timer sampler stands for.
  *
- * A thread's timer tells its CPU time since the sample before. For the first sample after a sleep,
- * that is the end of the previous stretch of work plus the start of this one, so it is small for a
- * sample that comes early after waking and large for a late one. Used as the weight, it would move
- * time from the first function of a frame to the second. Such samples share their times evenly. */
+ * A thread's timer reports its CPU time since the previous sample. For the first sample after a
+ * sleep, that is the end of the previous burst of work plus the start of this one, so it is small
+ * for a sample soon after waking and large for a late one. Used as the weight, it would move time
+ * from the first function of a frame to the second. So such samples get the mean of their CPU times
+ * instead. */
 
 #pragma once
 
@@ -14,15 +15,15 @@ typedef struct
 {
   FnlTime last_time;
   guint n_averaged;
-  FnlTime mean;      /* of the CPU times of the latest samples that followed a pause */
+  FnlTime mean;      /* the mean CPU time of the latest samples that followed a sleep */
   FnlTime remainder; /* what rounding to whole periods has left over */
 } FnlTickWeights;
 
 /* The time between two ticks of the running kernel. */
 FnlTime fnl_sampling_get_tick (void);
 
-/* The weight of the thread's next sample, taken at @time. @cpu_time is the thread's since the
- * sample before, in whole @period. */
+/* Returns the weight of the thread's sample at @time. @cpu_time is the thread's CPU time since its
+ * previous sample, a multiple of @period. @tick is the kernel's tick length. */
 FnlTime fnl_tick_weights_next (FnlTickWeights *self,
                                FnlTime tick,
                                FnlTime period,

@@ -16,8 +16,8 @@
 
 #define LIBRARY "libfenceline-sampler.so"
 
-/* The longest time between two ticks of a kernel. A sample from a system call that is several of
- * those late has waited for the call to return. */
+/* The longest tick that a kernel may have. A sample from a system call that is late by more than
+ * two of these was delayed until the call returned. */
 #define LONGEST_TICK (10 * FNL_MILLISECOND)
 #define MAX_PIECES 1000
 
@@ -31,11 +31,12 @@ struct _FnlTimerCapture
   FnlTime tick;
   FnlTime start;
   int fd;
-  FnlMailbox *mailbox; /* the program can write anything to it */
+  FnlMailbox *mailbox; /* shared with the program, so its contents cannot be trusted */
   gboolean was_loaded;
 };
 
-/* The time and the index of a full mailbox slot, as they were when it was found. */
+/* The time and the index of a full mailbox slot. The time is copied for sorting, since the program
+ * can write to the slot at any moment. */
 typedef struct
 {
   FnlTime time;
@@ -122,8 +123,8 @@ has_maps_of (const FnlTrackedProcess *process, const FnlMailboxSlot *slot)
          && fnl_address_space_contains (process->space, slot->own_address);
 }
 
-/* Unwinds the sample in @slot. Returns NULL if the code that was mapped at its time can no longer
- * be found out. */
+/* Unwinds the sample in @slot. Returns NULL if the process's memory map at the time of the sample
+ * can no longer be read. */
 static const FnlUnwoundStack *
 unwind (FnlTimerCapture *self, const FnlTrackedThread *thread, const FnlMailboxSlot *slot)
 {
@@ -147,8 +148,8 @@ unwind (FnlTimerCapture *self, const FnlTrackedThread *thread, const FnlMailboxS
   return stack;
 }
 
-/* The time of a long system call is spread over the stretch before its return, so that a range
- * within the call has its share. */
+/* Adds a sample, and takes @stack. A long system call gives one heavy sample at its return, which
+ * is split into many across the call, so that a range within the call gets its share. */
 static void
 add_samples (FnlTimerCapture *self,
              FnlTrackedThread *thread,

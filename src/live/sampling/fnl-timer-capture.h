@@ -8,14 +8,15 @@
 
 typedef struct _FnlTimerCapture FnlTimerCapture;
 
-/* Sets the environment of @launcher. Fails, and leaves that alone, if the library is missing. */
+/* Sets the environment of @launcher to preload the sampler library. Fails, without changing the
+ * environment, if the library is missing. */
 FnlTimerCapture *fnl_timer_capture_new (FnlTracker *tracker,
                                         FnlTime period,
                                         GSubprocessLauncher *launcher,
                                         GError **error);
 void fnl_timer_capture_free (FnlTimerCapture *self);
 
-/* Follows the states of @pid's threads even if it never loads the library. */
+/* Tracks the thread states of @pid even if it never loads the sampler library. */
 void fnl_timer_capture_add_process (FnlTimerCapture *self, GPid pid);
 
 void fnl_timer_capture_poll (FnlTimerCapture *self, FnlTime now);

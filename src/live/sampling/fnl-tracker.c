@@ -7,15 +7,15 @@
 #include "fnl-proc.h"
 #include "system/fnl-trace-process.h"
 
-/* A new thread's observations are held back this long, since Fenceline's own threads, which are
- * left out, name themselves only after they start. */
+/* A new thread's observations are held back this long. Fenceline's own threads in the game are left
+ * out, and are recognised by names that they set only after they start. */
 #define HOLD_TIME (200 * FNL_MILLISECOND)
 
 /* Waits shorter than this get no stack: they are too many, and mostly over before it is copied. */
 #define MIN_WAIT FNL_MILLISECOND
 
-/* Once a thread has run on a core, or waited, for this long, that is reported without waiting for
- * its end. */
+/* A thread that has been running or waiting for this long is reported at once, without waiting for
+ * that state to end. */
 #define LONG_STATE (50 * FNL_MILLISECOND)
 
 static void
@@ -268,7 +268,7 @@ fnl_tracker_switch_out (FnlTracker *self,
   thread->since = time;
 }
 
-/* Ends the turn or the wait of @thread at @time, when the thread exits or the recording ends. */
+/* Ends the current run or wait of @thread at @time, when the thread exits or the recording ends. */
 static void
 close_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time)
 {

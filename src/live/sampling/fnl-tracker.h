@@ -1,5 +1,6 @@
-/* Follows the processes and threads of a sampled program, and turns what a capture reports about
- * them into observations. Only the capture thread uses it. */
+/* Tracks the processes and threads of a sampled program. The perf, timer or /proc capture reports
+ * events to it, and it turns them into batches of FnlObservation. Only the capture thread uses
+ * it. */
 
 #pragma once
 
@@ -7,7 +8,8 @@
 #include "fnl-problem-log.h"
 #include "fnl-tick-weights.h"
 
-/* Threads past this many at once get samples, but no states. */
+/* The most threads at a time whose states (running, ready or blocked) are tracked. Further threads
+ * get only samples. */
 #define FNL_MAX_FOLLOWED_THREADS 512
 
 typedef struct
@@ -17,8 +19,8 @@ typedef struct
   FnlAddressSpace *space;
   guint n_threads;
 
-  /* For a capture that is not told of mappings, and must read them. */
-  FnlTime maps_time; /* when they were last read, or 0 */
+  /* These tell whether `space` is up to date, when the mappings must be read from /proc. */
+  FnlTime maps_time; /* when the mappings were last read, or 0 */
   guint32 maps_version;
 } FnlTrackedProcess;
 
@@ -30,10 +32,11 @@ typedef enum
   FNL_THREAD_BLOCKED,
 } FnlThreadState;
 
-/* The stack of a blocked thread. It counts only if the thread stays blocked past `copied_at`. */
+/* The copied stack of a blocked thread. It is valid only if the thread turns out to have stayed
+ * blocked past `copied_at`. */
 typedef struct
 {
-  FnlRawStack *stack; /* or NULL */
+  FnlRawStack *stack; /* NULL if no stack was copied */
   guint32 holder;
   FnlTime copied_at;
   gboolean was_tried;
@@ -50,11 +53,11 @@ typedef struct
 
   FnlThreadState state;
   FnlTime since;
-  FnlTime ready;       /* of the current turn */
-  guint32 core;        /* of the current turn */
-  FnlTime shown_until; /* how much of the current turn has been reported */
+  FnlTime ready;       /* when the running thread began to wait for its core */
+  guint32 core;        /* the core that the running thread is on */
+  FnlTime shown_until; /* the current run has been reported up to this time */
   FnlTrackedWait wait;
-  FnlTickWeights weights; /* only with timers */
+  FnlTickWeights weights; /* used only when sampling with timers */
 
   FnlTime first_seen;
   GArray *held; /* observations held back until `is_ours` is known; or NULL */
@@ -89,8 +92,9 @@ void fnl_tracker_free (FnlTracker *self);
 
 FnlTrackedThread *fnl_tracker_find_thread (const FnlTracker *self, guint32 id);
 
-/* Adds a thread, and its process if that is new. The thread takes its name from @parent, and a new
- * process its mappings. Without a @parent, the name is read from /proc and nothing is mapped. */
+/* Adds a thread, and its process if that is new. The thread inherits the name of @parent, and a new
+ * process inherits its mappings. Without a @parent, the name is read from /proc and nothing is
+ * mapped. */
 FnlTrackedThread *fnl_tracker_add_thread (FnlTracker *self,
                                           GPid pid,
                                           guint32 id,
@@ -98,11 +102,11 @@ FnlTrackedThread *fnl_tracker_add_thread (FnlTracker *self,
                                           FnlTime time);
 void fnl_tracker_rename_thread (FnlTracker *self, FnlTrackedThread *thread, const char *name);
 
-/* Frees @thread, and its process if it was the last. */
+/* Ends and frees @thread, and frees its process too if it has no other threads. */
 void fnl_tracker_end_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time);
 
-/* Notes that @thread got a core. @ready is when it began to wait for one, or FNL_TIME_NONE to go by
- * its state. */
+/* Notes that @thread got a core. @ready is when it began to wait for one. If @ready is
+ * FNL_TIME_NONE, that is when it was preempted, or else @time. */
 void fnl_tracker_switch_in (FnlTracker *self,
                             FnlTrackedThread *thread,
                             FnlTime ready,
@@ -118,31 +122,34 @@ const FnlUnwoundStack *fnl_tracker_unwind (FnlTracker *self,
                                            const FnlTrackedThread *thread,
                                            const FnlStackCopy *copy);
 
-/* Adds a sample, and takes @stack. NULL stands for a timer tick in the kernel, which gives no
- * stack. */
+/* Adds a sample, and takes ownership of @stack. A NULL @stack stands for a timer tick in the
+ * kernel, which gives none. */
 void fnl_tracker_add_sample (FnlTracker *self,
                              FnlTrackedThread *thread,
                              FnlTime time,
                              FnlTime weight,
                              FnlRawStack *stack);
 
-/* Takes @stack, in which @thread was just seen other than by a timer's sample, such as at a page
- * fault. It stands for no time. */
+/* Adds a stack that is not a sample, such as one from a page fault, and takes ownership of it. It
+ * has no weight, and only helps to guess the callers of nearby time in the kernel. */
 void fnl_tracker_add_landmark (FnlTracker *self, FnlTrackedThread *thread, FnlRawStack *stack);
 
-/* Whether @thread has been blocked long enough at @now, and its stack has not been asked for. */
+/* Whether the stack of @thread should be copied: it has been blocked long enough at @now, and no
+ * copy has been tried during this wait. */
 gboolean fnl_tracker_wants_wait (const FnlTrackedThread *thread, FnlTime now);
 
-/* Fills the `wait` of a blocked thread. Returns its stack as fnl_tracker_unwind() does, or NULL. */
+/* Copies and unwinds the stack of the blocked @thread into its `wait`. Returns the stack, which is
+ * valid until the next unwinding, or NULL on failure. */
 const FnlUnwoundStack *fnl_tracker_copy_wait (FnlTracker *self, FnlTrackedThread *thread);
 
-/* Reports the long turn or wait that @thread is known to have been in until @time, so that a live
- * view has it before it ends. */
+/* Notes that @thread was still in its current state at @time. A long run or wait is reported now,
+ * so that a live view shows it before it ends. */
 void fnl_tracker_confirm (FnlTracker *self, FnlTrackedThread *thread, FnlTime time);
 
 void fnl_tracker_report_crowd (FnlTracker *self, guint n_threads);
 void fnl_tracker_report_lost (FnlTracker *self, guint64 n_records);
 void fnl_tracker_report_vanished (FnlTracker *self);
 
-/* The observations since the last call. With @is_last, all turns and waits end at @now. */
+/* Returns the observations since the last call. With @is_last, the runs and waits of all threads
+ * end at @now. */
 FnlObservationBatch *fnl_tracker_take_batch (FnlTracker *self, FnlTime now, gboolean is_last);

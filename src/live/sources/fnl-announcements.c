@@ -86,8 +86,9 @@ fnl_announcements_get_games (const FnlAnnouncements *self)
   return self->games;
 }
 
-/* A game that listens only on loopback still broadcasts from the computer's public address. An
- * address is this computer's if a socket can be bound to it. */
+/* Returns "localhost" if @sender is an address of this computer, which is tested by binding to it,
+ * and otherwise @sender as text. A game that listens only on loopback still broadcasts from the
+ * computer's public address. */
 static char *
 dup_host (GInetAddress *sender)
 {

@@ -9,7 +9,7 @@ typedef struct
 {
   const FnlProtocol *protocol;
   char *host;        /* "localhost" for a game on this computer */
-  FnlBroadcast said; /* with a name that is safe to print */
+  FnlBroadcast said; /* the game's broadcast, with its name made safe to print */
 
   /* private */
   gint64 heard_at;
@@ -17,9 +17,9 @@ typedef struct
 
 typedef struct _FnlAnnouncements FnlAnnouncements;
 
-/* Listens until it is freed, on the UDP port of each protocol with broadcasts that can be bound.
- * Other programs may listen there too. With @is_private it takes free ports of loopback instead,
- * and so hears no real game. */
+/* Listens on the UDP broadcast port of each protocol until it is freed, skipping ports that cannot
+ * be bound. Other programs may listen there too. With @is_private it uses free loopback ports
+ * instead, and so hears no real game. */
 FnlAnnouncements *fnl_announcements_new (gboolean is_private);
 void fnl_announcements_free (FnlAnnouncements *self);
 

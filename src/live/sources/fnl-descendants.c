@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Places in /proc/PID/stat, counted from the field after the name. */
+/* Indices of the fields in /proc/PID/stat, counted from the field after the process's name. */
 #define STAT_STATE 0
 #define STAT_PARENT 1
 #define STAT_SESSION 3
@@ -35,7 +35,8 @@ fnl_descendants_dup_name (GPid pid)
   return name != NULL ? g_strchomp (name) : g_strdup ("");
 }
 
-/* A number from the stat file of @pid; -1 if the process has exited. */
+/* Returns the numeric field at index @place of the stat file of @pid, or -1 if the process has
+ * exited. */
 static gint64
 read_stat (GPid pid, guint place)
 {
@@ -49,7 +50,7 @@ read_stat (GPid pid, guint place)
   return g_ascii_strtoll (fields[place], NULL, 10);
 }
 
-/* In clock ticks since the boot. */
+/* Returns the start time of @pid in clock ticks since boot, or -1 if it has exited. */
 static gint64
 read_start_time (GPid pid)
 {
@@ -109,7 +110,7 @@ typedef struct
   GPid parent;
 } Child;
 
-/* The Child of each process in our session that is no service. */
+/* Returns a Child for each process in our Unix session, except those named in `services`. */
 static GArray *
 list_session (void)
 {

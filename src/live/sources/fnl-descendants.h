@@ -1,5 +1,5 @@
-/* Finds the processes that a launched program has started, also once their parents have exited.
- * They are known by a variable that they inherit. */
+/* Finds the processes that a launched program has started, even after their parents have exited.
+ * They are recognised by an environment variable that they inherit. */
 
 #pragma once
 
@@ -10,7 +10,7 @@
  * process had no environment to read, as in the middle of an exec; it may be NULL. */
 GArray *fnl_descendants_list (const char *variable, gboolean *may_lack_some);
 
-/* A process, which its start time tells from a later one with the same id. */
+/* Identifies a process. The start time guards against the pid being reused. */
 typedef struct
 {
   GPid pid;
@@ -20,8 +20,9 @@ typedef struct
 /* Adds @pid to an array of FnlDescendant, unless it is there. */
 void fnl_descendants_add (GArray *descendants, GPid pid);
 
-/* Adds the children of @ancestor, their children and so on, parents first. These need no variable.
- * Services are left out, and so are daemons, which have left our session. */
+/* Adds the children of @ancestor, their children and so on, parents first, whatever their
+ * environment. Shared services such as Wine's are left out, and so are daemons, which have left our
+ * Unix session. */
 void fnl_descendants_add_attached (GArray *descendants, GPid ancestor);
 
 /* Sends a signal, which may be 0, to those of @descendants that still run. Returns whether any

@@ -86,7 +86,8 @@ fnl_discover_games (void)
   return games;
 }
 
-/* Only the trace library's sender has the socket, as that thread has descriptors of its own. */
+/* Looks for the game's socket among the descriptors of the trace library's sender thread, since
+ * that thread has a descriptor table of its own. */
 gboolean
 fnl_game_is_process (const FnlGame *game, GPid pid)
 {

@@ -1,4 +1,4 @@
-/* Finds what this user runs: the games that link the trace library or run under the layer, and
+/* Finds this user's running programs: games that link the trace library or run under the layer, and
  * other processes by name. */
 
 #pragma once
@@ -7,16 +7,18 @@
 
 typedef struct
 {
-  guint pid;     /* as the game sees it, which in a container is not the host's */
-  char *name;    /* of the game, made safe to print */
-  char *address; /* of its abstract socket */
-  guint64 inode; /* of that socket */
+  guint pid;     /* the game's own pid, which in a container differs from the host's */
+  char *name;    /* the game's name, made safe to print */
+  char *address; /* the name of the abstract socket that the game listens on */
+  guint64 inode; /* the inode of the game's listening socket */
 } FnlGame;
 
-/* Returns the FnlGame of each such game, sorted by name, without connecting to any. */
+/* Returns an FnlGame for each of this user's games that accepts viewers, sorted by name. It
+ * connects to none of them. */
 GPtrArray *fnl_discover_games (void);
 
-/* Whether @game is the process that has the id @pid here, whichever id it has in its container. */
+/* Whether @game is the process @pid of our PID namespace, even if it has another pid in its
+ * container. */
 gboolean fnl_game_is_process (const FnlGame *game, GPid pid);
 
 /* The process that @text stands for: an id, or the name of just one of this user's processes.

@@ -6,7 +6,8 @@
 
 #include "sampling/fnl-proc.h"
 
-/* How old the latest time in a live stream may be. */
+/* A game is taken to use one of our clocks if its latest timestamp is at most this far behind that
+ * clock. */
 #define MAX_DELAY (2 * FNL_SECOND)
 
 /* The columns of /proc/net/tcp. */

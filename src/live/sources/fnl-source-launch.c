@@ -1,6 +1,6 @@
-/* The source that launches a program. The trace library in the program, its own, the Vulkan
- * layer's or the OpenGL library's, connects to the socket in FENCELINE_CONNECT as it starts, so
- * that nothing is missed. */
+/* The source that launches a program. The trace library, whether linked by the program, the Vulkan
+ * layer or the OpenGL library, connects to the socket in FENCELINE_CONNECT as it starts, so that
+ * nothing is missed. */
 
 #include "config.h"
 
@@ -21,7 +21,8 @@
 #define TERMINATION_GRACE (3 * G_TIME_SPAN_SECOND)
 #define SEARCH_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 
-/* The time that a process is given to get through an exec, during which it cannot be recognised. */
+/* A process in the middle of an exec has no readable environment, so it cannot be recognised as one
+ * of the program's. Waiting for it ends after this long. */
 #define EXEC_PATIENCE (500 * G_TIME_SPAN_MILLISECOND)
 
 /* The user is told what the recording is waiting for after this long. */
@@ -38,14 +39,14 @@ typedef struct
   GSubprocess *process;
   gboolean ends_with_recording;
   gboolean has_layer;
-  char *variable;  /* "FENCELINE_CONNECT=…", by which the program's processes are known */
+  char *variable;  /* "FENCELINE_CONNECT=…", which marks the program's processes */
   GArray *callers; /* the GPid of each process that has connected */
   gint64 start_timeout;
 
-  /* These four times are on the monotonic clock. */
+  /* The times from `launched` to `next_search` are on the monotonic clock. */
   gint64 launched;
-  gint64 last_active; /* when the program last ran, or a possible game was connected */
-  gint64 last_found;  /* when a process that it left running was last seen */
+  gint64 last_active; /* when the program was last seen running, or a possible game connected */
+  gint64 last_found;  /* when any of the program's processes was last seen */
   gint64 next_search;
 
   gboolean has_explained_silence;
@@ -100,7 +101,7 @@ set_silence_error (const LaunchSource *self, GError **error)
         exit);
 }
 
-/* Passes @notice on for the user, and takes it. */
+/* Sends @notice to the user, and frees it. */
 static void
 notify (LaunchSource *self, char *notice)
 {
@@ -133,8 +134,8 @@ explain_silence (LaunchSource *self)
             title));
 }
 
-/* Whether the program has exited, and what it left running has exited too or has had its time to
- * connect. */
+/* Whether to stop waiting for connections: the program has exited, and the processes that it left
+ * behind have exited too, or have not connected within `start_timeout`. */
 static gboolean
 check_is_over (LaunchSource *self, gint64 now)
 {
@@ -209,12 +210,13 @@ await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
   if (self->callers->len == 0 && !self->has_explained_silence && now - self->launched >= HINT_DELAY)
     explain_silence (self);
 
-  /* If a probe's connection ended before its first data, expect the trace library again. */
+  /* If a launch probe has switched the protocol, but its connection ended before any data, switch
+   * back to the trace library's protocol. */
   if (source->protocol->hosts_layer)
     fnl_source_set_protocol (source, &fnl_fenceline_protocol);
 
-  /* While the trace library's stream is being received, only a new connection is a reason to ask
-   * the probes. */
+  /* While the trace library's stream is being received, poll the launch probes only when another
+   * process connects. */
   self->answered =
       self->accepted != NULL || !source->is_received ? poll_probes (self, cancellable) : NULL;
 
@@ -223,7 +225,8 @@ await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
   return self->is_over ? FNL_PEER_GONE : FNL_PEER_SILENT;
 }
 
-/* A launcher or a GPU probe may use Vulkan before the game does, so this can be called again. */
+/* Waits for the program's next connection. It may be called several times, since a launcher or a
+ * GPU detection helper may use Vulkan before the game does. */
 static GSocket *
 wait_for_program (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {
@@ -253,8 +256,9 @@ stop_listening (FnlSource *source)
   g_clear_object (&((LaunchSource *) source)->accepted);
 }
 
-/* The FnlDescendant of each process that is ended with the program. A game that is still loading
- * has not connected, and is known only by its parents. */
+/* Returns an FnlDescendant for each process to terminate along with the program: those that have
+ * connected, and the program's descendants, since a game that is still loading has not connected
+ * yet. */
 static GArray *
 list_others (LaunchSource *self)
 {
@@ -273,7 +277,8 @@ list_others (LaunchSource *self)
   return others;
 }
 
-/* A launcher may have gone, or may not pass the signal on, so the game gets its own. */
+/* Terminates the program. Its other processes are signalled directly, since a launcher may have
+ * exited, or may not pass the signal on to the game. */
 static void
 end_program (LaunchSource *self)
 {
@@ -391,7 +396,7 @@ add_flag (GSubprocessLauncher *launcher, const char *name, const char *flag)
 }
 
 /* DXVK and vkd3d-proton pass a Direct3D game's labels on to Vulkan only if they are asked to.
- * DXVK_DEBUG holds a single mode, so the user's own stays. */
+ * DXVK_DEBUG holds a single mode, so a value that the user has set is not overwritten. */
 static void
 ask_for_labels (GSubprocessLauncher *launcher)
 {

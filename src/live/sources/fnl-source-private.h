@@ -1,4 +1,4 @@
-/* What each kind of source implements, and what a recording calls on its thread. */
+/* The interface that each kind of source implements, and that a recording calls on its thread. */
 
 #pragma once
 
@@ -8,21 +8,22 @@
 /* How the previous connection of a recording went. */
 typedef enum
 {
-  FNL_ATTEMPT_NONE,    /* there was none, or it was the game */
+  FNL_ATTEMPT_NONE,    /* no connection yet, or it was the game's */
   FNL_ATTEMPT_USELESS, /* the peer sent nothing that the protocol could use */
   FNL_ATTEMPT_NO_FRAMES,
 } FnlAttempt;
 
 typedef enum
 {
-  FNL_PEER_SILENT,  /* the program runs, and has no connection waiting */
-  FNL_PEER_CALLING, /* connect() returns at once */
+  FNL_PEER_SILENT,  /* the program is running, but no connection is pending */
+  FNL_PEER_CALLING, /* a connection is pending, so connect() will not block */
   FNL_PEER_GONE,
 } FnlPeerState;
 
 typedef struct
 {
-  /* Waits for a connection. Returns NULL without an error if none will follow @previous. */
+  /* Waits for a connection. @previous says how the last one went. Returns NULL without an error if
+   * there is no further connection to try. */
   GSocket *(*connect) (FnlSource *self,
                        FnlAttempt previous,
                        GCancellable *cancellable,
@@ -31,20 +32,21 @@ typedef struct
   /* Called once no further connection is wanted. May be NULL. */
   void (*stop_listening) (FnlSource *self);
 
-  /* Called last. Returns a sentence on what became of the game, or NULL. May be NULL. */
+  /* Called when the recording has ended. Returns a sentence for the user on what became of the
+   * game, such as its exit status, or NULL. Optional. */
   char *(*finish) (FnlSource *self, GCancellable *cancellable);
 
   void (*clear) (FnlSource *self);
 
-  /* Called first. May be NULL. */
+  /* Called when the recording's thread starts. May be NULL. */
   void (*start) (FnlSource *self);
 
-  /* For a source that knows its program without a connection; otherwise NULL. Waits at most
-   * @timeout microseconds for the program to stop being silent. */
+  /* Waits at most @timeout microseconds for the program to connect or exit. NULL for a source that
+   * knows nothing of the game's process until it connects. */
   FnlPeerState (*await_peer) (FnlSource *self, gint64 timeout, GCancellable *cancellable);
 
   gboolean awaits_frames; /* several processes may connect, and frames tell which is the game */
-  gboolean is_public;     /* anyone may connect, so a useless peer gets a warning */
+  gboolean is_public;     /* anyone may connect, so warn about peers that are not games */
 } FnlSourceClass;
 
 struct _FnlSource
@@ -57,23 +59,25 @@ struct _FnlSource
   char *title;
   char *activity;
   char *token;
-  gboolean is_remote; /* a peer that stays silent is given up on */
-  char *game_name;    /* of the process to follow, if the user has named it; or NULL */
+  gboolean is_remote; /* the peer may be anything, so give up if it sends no data */
+  char *game_name;    /* the process name that the user gave for the game, or NULL */
 
-  /* The recording sets the next four members. */
-  gboolean is_received;  /* a stream from one of the processes is being received */
+  /* The recording sets the members from here on. */
+  gboolean is_received;  /* a connection of the launched program is being received */
   gboolean is_connected; /* a process that may be the game is still connected */
   void (*notify) (gpointer data, const char *notice);
   gpointer notify_data;
 };
 
-/* Allocates @size bytes that start with a source of Fenceline's protocol. Takes @activity. */
+/* Allocates a zeroed struct of @size bytes whose first member is an FnlSource, set to Fenceline's
+ * own protocol. Takes ownership of @activity. */
 gpointer fnl_source_alloc (const FnlSourceClass *class,
                            gsize size,
                            const char *title,
                            char *activity);
 
-/* Notes the outcome of a handshake. The protocol's hello() gets @version as its token. */
+/* Sets the @protocol and @version that a handshake has agreed on. The protocol's hello() gets
+ * @version as its token. */
 void fnl_source_agree_on (FnlSource *self, const FnlProtocol *protocol, guint32 version);
 
 /* Tells the instruments which process the game is, and what to add to CLOCK_MONOTONIC to get its

@@ -17,7 +17,8 @@ typedef struct
   GPid pid;
 } ProcessSource;
 
-/* A process goes on after its main thread has exited, and a zombie still has that thread. */
+/* A process lives on after its main thread has exited. That thread stays listed as a zombie, so the
+ * process is then alive only if a second thread is listed. */
 static gboolean
 is_alive (GPid pid)
 {

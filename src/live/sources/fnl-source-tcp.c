@@ -11,8 +11,8 @@ typedef struct
 {
   FnlSource source;
   GSocketConnectable *address;
-  guint32 version;               /* of the protocol, to offer first; or 0 */
-  gboolean may_be_any;           /* a peer that is not the trace library gets the other protocols */
+  guint32 version;               /* the protocol version to offer first, or 0 */
+  gboolean may_be_any;           /* try the other protocols if the trace library's fails */
   GSocketConnection *connection; /* kept because finalizing it closes its socket */
 } TcpSource;
 
@@ -32,8 +32,9 @@ shake_hands (TcpSource *self,
   return connection;
 }
 
-/* A game of another protocol has hung up on the trace library's greeting. If no protocol knows the
- * peer, no error is set, so that the first attempt's error stands. */
+/* Tries the handshake of each other protocol, after the peer has rejected the trace library's
+ * greeting. If none recognises the peer, @error is not set, so that the first attempt's error is
+ * reported. */
 static GSocketConnection *
 try_other_protocols (TcpSource *self, GCancellable *cancellable, GError **error)
 {
@@ -89,7 +90,7 @@ clear (FnlSource *source)
   g_object_unref (self->address);
 }
 
-/* Takes @address. */
+/* Takes ownership of @address. */
 static TcpSource *
 new_source (const FnlProtocol *protocol, const char *title, GSocketConnectable *address)
 {
@@ -103,7 +104,8 @@ new_source (const FnlProtocol *protocol, const char *title, GSocketConnectable *
   return self;
 }
 
-/* Returns NULL unless @text has a host, and a port comes from it or from @usual_port. */
+/* Parses "HOST" or "HOST:PORT". Returns NULL if the host is missing, or if neither @text nor
+ * @usual_port gives a port. */
 static GSocketConnectable *
 parse_address (const char *text, guint16 usual_port)
 {

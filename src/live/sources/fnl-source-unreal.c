@@ -16,8 +16,8 @@ typedef struct
   char *control;
 } UnrealSource;
 
-/* Returns the control command that makes the game connect. If we listen on all addresses, it names
- * the one that @connection to the game uses. */
+/* Returns the control command that makes the game connect to us. If we listen on all addresses, the
+ * command names the local address of @connection. */
 static char *
 dup_request (const UnrealSource *self, GSocketConnection *connection, GError **error)
 {
@@ -38,7 +38,7 @@ dup_request (const UnrealSource *self, GSocketConnection *connection, GError **e
       return NULL;
     }
 
-  /* Older versions of Unreal accept no port in the command. */
+  /* The default port is left out, since older versions of Unreal accept no port in the command. */
   host = g_inet_address_to_string (g_inet_address_get_is_any (listening) ? ours : listening);
   return port == FNL_UNREAL_TRACE_PORT ? g_strdup_printf ("SendTo %s\n", host)
                                        : g_strdup_printf ("SendTo %s:%u\n", host, port);
@@ -60,7 +60,8 @@ ask_to_connect (const UnrealSource *self, GCancellable *cancellable, GError **er
   return FALSE;
 }
 
-/* Called again after a peer that was no game, such as a port scanner. */
+/* Accepts the next connection. It is called again after a peer that was not a game, such as a port
+ * scanner. */
 static GSocket *
 wait_for_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {

@@ -190,7 +190,8 @@ fnl_source_new_for_pid (guint pid, GError **error)
 {
   g_autoptr (GPtrArray) games = fnl_discover_games ();
 
-  /* A game in a container is found by the id that it has here, and also by its own. */
+  /* A game in a container has two pids. Match the one in our namespace first, and then the game's
+   * own. */
   for (guint i = 0; i < games->len; i++)
     if (fnl_game_is_process (games->pdata[i], (GPid) pid))
       return fnl_source_new_for_game (games->pdata[i]);

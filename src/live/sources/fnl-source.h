@@ -18,41 +18,46 @@
 FnlSource *fnl_source_new_for_game (const FnlGame *game);
 FnlSource *fnl_source_new_for_pid (guint pid, GError **error);
 
-/* Like fnl_source_new_for_pid(), and also takes a process that is no such game. That one sends no
- * stream, so the source needs an instrument that stands alone. */
+/* Like fnl_source_new_for_pid(), but also accepts a process without the trace library or the layer.
+ * Such a process sends no stream, so the source needs an instrument with `stands_alone`, such as
+ * the sampler. */
 FnlSource *fnl_source_new_for_process (GPid pid, GError **error);
 
 /* A source that attaches to the game at @address, "HOST:PORT". @token may be NULL. */
 FnlSource *fnl_source_new_for_tcp (const char *address, const char *token, GError **error);
 
-/* The same for a @protocol with an FnlTcpAccess. @address is "HOST" or "HOST:PORT". */
+/* A source that attaches to a game of @protocol, which must have an FnlTcpAccess. @address is
+ * "HOST" or "HOST:PORT". */
 FnlSource *fnl_source_new_for_protocol (const FnlProtocol *protocol,
                                         const char *address,
                                         GError **error);
 
-/* Attaches to whichever listens at @address: the trace library, or else a game of another protocol.
- * Only the trace library takes a @token, which may be NULL. It has no usual port, so an address
- * without a port means the first protocol that has one. */
+/* Attaches to the game at @address, trying the trace library's protocol first and then the others.
+ * With a @token, which may be NULL, only the trace library's is tried. That has no default port, so
+ * an address without a port means the first protocol that has one. */
 FnlSource *fnl_source_new_for_any_tcp (const char *address, const char *token, GError **error);
 
 /* Fails if the version of the game's protocol is not known. */
 FnlSource *fnl_source_new_for_announced_game (const FnlAnnouncedGame *game, GError **error);
 
-/* Listens for an Unreal game on @address: "PORT", on loopback, or "ADDRESS:PORT". Unless it is
- * NULL, the game whose control port is at @control, "HOST" or "HOST:PORT", is asked to connect. */
+/* Listens for an Unreal game on @address, which is "ADDRESS:PORT", or "PORT" for loopback. @control
+ * is NULL, or the "HOST" or "HOST:PORT" of a game's control port; that game is then asked to
+ * connect. */
 FnlSource *fnl_source_new_for_unreal (const char *address, const char *control, GError **error);
 
 typedef struct
 {
   const char *const *argv;
-  const char *folder;             /* or NULL */
-  const char *const *environment; /* "NAME=VALUE", added to ours; or NULL */
+  const char *folder;             /* the working directory, or NULL */
+  const char *const *environment; /* "NAME=VALUE" to add to our environment; or NULL */
   gboolean ends_with_recording;   /* stopping the recording ends the program too */
   gboolean keeps_off_stdout;      /* the program's standard output goes to standard error */
-  const char *game_name;          /* of the process to follow among those that draw; or NULL */
-  FnlTime start_timeout; /* for what an exited program left running to connect; 0 for the default */
-  /* The instruments to record with: a NULL-terminated array, or NULL. The call takes them, even if
-   * it fails. */
+  const char *game_name;          /* the game's process name, if several draw; or NULL */
+  /* How long to wait, after the program exits, for the processes that it left running to connect. 0
+   * means the default. */
+  FnlTime start_timeout;
+  /* The instruments to record with: a NULL-terminated array, or NULL. fnl_source_new_for_launch()
+   * takes ownership of them, even if it fails. */
   FnlInstrument *const *instruments;
 } FnlLaunch;
 
@@ -61,10 +66,11 @@ FnlSource *fnl_source_new_for_launch (const FnlLaunch *launch, GError **error);
 
 void fnl_source_free (FnlSource *self);
 
-/* For a game that does not speak the source's usual protocol. Call it before recording. */
+/* Overrides the source's default protocol. Call it before recording. */
 void fnl_source_set_protocol (FnlSource *self, const FnlProtocol *protocol);
 
-/* Takes @instrument. Call it before recording; for a launch, use FnlLaunch instead. */
+/* Adds @instrument, and takes ownership of it. Call it before recording. For a launch, use the
+ * `instruments` of FnlLaunch instead. */
 void fnl_source_add_instrument (FnlSource *self, FnlInstrument *instrument);
 
 /* The printable name of the game, the program or the address. */

@@ -8,7 +8,7 @@
 
 #define READ_SIZE 65536
 
-/* Bounds one call of produce(), which must not block. */
+/* The most socket reads in one call of produce(), which must not block. */
 #define MAX_READS 256
 
 /* How long to wait for the layer's last blocks, which an exiting program sends after it has
@@ -19,11 +19,11 @@ typedef struct
 {
   FnlInstrument instrument;
   GPid pid;
-  GSocket *listener; /* NULL once the layer has connected */
-  GSocket *socket;   /* NULL before that, and once it has gone */
+  GSocket *listener; /* where the layer will connect; NULL once it has */
+  GSocket *socket;   /* the layer's connection, or NULL while there is none */
   GByteArray *received;
   FnlFramer *framer;
-  const FnlWireOutput *output; /* during produce() */
+  const FnlWireOutput *output; /* where blocks are passed on to; valid only during produce() */
 } Relay;
 
 static gboolean
@@ -36,7 +36,8 @@ pass_block_on (const FnlFramedBlock *block, gpointer data, GError **error)
   return TRUE;
 }
 
-/* The greeting is small enough for the buffer of a new socket. */
+/* Takes @socket as the layer's connection if it comes from the game's process, and sends the
+ * greeting. One non-blocking send is enough, since a new socket's buffer is empty. */
 static void
 consider (Relay *self, GSocket *socket)
 {

@@ -5,6 +5,6 @@
 
 #include "fnl-instrument.h"
 
-/* Takes the first connection of the process @pid: @accepted, which may be NULL, or else one that
- * comes to @listener. It adds a reference to both. */
+/* Creates a relay for the first connection from the process @pid: either @accepted, which may be
+ * NULL, or one that comes to @listener later. The relay takes its own references to the sockets. */
 FnlInstrument *fnl_layer_relay_new (GPid pid, GSocket *listener, GSocket *accepted);

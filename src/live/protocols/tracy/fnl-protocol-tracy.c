@@ -1,5 +1,5 @@
-/* The protocol of Tracy's clients, from the welcome on. The source has done the handshake, and
- * passes the number of the protocol that it agreed on as the token. */
+/* The protocol of Tracy's clients, from the client's welcome message on. The source has done the
+ * handshake already, and passes the agreed protocol version to hello() as the token. */
 
 #include "config.h"
 
@@ -11,7 +11,8 @@
 #include "fnl-tracy-handshake.h"
 #include "tracy/stream/fnl-tracy-stream.h"
 
-/* A launched program's client is attached to within this long of its start. */
+/* When guessing the clock of a launched Tracy client, a clock is ruled out if by it the client
+ * started longer ago than this. */
 #define MAX_AGE (3600 * FNL_SECOND)
 
 static FnlTime
@@ -33,9 +34,9 @@ read_cycles (void)
 #endif
 }
 
-/* The client counts the CPU's cycles, or else the nanoseconds of a system clock. The right one is
- * that by which it has started a moment ago. If this thread loses its core between two readings,
- * they are taken again. */
+/* Converts the client's @first_tick to CLOCK_MONOTONIC. The client counts either CPU cycles or the
+ * nanoseconds of a system clock, so this picks the clock by which @first_tick is recent. The clocks
+ * are read again if this thread is preempted between the readings. */
 static gboolean
 find_start (gint64 first_tick, double tick_length, FnlTime *start)
 {

@@ -4,13 +4,14 @@
 
 extern const FnlProtocol fnl_tracy_protocol;
 
-/* Like fnl_tracy_protocol, but its times are CLOCK_MONOTONIC's. */
+/* Like fnl_tracy_protocol, but for a launched program: its times are converted to
+ * CLOCK_MONOTONIC. */
 extern const FnlProtocol fnl_launched_tracy_protocol;
 
 /* Each client broadcasts every few seconds, until a viewer attaches. */
 extern const FnlBroadcastAccess fnl_tracy_broadcasts;
 
-/* Returns NULL if @launcher has a TRACY_PORT already, which leaves the program to the user's own
- * profiler. With @is_sampled, Tracy's own sampling is switched off. A program with a trace library
- * of its own is not attached to. */
+/* Creates the probe that attaches to a launched Tracy client, unless the program also links the
+ * trace library. Returns NULL if @launcher sets TRACY_PORT already, which leaves the program to the
+ * user's own profiler. With @is_sampled, Tracy's own sampling is switched off. */
 FnlLaunchProbe *fnl_tracy_probe_new (GSubprocessLauncher *launcher, gboolean is_sampled);

@@ -13,7 +13,7 @@
 #define HEADER_SIZE 20
 #define MAX_NAME_SIZE 64
 
-/* In place of the seconds that the client has run, this says that it takes no viewer any more. */
+/* A client broadcasts this in place of its running time once it no longer accepts a viewer. */
 #define SECONDS_GONE G_MAXUINT32
 
 static gboolean

@@ -12,7 +12,8 @@
 #define SIGNATURE_SIZE 8
 #define ANSWER_TIMEOUT (5 * G_TIME_SPAN_SECOND)
 
-/* No client speaks this protocol, so each answers an offer of it and then goes on waiting. */
+/* A protocol version that no client speaks. Offering it gets an answer without using up the
+ * client's one connection. */
 #define NO_PROTOCOL 0
 
 typedef enum
@@ -44,7 +45,8 @@ fnl_tracy_set_version_error (guint32 protocol, GError **error)
         known->str);
 }
 
-/* A client that is limited to its own machine listens on only one of the two loopback addresses. */
+/* If a loopback address fails, this tries "localhost", since a client that is limited to its own
+ * machine listens on only one of 127.0.0.1 and ::1. */
 static GSocketConnection *
 connect_to (const char *host, guint16 port, GCancellable *cancellable, GError **error)
 {

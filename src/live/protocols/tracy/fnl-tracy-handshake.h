@@ -9,16 +9,17 @@
 
 #define FNL_TRACY_PORT 8086
 
-/* Returns the connection, on which the client's welcome comes next. @protocol is the one to offer
- * first, or 0, and gets the one that was accepted. Fails with FNL_ERROR_UNKNOWN_FORMAT if the peer
- * is no Tracy client. */
+/* Returns the connection, on which the client's welcome message comes next. @protocol holds the
+ * version to offer first, or 0, and is set to the accepted one. Fails with FNL_ERROR_UNKNOWN_FORMAT
+ * if the peer is not a Tracy client. */
 GSocketConnection *fnl_tracy_shake_hands (const char *host,
                                           guint16 port,
                                           guint32 *protocol,
                                           GCancellable *cancellable,
                                           GError **error);
 
-/* Whether a Tracy client listens at @address, "HOST" or "HOST:PORT". It keeps its one chance. */
+/* Whether a Tracy client listens at @address, "HOST" or "HOST:PORT". The check does not use up the
+ * one connection that most clients accept. */
 gboolean fnl_tracy_listens_at (const char *address);
 
 /* Sets an error that lists the known versions. @protocol is the game's, or 0 if that is not known.

@@ -14,27 +14,29 @@
 
 #define PROBE_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
-/* Tracy's client listens before main() runs. A trace library of the program's own gets this long to
- * connect too, while the client keeps its events. */
+/* Tracy's client listens before main() runs, but the trace library is preferred if the program
+ * links both. So attaching to Tracy waits this long for the library to connect. Tracy buffers its
+ * events meanwhile. */
 #define LIBRARY_HEAD_START (200 * G_TIME_SPAN_MILLISECOND)
 
-/* Parts of the file names of the layer and of the OpenGL timing library. Each is loaded only once
- * the program uses its graphics API. */
+/* File names to look for in /proc/PID/maps, to tell a connection of the Vulkan layer or the OpenGL
+ * timing library from one of the game's own trace library. Each is loaded only once the program
+ * uses its graphics API. */
 #define VULKAN_LAYER_FILE "VkLayer_fenceline"
 #define OPENGL_TIMING_FILE "fenceline-opengl-timing"
 
 typedef struct
 {
   FnlLaunchProbe probe;
-  GSocket *reservation; /* bound, so that the system gives the port to nobody else */
+  GSocket *reservation; /* bound to `port`, so that the system gives it to nobody else */
   guint16 port;
 
   gint64 next_probe;
-  gint64 found_at; /* 0 until something listens */
+  gint64 found_at; /* the monotonic time when a listener was found on `port`, or 0 */
   gboolean is_over;
 
   GSocketConnection *connection;
-  gboolean is_waiting; /* `connection` has not been taken */
+  gboolean is_waiting; /* `connection` is ready, and take_client() has yet to be called */
   guint32 protocol;
   GPid pid;
 } TracyProbe;
@@ -65,7 +67,8 @@ has_layer (GPid pid)
          && (strstr (maps, VULKAN_LAYER_FILE) != NULL || strstr (maps, OPENGL_TIMING_FILE) != NULL);
 }
 
-/* Only a process of this user is taken for the program, since anyone could listen on the port. */
+/* Does the handshake with the client. Anyone could listen on the port, so the connection is kept
+ * only if the peer is a process of this user. */
 static void
 attach (TracyProbe *self, GCancellable *cancellable)
 {
