@@ -14,7 +14,8 @@
 
 static atomic_uint n_devices;
 
-/* Tracing starts with the first device, since launchers create instances only to list the GPUs. */
+/* Tracing starts with the first VkDevice and not the first VkInstance, since launchers create
+ * instances only to list the GPUs. */
 static void
 start_tracing (void)
 {
@@ -24,8 +25,8 @@ start_tracing (void)
 static FnlVkTiming
 choose_timing (const FnlVkDevice *device, const VkQueueFamilyProperties *family)
 {
-  /* Some drivers give valid bits to a family that can only bind sparse memory, and then crash on a
-   * timestamp there. */
+  /* Some drivers report timestampValidBits for a queue family that can only bind sparse memory, and
+   * then crash on a timestamp there. So require one of these flags too. */
   const VkQueueFlags can_stamp = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT
                                  | VK_QUEUE_TRANSFER_BIT | FNL_VK_QUEUE_VIDEO_DECODE_BIT
                                  | FNL_VK_QUEUE_VIDEO_ENCODE_BIT | FNL_VK_QUEUE_OPTICAL_FLOW_BIT;

@@ -38,7 +38,7 @@ typedef struct
 {
   VkQueueFamilyProperties properties;
   FnlVkTiming timing;
-  uint32_t n_queues; /* how many the game created */
+  uint32_t n_queues; /* how many queues of this family the game created */
 } FnlVkFamily;
 
 typedef enum
@@ -60,7 +60,8 @@ typedef struct
 typedef struct
 {
   FNL_VK_ARRAY (VkQueryPool) pools;
-  FNL_VK_ARRAY (FnlVkQueryRange) free_chunks; /* reserved for all chunks, so a put cannot fail */
+  /* Unused chunks of the pools. There is room for all chunks, so returning one cannot fail. */
+  FNL_VK_ARRAY (FnlVkQueryRange) free_chunks;
 } FnlVkQueryStore;
 
 typedef struct
@@ -71,8 +72,8 @@ typedef struct
   FnlTraceCounter allocated_counter, bound_counter, budget_counter;
 } FnlVkHeap;
 
-/* Objects are kept in a table for each VkObjectType of Vulkan 1.0, which are small numbers.
- * Swapchains and shader objects get one more table each. */
+/* Each VkObjectType of Vulkan 1.0 is a small number, and is the index of that type's hash table.
+ * Swapchains and shader objects have large numbers, so their tables follow the others. */
 #define FNL_VK_SWAPCHAIN_TABLE (VK_OBJECT_TYPE_COMMAND_POOL + 1)
 #define FNL_VK_SHADER_TABLE (FNL_VK_SWAPCHAIN_TABLE + 1)
 #define FNL_VK_N_OBJECT_TABLES (FNL_VK_SHADER_TABLE + 1)
@@ -113,26 +114,31 @@ typedef struct
   PFN_vkSetDeviceLoaderData set_loader_data;
   FnlVkDeviceTable vk;
   PFN_vkVoidFunction next_work[FNL_VK_N_WORK_COMMANDS];
-  FnlVkUnknownCommand unknown[FNL_VK_MAX_UNKNOWN_COMMANDS]; /* filled in under `lock` */
+  /* The hooked commands that are newer than the layer. Entries are added under `lock`. */
+  FnlVkUnknownCommand unknown[FNL_VK_MAX_UNKNOWN_COMMANDS];
 
   char prefix[24]; /* starts the names of queues and heaps: "GPU 2 ", or "" for the first device */
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
   FnlVkFamily families[FNL_VK_MAX_FAMILIES];
   uint32_t n_families;
-  PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps; /* or NULL */
-  PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;       /* or NULL */
+  /* NULL if the clock cannot be calibrated */
+  PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
+  /* NULL without VK_EXT_memory_budget */
+  PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;
   bool has_statistics;
-  bool reads_on_host; /* the host resets and reads timestamps wherever it can */
+  bool reads_on_host; /* the CPU resets and reads timestamp queries wherever it can */
   bool is_group;
   /* An unknown structure in the game's pNext chain kept the layer from enabling a feature. */
   bool has_unknown_features;
-  bool is_lavapipe; /* see fnl-vk-quirks.h */
+  bool is_lavapipe; /* Mesa's software driver, which needs the workarounds in fnl-vk-quirks.h */
 
-  atomic_bool game_has_statistics;   /* the game has made a query pool for pipeline statistics */
-  atomic_bool has_unhooked_commands; /* `unknown` is full, so no pass can be trusted */
-  atomic_bool stopped;               /* lost or shutting down: submits pass through untouched */
-  _Atomic (FnlVkQueue *) queues;     /* a list that only grows */
+  atomic_bool game_has_statistics; /* the game has made a query pool for pipeline statistics */
+  /* Too many unknown commands to hook them all, so the layer times no more passes. */
+  atomic_bool has_unhooked_commands;
+  /* the device is lost or shutting down, so submits pass through untouched */
+  atomic_bool stopped;
+  _Atomic (FnlVkQueue *) queues; /* a linked list that only grows, so readers need no lock */
   FnlVkCollector *collector;
 
   pthread_mutex_t queries_lock; /* guards `queries`, `noop` and each command log's `in_flight` */
@@ -142,21 +148,24 @@ typedef struct
     VkPipelineLayout layout;
     VkRenderPass pass;
     VkPipeline compute, graphics;
-  } noop; /* see fnl-vk-quirks.h */
+  } noop; /* pipelines that do nothing, bound to avoid a crash in lavapipe */
 
-  /* To change a block, a buffer or an image, take `memory_lock` and then `lock`. Either is enough
-   * to read them, so a snapshot can copy them all without holding up recording and submitting. */
+  /* To change a memory block, a buffer or an image, take `memory_lock` and then `lock`. Either is
+   * enough to read them, so a snapshot can copy them without holding up recording and
+   * submitting. */
   pthread_mutex_t memory_lock;
-  FnlVkSnapshot *snapshot; /* the one that is copying them, or NULL; guarded by `memory_lock` */
-  uint32_t n_snapshots;    /* changed under both locks */
-  pthread_mutex_t snapshot_lock; /* lets one snapshot be taken at a time; taken before the others */
+  FnlVkSnapshot *snapshot; /* the memory snapshot in progress, or NULL; guarded by `memory_lock` */
+  /* memory snapshots begun so far; changed under `memory_lock` and `lock` */
+  uint32_t n_snapshots;
+  pthread_mutex_t snapshot_lock; /* serialises memory snapshots; take it before any other lock */
 
   /* Guards `objects`, `n_numbered`, `heaps` and the signals. Never held across a blocking call. */
   pthread_mutex_t lock;
   FnlVkMap objects[FNL_VK_N_OBJECT_TABLES];
   uint32_t n_numbered[FNL_VK_N_OBJECT_TABLES];
   FnlVkHeap heaps[VK_MAX_MEMORY_HEAPS];
-  FnlVkSignal signals[FNL_VK_RECENT_SIGNALS]; /* a ring buffer */
+  /* a ring buffer of the latest fence and semaphore signals */
+  FnlVkSignal signals[FNL_VK_RECENT_SIGNALS];
   uint64_t n_signals;
 } FnlVkDevice;
 
@@ -170,7 +179,8 @@ fnl_vk_device_get (const void *handle)
 /* Returns @result, after noting whether it says that the device is lost. */
 VkResult fnl_vk_device_check (FnlVkDevice *device, VkResult result);
 
-/* Allocates a command buffer for the layer's own use, which the loader does not see. */
+/* Allocates a command buffer for the layer's own use. The call bypasses the loader, so this also
+ * sets the buffer's dispatch pointer. */
 bool fnl_vk_device_allocate_commands (const FnlVkDevice *device,
                                       VkCommandPool pool,
                                       VkCommandBufferLevel level,

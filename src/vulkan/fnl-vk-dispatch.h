@@ -4,7 +4,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-/* The lists give each function's main name; tables/fnl-vk-aliases.inc has its others. */
+/* These lists give each function under one name; tables/fnl-vk-aliases.inc has its aliases. */
 
 /* clang-format off */
 #define FNL_VK_INSTANCE_FUNCTIONS(X) \
@@ -15,7 +15,7 @@
   X (GetPhysicalDeviceProperties) \
   X (GetPhysicalDeviceQueueFamilyProperties)
 
-/* Device functions that the layer calls, besides those that it hooks by hand. */
+/* Device functions that the layer calls, besides those in FNL_VK_HOOKED_FUNCTIONS. */
 #define FNL_VK_USED_FUNCTIONS(X) \
   X (CmdCopyQueryPoolResults) \
   X (CmdPipelineBarrier) \
@@ -32,7 +32,8 @@
   X (ResetFences) \
   X (ResetQueryPool)
 
-/* The commands that only do work are hooked from a table instead; see commands/fnl-vk-work.h. */
+/* Device functions with a hook of their own. Draws, dispatches and other GPU work are hooked from a
+ * generated table instead; see commands/fnl-vk-work.h. */
 #define FNL_VK_HOOKED_FUNCTIONS(X) \
   X (AcquireNextImage2KHR) \
   X (AcquireNextImageKHR) \

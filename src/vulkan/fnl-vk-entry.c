@@ -57,8 +57,8 @@ find_device_hook (const char *name)
   return find_hook (device_hooks, main_name) ?: fnl_vk_work_find_hook (main_name);
 }
 
-/* Games detect features by which functions exist, so only those that the next layer has are hooked.
- * The loader fills its dispatch table through here too, so this sees every usable command. */
+/* Games detect features by which functions exist, so hook only those that the next layer has. The
+ * loader fills its dispatch table through this function too, so no usable command bypasses it. */
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL
 fnl_vk_GetDeviceProcAddr (VkDevice handle, const char *name)
 {
@@ -87,8 +87,9 @@ fnl_vk_GetInstanceProcAddr (VkInstance handle, const char *name)
   return next != NULL ? find_device_hook (name) ?: next : NULL;
 }
 
-/* Before Vulkan 1.1, calibrated timestamps and memory budgets need the instance extension
- * VK_KHR_get_physical_device_properties2. The loader hides it from a driver that lacks it. */
+/* Creates the instance with VK_KHR_get_physical_device_properties2, which calibrated timestamps and
+ * memory budgets need before Vulkan 1.1. That is safe with a driver that lacks the extension,
+ * because the loader then filters it out. */
 static VkResult
 create_with_properties2 (PFN_vkCreateInstance create,
                          const VkInstanceCreateInfo *info,

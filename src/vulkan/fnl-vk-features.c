@@ -68,7 +68,7 @@ enable_extension (DeviceRequest *self, const char *name)
       || !fnl_vk_array_reserve (&self->extensions, self->info.enabledExtensionCount + 1))
     return false;
 
-  /* The game's list of extensions is copied when the first one is added. */
+  /* Copy the game's list of extensions, if this is the first one that the layer adds. */
   for (uint32_t i = self->extensions.length; i < self->info.enabledExtensionCount; i++)
     fnl_vk_array_put (&self->extensions, self->info.ppEnabledExtensionNames[i]);
   fnl_vk_array_put (&self->extensions, name);
@@ -110,7 +110,7 @@ enable_calibration (DeviceRequest *self, const FnlVkDevice *device)
       "vkGetCalibratedTimestampsKHR" },
   };
 
-  /* The EXT form comes first, since older loaders and layers do not know the KHR form. */
+  /* Try the EXT extension first, since older loaders and layers do not know the KHR one. */
   for (size_t i = 0; i < FNL_VK_COUNT (forms); i++)
     if (is_available (self, forms[i].extension)
         && fnl_vk_clock_can_calibrate (get_instance_proc (device, forms[i].get_domains),

@@ -4,8 +4,8 @@
 
 #include "fnl-vk-device.h"
 
-/* Creates the device from @info and the layer's additions, and notes in @device which of them
- * were enabled. @device must have its instance, physical device and properties. */
+/* Creates the device from @info plus the extensions and features that the layer needs, and notes in
+ * @device which were enabled. Its `instance`, `physical` and `properties` must be set. */
 VkResult fnl_vk_features_create_device (FnlVkDevice *device,
                                         const VkDeviceCreateInfo *info,
                                         const VkAllocationCallbacks *allocator,

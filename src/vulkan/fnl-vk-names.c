@@ -78,7 +78,8 @@ get_name (const FnlVkDevice *device, VkObjectType type, uint64_t key)
   return object != NULL ? object->name : NULL;
 }
 
-/* Without a @given name, the size of @area tells a game's render passes apart. */
+/* Returns @prefix and @given. Without a @given name, the render pass is named after the size of
+ * @area, which helps to tell it from the game's others. */
 static FnlVkPassName
 make_name (const char *prefix, const char *given, const VkRect2D *area)
 {

@@ -1,4 +1,4 @@
-/* The names that the game gives its objects, and the names of passes that are made from them. */
+/* Keeps the debug names that the game gives its objects, and names passes after them. */
 
 #pragma once
 

@@ -11,7 +11,7 @@ fnl_vk_object_add (FnlVkDevice *device, VkObjectType type, uint64_t key)
 {
   FnlVkObject *object = calloc (1, sizeof *object);
 
-  /* A driver may return the same non-dispatchable handle for two identical objects. */
+  /* Remove any old entry: a driver may give two identical objects one non-dispatchable handle. */
   fnl_vk_object_remove (device, type, key);
   if (object != NULL
       && fnl_vk_map_add (&device->objects[fnl_vk_object_get_table (type)], key, object))
@@ -81,7 +81,7 @@ fnl_vk_object_forget (VkDevice handle, VkObjectType type, uint64_t key)
   return device;
 }
 
-/* VkObjectType orders command buffers before command pools, which must outlive them. */
+/* Frees the objects in the order of VkObjectType, so command buffers go before their pools. */
 void
 fnl_vk_objects_free (FnlVkDevice *device)
 {
@@ -113,7 +113,7 @@ fnl_vk_CreateImageView (VkDevice handle,
   return result;
 }
 
-/* Returns the pass's view counts to fill in, or NULL. */
+/* Returns the array in which the caller is to put each subpass's number of views, or NULL. */
 static uint8_t *
 add_render_pass (FnlVkDevice *device, VkRenderPass pass, uint32_t n_subpasses)
 {

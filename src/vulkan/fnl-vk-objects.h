@@ -1,6 +1,5 @@
-/* What the layer remembers of the game's Vulkan objects, looked up by type and handle. To get an
- * object, the caller must hold the device's lock; to add, change or remove one,
- * FNL_VK_LOCK_OBJECTS. */
+/* The layer's records of the game's Vulkan objects, looked up by type and handle. Hold the device's
+ * `lock` to get an object, and FNL_VK_LOCK_OBJECTS to add, change or remove one. */
 
 #pragma once
 
@@ -8,18 +7,19 @@
 
 #include <sys/queue.h>
 
-/* A non-dispatchable handle as a key. These have 64 bits even where pointers have 32. */
+/* Turns a non-dispatchable handle, which has 64 bits on every platform, into a hash table key. */
 #define FNL_VK_KEY(handle) ((uint64_t) (handle))
 
 /* A semaphore or a fence. */
 typedef struct
 {
-  uint64_t id; /* its id in the trace; handles will not do, as drivers reuse them */
+  uint64_t id; /* the fence id in the trace; not the handle, since drivers reuse those */
   uint32_t number;
   bool is_timeline;
   bool is_announced;  /* the object's name has been sent to the trace */
-  uint64_t signalled; /* a timeline's initial value; otherwise the number of signals so far */
-  uint64_t awaited;   /* the number of the latest signal that something has waited for */
+  uint64_t signalled; /* a timeline semaphore's initial value; for others, the signals so far */
+  /* the number of the latest signal that was waited for; not for timeline semaphores */
+  uint64_t awaited;
 } FnlVkSync;
 
 typedef struct
@@ -37,8 +37,9 @@ typedef struct
 typedef struct
 {
   uint64_t usage;
-  bool is_backing; /* the game shares this buffer out itself, so it does not count as use */
-  uint32_t block;  /* the number of its memory block, or 0 until it is bound */
+  /* the game sub-allocates from this buffer, so it does not count as used memory */
+  bool is_backing;
+  uint32_t block; /* the number of its memory block, or 0 until it is bound */
   uint64_t block_key;
   uint32_t heap;
   uint64_t offset;
@@ -56,8 +57,10 @@ typedef struct
 
 typedef struct
 {
-  char *name;        /* or NULL */
-  uint32_t snapshot; /* the number of the latest snapshot that has copied it, or began before it */
+  char *name; /* the debug name that the game gave it, or NULL */
+  /* The number of the latest memory snapshot that need not copy this object: it has done so
+   * already, or began before the object was created. */
+  uint32_t snapshot;
   union
   {
     FnlVkSync sync;
@@ -65,9 +68,9 @@ typedef struct
     FnlVkResource resource;
     FnlVkCommandPool pool;
     FnlVkCommands *commands;
-    FNL_VK_ARRAY (uint8_t) views; /* of a render pass: each subpass's number of views */
-    VkImage image;                /* of an image view */
-    VkSurfaceKHR surface;         /* of a swapchain */
+    FNL_VK_ARRAY (uint8_t) views; /* for a render pass: each subpass's number of views */
+    VkImage image;                /* for an image view: the image that it shows */
+    VkSurfaceKHR surface;         /* for a swapchain: the surface that it presents to */
   };
 } FnlVkObject;
 

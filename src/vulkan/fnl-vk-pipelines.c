@@ -4,7 +4,7 @@
 
 #include "fnl-vk-device.h"
 
-/* Defines a hook that is a scope in the trace, with @value as its argument called @key. */
+/* Defines a hook that reports the call as a span, with one argument: @key = @value. */
 #define DEFINE_HOOK(name, key, value, parameters, arguments)                                       \
   VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_##name (VkDevice handle, FNL_VK_UNPACK parameters)         \
   {                                                                                                \

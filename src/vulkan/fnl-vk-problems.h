@@ -27,5 +27,6 @@ typedef enum
   FNL_VK_PROBLEM_NONE = FNL_VK_N_PROBLEMS,
 } FnlVkProblem;
 
-/* The first case of @problem is reported as a problem; the 10th, 100th and so on are logged. */
+/* Adds @problem to the trace when it first occurs, and logs its 10th, 100th and so on
+ * occurrence. */
 void fnl_vk_report_problem (FnlVkProblem problem);

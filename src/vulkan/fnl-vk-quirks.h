@@ -21,21 +21,22 @@ fnl_vk_quirks_get_stamp_stage (const FnlVkDevice *device)
                              : VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
 }
 
-/* Lavapipe's vkGetQueryPoolResults first waits for the whole device to be idle. */
+/* Lavapipe's vkGetQueryPoolResults first waits for the whole device to be idle, so results are
+ * copied by GPU commands there instead. */
 static inline bool
 fnl_vk_quirks_can_read_on_host (const FnlVkDevice *device)
 {
   return !device->is_lavapipe;
 }
 
-/* Makes sure that the timestamp just recorded is taken before what follows. */
+/* Lavapipe defers timestamps. This makes it take the one just recorded before any later work. */
 void fnl_vk_quirks_flush_stamp (FnlVkQueries *timestamps,
                                 VkCommandBuffer commands,
                                 uint32_t n_views);
 
 /* Lavapipe 22.3 crashes when a query begins after push constants for a stage that has no pipeline
- * bound, so this binds no-op pipelines. The game cannot tell: a command buffer starts with none, so
- * the game must bind its own before it draws or dispatches.
+ * bound, so this binds no-op pipelines. That does not affect the game, which must bind its own
+ * pipelines in each command buffer anyway.
  *
  * Call this at the start of a buffer that is to get statistics queries. On false, it must get
  * none. */

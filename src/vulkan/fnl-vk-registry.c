@@ -9,7 +9,7 @@
 typedef struct RegistryEntry
 {
   struct RegistryEntry *next;
-  _Atomic (const void *) key; /* NULL while free */
+  _Atomic (const void *) key; /* the loader's dispatch pointer, or NULL while the entry is free */
   void *state;
 } RegistryEntry;
 

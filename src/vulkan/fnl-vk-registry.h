@@ -1,5 +1,6 @@
-/* Finds the layer's state for a dispatchable handle. The loader gives an instance and its physical
- * devices one key, and a device, its queues and its command buffers another. */
+/* Finds the layer's state for a dispatchable handle. The key is the loader's dispatch pointer,
+ * which an instance shares with its physical devices, and a device with its queues and command
+ * buffers. */
 
 #pragma once
 

@@ -6,9 +6,10 @@
 #include "fnl-vk-quirks.h"
 #include "submit/fnl-vk-queue.h"
 
-/* Some games never mark a buffer as one for a single submit. Once this many reusable buffers of a
- * pool in a row have run only once, its buffers get only the queries that are wanted at the time.
- * Losing a pass is worse than losing its statistics, so that takes more evidence. */
+/* Some games never set ONE_TIME_SUBMIT, so all their buffers look reusable, and get queries in
+ * advance for a viewer that may attach later. A pool stops getting those once this many of its
+ * reusable buffers in a row have run only once. Timestamps matter more, so their limit is
+ * higher. */
 #define STATISTICS_PATIENCE 8
 #define TIMESTAMP_PATIENCE 256
 
@@ -18,7 +19,8 @@ is_reusable (const FnlVkCommandLog *log)
   return !(log->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
 }
 
-/* A reusable buffer is watched even with no viewer, as it may still run after one attaches. */
+/* Decides whether to log the buffer's passes and labels. A reusable buffer is logged even with no
+ * viewer, since it may still run after one attaches. */
 static void
 decide_on_watching (FnlVkCommands *self, const FnlVkFamily *family)
 {

@@ -1,7 +1,8 @@
-/* The log of one recording of a command buffer: where spans begin and end, and the queries there.
+/* The log of one recording of a command buffer: where spans begin and end, and their queries.
  *
- * The pass builder nests the spans later, as a label may end in another buffer. Each submit in
- * flight holds a reference, so the game may re-record or free the buffer before results come. */
+ * Begins and ends are paired only after the GPU has run them, since a label may end in another
+ * buffer. Each submit in flight holds a reference to the log, so the game may re-record or free the
+ * buffer before the results come. */
 
 #pragma once
 
@@ -12,7 +13,7 @@ typedef struct FnlVkCommandLog FnlVkCommandLog;
 /* Each kind of span nests independently: a label may begin in a render pass and end outside it. */
 typedef enum
 {
-  FNL_VK_SPAN_PASS, /* a render pass, or a series of dispatches or jobs */
+  FNL_VK_SPAN_PASS, /* a render pass, or consecutive dispatches, ray traces or the like */
   FNL_VK_SPAN_LABEL,
   FNL_VK_SPAN_QUEUE_LABEL,
   FNL_VK_N_SPAN_KINDS,
@@ -22,9 +23,9 @@ typedef enum
 {
   FNL_VK_EVENT_BEGIN,
   FNL_VK_EVENT_END,
-  FNL_VK_EVENT_COUNTED,   /* the statistics of the work up to the next event */
-  FNL_VK_EVENT_UNCOUNTED, /* work without statistics, so the open spans get none */
-  FNL_VK_EVENT_EXECUTE,   /* the next entry of `secondaries` is executed */
+  FNL_VK_EVENT_COUNTED,   /* a statistics query covers the work up to the next event */
+  FNL_VK_EVENT_UNCOUNTED, /* no statistics query covers this work, so the open spans get none */
+  FNL_VK_EVENT_EXECUTE,   /* the buffer executes the next of its log's `secondaries` */
 } FnlVkEventType;
 
 typedef enum
@@ -38,24 +39,25 @@ typedef struct
 {
   uint8_t type;      /* FnlVkEventType */
   uint8_t span_kind; /* FnlVkSpanKind */
-  uint8_t n_results; /* how many statistics results to sum: one for each view */
-  uint32_t result;   /* an index into `timestamps` or `statistics`, or FNL_VK_NO_RESULT */
+  uint8_t n_results; /* for COUNTED: how many statistics results to sum, one for each view */
+  uint32_t result;   /* an index into the log's `timestamps` or `statistics`, or FNL_VK_NO_RESULT */
   union
   {
-    uint32_t name;  /* for BEGIN: an offset into `names` */
+    uint32_t name;  /* for BEGIN: the offset of the span's name in the log's `names` */
     uint32_t after; /* for EXECUTE: the timestamp after the secondary; `result` is the one before */
-    FnlVkProblem why; /* for UNCOUNTED */
+    FnlVkProblem why; /* for UNCOUNTED: why the work has no statistics */
   };
 } FnlVkEvent;
 
 /* The executions of a command log that the GPU has not finished; see fnl-vk-execution.h. */
 typedef struct
 {
-  const FnlVkQueue *queue; /* of the latest execution */
-  uint32_t n_moves;        /* how often the executions have changed queues */
+  const FnlVkQueue *queue; /* the queue of the latest execution */
+  /* how often an execution went to a different queue than the one before */
+  uint32_t n_moves;
   uint32_t count;
-  uint32_t n_before_move; /* how many of `count` were submitted before the latest change */
-  char *unread; /* where the latest execution's results belong, until the host reads them */
+  uint32_t n_before_move; /* executions in flight from before the latest change of queue */
+  char *unread; /* where the latest execution's timestamps are to go; NULL once they are read */
 } FnlVkInFlight;
 
 struct FnlVkCommandLog
@@ -63,13 +65,13 @@ struct FnlVkCommandLog
   atomic_uint references;
   FnlVkDevice *device;
   VkCommandBufferUsageFlags usage;
-  bool lacks_events;   /* events are missing, so labels open across this log cannot be trusted */
-  bool is_idle;        /* the buffer has only labels, and so no timestamps; see fnl-vk-commands.h */
+  bool lacks_events;   /* some begins and ends were not logged, so open labels cannot be paired */
+  bool is_idle;        /* the buffer does no GPU work, so its labels got no timestamps */
   bool starts_resumed; /* the buffer starts by resuming a render pass */
   bool ends_suspended; /* the buffer ends in a render pass that a later buffer resumes */
   bool is_counted;     /* the buffer has pipeline statistics queries */
   FnlVkProblem why_uncounted;
-  /* The problem to report if the log `lacks_events` and runs while traced. */
+  /* Why the buffer's passes were not logged. It is reported if the buffer runs while traced. */
   FnlVkProblem why_unwatched;
 
   FNL_VK_ARRAY (FnlVkEvent) events;
@@ -78,8 +80,8 @@ struct FnlVkCommandLog
   FnlVkQueries timestamps;
   FnlVkQueries statistics;
 
-  /* How many events come before all of the buffer's work, and how many after it. Those can take
-   * their time from a timestamp just outside the buffer. */
+  /* How many events come before the buffer's first GPU work, and how many after its last. Those
+   * events can use a timestamp that is written just outside the buffer. */
   uint32_t n_at_edge[FNL_VK_N_EDGES];
 
   _Atomic uint64_t n_submits;
@@ -101,13 +103,14 @@ void fnl_vk_command_log_add_secondary (FnlVkCommandLog *self,
                                        uint32_t before,
                                        uint32_t after);
 
-/* The result of a timestamp with no work between it and @edge, or FNL_VK_NO_RESULT. */
+/* Returns the result index of the timestamp at the buffer's very start or end, with no GPU work
+ * between it and @edge. Returns FNL_VK_NO_RESULT if there is none. */
 uint32_t fnl_vk_command_log_get_edge (const FnlVkCommandLog *self, FnlVkEdge edge);
 
 /* Counts a submit of the log and of its secondaries. */
 void fnl_vk_command_log_count_submit (FnlVkCommandLog *self);
 
-/* Whether the log or a secondary's has queries, which need a reset before each execution. */
+/* Whether the buffer or its secondaries hold queries, which need a reset before each execution. */
 bool fnl_vk_command_log_has_queries (const FnlVkCommandLog *self);
 
 static inline bool
@@ -122,7 +125,7 @@ fnl_vk_command_log_continues_pass (const FnlVkCommandLog *self)
   return self->usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
 }
 
-/* For an @event that no work precedes: whether it ends a span that has only just begun. */
+/* Whether @event ends a span with no work in it. Use it only before the buffer's first GPU work. */
 static inline bool
 fnl_vk_command_log_ends_empty_span (const FnlVkCommandLog *self, const FnlVkEvent *event)
 {

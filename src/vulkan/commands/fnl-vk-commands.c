@@ -58,7 +58,8 @@ fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char 
 void
 fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind)
 {
-  /* An empty span gets an end timestamp of its own, or it could seem nested in its neighbour. */
+  /* A span with no work in it gets a separate end timestamp. With no length, it could seem to be
+   * nested in the span next to it. */
   if (self->is_span_empty && !self->is_at_start)
     fnl_vk_commands_note_work (self);
   self->is_span_empty = false;

@@ -5,9 +5,10 @@
  * boundary, so the work between two events is a segment with its own query, and a span gets the sum
  * of its segments.
  *
- * No timestamp may lie between a suspended render pass and its resumption, and a buffer shows only
- * by its first work whether it starts there. So the events before that get their timestamps late. A
- * buffer that stays idle gets none, and its submit adds one if it can. */
+ * Vulkan allows no timestamp between a suspended render pass and its resumption, and only a
+ * buffer's first work shows whether it resumes a pass. So the timestamps of earlier events are put
+ * off until then. A buffer without work is *idle*: it gets none, and its submit adds one if it
+ * can. */
 
 #pragma once
 
@@ -19,9 +20,10 @@
 typedef enum
 {
   FNL_VK_POSITION_OUTSIDE,
-  FNL_VK_POSITION_IN_SERIES,  /* see fnl-vk-work.h */
-  FNL_VK_POSITION_IN_PASS,    /* in a subpass whose commands are inline */
-  FNL_VK_POSITION_OFF_LIMITS, /* in a subpass for secondaries, or a suspended pass */
+  FNL_VK_POSITION_IN_SERIES, /* in consecutive dispatches or the like, timed as one span */
+  FNL_VK_POSITION_IN_PASS,   /* in a subpass whose commands are inline */
+  /* no query is allowed: in a subpass for secondaries, or a suspended pass */
+  FNL_VK_POSITION_OFF_LIMITS,
 } FnlVkPosition;
 
 /* The compute pipeline or shader object that is bound. */
@@ -34,7 +36,7 @@ typedef struct
 /* A copy of what a secondary inherits from a render pass. */
 typedef struct
 {
-  bool is_whole; /* false if the original had extensions or formats that the layer cannot copy */
+  bool is_whole; /* false if the inheritance info could not be copied in full */
   VkCommandBufferInheritanceInfo info;
   VkCommandBufferInheritanceRenderingInfo rendering;
   VkFormat formats[FNL_VK_MAX_ATTACHMENTS];
@@ -49,25 +51,29 @@ struct FnlVkCommands
   LIST_ENTRY (FnlVkCommands) link;
   FnlVkCommandLog *log; /* may be NULL outside a recording, or for lack of memory */
   FnlVkInheritance inheritance;
-  FNL_VK_ARRAY (VkCommandBuffer) own_secondaries; /* the layer's, from the game's `pool` */
+  /* The secondary command buffers that the layer has allocated from the game's `pool`. */
+  FNL_VK_ARRAY (VkCommandBuffer) own_secondaries;
 
-  /* The state of the latest recording, which vkBeginCommandBuffer starts afresh. */
-  bool is_watched; /* events are added to `log` */
+  /* The fields below describe the latest recording; vkBeginCommandBuffer resets them. */
+  bool is_watched; /* the buffer's passes and labels are being logged */
   bool is_timed;   /* the buffer may hold timestamp queries */
   FnlVkPosition position;
   uint32_t n_views;
   VkRenderPass pass;
   uint32_t next_subpass;
   bool will_suspend;
-  bool is_at_start;       /* the buffer may yet turn out to resume a render pass */
+  /* no work yet, so timestamps are put off in case it resumes a render pass */
+  bool is_at_start;
   bool game_is_counting;  /* a statistics query of the game's is active */
-  uint32_t n_open_labels; /* counts only the labels that were begun in this buffer */
+  uint32_t n_open_labels; /* labels that were begun in this buffer and have not ended */
   FnlVkKernel kernel;
-  FnlVkWorkCommand series; /* the command of the latest series */
+  /* the command, such as vkCmdDispatch, of the latest run that is timed as one span */
+  FnlVkWorkCommand series;
   FnlVkQueryRange segment; /* the open statistics query; its count is 0 if there is none */
-  uint32_t stamp;          /* a timestamp that no work has followed, or FNL_VK_NO_RESULT */
-  uint32_t n_before_work;  /* how many events precede the latest work */
-  bool is_stamp_unflushed; /* on lavapipe only; see fnl-vk-quirks.h */
+  /* the latest timestamp's result index, or FNL_VK_NO_RESULT once work follows */
+  uint32_t stamp;
+  uint32_t n_before_work;  /* how many events had been logged before the latest GPU work */
+  bool is_stamp_unflushed; /* lavapipe needs a flush to take the latest timestamp in time */
   bool has_worked;
   bool is_span_empty;
 };
@@ -109,10 +115,12 @@ fnl_vk_commands_note_work (FnlVkCommands *self)
   self->is_span_empty = self->is_stamp_unflushed = false;
 }
 
-/* Gives the events so far the timestamps that they have been waiting for. */
+/* Writes the timestamps of the events before the buffer's first work. They were put off because
+ * none is allowed before a render pass is resumed. */
 void fnl_vk_commands_stamp_start (FnlVkCommands *self);
 
-/* Call this before any work, once it is clear that no pass is suspended here. */
+/* Writes the timestamps that were put off at the start of the buffer. Call this before any work,
+ * once it is clear that no render pass is suspended here. */
 static inline void
 fnl_vk_commands_leave_start (FnlVkCommands *self)
 {
@@ -120,17 +128,20 @@ fnl_vk_commands_leave_start (FnlVkCommands *self)
     fnl_vk_commands_stamp_start (self);
 }
 
-/* Returns the result index of a timestamp here, or FNL_VK_NO_RESULT where none is allowed. */
+/* Writes a timestamp, or reuses the latest if no work has followed it. Returns its result index, or
+ * FNL_VK_NO_RESULT where none is allowed. */
 uint32_t fnl_vk_commands_stamp (FnlVkCommands *self);
 
-/* On lavapipe, forces out a pending timestamp. Call it before any work but a subpass boundary. */
+/* Lavapipe defers timestamps, so this makes it take the latest one before the next work. Call it
+ * before any work but a subpass boundary. */
 void fnl_vk_commands_flush_stamp (FnlVkCommands *self);
 
 /* Each adds an event to the log, with a timestamp where one is allowed. */
 void fnl_vk_commands_begin_span (FnlVkCommands *self, FnlVkSpanKind kind, const char *name);
 void fnl_vk_commands_end_span (FnlVkCommands *self, FnlVkSpanKind kind);
 
-/* Begin and end a statistics query. A segment begins only in a subpass or in a series. */
+/* These begin and end a pipeline statistics query. One is begun only in a subpass, or in a series
+ * of dispatches or the like. */
 void fnl_vk_commands_begin_segment (FnlVkCommands *self);
 void fnl_vk_commands_end_segment (FnlVkCommands *self);
 

@@ -1,5 +1,5 @@
-/* Hooks the game's own queries. Only one query of pipeline statistics may be active in a command
- * buffer, so the layer's yield to the game's for as long as one of those is. */
+/* Hooks the game's own queries. Only one pipeline statistics query may be active in a command
+ * buffer, so the layer runs none while the game has one active. */
 
 #include "config.h"
 

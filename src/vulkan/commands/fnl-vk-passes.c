@@ -28,7 +28,8 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   fnl_vk_commands_begin_segment (self);
 }
 
-/* Some games use labels without enabling the extension, so the next function may be NULL. */
+/* Some games use labels without enabling the extension, so the next layer's function may be
+ * NULL. */
 #define DEFINE_LABEL_HOOKS(begin, end, Label, name)                                                \
   VKAPI_ATTR void VKAPI_CALL fnl_vk_##begin (VkCommandBuffer handle, const Label *label)           \
   {                                                                                                \
@@ -96,7 +97,8 @@ end_pass (FnlVkCommands *self)
   fnl_vk_commands_end_span (self, FNL_VK_SPAN_PASS);
 }
 
-/* The parts of a suspended pass make one span, with nothing added between them. */
+/* A render pass that is suspended and resumed is one span, and the layer adds no commands between
+ * its parts. */
 static void
 begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 {
@@ -107,8 +109,8 @@ begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
       return;
     }
 
-  /* A resumed pass continues the span of the suspended one. If another buffer began it, nothing
-   * could reset the queries of a simultaneous-use buffer that runs twice within it. */
+  /* The pass was suspended in an earlier command buffer. A simultaneous-use buffer could run twice
+   * within that pass, where its queries cannot be reset, so such a buffer gets none. */
   if (self->position == FNL_VK_POSITION_OUTSIDE)
     {
       self->log->starts_resumed = true;
@@ -125,11 +127,12 @@ enter_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 
   fnl_vk_commands_enter_pass (self, fnl_vk_count_views (info->viewMask), is_inline);
 
-  /* Labels that came before a resumption are timed just after it. */
+  /* No timestamp is allowed just before a pass is resumed, so the labels there get theirs now. */
   fnl_vk_commands_leave_start (self);
 }
 
-/* A label that ends just after a suspension can only be timed just before it. */
+/* No timestamp is allowed after a pass is suspended. If a label is open, write one just before, in
+ * case the label ends there. */
 static void
 leave_rendering (FnlVkCommands *self)
 {
@@ -148,7 +151,8 @@ end_rendering (FnlVkCommands *self)
     end_pass (self);
 }
 
-/* Defines a hook that, in a watched command buffer `self`, runs @before and @after the command. */
+/* Defines a hook that runs the statements @before and @after around the command, if the command
+ * buffer is being logged. They can refer to its state as `self`. */
 #define DEFINE_HOOK(name, parameters, arguments, before, after)                                    \
   VKAPI_ATTR void VKAPI_CALL fnl_vk_##name parameters                                              \
   {                                                                                                \

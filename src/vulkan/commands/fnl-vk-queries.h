@@ -11,14 +11,17 @@ typedef struct
 {
   FnlVkDevice *device;
   FnlVkQueryKind kind;
-  bool is_on_host;       /* the host resets and reads them, which adds no commands to a batch */
-  bool may_be_unwritten; /* another queue may reset them, so a copy must not wait for results */
+  /* the CPU resets and reads the queries, so a batch needs no commands for that */
+  bool is_on_host;
+  /* another queue may reset the queries, so a copy must not wait for their results */
+  bool may_be_unwritten;
   uint32_t n_results;
-  FNL_VK_ARRAY (FnlVkQueryRange) chunks; /* each `count` says how many queries are in use */
+  /* chunks taken from the device's query pools; `count` is the part in use */
+  FNL_VK_ARRAY (FnlVkQueryRange) chunks;
   FNL_VK_ARRAY (FnlVkQueryRange) ranges; /* the queries whose results are read */
 } FnlVkQueries;
 
-/* A position in a queue's ring, as the GPU addresses it and as the host does. */
+/* A place for query results in a queue's ring buffer, as the GPU and the host each address it. */
 typedef struct
 {
   VkBuffer buffer;
@@ -26,11 +29,11 @@ typedef struct
   size_t offset;
 } FnlVkResultPlace;
 
-/* Takes a query for each of @n_views, and returns the index of the first one's result, or
+/* Allocates a query for each of @n_views, and returns the index of the first one's result, or
  * FNL_VK_NO_RESULT. A timestamp has one result however many views there are. */
 uint32_t fnl_vk_queries_take (FnlVkQueries *self, uint32_t n_views, FnlVkQueryRange *range);
 
-/* Takes a timestamp's query, and records the command that writes it. */
+/* Allocates a timestamp query and records the command that writes it. Returns its result index. */
 uint32_t fnl_vk_queries_stamp (FnlVkQueries *self, VkCommandBuffer commands, uint32_t n_views);
 
 /* Both functions return the queries to the device, once the GPU is done with them.
@@ -47,8 +50,8 @@ fnl_vk_queries_need_commands (const FnlVkQueries *self)
   return self->n_results > 0 && !self->is_on_host;
 }
 
-/* The record functions do nothing if `is_on_host` is set, and the on_host functions do nothing if
- * it is not. The space of a result that is not available is left unchanged. */
+/* Queries are reset and read either by GPU commands (record_*) or, if `is_on_host` is set, by the
+ * CPU (*_on_host). The other pair does nothing. A result that is not available is not written. */
 void fnl_vk_queries_record_reset (const FnlVkQueries *self, VkCommandBuffer commands);
 void fnl_vk_queries_record_copy (const FnlVkQueries *self,
                                  VkCommandBuffer commands,

@@ -1,9 +1,9 @@
 /* Hooks vkCmdExecuteCommands, and times secondary command buffers of simultaneous use.
  *
  * Outside a render pass, the primary resets such a secondary's queries before each execution.
- * Inside one no reset is allowed, so the secondary has no queries. Either way the primary writes
- * timestamps around it for its first and last events; in a render pass, from the layer's own
- * secondaries. */
+ * Inside one no reset is allowed, so the secondary has no queries. Either way the primary writes a
+ * timestamp before and after it, for its first and last events. In a render pass, that takes small
+ * secondaries of the layer's own. */
 
 #include "config.h"
 
@@ -57,8 +57,8 @@ fnl_vk_commands_free_own_secondaries (FnlVkCommands *self)
   self->own_secondaries.length = 0;
 }
 
-/* Writes a timestamp from a secondary command buffer of the layer's. That comes from the game's
- * pool, which is safe since this thread is recording into one of the pool's buffers. */
+/* Writes a timestamp from a new secondary command buffer. It is allocated from the game's pool,
+ * which needs no lock, since this thread is recording into one of the pool's buffers. */
 static uint32_t
 stamp_in_own_secondary (FnlVkCommands *self, const FnlVkCommands *model)
 {
@@ -132,7 +132,8 @@ execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
                                     stamp_edge (self, secondary, FNL_VK_EDGE_END));
 }
 
-/* Whether the call may be split. Inheritance extensions can carry state between secondaries. */
+/* Whether one vkCmdExecuteCommands may be split into several calls. It may not if a secondary has
+ * inheritance extensions, which can carry state from one secondary to the next. */
 static bool
 can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
 {
@@ -148,7 +149,8 @@ can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
   return true;
 }
 
-/* Even an unwatched primary logs its secondaries, as the submit must reset their queries. */
+/* Secondaries are logged even if the primary's own passes are not, since the submit must reset
+ * their queries. */
 static void
 execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
 {
@@ -182,7 +184,8 @@ execute (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
     device->vk.CmdExecuteCommands (self->handle, count - first, &handles[first]);
 }
 
-/* The first secondary that does any work shows whether a pass is suspended before it. */
+/* Writes the timestamps that were put off at the start of the primary. The first secondary with any
+ * work tells whether they are allowed: they are not if it resumes a render pass. */
 static void
 leave_start (FnlVkCommands *self, uint32_t count, const VkCommandBuffer *handles)
 {

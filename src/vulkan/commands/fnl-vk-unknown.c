@@ -26,7 +26,8 @@ unknown_kernel (FnlVkCommands *self)
   self->kernel = (FnlVkKernel){ 0 };
 }
 
-/* From here on the layer cannot tell where a query is allowed, so it adds none. */
+/* After an unknown command that begins or ends a pass, the layer cannot tell where a query is
+ * allowed, so it adds no more to this buffer. */
 static void
 unknown_pass (FnlVkCommands *self)
 {
@@ -38,7 +39,8 @@ unknown_pass (FnlVkCommands *self)
   self->log->why_unwatched = FNL_VK_PROBLEM_UNKNOWN_PASS;
 }
 
-/* Returns NULL for a function that needs no hook. */
+/* Guesses from @name what an unknown command does, and returns the callback that notes it in the
+ * command log. Returns NULL for a function that needs no hook. */
 static AccountFunc
 choose_account (const char *name)
 {
@@ -67,10 +69,10 @@ choose_account (const char *name)
   return NULL;
 }
 
-/* On x86 and Arm, each argument lies in the next integer register, floating-point register or stack
- * slot, and the caller cleans up. So a function with more parameters of both kinds than any command
- * has finds all real arguments among its own, and a call puts them back where they were. The
- * longest command of Vulkan 1.4 has 15. */
+/* One signature can forward the arguments of any command. On x86 and Arm, each argument lies in the
+ * next integer register, floating-point register or stack slot, and the caller cleans up. So a hook
+ * with more integer and floating-point parameters than any command receives all the real arguments,
+ * and passes them on in the same places. The longest command of Vulkan 1.4 has 15. */
 /* clang-format off */
 #define PARAMETERS \
   VkCommandBuffer handle, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, uint64_t f, \
@@ -82,13 +84,14 @@ choose_account (const char *name)
 #define EIGHT_SLOTS(X, high) \
   X (high##0) X (high##1) X (high##2) X (high##3) X (high##4) X (high##5) X (high##6) X (high##7)
 
-/* The slots are numbered in octal. */
+/* Calls X for each of the 64 hooks for unknown commands, with its index as an octal literal. */
 #define SLOTS(X) \
   EIGHT_SLOTS (X, 00) EIGHT_SLOTS (X, 01) EIGHT_SLOTS (X, 02) EIGHT_SLOTS (X, 03) \
   EIGHT_SLOTS (X, 04) EIGHT_SLOTS (X, 05) EIGHT_SLOTS (X, 06) EIGHT_SLOTS (X, 07)
 /* clang-format on */
 
-/* 32-bit x86 has all arguments on the stack, and its FPU could change bits that it copies. */
+/* 32-bit x86 passes all arguments on the stack. Forward them as integers there, since copying
+ * through the FPU could change their bits. */
 #ifdef __i386__
 typedef uint32_t Float;
 #else

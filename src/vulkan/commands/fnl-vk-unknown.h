@@ -1,4 +1,4 @@
-/* Hooks commands that are newer than the layer's tables, so that their time goes to no neighbour.
+/* Hooks commands that are newer than the layer, so that their time is not added to another pass.
  *
  * Only the name tells what such a command does. Its parameters are not known either, so the hook
  * passes on every register and stack slot that a command could use. */
@@ -7,8 +7,9 @@
 
 #include "fnl-vk-device.h"
 
-/* Returns the function to give the game for @name, which the layer has no other hook for. That is
- * @next itself unless @name is an unknown command that may matter. */
+/* Returns the function to give the game for @name, which the layer has no other hook for. That is a
+ * generic hook for an unknown command that may do GPU work or change the pass, and otherwise
+ * @next. */
 PFN_vkVoidFunction fnl_vk_unknown_wrap (FnlVkDevice *device,
                                         const char *name,
                                         PFN_vkVoidFunction next);

@@ -13,8 +13,8 @@ static const char *const names[FNL_VK_N_WORK_COMMANDS] = {
 #undef WORK
 };
 
-/* The table gives each command a role, which is one of the following functions. work() is the role
- * of draws. */
+/* tables/fnl-vk-work.inc names one of the following functions as the handler of each command. This
+ * one handles draws. */
 static void
 work (FnlVkCommands *self, FnlVkWorkCommand command)
 {
@@ -22,7 +22,8 @@ work (FnlVkCommands *self, FnlVkWorkCommand command)
   fnl_vk_commands_note_work (self);
 }
 
-/* Mesh shaders must not run while a query counts vertices, and generated commands may use them. */
+/* Vulkan forbids mesh shaders while a statistics query counts vertices, so end the query first.
+ * Device-generated commands come here too, since they may use mesh shaders. */
 static void
 mesh_work (FnlVkCommands *self, FnlVkWorkCommand command)
 {
@@ -30,7 +31,8 @@ mesh_work (FnlVkCommands *self, FnlVkWorkCommand command)
   work (self, command);
 }
 
-/* Whether @command is the first of a new series. Ends the series of another command. */
+/* Consecutive uses of one command form a series, which is timed as one span. Ends the series of any
+ * other command, and returns whether @command starts a new one. */
 static bool
 starts_series (FnlVkCommands *self, FnlVkWorkCommand command)
 {
@@ -77,8 +79,8 @@ transfer (FnlVkCommands *self, FnlVkWorkCommand command)
   work (self, command);
 }
 
-/* A barrier counts as work, since a GPU drains and flushes caches in it. For lavapipe, see
- * fnl-vk-quirks.h. */
+/* A barrier counts as work, since a GPU drains and flushes caches in it. On lavapipe it only
+ * flushes the work and timestamps before it; see fnl-vk-quirks.h. */
 static void
 barrier (FnlVkCommands *self, FnlVkWorkCommand command)
 {

@@ -8,8 +8,8 @@
 
 #include "fnl-vk-device.h"
 
-/* Fills in the device's `next_work`. */
+/* Loads the next layer's function for each command that does GPU work into `next_work`. */
 void fnl_vk_work_load_functions (FnlVkDevice *device);
 
-/* Returns the hook for the function whose main name is @name, or NULL. */
+/* Returns the hook for the command @name, or NULL. @name must not be an alias. */
 PFN_vkVoidFunction fnl_vk_work_find_hook (const char *name);

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* The compiler lays the members out, so the sizes are right for any processor. */
+/* A table entry with the size of a Vulkan structure. It is given by its @members and not as a
+ * number, so that the size is right on any processor. */
 #define SIZE(type, members)                                                                        \
   { type, sizeof (struct {                                                                         \
       VkStructureType sType;                                                                       \

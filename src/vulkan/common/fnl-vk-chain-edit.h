@@ -4,7 +4,7 @@
 
 #include "fnl-vk-chain.h"
 
-/* Storage for copied structures. Start with `used` at 0, and keep it as long as the chain. */
+/* Storage for copies of pNext structures. Start with `used` at 0. It must outlive the chain. */
 typedef struct
 {
   size_t used;
@@ -12,8 +12,8 @@ typedef struct
 } FnlVkChainCopies;
 
 /* Replaces the chain at @head, up to and including its structure of @type, with copies. Returns the
- * pointer that leads to that copy, or NULL if a structure on the way has an unknown size or does
- * not fit into @copies. */
+ * address of the pointer to the last copy, or NULL if a structure on the way has an unknown size or
+ * does not fit into @copies. */
 VkBaseOutStructure **fnl_vk_chain_edit (FnlVkChainCopies *copies,
                                         const void **head,
                                         VkStructureType type);

@@ -1,4 +1,4 @@
-/* Vulkan's create-info structures: their pNext chains, and the loader's links in those. */
+/* Helpers for Vulkan's pNext chains, and for the nodes that the loader adds to them for layers. */
 
 #pragma once
 
@@ -22,12 +22,12 @@ fnl_vk_chain_find (const void *chain, VkStructureType type)
   return node;
 }
 
-/* The loader's node for @function in a VkInstanceCreateInfo or VkDeviceCreateInfo. Layers are
- * meant to write to it. */
+/* Finds the loader's node for @function in the @chain of a VkInstanceCreateInfo or
+ * VkDeviceCreateInfo. The result is not const, because layers are meant to write to it. */
 static inline void *
 fnl_vk_chain_find_loader (const void *chain, VkStructureType type, VkLayerFunction function)
 {
-  /* VkLayerDeviceCreateInfo starts with the same fields as VkLayerInstanceCreateInfo. */
+  /* VkLayerDeviceCreateInfo starts with the same fields, so this type serves for devices too. */
   const VkLayerInstanceCreateInfo *node = fnl_vk_chain_find (chain, type);
 
   while (node != NULL && node->function != function)
@@ -36,7 +36,7 @@ fnl_vk_chain_find_loader (const void *chain, VkStructureType type, VkLayerFuncti
   return (void *) node;
 }
 
-/* Returns the link to the next layer, and steps past it as that layer expects. */
+/* Returns the loader's link to the next layer, and advances the list of links for that layer. */
 static inline const VkLayerInstanceLink *
 fnl_vk_chain_take_instance_link (const VkInstanceCreateInfo *info)
 {

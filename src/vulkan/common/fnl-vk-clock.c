@@ -7,11 +7,12 @@
 #define MAX_DOMAINS 8
 #define CALIBRATION_TRIES 4
 
-/* GPU and host clocks drift apart by less than one part in MAX_DRIFT. More is a jump, as after a
- * wrap or a suspend. */
+/* GPU and host clocks drift apart by less than one part in MAX_DRIFT. A larger error is taken for a
+ * jump, as after a wrap or a system suspend, and does not change the tick period. */
 #define MAX_DRIFT 1000
 
-/* Keeps the conversions in range whatever a driver returns: 36 years in nanoseconds. */
+/* The limit for converted times, so that a driver's bad timestamp cannot overflow an int64_t. It is
+ * 36 years in nanoseconds. */
 #define MAX_OFFSET 0x1p60
 
 static int64_t
@@ -49,7 +50,7 @@ follow (FnlVkClock *clock, FnlVkClock sample, uint64_t deviation)
   int64_t elapsed = sample.time - clock->time;
   int64_t error = sample.time - fnl_vk_clock_to_time (clock, sample.ticks, 64, sample.time);
 
-  /* Correcting an error within the sample's own deviation would only add jitter. */
+  /* Ignore an error within the calibration's own uncertainty: correcting it would add jitter. */
   if ((uint64_t) llabs (error) <= deviation)
     return;
 

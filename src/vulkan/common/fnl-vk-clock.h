@@ -5,12 +5,12 @@
 #include <stdbool.h>
 #include <vulkan/vulkan_core.h>
 
-/* An error of more than this many nanoseconds is no inexact sample or drift, but a jump. */
+/* An error of more than this many nanoseconds is taken for a jump of the GPU's clock, not drift. */
 #define FNL_VK_CLOCK_JUMP 5000000
 
 typedef struct
 {
-  double period; /* nanoseconds a tick */
+  double period; /* nanoseconds per tick */
 
   /* One moment on both the GPU's clock and the host's. `time` is 0 until it is set. */
   uint64_t ticks;
@@ -33,8 +33,8 @@ void fnl_vk_clock_calibrate (FnlVkClock *clock,
                              VkDevice device);
 
 /* For a device that cannot be calibrated: shifts the clock just enough to put @ticks between
- * @earliest and @latest. The first call chooses @earliest, so work never precedes its submit, and
- * so does one after a jump. */
+ * @earliest and @latest. On the first call, and after the clock has jumped, @ticks is put at
+ * @earliest, so that work never precedes its submit. */
 void fnl_vk_clock_constrain (FnlVkClock *clock,
                              uint64_t ticks,
                              uint32_t valid_bits,

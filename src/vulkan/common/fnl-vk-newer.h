@@ -12,7 +12,7 @@
 
 #define FNL_VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2 ((VkStructureType) 1000470006)
 
-/* VkBufferUsageFlags2CreateInfo */
+/* A stand-in for VkBufferUsageFlags2CreateInfo, which older headers lack. */
 typedef struct
 {
   VkStructureType sType;
@@ -23,7 +23,7 @@ typedef struct
 #define FNL_VK_STRUCTURE_TYPE_FRAME_BOUNDARY ((VkStructureType) 1000375001)
 #define FNL_VK_FRAME_BOUNDARY_FRAME_END_BIT 0x1
 
-/* The start of VkFrameBoundaryEXT. */
+/* The first members of VkFrameBoundaryEXT, which older headers lack. */
 typedef struct
 {
   VkStructureType sType;

@@ -1,4 +1,5 @@
-/* The seven pipeline statistics. Vulkan writes them in the order of FnlTraceGpuStatistics. */
+/* The seven pipeline statistics that the layer queries. Vulkan writes their results in the order of
+ * the members of FnlTraceGpuStatistics. */
 
 #pragma once
 

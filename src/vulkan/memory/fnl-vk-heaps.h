@@ -5,7 +5,8 @@
 #include <fenceline/trace.h>
 #include <vulkan/vulkan_core.h>
 
-/* The first of the @allowed types that has all of @wanted, or the number of types. */
+/* Returns the first memory type in the mask @allowed that has all the @wanted flags, or
+ * `memoryTypeCount` if there is none. */
 static inline uint32_t
 fnl_vk_heaps_find_type (const VkPhysicalDeviceMemoryProperties *memory,
                         uint32_t allowed,
@@ -21,7 +22,7 @@ fnl_vk_heaps_find_type (const VkPhysicalDeviceMemoryProperties *memory,
   return type;
 }
 
-/* FNL_TRACE_GPU_MEMORY_HOST, or 0 for a heap on the device. */
+/* Returns FNL_TRACE_GPU_MEMORY_HOST for a heap in host memory, and 0 for a device-local one. */
 static inline uint32_t
 fnl_vk_heaps_get_host_flag (const VkPhysicalDeviceMemoryProperties *memory, uint32_t heap)
 {
@@ -30,7 +31,8 @@ fnl_vk_heaps_get_host_flag (const VkPhysicalDeviceMemoryProperties *memory, uint
              : FNL_TRACE_GPU_MEMORY_HOST;
 }
 
-/* Returns the heaps' budgets. For a driver without them, pass NULL, which gives all zeros. */
+/* Returns the heaps' budgets, or all zeros if @get_properties is NULL because the driver has
+ * none. */
 static inline VkPhysicalDeviceMemoryBudgetPropertiesEXT
 fnl_vk_heaps_get_budgets (PFN_vkGetPhysicalDeviceMemoryProperties2 get_properties,
                           VkPhysicalDevice physical)

@@ -57,7 +57,7 @@ set_counter (FnlTraceCounter counter, uint64_t bytes)
     fnl_trace_counter_set (counter, (double) bytes);
 }
 
-/* Adds the bytes of all heaps to @allocated and @bound. */
+/* Reports each heap's counters to the trace, and adds its bytes to @allocated and @bound. */
 static void
 sample_counters (FnlVkDevice *device, uint64_t *allocated, uint64_t *bound)
 {
@@ -100,7 +100,8 @@ fnl_vk_memory_watch (FnlVkMemoryWatch *watch, FnlVkDevice *device)
   watch->counted = now;
   sample_counters (device, &allocated, &bound);
 
-  /* Behind backing buffers, a game's memory grows while its bound bytes do not. */
+  /* Check allocated bytes too: a buffer that the game sub-allocates from does not count as bound,
+   * so memory can grow while the bound bytes do not. */
   if ((has_grown (bound, watch->snapshot_bound) || has_grown (allocated, watch->snapshot_allocated))
       && now - watch->snapshot_time >= SNAPSHOT_INTERVAL)
     {

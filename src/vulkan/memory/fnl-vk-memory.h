@@ -4,7 +4,8 @@
 
 #include "fnl-vk-objects.h"
 
-/* When the counters were last sampled, and the last automatic snapshot. Starts zeroed. */
+/* When the counters were last sampled, and the time and sizes of the last automatic memory
+ * snapshot. Starts zeroed. */
 typedef struct
 {
   int64_t counted;
@@ -16,9 +17,9 @@ typedef struct
 void fnl_vk_memory_start (FnlVkDevice *device);
 void fnl_vk_memory_stop (FnlVkDevice *device);
 
-/* Call this regularly. It samples the counters for viewers that attach late, and takes a snapshot
- * when allocated or bound memory has grown by a quarter, since a recording to a file has no viewer
- * to ask. */
+/* Call this regularly. It samples the counters, for viewers that attach late. It also takes a
+ * snapshot when allocated or bound memory has grown by a quarter, since a recording to a file has
+ * no viewer to ask for one. */
 void fnl_vk_memory_watch (FnlVkMemoryWatch *watch, FnlVkDevice *device);
 
 /* Adds signed byte counts to a heap's counters. The caller holds the device's lock. */
@@ -29,8 +30,8 @@ void fnl_vk_memory_count (FnlVkDevice *device,
 
 void fnl_vk_memory_take_snapshot (FnlVkDevice *device);
 
-/* Gives a snapshot that is under way its copy of @object, which is about to be freed. The caller
- * holds `memory_lock`. */
+/* Copies @object into the memory snapshot in progress, if there is one and it still needs the
+ * object. Call this before freeing the object, with `memory_lock` held. */
 void fnl_vk_memory_keep_for_snapshot (FnlVkDevice *device, VkObjectType type, FnlVkObject *object);
 
 /* Takes a bound @resource, which is about to be freed, out of its block and the counters. */

@@ -44,9 +44,9 @@ fnl_vk_AllocateMemory (VkDevice handle,
   return result;
 }
 
-/* DXVK and vkd3d-proton lay one buffer over each block, and hand out parts of it. A buffer that
- * just has a block to itself differs in that nothing else is bound there, and it is not for every
- * use. */
+/* Detects a *backing* buffer, which covers a whole block and which the game sub-allocates from, as
+ * DXVK and vkd3d-proton do. Unlike an ordinary buffer that fills its block, it shares the block
+ * with other resources, or has all the common usage flags. */
 static void
 find_backing (FnlVkDevice *device, const FnlVkBlock *block)
 {
@@ -55,7 +55,7 @@ find_backing (FnlVkDevice *device, const FnlVkBlock *block)
                              | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
   FnlVkObject *cover = fnl_vk_object_get (device, VK_OBJECT_TYPE_BUFFER, block->cover);
 
-  /* The covering buffer may be gone, and its handle may be another's by now. */
+  /* The buffer that covered the block may have been destroyed, and its handle reused. */
   if (cover == NULL || cover->resource.block != block->number || cover->resource.size < block->size
       || cover->resource.is_backing)
     return;
@@ -102,7 +102,7 @@ fnl_vk_memory_unbind (FnlVkDevice *device, const FnlVkResource *resource)
   FnlVkObject *block =
       fnl_vk_object_get (device, VK_OBJECT_TYPE_DEVICE_MEMORY, resource->block_key);
 
-  /* The block may have been freed first, and its handle may be another's by now. */
+  /* The block may have been freed before the resource, and its handle reused. */
   if (block != NULL && block->block.number == resource->block)
     block->block.n_resources--;
   if (!resource->is_backing)
@@ -124,8 +124,9 @@ get_image_usage (const VkImageCreateInfo *info)
   return info->usage;
 }
 
-/* The hooks that create and bind a buffer or an image. A resource that is created with
- * one of @unlisted_flags is not bound in one piece; a size of 0 keeps it out of the snapshots. */
+/* Defines the hooks that create and bind a buffer or an image. A resource with one of
+ * @unlisted_flags is not bound in one piece, so it gets a size of 0, which keeps it out of
+ * snapshots. */
 #define DEFINE_HOOKS(Kind, type, field, unlisted_flags)                                            \
   VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_Create##Kind (                                             \
       VkDevice handle, const Vk##Kind##CreateInfo *info, const VkAllocationCallbacks *allocator,   \

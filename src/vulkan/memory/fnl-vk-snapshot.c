@@ -1,4 +1,5 @@
-/* Reports a memory snapshot. Each block is a pool, but a type's dedicated blocks share one pool. */
+/* Reports a memory snapshot. Each VkDeviceMemory block becomes a pool, except that the dedicated
+ * allocations of one memory type share a pool. */
 
 #include "config.h"
 
@@ -12,17 +13,19 @@
 #include <string.h>
 #include <time.h>
 
-/* The objects are copied this many at a time. A mutex is not fair, so a pause after each slice lets
- * a thread of the game have it. */
+/* A snapshot copies SLICE objects at a time under `memory_lock`. A mutex is not fair, so it pauses
+ * after each slice to let the game's threads take the lock. */
 #define SLICE 512
 #define PAUSE_NS 50000
 
-/* A copy of a block, or of a resource in it. */
+/* The snapshot's copy of a memory block, a buffer or an image. */
 typedef struct
 {
   VkObjectType type;
   FnlVkObject object;
-  uint32_t pool; /* NO_POOL for a backing buffer, and a resource that has outlived its block */
+  /* An index into `pools`. NO_POOL keeps a resource out of the report: it is in no block, or the
+   * game sub-allocates from it. */
+  uint32_t pool;
 } ObjectCopy;
 
 #define NO_POOL UINT32_MAX
@@ -30,17 +33,19 @@ typedef struct
 typedef struct
 {
   FnlTraceGpuPool totals;
-  const ObjectCopy *block; /* NULL for a pool of dedicated blocks */
+  /* the pool's one memory block; NULL for a pool of dedicated allocations */
+  const ObjectCopy *block;
   uint32_t type;
 } Pool;
 
 struct FnlVkSnapshot
 {
   FnlVkDevice *device;
-  size_t n_objects; /* as the snapshot began */
+  size_t n_objects; /* how many blocks, buffers and images existed when the snapshot began */
   FNL_VK_ARRAY (ObjectCopy) items;
   FNL_VK_ARRAY (Pool) pools;
-  uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES]; /* an index into `pools` plus one, or 0 */
+  /* memory type -> index in `pools` plus one, or 0 */
+  uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES];
 };
 
 static const VkObjectType types[] = { VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,
@@ -78,8 +83,8 @@ begin_copying (FnlVkSnapshot *self)
   return true;
 }
 
-/* Goes on from @cursor in the table @turn, and returns whether any object is left to copy. An
- * object that has moved within its table meanwhile is found on a later round. */
+/* Copies up to SLICE objects, and returns whether any are left. @turn and @cursor keep the position
+ * in the hash tables. The scan wraps around, to find entries that moved between slices. */
 static bool
 copy_slice (FnlVkSnapshot *self, size_t *turn, size_t *cursor)
 {
@@ -166,7 +171,8 @@ larger (uint64_t a, uint64_t b)
   return a > b ? a : b;
 }
 
-/* Adds the block @first to its pool's totals. Bytes that resources share count as used once. */
+/* Adds the block @first, whose resources follow it in the array, to its pool's totals. Bytes that
+ * several resources share count as used once. */
 static void
 measure_block (FnlVkSnapshot *self, ObjectCopy *first)
 {

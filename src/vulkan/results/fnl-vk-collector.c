@@ -15,13 +15,13 @@
 #define SECOND INT64_C (1000000000)
 #define POLL_INTERVAL (SECOND / 50)
 
-/* How many milliseconds to wait for the last batches. A game that destroys its device has seen its
- * work finish, but one that exits need not have. */
+/* How many milliseconds to wait for the last batches. A game that destroys its device has already
+ * waited for the GPU. One that just exits may not have, and should not be held up for long. */
 #define PATIENCE_AT_DESTROY 2000
 #define PATIENCE_AT_EXIT 100
 
-/* How many milliseconds _exit() waits for a collector, which may be stuck for good on a lock of a
- * thread that has been killed. */
+/* How many milliseconds _exit() waits for the collector threads. They may be blocked for ever on a
+ * lock whose owner has been killed. */
 #define COLLECTOR_TIMEOUT 2000
 
 struct FnlVkCollector
@@ -33,8 +33,9 @@ struct FnlVkCollector
   FnlVkReporter reporter;
   FnlVkMemoryWatch memory;
 
-  sem_t stop;          /* a semaphore, since a signal handler may post one */
-  atomic_int patience; /* 0 until the thread is asked to stop */
+  /* wakes the thread to stop; a semaphore, since sem_post() is async-signal-safe */
+  sem_t stop;
+  atomic_int patience; /* ms to wait for the last batches; 0 until the thread is asked to stop */
   atomic_bool has_finished;
 };
 
@@ -91,8 +92,8 @@ run (void *data)
   return NULL;
 }
 
-/* Asks the thread to report the rest and to stop. Returns false if it was asked before, and in a
- * forked child, which has neither the thread nor the device. */
+/* Asks the thread to report the remaining batches and to stop. Returns false if it was asked
+ * before, or in a forked child, which has neither the thread nor the device. */
 static bool
 ask_to_stop (FnlVkCollector *self, int patience)
 {
@@ -112,14 +113,14 @@ finish (FnlVkCollector *self, int patience)
     pthread_join (self->thread, NULL);
 }
 
-/* The exit handler, since games often exit without destroying their device. It runs before the
- * driver's exit handlers, which were registered earlier. */
+/* Stops all collectors at exit, since games often exit without destroying their device. It runs
+ * before the driver's exit handlers, which were registered earlier. */
 static void
 finish_all (void)
 {
   FnlVkCollector *collector;
 
-  /* In a forked child, a thread that is gone may hold the lock. */
+  /* Do not block: in a forked child, the lock may belong to a thread that does not exist there. */
   if (pthread_mutex_trylock (&running_lock) != 0)
     return;
 
@@ -128,8 +129,8 @@ finish_all (void)
   pthread_mutex_unlock (&running_lock);
 }
 
-/* Takes the place of finish_all() in _exit(). A signal handler may call that, so this only waits
- * for the threads, and not for ever. */
+/* Stops all collectors when the game calls _exit(). That may be in a signal handler, so this polls
+ * for the threads to finish, with a timeout, instead of joining them. */
 static void
 finish_all_abruptly (int status)
 {
@@ -144,7 +145,8 @@ finish_all_abruptly (int status)
       while (!collector->has_finished && timeout-- > 0)
         poll (NULL, 0, 1);
 
-  /* The child of a vfork() shares the lock with the game, which goes on. */
+  /* Unlock even when exiting: the child of a vfork() shares the lock with the game, which goes
+   * on. */
   pthread_mutex_unlock (&running_lock);
 }
 
@@ -177,7 +179,8 @@ fnl_vk_collector_start (FnlVkDevice *device)
   sem_init (&self->stop, 0, 0);
   fnl_exit_hook_set (FNL_EXIT_HOOK_LAYER, finish_all_abruptly);
 
-  /* The exit handler is registered for each device, since each may have loaded another driver. */
+  /* Register the exit handler again for each device. The device may have loaded another driver, and
+   * this handler must run before that driver's. */
   if (atexit (finish_all) != 0 || !start_thread (self))
     {
       free (self);

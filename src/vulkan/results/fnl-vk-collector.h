@@ -7,5 +7,5 @@
 /* Starts the collector thread of @device. Returns NULL if that fails. */
 FnlVkCollector *fnl_vk_collector_start (FnlVkDevice *device);
 
-/* Reports what is left, and frees @self. */
+/* Reports the remaining batches, stops the thread and frees @self. */
 void fnl_vk_collector_stop (FnlVkCollector *self);

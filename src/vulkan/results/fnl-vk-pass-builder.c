@@ -164,8 +164,8 @@ get_event_time (Replay *replay,
   if (!log->is_idle)
     return read_time (replay, ticks);
 
-  /* An idle secondary holds only empty labels, which are put at the latest time that is known. Each
-   * empty label lasts a nanosecond, or it could seem nested in its neighbour. */
+  /* The buffer has labels but no work. In a secondary, they are put at the latest known time. A
+   * label with nothing in it lasts a nanosecond, or it could seem nested in the span next to it. */
   if (read_time (replay, ticks) == 0 && execution->primary != VK_NULL_HANDLE)
     return 0;
   if (fnl_vk_command_log_ends_empty_span (log, event))
@@ -184,11 +184,12 @@ play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
   if (!is_counted)
     drop_statistics (replay->builder);
 
-  /* A secondary's labels must end inside it, so its missing events do not affect the open spans. */
+  /* If the buffer's passes were not logged, it may have ended any open span, so those are dropped.
+   * Not so for a secondary, whose labels must end inside it. */
   if (log->lacks_events)
     {
-      /* A buffer that runs only once was merely recorded just before a viewer attached, so that is
-       * not reported. */
+      /* PASSES_TOO_LATE is reported only for a buffer that is reused. One that runs only once was
+       * just recorded a moment before a viewer attached. */
       if (log->why_unwatched != FNL_VK_PROBLEM_NONE
           && (log->why_unwatched != FNL_VK_PROBLEM_PASSES_TOO_LATE || log->n_submits > 1))
         fnl_vk_report_problem (log->why_unwatched);
@@ -237,8 +238,8 @@ play_batch (Replay *replay)
   const FnlVkExecution *first = batch->executions.items, *end = first + batch->executions.length;
   FnlVkPassBuilder *self = replay->builder;
 
-  /* A queue label lasts from the first work after its begin to the last work before its end. It is
-   * reported after the passes in it, so it starts a nanosecond before them to nest outside. */
+  /* A queue label starts with the first work after its begin. It is reported after the passes in
+   * it, so make it start a nanosecond before them, which keeps it their parent. */
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     {
       FnlVkSpan *span = get_open (self, depth);
@@ -270,7 +271,7 @@ play_queue_label (Replay *replay, const FnlVkCommandLog *labels)
       end_span (replay->builder, FNL_VK_SPAN_QUEUE_LABEL, replay->work->end);
 }
 
-/* Reports the spans that have closed, outer ones first, and keeps the others. */
+/* Reports the spans that have closed, outer ones first, and keeps the open ones for later. */
 static void
 report_closed (FnlVkPassBuilder *self)
 {

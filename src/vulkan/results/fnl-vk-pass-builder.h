@@ -11,22 +11,23 @@ typedef struct
   char *own_name; /* a copy of the name, once the span has outlived its command log */
   FnlVkSpanKind kind;
   bool is_closed;
-  FnlTraceGpuInterval interval;     /* a time of 0 is unknown */
-  FnlTraceGpuStatistics statistics; /* so far */
+  FnlTraceGpuInterval interval;     /* a start or end of 0 is unknown */
+  FnlTraceGpuStatistics statistics; /* the sum of the statistics queries in the span so far */
   bool is_counted;
 } FnlVkSpan;
 
 /* One queue's spans, which may stay open from one batch to the next. Starts zeroed. */
 typedef struct
 {
-  FNL_VK_ARRAY (FnlVkSpan) spans; /* in order of begin; between batches, only the open ones */
-  FNL_VK_ARRAY (uint32_t) open;   /* indices into `spans` */
-  uint32_t n_ignored[FNL_VK_N_SPAN_KINDS]; /* open spans that were nested too deeply to keep */
+  /* in the order of their begins; between batches, only open spans remain */
+  FNL_VK_ARRAY (FnlVkSpan) spans;
+  FNL_VK_ARRAY (uint32_t) open;            /* the stack of open spans, as indices into `spans` */
+  uint32_t n_ignored[FNL_VK_N_SPAN_KINDS]; /* how many open spans were nested too deeply to keep */
   bool has_had_gap;
 } FnlVkPassBuilder;
 
-/* Adds the events of a finished batch. @work is the batch's interval; for an untimed batch, an
- * empty one at the end of the last work. */
+/* Adds the begins and ends of a finished batch. @work is when the batch ran. For a batch without
+ * timestamps, it is an empty interval at the end of the queue's previous work. */
 void fnl_vk_pass_builder_add_batch (FnlVkPassBuilder *self,
                                     const FnlVkBatch *batch,
                                     const FnlVkClock *clock,

@@ -6,8 +6,9 @@
 
 #define CALIBRATION_INTERVAL 1000000000
 
-/* An uncalibrated clock is moved back by one part in SLIP of the elapsed time, which is more than
- * clocks drift. Each batch pushes it forward again, since work cannot start before its submit. */
+/* Without calibration, GPU times are steadily shifted earlier by one part in SLIP of the elapsed
+ * time, which is more than clocks drift. A batch that would then start before its submit shifts
+ * them later again, so drift in either direction is corrected. */
 #define SLIP 10000
 
 static FnlVkBatch *
@@ -72,7 +73,7 @@ constrain_clock (FnlVkReporter *self, const FnlVkQueue *queue, int64_t now)
       }
 }
 
-/* Whether @clock puts the batch between its submit and the present. */
+/* Whether the batch's times are plausible by @clock: after its submit, and before now. */
 static bool
 fits (const FnlVkReporter *self, const FnlVkClock *clock, const FnlVkBatch *batch)
 {
@@ -96,7 +97,8 @@ all_fit (const FnlVkReporter *self, const FnlVkDevice *device)
   return true;
 }
 
-/* A GPU's counter may run on through a suspend, or start again after one. */
+/* Recalibrates the clock. If the GPU's counter has jumped, as it may over a system suspend, the old
+ * calibration is kept for the batches that ran before the jump. */
 static void
 calibrate (FnlVkReporter *self, const FnlVkDevice *device)
 {
@@ -144,7 +146,7 @@ releases (const FnlVkBatch *giver, const FnlVkBatch *taker)
   return false;
 }
 
-/* Whether a batch on another queue, which signals what @batch waited for, is still unreported. */
+/* Whether @batch waited for a signal from another queue's batch that is not yet reported. */
 static bool
 is_ahead_of_its_signal (const FnlVkBatch *batch)
 {
@@ -161,7 +163,8 @@ is_ahead_of_its_signal (const FnlVkBatch *batch)
   return false;
 }
 
-/* The finished batch that started first, so that a signal is reported before what it releases. */
+/* Returns the finished batch that started first, so that a signal is reported before the batch that
+ * waited for it. */
 static FnlVkBatch *
 find_earliest (const FnlVkReporter *self, const FnlVkDevice *device)
 {
@@ -205,8 +208,8 @@ report_syncs (const FnlVkBatch *batch, int64_t wait_time, int64_t signal_time)
                         point->is_signal ? signal_time : wait_time, &batch->call);
 }
 
-/* Finds the @clock that holds for @batch. Returns false if the GPU's clock jumped while the batch
- * ran. */
+/* Sets @clock to the calibration under which @batch ran. Returns false if the GPU's clock jumped
+ * while it ran. */
 static bool
 choose_clock (FnlVkReporter *self, const FnlVkBatch *batch, int64_t release, FnlVkClock *clock)
 {
@@ -237,7 +240,8 @@ report_timed (const FnlVkClock *clock, const FnlVkBatch *batch, int64_t release)
   work.start = fnl_vk_later (get_time (clock, batch, FNL_VK_EDGE_START), queue->busy_until);
   work.end = fnl_vk_later (get_time (clock, batch, FNL_VK_EDGE_END), work.start);
 
-  /* Semaphores have no timestamps. The queue waited if it was free to start before the signal. */
+  /* Vulkan gives no timestamps for a semaphore wait, so infer it: the queue stalled if it was idle
+   * and had the batch before the signal came. */
   wait.start = fnl_vk_later (batch->call.time, queue->busy_until);
   wait.end = work.start;
   if (release > wait.start && wait.end > wait.start)
@@ -267,7 +271,8 @@ report_batch (FnlVkReporter *self, FnlVkBatch *batch)
       batch->is_timed = false;
     }
 
-  /* A batch that only signals has no timestamps. It signals when the work before it is done. */
+  /* A batch that only signals has no timestamps, so its signals are put at the end of the work
+   * before it. */
   if (batch->is_timed)
     work = report_timed (&clock, batch, release);
   else

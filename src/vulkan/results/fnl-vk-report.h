@@ -5,13 +5,14 @@
 #include "common/fnl-vk-clock.h"
 #include "fnl-vk-device.h"
 
-/* The conversion from the device's timestamps, and when it was last adjusted. */
+/* The state for converting a device's timestamps to host time, and when it was last adjusted. */
 typedef struct
 {
   FnlVkClock clock;
-  FnlVkClock before_jump; /* for the batches that ran before the latest jump */
+  /* the calibration for batches that ran before the GPU's clock last jumped */
+  FnlVkClock before_jump;
   int64_t adjusted;
-  int64_t now; /* a time by which all gathered batches had finished */
+  int64_t now; /* the time of the latest poll; all batches that it found had finished by then */
   bool is_calibrated;
 } FnlVkReporter;
 

@@ -14,7 +14,8 @@ allocate (FnlVkRing *self, const FnlVkDevice *device)
   VkMemoryRequirements needs;
   VkDeviceMemory memory;
 
-  /* Cached memory is faster to read. Vulkan guarantees only that a coherent type exists. */
+  /* Prefer cached memory, which is faster to read. Fall back to any coherent type, which is all
+   * that Vulkan guarantees. */
   device->vk.GetBufferMemoryRequirements (device->handle, self->buffer, &needs);
   info.allocationSize = needs.size;
   info.memoryTypeIndex = fnl_vk_heaps_find_type (&device->memory, needs.memoryTypeBits,

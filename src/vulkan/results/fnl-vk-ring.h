@@ -1,5 +1,5 @@
 /* The ring buffer in mapped memory through which a queue's query results reach the host. The
- * submitting thread takes space, and the collector thread returns it in the order of taking. */
+ * submitting thread allocates space, and the collector thread frees it in the same order. */
 
 #pragma once
 
@@ -12,12 +12,13 @@ typedef struct
   VkBuffer buffer;
   VkDeviceMemory memory;
   char *mapped;
-  uint64_t taken;            /* the total of bytes taken so far; it never wraps around */
-  _Atomic uint64_t returned; /* the `end` that was given for the latest space to be returned */
+  uint64_t taken;            /* the write position: bytes allocated so far; it never wraps around */
+  _Atomic uint64_t returned; /* the read position: bytes that the collector has freed so far */
 } FnlVkRing;
 
 bool fnl_vk_ring_init (FnlVkRing *self, const FnlVkDevice *device);
 void fnl_vk_ring_clear (FnlVkRing *self, const FnlVkDevice *device);
 
-/* Takes @size zeroed bytes at @offset. False when the GPU or the collector is too far behind. */
+/* Allocates @size zeroed bytes, and sets @offset to their place. Store @end in `returned` to free
+ * them. Returns false if the ring is full because the GPU or the collector is too far behind. */
 bool fnl_vk_ring_take (FnlVkRing *self, size_t size, size_t *offset, uint64_t *end);

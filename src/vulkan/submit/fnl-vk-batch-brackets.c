@@ -1,8 +1,8 @@
-/* Brackets the game's command buffers in a batch with the layer's own, where those are needed.
+/* Adds the layer's own command buffers, called *brackets*, before and after the game's in a batch.
  *
  * The opening bracket resets the queries that the host cannot, and the closing one copies their
- * results into the queue's ring. Each also writes the batch's start or end timestamp, unless the
- * game's buffer next to it has a timestamp right at that edge. */
+ * results into the queue's ring buffer. They also write the batch's start and end timestamps,
+ * unless the game's buffers already have one there. A bracket with nothing to do is left out. */
 
 #include "config.h"
 
@@ -90,7 +90,8 @@ add_barrier (const FnlVkDevice *device,
   device->vk.CmdPipelineBarrier (commands, from, to, 0, 1, &barrier, 0, NULL, 0, NULL);
 }
 
-/* Whether the execution at @index has timestamps that one from @first up to @end also writes. */
+/* Whether the command buffer at @index has timestamps and also runs in [@first, @end), where it
+ * writes the same queries. */
 static bool
 also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
 {
@@ -104,8 +105,8 @@ also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
   return false;
 }
 
-/* Returns the index of the next primary that would overwrite queries written since @first, so that
- * results must be copied before it; or the number of executions. */
+/* Returns the index of the next primary that would overwrite queries written since @first. Results
+ * must be copied before that one runs. Returns the number of executions if there is none. */
 static uint32_t
 find_repeat (const FnlVkBatch *self, uint32_t first)
 {
@@ -130,7 +131,8 @@ find_repeat (const FnlVkBatch *self, uint32_t first)
   return self->executions.length;
 }
 
-/* Takes a @query of the batch's own. Returns where its result will be, or NULL. */
+/* Allocates a timestamp @query that belongs to the batch. Returns where its result will be, or
+ * NULL. */
 static const uint64_t *
 take_timestamp (FnlVkBatch *self, FnlVkQueryRange *query)
 {
@@ -141,8 +143,8 @@ take_timestamp (FnlVkBatch *self, FnlVkQueryRange *query)
              : NULL;
 }
 
-/* Finds a timestamp for the batch's @edge in the game's buffer there, or takes a new @query. A
- * batch without commands ends where it starts. */
+/* Chooses the timestamp for the batch's start or end: one that the game's buffer has at that @edge,
+ * or else a new @query. A batch without commands uses one timestamp for both. */
 static bool
 place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
 {
@@ -160,7 +162,8 @@ place_edge (FnlVkBatch *self, FnlVkEdge edge, FnlVkQueryRange *query)
   return self->edges[edge] != NULL;
 }
 
-/* A buffer with nothing but labels has no timestamp. At the batch's edges it needs none. */
+/* A buffer with only labels holds no timestamp, so allocate one to be written before it. The
+ * batch's first and last buffers need none, since they use the batch's start and end. */
 static void
 place_idle_stamps (FnlVkBatch *self)
 {
@@ -190,7 +193,7 @@ write_timestamp (const FnlVkDevice *device, VkCommandBuffer commands, FnlVkQuery
                                   query.first);
 }
 
-/* A range of a batch's executions that share one pair of brackets. */
+/* A range of a batch's executions whose queries are reset together and copied together. */
 typedef struct
 {
   uint32_t first, end;
@@ -327,7 +330,7 @@ interleave (FnlVkBatch *self, const FnlVkQueryRange stamps[FNL_VK_N_EDGES])
   return true;
 }
 
-/* Even a batch that is not timed needs brackets if its buffers hold queries, to reset them. */
+/* Even a batch that is not timed needs the layer's buffers, to reset any queries in the game's. */
 static bool
 add_brackets (FnlVkBatch *self)
 {
@@ -362,8 +365,8 @@ fnl_vk_batch_add_brackets (FnlVkBatch *self)
 {
   FnlVkQueue *queue = self->queue;
 
-  /* A batch without commands loses nothing on a queue that has no timestamps. Elsewhere it needs
-   * one only to show when a wait ended: mere signals come when the work before them is done. */
+  /* Leave a batch without commands unchanged, unless it waits for a semaphore and the queue has
+   * timestamps to show when the wait ended. Its signals are timed by the work before them. */
   if (self->executions.length == 0 && !self->lacks_buffers
       && (queue->family->timing == FNL_VK_TIMING_NONE || !has_waits (self)))
     return false;

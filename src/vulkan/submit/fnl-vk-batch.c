@@ -37,7 +37,7 @@ fnl_vk_batch_empty (FnlVkBatch *self)
   self->done = VK_NULL_HANDLE;
 }
 
-/* The batch's own command buffers are freed later, with the queue's command pool. */
+/* The layer's command buffers in the batch are freed later, with the queue's command pool. */
 void
 fnl_vk_batch_free (FnlVkBatch *self)
 {

@@ -12,22 +12,27 @@ typedef struct FnlVkBatch
 
   FnlTraceGpuSubmit call;
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
-  FNL_VK_ARRAY (FnlVkExecution) executions; /* each primary, then its secondaries */
-  FnlVkCommandLog *labels; /* the event of a queue label, in a batch without commands; or NULL */
-  bool follows_gap;        /* the layer skipped submits before this batch */
-  bool lacks_buffers;      /* `executions` is incomplete, for lack of memory */
+  /* each primary command buffer, followed by its secondaries */
+  FNL_VK_ARRAY (FnlVkExecution) executions;
+  /* for a batch that stands for a queue label's begin or end: that event; otherwise NULL */
+  FnlVkCommandLog *labels;
+  bool follows_gap;   /* the layer skipped submits before this batch */
+  bool lacks_buffers; /* `executions` is incomplete, for lack of memory */
   bool wants_statistics;
   bool is_timed;
-  const uint64_t *edges[FNL_VK_N_EDGES]; /* its start and end timestamps, in the ring */
-  FnlVkResultPlace place;                /* where the results of `timestamps` go */
-  uint64_t ring_end;                     /* the end of its space in the ring, or 0 */
-  VkFence done; /* the `fence` of the submit's last batch; null for an untimed queue call */
+  /* its start and end timestamps, in the queue's ring buffer */
+  const uint64_t *edges[FNL_VK_N_EDGES];
+  FnlVkResultPlace place; /* where the results of `timestamps` go */
+  /* the end of its space in the queue's ring buffer, or 0 if it has none */
+  uint64_t ring_end;
+  /* Signalled when the whole submit has finished. Null for a sparse bind or a queue label. */
+  VkFence done;
 
   /* The game's command buffers and the layer's, as they are passed to the driver. */
   FNL_VK_ARRAY (VkCommandBuffer) handles;
   FNL_VK_ARRAY (VkCommandBufferSubmitInfo) infos;
 
-  FnlVkQueries timestamps; /* for the start or end, where the game's buffers have none */
+  FnlVkQueries timestamps; /* the batch's own queries, for where the game's buffers have none */
 
   /* The layer's own command buffers and fence, which are kept when the batch is reused. */
   FNL_VK_ARRAY (VkCommandBuffer) own_buffers;
@@ -65,5 +70,6 @@ bool fnl_vk_batch_add_brackets (FnlVkBatch *self);
 /* Creates or resets `fence`. Returns false on failure. */
 bool fnl_vk_batch_prepare_fence (FnlVkBatch *self);
 
-/* Once the GPU has finished the batch, reads its host-side queries into the ring. */
+/* Once the GPU has finished the batch, reads the queries that the CPU handles into the queue's ring
+ * buffer. */
 void fnl_vk_batch_fetch (FnlVkBatch *self);

@@ -81,7 +81,7 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
     join_in_flight (self, &log->in_flight);
 }
 
-/* Whether a timestamp is missing: ring space starts zeroed, and unready results are not written. */
+/* Whether any timestamp is missing. Its place in the ring buffer is then still zero. */
 static bool
 has_gaps (const FnlVkExecution *self)
 {

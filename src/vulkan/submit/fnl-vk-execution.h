@@ -1,9 +1,9 @@
-/* One execution of a command buffer, and how its query results reach the queue's ring.
+/* One execution of a command buffer, and how its query results reach the queue's ring buffer.
  *
  * Every execution of a buffer writes the same queries. The host reads them at the latest when the
- * game submits the buffer again, which Vulkan allows only once the last execution is over. Queries
- * that the host does not read are copied by the queue after each execution. Executions on two
- * queues at once overwrite each other's results, and are marked as spoiled. */
+ * game submits the buffer again, which Vulkan allows only once the previous execution is over.
+ * Queries that the host does not read are copied by the queue after each execution. Executions on
+ * two queues at once overwrite each other's results, and are marked as spoiled. */
 
 #pragma once
 
@@ -14,17 +14,19 @@ typedef struct
   FnlVkCommandLog *log;
   VkCommandBuffer primary; /* null for a secondary */
   const FnlVkQueue *queue; /* NULL unless the execution is in flight */
-  uint32_t n_moves;        /* the log's `in_flight.n_moves` at the submit */
-  bool is_counted;         /* the log has statistics queries, and they are wanted */
-  bool is_spoiled;         /* another execution may have overwritten its queries */
-  FnlVkResultPlace place;  /* of its timestamps, then its statistics; zeroed if untimed */
+  /* `log->in_flight.n_moves` at the submit, to detect a later change of queue */
+  uint32_t n_moves;
+  bool is_counted; /* the log has statistics queries, and they are wanted */
+  bool is_spoiled; /* another execution may have overwritten its queries */
+  /* where its timestamps and then its statistics go; zeroed if it is not timed */
+  FnlVkResultPlace place;
 
-  /* For an idle primary in the middle of a batch: the timestamp that the layer writes before it. */
+  /* For a primary with only labels in the middle of a batch: the timestamp written before it. */
   FnlVkQueryRange idle_query;
   const uint64_t *idle_ticks;
 } FnlVkExecution;
 
-/* The bytes that the execution's results need in the ring. */
+/* The bytes that the execution's query results need in the queue's ring buffer. */
 size_t fnl_vk_execution_get_size (const FnlVkExecution *self);
 
 /* Call this just before the submit, and fnl_vk_execution_end() once the buffer has run or never

@@ -3,17 +3,19 @@
 #include "fnl-vk-present.h"
 #include "fnl-vk-queue.h"
 
-/* Another window takes over the frames after this many presents in a row without the `leader`. */
+/* One window's presents mark the frames. Another takes over after this many presents in a row to
+ * other windows. */
 #define PATIENCE 8
 
-/* A game with several windows has one series of frames: that of the `leader` surface. */
+/* A game with several windows has one series of frames, marked by the presents to the `leader`
+ * surface. */
 static struct
 {
   pthread_mutex_t lock;
   VkSurfaceKHR leader;
   uint32_t n_missed;
   uint32_t n_swapchains;
-  int64_t start; /* of the current frame, or 0 */
+  int64_t start; /* when the current frame began, or 0 before the first */
 } frames = { PTHREAD_MUTEX_INITIALIZER };
 
 /* Reports the start of the open frame, so that a viewer can see a hang. Without a swapchain no
@@ -130,8 +132,8 @@ fnl_vk_DestroySwapchainKHR (VkDevice handle,
 {
   FnlVkDevice *device = fnl_vk_device_get (handle);
 
-  /* The destroyed swapchain's window may be gone too, so the next surface to present becomes the
-   * `leader`. */
+  /* If this swapchain's presents marked the frames, its window may be gone too. So let the next
+   * surface that presents take over. */
   pthread_mutex_lock (&frames.lock);
   if (frames.leader == get_surface (device, swapchain))
     frames.leader = VK_NULL_HANDLE;

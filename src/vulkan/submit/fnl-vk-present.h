@@ -1,4 +1,5 @@
-/* Frames: the time between two presents, or two of the boundaries that a game marks instead. */
+/* Reports frames. A frame is the time between two presents or, in a game without a swapchain,
+ * between two VkFrameBoundaryEXTs. */
 
 #pragma once
 
@@ -6,7 +7,8 @@
 void fnl_vk_frames_begin_batch (const void *chain);
 void fnl_vk_frames_end_batch (const void *chain);
 
-/* Defines the hook @name around @function, so that a frame ends after the call's own scope. */
+/* Defines the hook @name, which calls @function and handles frame boundaries around it. That way a
+ * frame ends only after the span of the call has ended. */
 #define FNL_VK_DEFINE_SUBMIT(name, Info, function)                                                 \
   VKAPI_ATTR VkResult VKAPI_CALL fnl_vk_##name (VkQueue handle, uint32_t count, const Info *infos, \
                                                 VkFence fence)                                     \

@@ -1,4 +1,4 @@
-/* A queue of the game's, and its batches on their way from the submit to the collector. */
+/* One of the game's queues, with its batches from their submit until the collector reports them. */
 
 #pragma once
 
@@ -17,14 +17,14 @@ struct FnlVkQueue
   FnlTraceGpuQueue id;
   FnlVkRing ring;
 
-  /* Held through each of the game's calls that adds batches, since those may overlap on an
-   * internally synchronized queue. It guards the members up to `lock`. */
+  /* Held during each of the game's calls that adds batches, since an internally synchronized queue
+   * allows several at once. It guards the members from here to `lock`. */
   pthread_mutex_t call_lock;
   FnlVkChainCopies copies;
   VkCommandPool pool;
   FNL_VK_ARRAY (VkSubmitInfo) submits;
   FNL_VK_ARRAY (VkSubmitInfo2) submits2;
-  bool has_gap; /* a submit was skipped since the last pending batch */
+  bool has_gap; /* a submit went untraced since the last batch was added to `pending` */
 
   pthread_mutex_t lock; /* guards `pending`, `spare` and `n_batches` */
   FnlVkBatchList pending;
@@ -48,7 +48,7 @@ bool fnl_vk_queue_is_wanted (const FnlVkQueue *self);
 /* Whether the game itself reports every queue of @family through the trace library. */
 bool fnl_vk_queues_are_superseded (const FnlVkDevice *device, uint32_t family);
 
-/* Creates the command pool and the ring, which a queue needs only once the layer adds commands. */
+/* Creates the queue's command pool and its ring buffer for results, unless it has them already. */
 bool fnl_vk_queue_prepare (FnlVkQueue *self);
 
 /* Returns an empty batch, or NULL when too many are in flight or there is no memory. */

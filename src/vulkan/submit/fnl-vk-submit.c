@@ -6,7 +6,7 @@
 #include "fnl-vk-present.h"
 #include "fnl-vk-queue.h"
 
-/* One submit call, with a FnlVkBatch for each of its batches, or a single one if it has none. */
+/* One call of vkQueueSubmit. It has a FnlVkBatch for each VkSubmitInfo, and always at least one. */
 typedef struct
 {
   FnlVkQueue *queue;
@@ -87,8 +87,8 @@ end_call (Call *call, VkResult result)
       return result;
     }
 
-  /* If the game passed a fence, the layer's follows in an empty submit. Should that fail, the layer
-   * stops, since it could not tell when its command buffers are free again. */
+  /* A submit takes only one fence, so if the game passed one, the layer's follows in an empty
+   * submit. If that fails, stop tracing: nothing tells when the layer's buffers are free again. */
   if (result == VK_SUCCESS && call->game_fence != VK_NULL_HANDLE
       && fnl_vk_device_check (
              device, device->vk.QueueSubmit (call->queue->handle, 0, NULL, call->last->fence))
@@ -118,7 +118,7 @@ note_buffer (FnlVkDevice *device, VkCommandBuffer handle)
 }
 
 /* VkDeviceGroupSubmitInfo needs a mask for each command buffer, so adding buffers would make it
- * invalid. With one GPU it has no effect, and is removed. Returns false if that is not possible. */
+ * invalid. With one GPU it has no effect, so remove it. Returns false if that is not possible. */
 static bool
 remove_group_masks (const FnlVkDevice *device, VkSubmitInfo *info, FnlVkChainCopies *copies)
 {

@@ -42,8 +42,8 @@ fnl_vk_sync_note (FnlVkDevice *device,
   if (object == NULL)
     return (FnlVkSyncPoint){ 0 };
 
-  /* A wait with no signal to pair with is left out: the value was the initial one, or was signalled
-   * by another process or before tracing began. */
+  /* A wait that cannot be paired with a signal is not reported. It is for the initial value, or for
+   * a signal from another process or from before tracing began. */
   sync = &object->sync;
   if (sync->is_timeline)
     {
@@ -195,8 +195,9 @@ fnl_vk_SignalSemaphore (VkDevice handle, const VkSemaphoreSignalInfo *info)
   return device->vk.SignalSemaphore (handle, info);
 }
 
-/* vkWaitSemaphores and vkWaitForFences report a wait only after it succeeds, since games also poll
- * with them. A wait for any one of several is left out, as it is not known which one ended it. */
+/* The hooks for vkWaitSemaphores and vkWaitForFences report only waits that succeed, since games
+ * also poll with them. A wait for any one of several fences is left out, since it is not known
+ * which fence ended it. */
 
 VKAPI_ATTR VkResult VKAPI_CALL
 fnl_vk_WaitSemaphores (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout)

@@ -5,17 +5,19 @@
 
 #include "fnl-vk-objects.h"
 
-/* The time of a signal that the layer cannot observe, such as the presentation engine's. */
+/* Stands for the time of a signal that the layer cannot observe, such as the presentation
+ * engine's. */
 #define FNL_VK_TIME_UNSEEN INT64_MAX
 
 typedef struct
 {
-  uint64_t fence; /* 0 if there is nothing to report */
+  uint64_t fence; /* the fence's id in the trace, or 0 if there is nothing to report */
   uint64_t value;
   bool is_signal;
 } FnlVkSyncPoint;
 
-/* Resolves a signal or wait to a fence and value of the trace. Only timelines use @value. */
+/* Returns the trace's fence and value for a signal or wait on a Vulkan semaphore or fence. @value
+ * is used only for timeline semaphores. */
 FnlVkSyncPoint fnl_vk_sync_note (FnlVkDevice *device,
                                  VkObjectType type,
                                  uint64_t key,
@@ -30,7 +32,7 @@ void fnl_vk_sync_report (FnlVkDevice *device,
                          int64_t gpu_time,
                          const FnlTraceGpuSubmit *call);
 
-/* Stores a signal's time for fnl_vk_sync_get_release(), which uses the one stored last. */
+/* Stores a signal's time for fnl_vk_sync_get_release(). The latest time for a signal wins. */
 void fnl_vk_sync_remember (FnlVkDevice *device, FnlVkSyncPoint signal, int64_t time);
 
 /* Returns the time of the recent signal that satisfied @wait, or 0 if there is none. */
@@ -39,7 +41,7 @@ int64_t fnl_vk_sync_get_release (FnlVkDevice *device, FnlVkSyncPoint wait);
 /* Describes the current Vulkan call: its time, thread and frame. */
 FnlTraceGpuSubmit fnl_vk_get_call (void);
 
-/* Whether the layer is to report what the host signals and waits for. */
+/* Whether the layer is to report the signals and waits that the game makes on the CPU. */
 static inline bool
 fnl_vk_sync_is_wanted_on_host (void)
 {
