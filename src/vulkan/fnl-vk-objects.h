@@ -18,7 +18,8 @@ typedef struct
   bool is_timeline;
   bool is_announced;  /* the object's name has been sent to the trace */
   uint64_t signalled; /* a timeline semaphore's initial value; for others, the signals so far */
-  /* the number of the latest signal that was waited for; not for timeline semaphores */
+  /* Signals of a binary semaphore or a fence are numbered. This is the latest that was waited
+   * for. */
   uint64_t awaited;
 } FnlVkSync;
 

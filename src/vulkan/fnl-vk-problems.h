@@ -27,6 +27,5 @@ typedef enum
   FNL_VK_PROBLEM_NONE = FNL_VK_N_PROBLEMS,
 } FnlVkProblem;
 
-/* Adds @problem to the trace when it first occurs, and logs its 10th, 100th and so on
- * occurrence. */
+/* Adds @problem to the trace when it first occurs, and logs its 10th, 100th, … occurrence. */
 void fnl_vk_report_problem (FnlVkProblem problem);

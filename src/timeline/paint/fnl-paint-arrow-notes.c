@@ -1,5 +1,6 @@
-/* Where there are arrows of several kinds, a number ties each to its entry in the legend, since
- * colour alone does not. An arrow that leaves the view gets a sign that says where it leads. */
+/* Annotates the arrows with a legend, numbers and signs. With arrows of several kinds, a number
+ * ties each to its legend entry, since colour alone is not enough. An arrow that leaves the view
+ * gets a sign: a small label that says where it leads. */
 
 #include "config.h"
 
@@ -23,9 +24,9 @@ typedef struct
 {
   const FnlScene *scene;
   FnlCanvas *canvas;
-  FnlRect area;      /* of the tracks */
-  GArray *taken;     /* FnlRect: where notes have been placed */
-  GHashTable *signs; /* the texts of the signs placed so far */
+  FnlRect area;      /* the area of the tracks, without the ruler and the headers */
+  GArray *taken;     /* FnlRect: the legend, signs and numbers placed so far */
+  GHashTable *signs; /* the texts of the "To …" and "From …" signs so far, to avoid repeats */
   int badge_size;
   int row_height;
 } Notes;
@@ -66,8 +67,8 @@ paint_badge (const Notes *self, FnlRect box, FnlArrowKind kind)
   fnl_canvas_draw_text (self->canvas, box, FNL_FONT_REGULAR, self->scene->theme->text, number);
 }
 
-/* Puts an arrow's number as near the middle of its curve as is free of labels and other notes. It
- * goes above a short curve, which it would otherwise hide. */
+/* Draws the number of an arrow's kind near the middle of its curve, at a spot that is free of other
+ * text. On a short curve the number goes above it, so as not to hide the arrow. */
 static void
 add_badge (Notes *self, const FnlPlacedArrow *arrow)
 {
@@ -101,7 +102,8 @@ paint_plate (const Notes *self, FnlRect plate, FnlColor rim)
   g_array_append_val (self->taken, plate);
 }
 
-/* The end of an arrow on a track that is scrolled away lies on the edge of its dock. */
+/* Whether an arrow's @end, at @x and @y, is visible. An end on a track that is scrolled out of view
+ * has been clamped to the top or bottom edge, so the edges do not count. */
 static gboolean
 is_in_view (const Notes *self, const FnlLinkEnd *end, double x, double y)
 {
@@ -123,7 +125,7 @@ dup_sign_text (const FnlScene *scene, const FnlLinkEnd *end, gboolean is_head)
   return g_strdup_printf (is_head ? _ ("To %s") : _ ("From %s"), place ?: track);
 }
 
-/* Moves @plate up or down a little, if that takes it off the labels and the other notes. */
+/* Moves the box @plate up or down a little, if that stops it from covering other text. */
 static FnlRect
 find_room (const Notes *self, FnlRect plate)
 {
@@ -142,7 +144,8 @@ find_room (const Notes *self, FnlRect plate)
   return plate;
 }
 
-/* If the head or the tail of @arrow is out of view, names it where the arrow leaves. */
+/* If the head or the tail of @arrow is out of view, draws a label with that end's name where the
+ * arrow leaves the view. */
 static void
 add_sign (Notes *self, const FnlPlacedArrow *arrow, gboolean is_head)
 {
@@ -183,7 +186,7 @@ add_sign (Notes *self, const FnlPlacedArrow *arrow, gboolean is_head)
                         FNL_FONT_REGULAR, self->scene->theme->text, text);
 }
 
-/* Of the two lower corners, the one that fewer arrows end in. */
+/* Returns the legend's x: in the lower left or right corner, whichever has fewer arrow ends. */
 static int
 choose_legend_x (const Notes *self, const GArray *arrows, FnlRect plate)
 {
@@ -198,7 +201,8 @@ choose_legend_x (const Notes *self, const GArray *arrows, FnlRect plate)
   return balance > 0 ? self->area.x + 8 : right;
 }
 
-/* @kinds has a bit for each FnlArrowKind in view, and @numbered for those that show numbers. */
+/* Draws the legend. @kinds has a bit for each FnlArrowKind in view, and @numbered a bit for each
+ * kind whose arrows carry a number. */
 static void
 add_legend (Notes *self, const GArray *arrows, guint32 kinds, guint32 numbered)
 {
@@ -257,8 +261,8 @@ fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *ar
   FNL_ARRAY_FOREACH (const FnlPlacedArrow, arrow, arrows)
     kinds |= 1U << arrow->link->kind;
 
-  /* Arrows are numbered only if there are several kinds. The trail gets no number, since its stops
-   * are outlined. */
+  /* Arrows carry their kind's number only if there are several kinds. The trail's arrows need none,
+   * since the items that they join are outlined. */
   numbered = kinds & ~(1U << FNL_ARROW_TRAIL);
   numbered = (numbered & (numbered - 1)) != 0 ? numbered : 0;
 
@@ -267,7 +271,8 @@ fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *ar
     {
       const FnlPlacedArrow *arrow = &g_array_index (arrows, FnlPlacedArrow, i);
 
-      /* The steps of a frame's path are named in their own lane. */
+      /* A frame's critical path needs no "To …" and "From …" signs: its own strip names the
+       * steps. */
       if (arrow->link->kind == FNL_ARROW_FRAME_PATH)
         continue;
 

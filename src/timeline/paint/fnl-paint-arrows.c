@@ -8,7 +8,8 @@
 
 #define MAX_ARROWS_DRAWN 1000
 
-/* A rim keeps an arrow readable over spans of any colour. */
+/* Extra width on each side of an arrow, in pixels. RIM is for an outline, which keeps the arrow
+ * readable over spans of any colour, and CHOSEN_SPREAD thickens the arrow that the user chose. */
 #define RIM 0.7
 #define CHOSEN_SPREAD 1.0
 
@@ -76,7 +77,7 @@ draw_all (const FnlScene *self,
     }
 }
 
-/* Takes the labels out of the clip, so that lines pass under them. */
+/* Removes the text labels from the clip region, so that arrows seem to pass under them. */
 static void
 clip_out_labels (const FnlScene *self, cairo_t *cr, const GArray *arrows)
 {

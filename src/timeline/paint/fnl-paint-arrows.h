@@ -1,4 +1,5 @@
-/* The arrows of the overlay, and the notes on them: numbers, a legend, and where they lead. */
+/* Paints the overlay's arrows and their annotations: a legend, numbers, and signs that name the
+ * ends that are out of view. */
 
 #pragma once
 
@@ -14,7 +15,8 @@ typedef struct
 
 void fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas);
 
-/* @arrows (FnlPlacedArrow) go from the faintest to the boldest, which get notes first. */
+/* Draws the legend, numbers and signs. @arrows (FnlPlacedArrow) must be sorted from the faintest to
+ * the boldest. The boldest are annotated first, in case room runs out. */
 void fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *arrows);
 
 static inline FnlColor

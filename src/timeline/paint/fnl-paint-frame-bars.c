@@ -10,7 +10,7 @@
 
 #define TOP_PADDING 5
 
-/* The columns of the frames that meet @range, or an empty rectangle. */
+/* Returns the rectangle around the bars of the frames that overlap @range; it may be empty. */
 static FnlRect
 place_range (const FnlScene *self, const FnlBarWindow *window, FnlRange range)
 {
@@ -55,8 +55,8 @@ paint_view (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
                    self->theme->dim_text);
 }
 
-/* The frame length that a bar of full height stands for. It keeps the budget line in sight, and is
- * capped so that one hitch does not flatten the other bars. */
+/* Returns the frame length that a bar of full height stands for. It is above the budget, to keep
+ * the budget line in sight, and is capped so that one hitch does not flatten the other bars. */
 static double
 choose_full_length (const FnlScene *self, const GArray *worst)
 {
@@ -113,7 +113,7 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
       else
         fnl_canvas_fill (canvas, (FnlRect){ left, bottom - height, width, height }, color);
 
-      /* A cap above the bar shows that it has been cut off. */
+      /* A bar that is too tall for the chart gets a cap above it, to show that it is cut off. */
       if ((double) bar->length > full_length)
         fnl_canvas_fill (canvas, (FnlRect){ left - 1, 1, width + 2, TOP_PADDING - 2 }, color);
     }
@@ -123,7 +123,7 @@ paint_bars (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
                      fnl_color_with_alpha (theme->text, 0.55));
 }
 
-/* Writes how long an unfinished frame has lasted beside its bar, which is cut off. */
+/* If the last frame is a hang, writes beside its bar how long it has lasted so far. */
 static void
 paint_hang (const FnlScene *self, FnlCanvas *canvas, const FnlBarWindow *window)
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* What lies over the tracks: dropped time, the range, the selection, and the arrows. */
+/* Paints the overlay: dropped time, the range, the selection, the arrows and the user's notes. */
 
 #include <glib/gi18n-lib.h>
 
@@ -53,7 +53,7 @@ paint_range (const FnlScene *self, FnlCanvas *canvas)
   if (right < self->header_width || left >= self->width)
     return;
 
-  /* Erases any tick label that the badge would partly cover, since half a number would mislead. */
+  /* Erase any tick label that the range's own label would partly cover: half a number misleads. */
   FNL_ARRAY_FOREACH (const FnlRect, tick, self->cache->label_bounds)
     if (tick->y < self->ticks_height && tick->x < label.x + label.width + 2
         && tick->x + tick->width > label.x - 2)
@@ -113,9 +113,9 @@ paint_selection (const FnlScene *self, cairo_t *cr)
   outline_item (self, cr, &self->item, self->theme->text);
 }
 
-/* A plate with the note's text: at the end of its span, or else at the top of the tracks, with a
- * line down from each end of its time. Returns the right edge of a plate at the top, and otherwise
- * @free_from. */
+/* Draws a user's note: at the end of its span if that is visible, or else at the top of the tracks,
+ * with a vertical line at its start and end. @free_from is the x where the earlier notes at the top
+ * end, so that they do not overlap. Returns its new value. */
 static int
 paint_note (const FnlScene *self, FnlCanvas *canvas, const FnlNoteMark *note, int free_from)
 {

@@ -9,7 +9,7 @@
 #define MIN_FRAME_WIDTH 6
 #define MIN_NUMBER_WIDTH 36
 #define MIN_NAME_WIDTH 130
-/* With more bookmarks than this in view, their lines through the tracks are left out. */
+/* Each bookmark gets a vertical line through the tracks, unless more than this many are in view. */
 #define MAX_BOOKMARK_LINES 40
 
 typedef struct
@@ -19,8 +19,8 @@ typedef struct
   int right;
 } FrameBox;
 
-/* Ticks that are closer than a millisecond count on from the last whole millisecond, or from the
- * last whole microsecond. Returns that unit, or 0 for ticks that are labelled in full. */
+/* Ticks less than a millisecond apart are labelled as offsets, such as "+200 µs", from the last
+ * whole millisecond or microsecond. Returns that unit, or 0 if ticks are labelled in full. */
 static FnlTime
 get_base_unit (FnlTime step)
 {
@@ -81,8 +81,8 @@ paint_ticks (FnlPainter *painter, FnlTime step)
   FnlTime origin = painter->session->origin;
   int scale = painter->canvas.scale;
 
-  /* Time starts at 0, and a tick left of the view gets no label, of which only a part would show.
-   */
+  /* There are no ticks before time 0. The tick just left of the view gets no label, since only a
+   * part of it would show. */
   for (gint64 tick = MAX ((view.start - origin) / step - 1, 0); tick <= (view.end - origin) / step;
        tick++)
     {
@@ -108,7 +108,8 @@ paint_ticks (FnlPainter *painter, FnlTime step)
     }
 }
 
-/* Puts the frame @index into `colors`, and into @boxes if it is wide enough for a label. */
+/* Paints the frame @index into the painter's `colors`, and adds it to @boxes if it is wide enough
+ * for a label. */
 static void
 color_frame (FnlPainter *painter, const FnlPagedArray *frames, guint64 index, GArray *boxes)
 {
@@ -267,7 +268,7 @@ fnl_paint_ruler (FnlPainter *painter)
   int last = fnl_viewport_get_column (&painter->viewport, session->extent.end);
   FnlTime step = choose_step (painter);
 
-  /* What lies outside the trace is shaded. */
+  /* Shade the time before the trace's start and after its end. */
   for (int x = 0; x < painter->viewport.width; x++)
     painter->backdrop[x] = x >= first && x <= last ? theme->background : theme->header;
 

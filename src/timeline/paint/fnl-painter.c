@@ -12,7 +12,7 @@
 #define MIN_LENGTH_ROOM 34
 #define TEXT_HEIGHT 12
 #define MEMBER_INDENT 8
-/* Labels fade between these two row heights. */
+/* Span labels fade out as the row height, in pixels, shrinks from SOLID to GONE. */
 #define LABELS_GONE_HEIGHT 7
 #define LABELS_SOLID_HEIGHT 14
 
@@ -100,7 +100,8 @@ paint_disclosure (FnlPainter *painter, const FnlStrip *strip, double middle)
   cairo_restore (cr);
 }
 
-/* The text that tells @strip from other strips of the same name, or NULL. */
+/* Returns the dim text beside the name of @strip, or NULL. That is the thread id if another thread
+ * has the same name, and otherwise the strip's group, unless a heading already shows it. */
 static const char *
 get_subtitle (const FnlPainter *painter, const FnlStrip *strip, char text[FNL_TIME_TEXT_SIZE])
 {
@@ -126,7 +127,7 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
   int line = fnl_scene_grow (painter->scene, 15);
   int indent = FNL_NAME_INDENT + (strip->heading != NULL ? MEMBER_INDENT : 0);
 
-  /* The name stays in sight while any of the strip does. */
+  /* Keep the name in view as long as any part of the strip is. */
   int name_top = MIN (MAX (top, painter->bounds.y), top + strip->height - height);
   FnlRect box = { indent, name_top + 1, painter->scene->header_width - indent - 5, height - 2 };
   gboolean has_second_line =
@@ -143,8 +144,8 @@ paint_header (FnlPainter *painter, const FnlStrip *strip, int top)
   if (strip->kind == FNL_STRIP_GROUP)
     return;
 
-  /* A long thread name is shortened to leave room for the id, which alone tells it from threads of
-   * the same name. */
+  /* Shorten a long thread name to leave room for the thread id, since only the id tells it from
+   * other threads of that name. */
   if (subtitle == text && !has_second_line)
     kept = (int) fnl_canvas_measure_text (canvas, FNL_FONT_REGULAR, text) + LABEL_GAP + 1;
 
@@ -225,8 +226,8 @@ paint_dock (FnlPainter *painter, FnlDock dock)
                    painter->theme->border);
   fnl_painter_fill_rows (painter, bounds.y + filled, bounds.height - filled, painter->backdrop);
 
-  /* All strips ask for their data first, since a disk answers many reads at once far sooner than
-   * one after another. */
+  /* The first round only prefetches each strip's data, since a disk serves many reads at once far
+   * faster than one after another. The second round paints. */
   for (int is_painting = FALSE; is_painting <= TRUE; is_painting++)
     for (guint i = 0; i < scene->strips->len; i++)
       {

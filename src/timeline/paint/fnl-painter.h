@@ -9,35 +9,38 @@
 #define FNL_MIN_LABEL_WIDTH 22
 #define FNL_NAME_INDENT 22
 
-/* The opacity of what a search does not match. */
+/* The opacity of spans, and of their labels, that do not match the current search. */
 #define FNL_FADED 0.12
 #define FNL_FADED_LABEL 0.6
 
-/* What the ruler and the strips share while one picture is drawn. */
+/* The state that the painters of the ruler and the strips share while one picture is drawn. */
 struct _FnlPainter
 {
   const FnlScene *scene;
   const FnlSession *session;
   const FnlTheme *theme;
   FnlCanvas canvas;
-  FnlViewport viewport; /* a column for each device pixel */
-  FnlRect bounds;       /* of the dock that is being painted */
+  FnlViewport viewport; /* the scene's viewport, but with a column for each device pixel */
+  /* the area being painted: the scrolling strips, or those pinned above or below */
+  FnlRect bounds;
 
-  /* Each has an entry for every column, and FNL_PAINTER_SPARE_COLUMNS more. */
-  FnlColor *backdrop;   /* under all strips: grid, frame edges, bookmarks */
-  FnlColor *background; /* under the strip that is being painted */
-  FnlColor *colors;     /* of the row that is being painted */
+  /* Each of the arrays below has an entry for every column, and FNL_PAINTER_SPARE_COLUMNS more. */
+  FnlColor *backdrop;   /* the colours under all strips: grid lines, frame edges, bookmarks */
+  FnlColor *background; /* the colours under the strip that is being painted */
+  FnlColor *colors;     /* the colours of the row that is being painted */
   FnlSpanBox *boxes;
   FnlFenceBox *fence_boxes;
-  gboolean paints_matches; /* `boxes` are of the spans that a search has found */
+  gboolean paints_matches; /* `boxes` holds only spans that match the search, so none is faded */
 };
 
 /* Each fnl_scene_paint…() draws from @top downwards. fnl_canvas_begin() says how to set up @cr. */
 
-/* The ruler and the strips, which do not change with the selection. Needs the layout. */
+/* Paints the ruler and the strips, which do not depend on the selection. The scene must be laid
+ * out. */
 void fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top);
 
-/* The range, the selected item and its arrows. Needs the layout. @cr may be transformed. */
+/* Paints the range, the selected item and its arrows. The scene must be laid out. @cr may have any
+ * transformation. */
 void fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top);
 
 void fnl_scene_paint_frame_bars (const FnlScene *self, cairo_t *cr, int top);
@@ -45,7 +48,7 @@ void fnl_scene_paint_frame_bars (const FnlScene *self, cairo_t *cr, int top);
 /* Writes the frame bars, the strips and the overlay to a file; see fnl_picture_write(). */
 gboolean fnl_scene_save_picture (const FnlScene *self, const char *path, GError **error);
 
-/* For the painters and the strip classes */
+/* The rest is internal to the painters and the strip classes. */
 
 /* Draws the ruler, and puts its grid lines into the backdrop. */
 void fnl_paint_ruler (FnlPainter *painter);
@@ -55,7 +58,7 @@ void fnl_track_strip_prefetch (FnlPainter *painter, const FnlStrip *strip, int t
 void fnl_track_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top);
 void fnl_paint_fence_row (FnlPainter *painter, const FnlTrack *track, int top, int height);
 
-/* Fills the rows from @top with @columns, right of the header. */
+/* Fills @height lines of pixels from @top, right of the headers, with the colours in @columns. */
 static inline void
 fnl_painter_fill_rows (FnlPainter *painter, int top, int height, const FnlColor *columns)
 {
@@ -65,7 +68,7 @@ fnl_painter_fill_rows (FnlPainter *painter, int top, int height, const FnlColor 
       columns);
 }
 
-/* Puts @color over the @columns from @left up to @right, which may lie outside the view. */
+/* Blends @color over the entries of @columns from @left up to @right, clipped to the view. */
 static inline void
 fnl_painter_tint (const FnlPainter *painter, FnlColor *columns, int left, int right, FnlColor color)
 {
@@ -73,7 +76,7 @@ fnl_painter_tint (const FnlPainter *painter, FnlColor *columns, int left, int ri
     columns[x] = fnl_color_over (color, columns[x]);
 }
 
-/* The logical rectangle of the columns from @left up to @right. */
+/* Converts the device columns from @left up to @right to a rectangle in logical pixels. */
 static inline FnlRect
 fnl_painter_get_rect (const FnlPainter *painter, int left, int right, int top, int height)
 {
@@ -81,7 +84,7 @@ fnl_painter_get_rect (const FnlPainter *painter, int left, int right, int top, i
                     (right - left) / painter->canvas.scale, height };
 }
 
-/* Tells the overlay that @box has a line of text in the middle of its height. */
+/* Records that a line of text is centred vertically in @box, so that the overlay avoids it. */
 void fnl_painter_note_label (FnlPainter *painter, FnlRect box);
 
 /* The opacity of labels, which fade out as rows become compact. */
@@ -94,6 +97,6 @@ void fnl_painter_label (FnlPainter *painter,
                         const char *name,
                         FnlTime length);
 
-/* A triangle with its tip at the middle of @column, @size logical pixels high; upside down when
- * negative. */
+/* Draws a triangle, @size logical pixels high, with its tip in @column at the y @tip. It points up,
+ * or down if @size is negative. */
 void fnl_painter_triangle (FnlPainter *painter, int column, int tip, int size, FnlColor color);

@@ -4,18 +4,20 @@
 
 #include "fnl-basics.h"
 
-/* Special values in the cache of each stack's match, which otherwise holds a depth. */
+/* Special values in the cache that maps a stack id to the depth of its outermost match. */
 #define NOT_ASKED 0
 #define NO_MATCH G_MAXUINT16
 
 struct _FnlCallMatches
 {
-  guint8 *is_match; /* by location */
+  guint8 *is_match; /* location id -> whether its function's name matches */
   guint64 n_locations;
-  GPtrArray *threads; /* by track, a GArray of FnlSampledCall; empty if no name matches */
+  /* track id -> GArray of its matching FnlSampledCall; empty if no name matches */
+  GPtrArray *threads;
 };
 
-/* The number of frames of @stack up to its outermost match, or NO_MATCH. */
+/* Returns the depth, from 1, of the outermost frame of @stack whose name matches, or NO_MATCH.
+ * @known caches the answer for each stack. */
 static guint
 find_match (const FnlCallMatches *self, const FnlSamples *samples, guint16 *known, FnlStackId stack)
 {

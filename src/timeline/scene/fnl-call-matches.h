@@ -10,7 +10,8 @@
 
 typedef struct _FnlCallMatches FnlCallMatches;
 
-/* Finds the calls that match @search; none if that is NULL or has conditions. This blocks. */
+/* Finds the calls whose names match @search. There are none if it is NULL, or has conditions on a
+ * span's length or arguments. This blocks. */
 FnlCallMatches *fnl_call_matches_new (const FnlSession *session,
                                       const FnlSpanSearch *search,
                                       GCancellable *cancellable);
@@ -24,7 +25,7 @@ gboolean fnl_call_matches_find_from (const FnlCallMatches *self,
                                      FnlTime time,
                                      FnlSampledCall *call);
 
-/* Matches are in order of their start, and then of their track. These look only at @tracks
+/* The functions below order matches by start and then by track, and look only at @tracks
  * (FnlTrackId). */
 
 /* Counts the matches that come before @place. */
@@ -32,7 +33,8 @@ guint64 fnl_call_matches_count_before (const FnlCallMatches *self,
                                        const GArray *tracks,
                                        FnlMoment place);
 
-/* The first match from @place on, or the last one before it; or FNL_NO_ITEM. */
+/* Returns the first match at or after @place if @forward, and otherwise the last one before it.
+ * Returns FNL_NO_ITEM if there is none. */
 FnlItem fnl_call_matches_find_nearest (const FnlCallMatches *self,
                                        const GArray *tracks,
                                        FnlMoment place,

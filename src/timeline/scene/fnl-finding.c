@@ -14,7 +14,7 @@
 
 #define MAX_SUSPECTS 5
 
-/* Of the table of suspects, the columns that fit into a message. */
+/* The columns of the suspects table that a finding includes; all would be too wide for a chat. */
 static const char *const suspect_keys[] = { "name", "excess_ns", "text", "track", NULL };
 
 static void
@@ -92,7 +92,8 @@ append_note (GString *text, const char *note)
     append_line (text, "> ", *line, "\n");
 }
 
-/* The command goes into an indented code block, which no text from the trace can break out of. */
+/* Appends the command line that opens the trace at the finding. It is an indented code block, since
+ * a file name could break out of backticks. */
 static void
 append_command (GString *text, const FnlFinding *self, FnlRange range, const FnlFrame *frame)
 {

@@ -9,13 +9,14 @@
 typedef struct
 {
   FnlSession *session;
-  const char *file_name; /* without its folder; or NULL */
-  FnlRange range;        /* whose longest frame is explained */
-  FnlItem item;          /* or FNL_NO_ITEM */
+  const char *file_name; /* the trace's file name without its folder, or NULL */
+  FnlRange range;        /* the selected range; the finding explains its longest frame */
+  FnlItem item;          /* the selected item, or FNL_NO_ITEM */
   const char *wait_pattern;
-  const char *const *notes; /* ends with NULL */
-  const char *picture_name; /* a file beside the text, or NULL */
-  /* The frames come from a read option, so their numbers differ in a plain load. */
+  const char *const *notes; /* the user's notes to quote; NULL-terminated */
+  const char *picture_name; /* the name of a picture file for the text to link to, or NULL */
+  /* A read option chose the frames. A plain load would number them differently, so the finding's
+   * command line gives times and not a frame number. */
   gboolean has_chosen_frames;
 } FnlFinding;
 

@@ -22,7 +22,7 @@ typedef struct
   const FnlSession *session;
   const FnlWordPattern *waits;
   GArray *list;
-  gboolean are_details; /* the facts added from now on are details */
+  gboolean are_details; /* facts added from now on get `is_detail`, so tooltips leave them out */
 } Facts;
 
 static void
@@ -127,7 +127,7 @@ add_moment (Facts *facts, const char *label, FnlTime time, FnlTrackId track)
                         track));
 }
 
-/* Names @item, with its track unless that is @own_track. */
+/* Adds a fact that names @item and links to it. Its track is named too, unless it is @own_track. */
 static void
 add_link (Facts *facts, const char *label, FnlItem item, FnlTrackId own_track)
 {
@@ -198,7 +198,8 @@ dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_
                        trigger->from.track != own_track ? trigger->from.track : FNL_ID_NONE);
 }
 
-/* Says what a wait waited for, or what any other @item came after. */
+/* Adds the fact about the trigger of @item: what a wait waited for, or what other items came
+ * after. */
 static void
 add_trigger (Facts *facts, const FnlItem *item)
 {
@@ -212,12 +213,12 @@ add_trigger (Facts *facts, const FnlItem *item)
                                                                : _ ("Came after");
   FnlFact *fact;
 
-  /* Submits are left out here, since they are described by a fact of their own. */
+  /* A trigger that is a submit is left out, since the fact "Submitted by" already names it. */
   if (!trigger.ends_wait
       && (trigger.kind == FNL_TRIGGER_NONE || trigger.kind == FNL_TRIGGER_SUBMIT))
     return;
 
-  /* No trigger is reported if the item has a stack, which already shows what the thread waited
+  /* Do not say that the cause is unknown if the item has a stack, which shows what it waited
    * for. */
   if (trigger.kind == FNL_TRIGGER_NONE && fnl_item_find_stack (item, facts->session) != FNL_ID_NONE)
     return;
@@ -285,7 +286,7 @@ fnl_names_join (const GPtrArray *names, guint n_names)
       n_others);
 }
 
-/* Adds a fact that says how many of a list's @n_items were left out, past MAX_NAMES_LISTED. */
+/* Adds "and N others" if a list of @n_items was cut off at MAX_NAMES_LISTED. */
 static void
 add_rest (Facts *facts, guint n_items)
 {
@@ -483,8 +484,8 @@ add_marker (Facts *facts, const FnlItem *item)
   add_args (facts, args);
 }
 
-/* Looks the line up again, since the category and file of @selected may point into an older
- * snapshot that a flight recorder has freed. */
+/* Adds a log line's category and source. The line is looked up again, since the strings of
+ * @selected may point into an older snapshot that a flight recorder has freed. */
 static void
 add_log_origin (Facts *facts, const FnlLogLine *selected)
 {

@@ -8,33 +8,35 @@
 /* One line of a description, such as "Length" and "2.5 ms". */
 typedef struct
 {
-  char *label; /* empty for a further value of the fact before */
+  char *label; /* empty if this is one more value for the previous fact's label */
   char *value;
-  gboolean is_detail; /* a tooltip leaves it out */
-  FnlItem link;       /* what the value names, or FNL_NO_ITEM */
-  char *file;         /* the place in the source that the value names; or NULL */
+  gboolean is_detail; /* shown in the Selection panel, but not in tooltips */
+  FnlItem link;       /* the item that the value links to, or FNL_NO_ITEM */
+  char *file;         /* the source file that the value links to, or NULL */
   guint32 line;
 } FnlFact;
 
 /* The name of @item, or "" when @session does not have it. */
 char *fnl_item_dup_title (const FnlItem *item, const FnlSession *session);
 
-/* All that is known of @item (FnlFact): lengths and causes first, then relatives, arguments and
- * moments. @waits are the names of waits, from fnl_wait_names_new(). */
+/* Returns the FnlFacts about @item, the most important first. @waits matches the names of timers
+ * that count as waits; see fnl_wait_names_new(). */
 GArray *fnl_item_list_facts (const FnlItem *item,
                              const FnlSession *session,
                              const FnlWordPattern *waits);
 
-/* An empty list of facts, and a way to add to it. The fact that is returned has no link, and lasts
- * until the next is added. */
+/* These create a list of FnlFact and append to it. The fact that is returned has no link yet, and
+ * the pointer is valid until the next one is added. */
 GArray *fnl_facts_new (void);
 FnlFact *fnl_facts_add (GArray *facts, const char *label, const char *value);
 
-/* @title, then a line for each fact. */
+/* Returns plain text: @title, and then a line for each fact. */
 char *fnl_facts_dup_text (const GArray *facts, const char *title);
 
-/* "A, B", or "A, B and 3 others" if @names (null-terminated) are only the first of @n_names. */
+/* Joins the NULL-terminated @names as "A, B", or as "A, B and 3 others" if they are only the first
+ * of @n_names. */
 char *fnl_names_join (const GPtrArray *names, guint n_names);
 
-/* Such as "Uploaded 88", or "Semaphore 4 = 88" where @name ends in a number of its own. */
+/* Formats a fence's @name and @value as "Uploaded 88", or as "Semaphore 4 = 88" if the name ends in
+ * a digit. */
 char *fnl_fence_dup_value_text (const char *name, guint64 value);

@@ -114,8 +114,8 @@ fnl_links_new_for_arrows (const FnlArrow *arrows, guint n_arrows)
   return self;
 }
 
-/* The latest start of any span on @track before @start. The end of a flow can bind to the next span
- * that begins, so a span's flows may lie anywhere from that time on. */
+/* Returns the latest start of any span on @track before @start. A flow can bind to the next span
+ * that begins, so the flows of a span at @start must be searched for from that time on. */
 static FnlTime
 find_previous_start (const FnlTrack *track, FnlTime start)
 {
@@ -194,9 +194,8 @@ fnl_link_of_trigger (FnlArrowKind kind,
 {
   FnlMoment from = trigger->from;
 
-  /* Two corrections to the arrow's start: a signal with only a CPU time takes effect later than
-   * where its marker is drawn, and a GPU clock that runs ahead must not make the arrow point
-   * backwards. */
+  /* Start a signal's arrow at its marker, even if the signal has only a CPU time and took effect
+   * later. And never start after the arrow's end, which a GPU clock that runs ahead could cause. */
   if (trigger->item.kind == FNL_ITEM_FENCE)
     from.time = trigger->item.fence.time;
   from.time = MIN (from.time, trigger->to);
@@ -227,7 +226,8 @@ add_released_waits (FnlLinks *self,
     }
 }
 
-/* Adds the arrow from what ended the wait @item. It replaces a flow with the same meaning. */
+/* If @item is a wait, adds the arrow from the item that ended it. A flow that shows the same thing
+ * is removed. */
 static void
 add_release (FnlLinks *self,
              const FnlSession *session,
@@ -268,8 +268,8 @@ add_submit_link (FnlLinks *self,
          to);
 }
 
-/* Links the span @ref to the GPU batches that it submitted itself. Batches are sorted by their
- * start, not by their submit, so the search ends after 64 that were submitted later. */
+/* Adds arrows from the span @ref to the GPU batches that it, and not a child, submitted. Batches
+ * are sorted by start and not by submit, so the search goes on until 64 were submitted too late. */
 static void
 add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, FnlRange range)
 {
@@ -317,8 +317,8 @@ fnl_links_new (const FnlSession *session,
       add_flows (self, session, item->span, range, TRUE);
     }
 
-  /* Some traces already have a flow from each launch to its kernel, which a submit arrow would
-   * repeat. */
+  /* Add submit arrows only if the item has no flows. Some traces have a flow from each launch to
+   * its GPU kernel, which a submit arrow would repeat. */
   if (self->links->len == 0 && (work = fnl_item_find_work (item, session)).start != FNL_TIME_NONE)
     add_submit_link (self, session, item->track, &work, FALSE);
   else if (self->links->len == 0 && item->kind == FNL_ITEM_SPAN)

@@ -15,7 +15,7 @@ typedef struct
   guint16 lane;
   guint16 depth;
   gboolean is_own; /* this end is on the selected item */
-  FnlItem item;    /* where following the arrow to this end goes */
+  FnlItem item;    /* the item that the user reaches by following the arrow to this end */
 } FnlLinkEnd;
 
 typedef struct
@@ -46,7 +46,7 @@ FnlLink fnl_link_of_trigger (FnlArrowKind kind,
                              const FnlItem *item,
                              const FnlSession *session);
 
-/* How much an arrow tells about why something happened when it did. */
+/* How boldly an arrow is drawn. The more it explains about an item's timing, the bolder it is. */
 typedef enum
 {
   FNL_WEIGHT_FAINT, /* thin and dashed */
@@ -59,7 +59,7 @@ typedef enum
 FnlColor fnl_arrow_kind_get_color (FnlArrowKind kind);
 FnlArrowWeight fnl_arrow_kind_get_weight (FnlArrowKind kind);
 
-/* The number of @kind in every legend. */
+/* The number that marks arrows of @kind, on the arrows and in the legend. */
 static inline guint
 fnl_arrow_kind_get_number (FnlArrowKind kind)
 {

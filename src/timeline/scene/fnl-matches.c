@@ -7,15 +7,15 @@
 #include "fnl-parallel.h"
 #include "instances/fnl-span-search.h"
 
-/* A row is dense, and its matches are not copied, when they exceed both DENSE_COUNT and one in
- * DENSE_PART of its spans. So many matches are visible at any zoom without a copy. */
+/* A row's matches are copied so that they show at any zoom. A *dense* row needs no copy for that:
+ * it has more than DENSE_COUNT matches, and more than one in DENSE_PART of its spans match. */
 #define DENSE_COUNT 65536
 #define DENSE_PART 32
 
-/* How many matches a row has before one of its chunks. */
+/* The number of a row's matches before one of its chunks, so that counting can start there. */
 typedef struct
 {
-  gint64 index; /* of the chunk's first span */
+  gint64 index; /* the index of the chunk's first span in the row */
   guint64 count;
 } Tally;
 
@@ -23,20 +23,21 @@ typedef struct
 {
   FnlSpanRef place; /* the track, lane and depth of the row; `index` is unused */
   guint64 count;
-  FnlRow *copy;    /* only the matching spans; NULL when there are none or the row is dense */
+  FnlRow *copy;    /* a row of only the matching spans; NULL if there are none or too many */
   GArray *tallies; /* Tally, for each chunk that has matches; or NULL */
 } RowMatches;
 
 struct _FnlMatches
 {
   FnlSession *session;
-  FnlSpanSearch *search; /* NULL for a highlight */
+  FnlSpanSearch *search; /* NULL if the matches are the spans of one highlighted timer */
   FnlCallMatches *calls;
-  guint8 *verdicts;        /* FnlNameVerdict, for each timer */
-  FnlTimerMask mask;       /* of the timers whose names pass */
+  guint8 *verdicts;        /* timer id -> FnlNameVerdict: how its name matches the search */
+  FnlTimerMask mask;       /* the timers whose names match, for skipping chunks without them */
   gboolean has_conditions; /* some timers match only in some of their spans */
-  GArray *rows;            /* RowMatches, by track, lane and depth */
-  guint *first_rows;       /* each track's first index into `rows`, and then their count */
+  GArray *rows;            /* RowMatches for every row, sorted by track, lane and depth */
+  /* track id -> index of its first row in `rows`; one more entry ends the last */
+  guint *first_rows;
   GCancellable *cancellable;
 };
 
@@ -47,14 +48,15 @@ get_source (const FnlMatches *self, const RowMatches *row)
                             row->place.depth);
 }
 
-/* Whether a span of @row can match although its timer's name does not. */
+/* Whether the search must look at the arguments in @row, which can match where a name does not. */
 static gboolean
 searches_args (const FnlMatches *self, const FnlRow *row)
 {
   return self->search != NULL && fnl_paged_array_length (&row->args) > 0;
 }
 
-/* Whether a span of @row matches. @cursor is as for fnl_track_next_span_args(). */
+/* Whether the span @index of @row matches. @cursor keeps the position in the row's arguments
+ * between calls, and must start as 0. */
 static inline gboolean
 is_match (const FnlMatches *self,
           const RowMatches *row,
@@ -86,8 +88,9 @@ search_row (gsize position, guint worker, gpointer data)
   const FnlRow *source = get_source (self, row);
   g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
   gboolean has_args = searches_args (self, source);
-  /* The painter can tell a dense row's matches only by their timer, so matches that depend on
-   * arguments or conditions are always copied. */
+  /* A row with very many matches gets no copy of them, and the painter then recognises them by
+   * their timer. That fails if they depend on arguments or conditions, so those are always
+   * copied. */
   guint64 dense_count = has_args || self->has_conditions
                             ? G_MAXUINT64
                             : MAX (DENSE_COUNT, (source->end - source->first) / DENSE_PART);
@@ -190,7 +193,7 @@ fnl_matches_has_timer (const FnlMatches *self, FnlTimerId timer)
   return timer < self->session->timers.end && self->verdicts[timer] == FNL_NAME_SUFFICES;
 }
 
-/* The place in `rows`, or G_MAXUINT for a row that the snapshot did not have yet. */
+/* Returns the row's index in `rows`, or G_MAXUINT if the searched snapshot did not have it yet. */
 static guint
 find_row (const FnlMatches *self, FnlTrackId id, guint lane, guint depth)
 {
@@ -235,7 +238,7 @@ fnl_matches_count (const FnlMatches *self, const GArray *tracks)
   return count;
 }
 
-/* Matches are in order of their start, then of their row, then of their place in it. */
+/* The sort key of a match: its start, then its row, then its index in that row. */
 typedef struct
 {
   FnlTime start;
@@ -264,7 +267,7 @@ scan_row (const FnlMatches *self, const RowMatches *row, guint64 index, int step
       if (row->copy == NULL)
         continue;
 
-      /* The copy tells when the next match starts, which saves reading the spans in between. */
+      /* Look up the next match's start in the row of matches, to skip the spans in between. */
       if (!fnl_row_get (row->copy,
                         step > 0 ? fnl_row_search_start (row->copy, span.start)
                                  : fnl_row_search_start (row->copy, span.start + 1) - 1,
@@ -322,8 +325,8 @@ find_nearest (const FnlMatches *self, const GArray *tracks, Position from, int s
   return nearest;
 }
 
-/* The nearer of the next span from @position and the next call from @place. Of two that start at
- * once, the span comes first. */
+/* Finds the next matching span from @position and the next matching sampled call from @place, and
+ * returns the nearer. If both start at the same time, the span counts as the earlier. */
 static FnlItem
 find_nearest_item (const FnlMatches *self,
                    const GArray *tracks,

@@ -27,13 +27,13 @@ const FnlRow *fnl_matches_get_row (const FnlMatches *self,
                                    guint lane,
                                    guint depth);
 
-/* The sampled calls that match. The functions below count them along with the spans. */
+/* Returns the sampled calls that match. Counting and stepping through matches includes them. */
 const FnlCallMatches *fnl_matches_get_calls (const FnlMatches *self);
 
 /* Counts the matches on @tracks (FnlTrackId). */
 guint64 fnl_matches_count (const FnlMatches *self, const GArray *tracks);
 
-/* Which of the matches on @tracks @item is, from 1; or 0 if it is none. */
+/* Returns the position of @item, from 1, among the matches on @tracks; or 0 if it is no match. */
 guint64 fnl_matches_get_number (const FnlMatches *self, const GArray *tracks, const FnlItem *item);
 
 /* The next or previous match on @tracks, counted from the item @from if that is a span or a call,

@@ -20,7 +20,7 @@ fnl_scene_get_track_strip (const FnlScene *self, FnlTrackId track)
 gboolean
 fnl_scene_wants_strip (const FnlScene *self, const FnlStrip *strip)
 {
-  /* A track or counter that a flight recorder has forgotten keeps its id, with no name or data. */
+  /* Hide a track or counter that the flight recorder has dropped. Only its id is left. */
   if (strip->is_empty && *strip->name == '\0')
     return FALSE;
 
@@ -147,7 +147,8 @@ fnl_scene_begin_canvas (const FnlScene *self,
                         int height,
                         gboolean as_paths)
 {
-  /* Text that is drawn as paths needs no particular device scale, so it reuses the cached fonts. */
+  /* Text that is drawn as paths works at any device scale, so keep the scale of the cached fonts
+   * and avoid creating them again. */
   int scale =
       as_paths && self->cache->font_scale > 0 ? self->cache->font_scale : fnl_canvas_get_scale (cr);
 

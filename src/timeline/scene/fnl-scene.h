@@ -12,7 +12,7 @@
 #include "layout/fnl-frame-bars.h"
 #include "layout/fnl-viewport.h"
 
-/* The width of the column of strip names, at first and at its limits. Time starts at its right. */
+/* The default, least and greatest width of the column of strip names, left of the time axis. */
 #define FNL_HEADER_WIDTH 176
 #define FNL_MIN_HEADER_WIDTH 120
 #define FNL_MAX_HEADER_WIDTH 800
@@ -32,7 +32,7 @@ typedef enum
   FNL_SWITCH_FOLLOWING,
   FNL_SWITCH_COLOR_BY_LENGTH,
   FNL_SWITCH_HIDE_EMPTY,
-  FNL_SWITCH_SHOW_GPU, /* the three switches for FnlStripFamily, in its order */
+  FNL_SWITCH_SHOW_GPU, /* this and the next two are in the order of FnlStripFamily */
   FNL_SWITCH_SHOW_CPU,
   FNL_SWITCH_SHOW_GRAPHS,
   FNL_SWITCH_SHOW_BOOKMARKS,
@@ -41,7 +41,8 @@ typedef enum
   FNL_SWITCH_GPU_OVERLAYS,
   FNL_SWITCH_GPU_LINES,
   FNL_SWITCH_FENCE_LINES,
-  FNL_SWITCH_FIRST_TASK, /* a switch for each bit of FnlTaskSwitches, in their order */
+  /* the first of the switches for task arrows, one for each FnlTaskSwitches bit */
+  FNL_SWITCH_FIRST_TASK,
   FNL_N_SWITCHES = FNL_SWITCH_FIRST_TASK + 7,
 } FnlTimelineSwitch;
 
@@ -56,20 +57,24 @@ typedef struct
 typedef struct
 {
   gboolean is_valid;
-  gboolean is_fresh; /* tracks may give up the spare rows that keep their heights steady */
-  int markers_top;   /* the band of bookmarks and log lines, below the ticks and the frames */
+  /* If set, the next layout fits each track to its contents. Otherwise tracks keep a few empty
+   * rows, so that they do not jump while the view moves. */
+  gboolean is_fresh;
+  int markers_top; /* the y of the ruler's band of bookmarks and log lines */
   int ruler_height;
   FnlDockLayout docks[FNL_N_DOCKS];
-  gboolean is_rearranged; /* the user has changed heights, so the anchor must not restore them */
-  double anchor; /* the pointer's y, or 0: the strip there stays in place as heights change */
+  /* The user has rearranged or resized strips, so the next layout does not try to keep the strip
+   * under the pointer in place. */
+  gboolean is_rearranged;
+  double anchor; /* the pointer's y, or 0; the strip under it stays in place as heights change */
   FnlRange view; /* the time that was in view at the last layout */
 } FnlLayout;
 
 /* A user's note, as the timeline shows it. */
 typedef struct
 {
-  FnlRange range;  /* empty for a moment */
-  FnlSpanRef span; /* or FNL_SPAN_REF_NONE */
+  FnlRange range;  /* empty for a note on a single moment */
+  FnlSpanRef span; /* the span that the note is on, or FNL_SPAN_REF_NONE */
   char *text;
 } FnlNoteMark;
 
@@ -79,10 +84,11 @@ typedef struct
 {
   FnlFont *fonts[FNL_N_FONTS];
   int font_scale;
-  GHashTable *labels; /* a name to its translation, or to NULL */
+  GHashTable *labels; /* name -> its translation, or NULL if it needs none */
   FnlWordPattern *wait_names;
-  FnlColor *timer_colors; /* by timer id; 0 until it is asked for */
-  GArray *label_bounds;   /* FnlRect: the texts of the last picture, which arrows pass under */
+  FnlColor *timer_colors; /* timer id -> its colour, or 0 until that is first needed */
+  /* FnlRect: where the last picture has text, so that arrows can avoid it */
+  GArray *label_bounds;
 } FnlSceneCache;
 
 struct _FnlScene
@@ -104,40 +110,40 @@ struct _FnlScene
 
   /* Derived from the session and the properties by fnl_scene_update(). */
   FnlFrameKind frame_kind;     /* which frames the ruler and the frame bars show */
-  const FnlPagedArray *frames; /* those frames, or NULL when the trace has none */
+  const FnlPagedArray *frames; /* the FnlFrames of `frame_kind`, or NULL if the trace has none */
   gboolean shows_bookmarks;
-  gboolean shows_events; /* the events of a frame log */
+  gboolean shows_events; /* the ruler shows the events of a frame log */
   gboolean shows_log;
   const FnlTheme *theme;
-  int row_height;      /* all heights include the text scale */
-  int full_row_height; /* of a row that is not compact */
+  int row_height;      /* this and the heights below are already multiplied by the text scale */
+  int full_row_height; /* the height of a row when rows are not compact */
   int ticks_height;
-  int band_height; /* of each band of the ruler below its ticks */
-  int bars_height; /* of the frame bars; 0 without frames */
+  int band_height; /* the height of the ruler's band of frames, and of its band of bookmarks */
+  int bars_height; /* the height of the frame bars; 0 without frames */
 
   int width;
   int height;
-  int header_width; /* less than the nominal one if that leaves no room for time */
+  int header_width; /* `nominal_header_width`, or less if that leaves too little for the tracks */
   FnlViewport viewport;
   FnlLayout layout;
   FnlFrameBars *bars;
 
   GPtrArray *strips;                   /* FnlStrip, from the top */
-  GPtrArray *by_id[FNL_N_STRIP_KINDS]; /* the session's strips of each kind; borrowed */
+  GPtrArray *by_id[FNL_N_STRIP_KINDS]; /* for each kind, id -> the session's FnlStrip; borrowed */
   FnlStrip *current_strip;             /* the strip that keys act on, or NULL */
 
   FnlLinks *links;       /* the arrows of the selected item */
   FnlLinks *path_links;  /* the arrows of a frame's critical path, or NULL */
   FnlLinks *trail_links; /* an arrow for each step of the trail */
-  guint chosen_link;     /* an index into `links`, or FNL_NO_LINK */
-  FnlMatches *matches;   /* of the latest search or highlight that has finished, or NULL */
+  guint chosen_link;     /* the index in `links` of the arrow that the user chose, or FNL_NO_LINK */
+  FnlMatches *matches;   /* the result of the latest finished search or highlight, or NULL */
 
   GArray *notes; /* FnlNoteMark */
 
   FnlSceneCache *cache;
 };
 
-/* Enlarges a @size in pixels that has to hold text, for a text scale above 1. */
+/* Multiplies a @size in pixels by the text scale, if that is above 1, so that text still fits. */
 static inline int
 fnl_scene_grow (const FnlScene *self, int size)
 {
@@ -156,8 +162,8 @@ fnl_scene_get_time_at (const FnlScene *self, double x)
   return fnl_viewport_get_time (&self->viewport, x - self->header_width);
 }
 
-/* The arrows of a frame's critical path. They are hidden while there is a trail, which mostly runs
- * along them. */
+/* Returns the arrows of a frame's critical path, or NULL while there is a trail, since the trail's
+ * arrows mostly cover the same steps. */
 static inline const FnlLinks *
 fnl_scene_get_path_links (const FnlScene *self)
 {
@@ -177,13 +183,15 @@ gboolean fnl_scene_wants_strip (const FnlScene *self, const FnlStrip *strip);
 void fnl_scene_forget_fonts (const FnlScene *self);
 void fnl_scene_forget_timer_colors (const FnlScene *self);
 
-/* The names that make a timer a wait. The scene must have a session. */
+/* Returns the pattern of timer names that count as waits. The scene must have a session. */
 const FnlWordPattern *fnl_scene_get_wait_names (const FnlScene *self);
 
-/* Waits, known by their flag or by the property "wait-pattern", are grey. */
+/* Returns the colour of a timer's spans. Waits are grey, whether the trace flags them or their name
+ * matches the property "wait-pattern". */
 FnlColor fnl_scene_get_timer_color (const FnlScene *self, FnlTimerId id);
 
-/* @name, translated if it is a placeholder. Valid until the next call. */
+/* Returns @name, translated if it is a made-up one such as "Thread 12". Valid until the next
+ * call. */
 const char *fnl_scene_get_label (const FnlScene *self, const char *name);
 
 /* The fonts for fnl_canvas_begin(), at the device @scale. */
@@ -201,7 +209,8 @@ void fnl_scene_begin_canvas (const FnlScene *self,
 
 void fnl_scene_lay_out (FnlScene *self);
 
-/* Scrolls by @pixels, but not past either end, or further past it than an anchor has left it. */
+/* Scrolls by @pixels, but not past either end. The layout may have scrolled past the end to keep a
+ * strip under the pointer; that is allowed to stay, but not to grow. */
 void fnl_dock_layout_scroll (FnlDockLayout *dock, int pixels);
 
 FnlDock fnl_scene_find_dock (const FnlScene *self, double y);

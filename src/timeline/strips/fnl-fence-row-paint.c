@@ -1,5 +1,5 @@
-/* Paints a track's row of fence markers. A signal is marked at the top of the row and a wait at the
- * bottom, so a box that holds both shows both. */
+/* Paints a track's row of fence markers. Signals are marked at the top of the row and waits at the
+ * bottom, so both stay visible where they fall into the same column. */
 
 #include "config.h"
 
@@ -11,11 +11,12 @@
 #define MAX_VIEW_FOR_FENCE_LINES (3 * FNL_SECOND)
 #define BAR_HEIGHT 3
 
-/* In a live trace, a GPU's signal arrives later than the waits that it has released, so a wait
- * younger than this is not called unreleased. */
+/* In a live trace, a GPU's signal arrives later than the waits that it has released. So a wait
+ * within this time of the trace's end is not yet marked "never released". */
 #define SIGNAL_DELAY (250 * FNL_MILLISECOND)
 
-/* This runs for several markers in each column, so it reads no more of them than it needs. */
+/* Whether the marker @index is a wait that no signal reaches. This runs for several markers in each
+ * column, so it unpacks only the members that it needs. */
 static gboolean
 is_unreleased_wait (const FnlSession *session, const FnlPagedArray *markers, guint64 index)
 {
@@ -55,7 +56,7 @@ get_color (const FnlPainter *painter, FnlFenceOperation operation, gboolean is_u
   return painter->scene->matches != NULL ? fnl_color_with_alpha (color, 3 * FNL_FADED) : color;
 }
 
-/* A bar along the box, and a triangle at its left where @has_room. */
+/* Draws a signal's or a wait's mark: a bar along @box, with a triangle at its left if @has_room. */
 static void
 paint_mark (FnlPainter *painter,
             FnlRect box,
@@ -87,7 +88,7 @@ paint_mark (FnlPainter *painter,
     }
 }
 
-/* The value of the latest marker, after its fence's name if both fit whole. */
+/* Draws the value of @marker, with the fence's name before it if both fit into @room. */
 static void
 paint_label (FnlPainter *painter,
              const FnlFenceMarker *marker,
@@ -120,8 +121,8 @@ paint_box (FnlPainter *painter, const FnlTrack *track, const FnlFenceBox *box, i
                      height };
   gboolean is_unreleased = has_unreleased_wait (painter, track, box);
 
-  /* Room is measured from the box before last, so that two adjacent boxes, such as a signal and the
-   * next wait, both get triangles. */
+  /* A box gets a triangle if there is room left of it. Measure from the box before the previous
+   * one, so that a close pair, such as a signal and the next wait, both get one. */
   gboolean has_room =
       box - painter->fence_boxes < 2 || box->left - box[-2].right >= FNL_FENCE_MARK_SIZE;
 

@@ -18,7 +18,7 @@
 #define MAX_TICKS 8
 #define MAX_DECADES 6
 
-/* A clamped graph's axis ends at this many times the median of its columns. */
+/* With FNL_SCALE_CLAMPED, the y axis ends at this many times the median of the values in view. */
 #define CLAMP_FACTOR 2.5
 
 typedef struct
@@ -27,8 +27,10 @@ typedef struct
   const FnlCounter *series;
   guint n_series;
   gboolean is_stacked;
-  gboolean is_logarithmic; /* `extremes` are then above 0, and smaller values lie at the bottom */
-  FnlValueRange *columns;  /* for each series and column; min > max where it has no value */
+  /* if so, `extremes.min` is above 0, and lower values are drawn at the bottom */
+  gboolean is_logarithmic;
+  /* the range of each series in each pixel column; min > max if it has no value */
+  FnlValueRange *columns;
   FnlValueRange extremes;
   int top; /* `top` and `height` are in device pixels */
   int height;
@@ -57,8 +59,8 @@ measure_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *ou
 
   for (int x = 0; x < viewport->width; x++)
     {
-      /* The last value is drawn a little past the end of the trace, or one at the very end would be
-       * invisible. */
+      /* Draw the last value a little past the end of the trace. Otherwise a value that was set at
+       * the very end would be invisible. */
       out[x] = widen ((FnlValueRange){ INFINITY, -INFINITY },
                       x <= last + 4 * graph->painter->canvas.scale ? held : (double) NAN);
       if (!has_more || columns.column != x)
@@ -70,8 +72,8 @@ measure_series (const Graph *graph, const FnlCounter *counter, FnlValueRange *ou
     }
 }
 
-/* Picks the moment that each column of a stacked graph shows: its worst frame. Stacking the maxima
- * of the series would give a total that never occurred. */
+/* Picks the moment that each column of a stacked graph shows: the start of its longest frame.
+ * Stacking the maxima of the series instead would give a total that never occurred. */
 static void
 choose_moments (const Graph *graph, FnlTime *moments)
 {
@@ -206,8 +208,8 @@ has_room_for_number (const Graph *graph, FnlValueRange values)
                     >= MIN_NUMBERED_HEIGHT * graph->painter->canvas.scale);
 }
 
-/* Draws the number of a series on it, for colour-blind users. The numbers are spread from left to
- * right; a stacked band that is too thin everywhere gets none. */
+/* Draws a series' number from the legend on the series, for colour-blind users. The numbers are
+ * spread from left to right. A stacked band that is too thin everywhere gets none. */
 static void
 paint_number (const Graph *graph, guint index)
 {
@@ -236,7 +238,8 @@ paint_number (const Graph *graph, guint index)
     }
 }
 
-/* The least round step that leaves room between the ticks of the y axis, or 0 if none fits. */
+/* Returns the smallest round step between ticks of the y axis that leaves room for their labels, or
+ * 0 if none fits. */
 static double
 choose_tick_step (const Graph *graph)
 {
@@ -264,7 +267,7 @@ round_extremes (Graph *graph, double step)
     graph->extremes = rounded;
 }
 
-/* Draws the grid line of the tick at @value, or else its label. */
+/* Draws the label of the tick at @value if @label is set, and otherwise its grid line. */
 static void
 paint_tick (const Graph *graph, double value, gboolean label)
 {
@@ -299,7 +302,8 @@ paint_axis (const Graph *graph, double step, gboolean labels)
       paint_tick (graph, first + i != 0 ? (first + i) * step : 0, labels);
 }
 
-/* Makes the axis run over whole powers of ten, unless no value is above 0. Returns its step. */
+/* Makes the y axis logarithmic, from one power of ten to another, unless no value is above 0.
+ * Returns the factor from one tick to the next, or 0 for no ticks. */
 static double
 make_logarithmic (Graph *graph)
 {
@@ -330,7 +334,8 @@ compare_values (const void *a, const void *b)
   return FNL_COMPARE (*(const double *) a, *(const double *) b);
 }
 
-/* Where a clamped graph ends, going by its highest series; infinite if no value is above 0. */
+/* Returns the top of the y axis for FNL_SCALE_CLAMPED, from the series with the highest median. It
+ * is infinite if no value is above 0. */
 static double
 find_clamp (const Graph *graph)
 {
@@ -354,7 +359,7 @@ find_clamp (const Graph *graph)
   return median > 0 ? CLAMP_FACTOR * median : (double) INFINITY;
 }
 
-/* A graph that is too low for an axis says its extremes in words. */
+/* Writes the range of values as text, for a graph that has no room for a y axis. */
 static void
 paint_extremes (const Graph *graph, FnlValueRange values, int top)
 {

@@ -1,6 +1,7 @@
 #include "config.h"
 
-/* The strips of counters and plots: which show, how high, and their tooltips. */
+/* The strips of counters and plots: which are shown by default, their heights and their
+ * tooltips. */
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -13,7 +14,7 @@
 #define COUNTER_HEIGHT 56
 #define PLOT_HEIGHT 84
 
-/* The times of a frame log get this percentage of the timeline's height. */
+/* The graph of a frame log's times gets this percentage of the timeline's height. */
 #define LOG_SHARE 80
 
 const FnlCounter *
@@ -127,8 +128,8 @@ update_counter (FnlStrip *strip, const FnlSession *session)
   strip->is_empty = fnl_paged_array_length (&counter->values) == 0;
 }
 
-/* Whether a column of a frame log describes the whole frame. Of its times, those are the frame time
- * and the CPU's and GPU's times, but not the latencies. */
+/* Whether @counter may be shown by default. Of a frame log's columns, only those about the whole
+ * frame may: the frame time and the CPU's and GPU's times, for example, but not latencies. */
 static gboolean
 is_headline (const FnlCounter *counter)
 {

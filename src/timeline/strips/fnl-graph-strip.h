@@ -1,4 +1,4 @@
-/* What the layout and the painter of counters and plots share. */
+/* Declarations that the layout and the painter of graph strips (counters and plots) share. */
 
 #pragma once
 
@@ -9,7 +9,7 @@ const FnlCounter *fnl_graph_strip_get_series (const FnlStrip *strip, guint *n_se
 
 void fnl_graph_strip_paint (FnlPainter *painter, const FnlStrip *strip, int top);
 
-/* Whether @counter is a time in a frame log, to be seen against the frame budget. */
+/* Whether @counter is a frame log's column of times, whose graph shows the frame budget too. */
 static inline gboolean
 fnl_counter_has_frame_times (const FnlCounter *counter)
 {

@@ -1,5 +1,5 @@
-/* Paints a thread's chart of samples. Its boxes are paler than spans and lie on a tinted ground,
- * paler still where the thread was preempted, and hollow where it was blocked. */
+/* Paints a thread's chart of stack samples. Its boxes are paler than spans, on a tinted background.
+ * They are paler still where the thread was preempted, and hollow where it was blocked. */
 
 #include "config.h"
 
@@ -22,8 +22,9 @@ typedef struct
   const FnlSamples *samples;
   GArray *runs;
   FnlCallBox *boxes;
-  guint n_preemptions; /* in the painter's `boxes` */
-  FnlColor *inside;    /* the columns of a row between its upper and lower edge */
+  guint n_preemptions; /* how many boxes of preempted time are in `painter->boxes` */
+  /* a row's colours between its top and bottom lines, where boxes may be hollow */
+  FnlColor *inside;
 } Chart;
 
 static gboolean
@@ -60,7 +61,7 @@ color_boxes (const Chart *self, guint n_boxes)
       gboolean has_edge =
           box->right - box->left >= 4 * scale && box->right < painter->viewport.width;
 
-      /* The outline that is left of a hollow box needs more contrast than a fill. */
+      /* A blocked call is drawn as an outline only, so it needs a colour with more contrast. */
       if (box->is_blocked && box->right - box->left >= MIN_HOLLOW_WIDTH * scale)
         color = fnl_color_over (fnl_color_with_alpha (painter->theme->text, 0.2), color);
       fnl_painter_tint (painter, painter->colors, box->left, box->right - has_edge,
@@ -77,7 +78,8 @@ color_boxes (const Chart *self, guint n_boxes)
   FNL_ARRAY_FOREACH (const FnlStackRun, run, self->runs)
     if (run->cover.is_blocked)
       {
-        /* Narrow waits are only paler, since hollow ones would make stripes that hide labels. */
+        /* Wide waits are hollow, but narrow ones are only paler, since many outlines would make
+         * stripes that hide labels. */
         gboolean is_wide = run->right - run->left >= MIN_HOLLOW_WIDTH * scale;
         int edge = is_wide ? scale : 0;
 
@@ -132,7 +134,7 @@ paint_row (const Chart *self, guint depth, int top)
       label_box (self, box, depth == FNL_INNERMOST_ROW, top, height);
 }
 
-/* Dots the lower edge of the last row where the stacks have more than @n_frames. */
+/* Draws a dotted line under the last row wherever the stacks are deeper than @n_frames. */
 static void
 mark_deeper_stacks (const Chart *self, guint n_frames, int top)
 {
@@ -150,7 +152,7 @@ mark_deeper_stacks (const Chart *self, guint n_frames, int top)
   fnl_painter_fill_rows (painter, top, 2, painter->colors);
 }
 
-/* Underlines the matches of a search, since a short or a deep one may have no box. */
+/* Underlines the calls that match the search, since a very short or deep call may have no box. */
 static void
 mark_matches (FnlPainter *painter, FnlTrackId track, int top)
 {
@@ -205,7 +207,7 @@ fnl_sample_chart_paint (FnlPainter *painter, const FnlStrip *strip, int top)
     mark_matches (painter, strip->track, stacks_top - 3);
 }
 
-/* Draws @text at @top, if it ends above @bottom. Returns where the next may go. */
+/* Draws @text at the y @top, if it fits above @bottom. Returns the y for the next caption. */
 static int
 paint_caption (FnlPainter *painter, const char *text, int top, int bottom)
 {

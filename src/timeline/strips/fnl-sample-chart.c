@@ -8,9 +8,10 @@
 #include "layout/fnl-call-boxes.h"
 #include "layout/fnl-hit.h"
 
-/* A thread that ran for less than one part in this many of the view is idle. */
+/* A thread counts as idle if it ran for less than 1/IDLE_PART of the time in view. */
 #define IDLE_PART 20
-/* The chart changes by no fewer rows than this while the view moves, so that it does not jump. */
+/* While the view moves, the chart does not shrink or shift by this many rows or fewer, so that it
+ * does not keep jumping. */
 #define SPARE_ROWS 3
 #define N_DEPTH_PROBES 256
 
@@ -36,7 +37,8 @@ fnl_sample_chart_mark_main_threads (const GPtrArray *strips, const FnlSession *s
 
       strip->chart.is_main = track->n_spans > 0;
 
-      /* A process's first thread has the lowest number, unless the numbers have wrapped around. */
+      /* Take the sampled thread with the lowest id for the main thread, which holds unless the ids
+       * have wrapped around. */
       if (!fnl_thread_samples_is_empty (fnl_samples_get_thread (&session->samples, id))
           && (oldest == NULL
               || track->info.system_id < session->tracks[oldest->id]->info.system_id))
@@ -92,8 +94,8 @@ survey (const FnlSession *session, FnlTrackId track, FnlRange view)
   return self;
 }
 
-/* The least depth of a function of the game in the stacks, or G_MAXUINT if they have none. The
- * linker puts _start into the game, but it is the system's. */
+/* Returns the least depth at which the stacks have a function of the game, or G_MAXUINT if they
+ * have none. _start is linked into the game, but counts as system code. */
 static guint
 find_start_of_game (const Survey *self, const FnlSamples *samples)
 {
@@ -108,8 +110,8 @@ find_start_of_game (const Survey *self, const FnlSamples *samples)
   return start;
 }
 
-/* Leaves out the system's code that starts a thread. If the rest does not fit into @limit rows, the
- * outer frames that nearly all stacks share go too. */
+/* Returns the first stack depth to show. It skips the system code that starts a thread. If the rest
+ * does not fit into @limit rows, it also skips outer frames that nearly all stacks share. */
 static guint
 choose_first_depth (const Survey *self, const FnlSamples *samples, guint start_of_game, guint limit)
 {
@@ -137,7 +139,7 @@ get_row_limit (const FnlScene *scene, const FnlStrip *strip)
   return strip->max_depth ?: scene->max_depth ?: usual;
 }
 
-/* Whether the selected item is in the rows of the stacks of @strip. */
+/* Whether the selected item is a call in the rows of sampled stacks of @strip. */
 static gboolean
 has_selected_call (const FnlScene *scene, const FnlStrip *strip)
 {
@@ -158,7 +160,8 @@ choose_rows (FnlStrip *strip, const FnlScene *scene, const Survey *in_view)
   guint limit = get_row_limit (scene, strip);
   guint first = 0, n_rows;
 
-  /* The workers of a driver, and threads that only wait, get just the row of their function. */
+  /* A thread that is idle or runs none of the game's code, such as a driver's worker, gets no rows
+   * of stacks. It shows only its innermost function. */
   if (!is_asked_for && !chart->is_main && !(is_steady && is_following)
       && (in_view->is_idle || start_of_game == G_MAXUINT))
     {
@@ -232,7 +235,8 @@ fnl_sample_chart_hit_test (const FnlScene *scene, double x, double offset, FnlHi
   if (box == boxes + n_boxes || box->left > column)
     return;
 
-  /* The call is probed under the pointer, since the source line may differ along the box. */
+  /* Take the call's stack from the sample under the pointer, since the source line may differ along
+   * the box. */
   FNL_ARRAY_FOREACH (const FnlStackRun, run, runs)
     if (column >= run->left && column < run->right)
       {

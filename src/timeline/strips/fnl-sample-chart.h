@@ -10,11 +10,13 @@
 /* The gap in pixels between the row of the innermost function and the stacks. */
 #define FNL_CHART_GAP 4
 
-/* Marks the threads whose stacks are worth their room even while they are blocked. */
+/* Sets `chart.is_main` for the main thread and for threads with spans. Their stacks are shown even
+ * while they are idle. */
 void fnl_sample_chart_mark_main_threads (const GPtrArray *strips, const FnlSession *session);
 
-/* Chooses the depths that @strip shows, and sets the @heights of the chart's two parts. Returns
- * whether the chart is a reason to show the strip. */
+/* Chooses which stack depths @strip shows, and sets the @heights of FNL_PART_INNERMOST and
+ * FNL_PART_CALLS. Returns whether the chart has enough in view for the strip not to count as
+ * empty. */
 gboolean fnl_sample_chart_lay_out (FnlStrip *strip,
                                    const FnlScene *scene,
                                    int heights[FNL_N_PARTS]);
@@ -22,8 +24,8 @@ gboolean fnl_sample_chart_lay_out (FnlStrip *strip,
 /* Sets the item of @hit for a place in the chart. @offset is from the top of the strip. */
 void fnl_sample_chart_hit_test (const FnlScene *scene, double x, double offset, FnlHit *hit);
 
-/* Paints the chart; @top is the y of the strip. The captions go into the strip's header, but not
- * above @free_from. */
+/* These paint the chart, and its captions in the strip's header. @top is the y of the strip, and no
+ * caption goes above the y @free_from. */
 void fnl_sample_chart_paint (FnlPainter *painter, const FnlStrip *strip, int top);
 void fnl_sample_chart_paint_captions (FnlPainter *painter,
                                       const FnlStrip *strip,

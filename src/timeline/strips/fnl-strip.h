@@ -31,7 +31,7 @@ typedef enum
   FNL_RANK_PLOT,
   FNL_RANK_GPU,
   FNL_RANK_CORE,
-  FNL_RANK_LEAD, /* the process that a trace of many is most likely about */
+  FNL_RANK_LEAD, /* in a trace of several processes, the one that is most likely the game */
   FNL_RANK_THREAD,
   FNL_RANK_ASYNC,
   FNL_RANK_COUNTER,
@@ -50,19 +50,19 @@ typedef enum
  * also needs `update`. */
 typedef struct
 {
-  FnlStripRank rank; /* what a new strip gets; `update` may change both */
+  FnlStripRank rank; /* a new strip's rank; `update` may change it, and `family` too */
   FnlStripFamily family;
-  gboolean has_depth;     /* the user can limit how many rows it shows */
-  gboolean is_resizable;  /* the user can choose its height */
-  gboolean is_annotation; /* it explains a task or a frame, and cannot be collapsed */
+  gboolean has_depth;     /* the user can limit how many rows such a strip shows */
+  gboolean is_resizable;  /* the user can choose such a strip's height */
+  gboolean is_annotation; /* such a strip explains a task or a frame, and cannot be collapsed */
 
   /* How many strips of this kind @session has. NULL for kinds that only panels add. */
   guint (*count) (const FnlSession *session);
 
-  /* Fills in the strip's description. Called for each snapshot. */
+  /* Fills in the strip's name, group, rank and so on. Called for each snapshot. */
   void (*update) (FnlStrip *self, const FnlSession *session);
 
-  /* Decides which of the @strips of this kind are hidden until the user chooses. */
+  /* Decides which of the @strips of this kind are shown by default. */
   void (*choose_shown) (const GPtrArray *strips, const FnlSession *session);
 
   /* Returns the height for the scene's view, or 0 to leave the strip out. */
@@ -75,7 +75,7 @@ typedef struct
   void (*prefetch_layout) (const FnlStrip *self, const FnlScene *scene);
   void (*prefetch_paint) (FnlPainter *painter, const FnlStrip *self, int top);
 
-  /* Adds to @hit what lies at @x, @y of `hit->strip`. */
+  /* Fills in @hit with the item of `hit->strip` at @x, @y. */
   void (*hit_test) (const FnlScene *scene, double x, double y, FnlHit *hit);
 
   /* Appends to the tooltip for a @hit in the strip or its header, after the lines that are common
@@ -100,7 +100,7 @@ typedef enum
 /* The parts of a track, from the top. A part with nothing to show has no height. */
 typedef enum
 {
-  FNL_PART_LINE, /* when a queue was busy or stalled, or a thread's states */
+  FNL_PART_LINE, /* a thin line of when a queue was busy or stalled, or of a thread's states */
   FNL_PART_FENCES,
   FNL_PART_INSTANTS,
   FNL_PART_ROWS,
@@ -133,7 +133,7 @@ fnl_strip_part_of_item (const FnlItem *item)
 /* Which depths of its sampled stacks a thread shows. */
 typedef struct
 {
-  gboolean is_whole; /* the user asked for all frames */
+  gboolean is_whole; /* the user asked for the whole stacks, with no depths left out */
   gboolean is_main;  /* the thread's stacks show even while it is idle */
   guint first_depth;
   guint n_rows;
@@ -142,8 +142,9 @@ typedef struct
 typedef enum
 {
   FNL_PLOT_STACKED = 1 << 0, /* the series add up, and are not overlaid */
-  FNL_PLOT_BUDGET = 1 << 1,  /* with the frame budget as a line */
-  FNL_PLOT_UNASKED = 1 << 2, /* goes under the tracks, since the user did not just ask for it */
+  FNL_PLOT_BUDGET = 1 << 1,  /* the frame budget is drawn as a line */
+  /* the plot was added automatically, so it goes below the tracks and not above */
+  FNL_PLOT_UNASKED = 1 << 2,
 } FnlPlotFlags;
 
 typedef enum
@@ -167,7 +168,7 @@ typedef struct
   FnlRange range;
   FnlStepState state;
   const char *label;
-  FnlItem item; /* where a click goes */
+  FnlItem item; /* the item that a click on the step selects */
 } FnlStep;
 
 /* One strip. Its members are read-only outside the timeline. */
@@ -175,20 +176,20 @@ struct _FnlStrip
 {
   FnlStripKind kind;
   const FnlStripClass *klass;
-  guint32 id; /* among the strips of its kind: the id of the track or the counter */
+  guint32 id; /* the id of its track or counter; unique only among strips of its kind */
 
-  /* The description, which the class keeps up to date. The texts belong to the session. */
+  /* The class's `update` keeps the fields below up to date. The session owns the strings. */
   const char *name;
-  const char *group; /* or NULL */
+  const char *group; /* the name of its process or group, or NULL */
   FnlTrackId track;  /* the track that it shows, or FNL_ID_NONE */
   FnlStripRank rank;
   FnlStripFamily family;
   gboolean is_empty; /* the strip has no data in the whole trace */
   gint64 group_order;
 
-  FnlStrip *heading;     /* of its group, which folds it away; or NULL */
-  guint n_members;       /* of a heading */
-  gboolean has_namesake; /* another track of its group has its name */
+  FnlStrip *heading;     /* the strip that heads its group and can collapse it, or NULL */
+  guint n_members;       /* for a heading: how many strips its group has */
+  gboolean has_namesake; /* another track of its group has the same name */
 
   /* The contents of a strip that a panel has added: a plot or a lane of steps. */
   char *key;
@@ -200,23 +201,26 @@ struct _FnlStrip
   gboolean is_hidden;
   gboolean is_collapsed;
   FnlDock dock;
-  guint max_depth;   /* 0 to use the timeline's limit */
+  guint max_depth;   /* the most rows to show, or 0 to use the timeline's limit */
   int chosen_height; /* 0 until the user resizes it */
   FnlGraphScale scale;
 
   gboolean passes_filter;
-  gboolean has_link;   /* an arrow ends on it */
-  gboolean was_chosen; /* the user showed or hid it */
+  /* an arrow ends on the strip, so it shows even if empty or in a collapsed group */
+  gboolean has_link;
+  gboolean was_chosen; /* the user showed or hid the strip, which overrides the default */
 
-  int y;                 /* within its dock */
-  int height;            /* 0 while it is not shown */
-  int previous_height;   /* in the layout before */
-  guint n_members_shown; /* of a heading: those that show, or would if it were not folded */
-  GArray *shared; /* FnlCounter, borrowed: the counters that a counter's graph draws; or NULL */
+  int y;               /* the offset from the first strip of the same `dock`, before scrolling */
+  int height;          /* 0 while it is not shown */
+  int previous_height; /* its height in the previous layout */
+  /* for a heading: how many of its strips show, or would if it were expanded */
+  guint n_members_shown;
+  /* FnlCounter, borrowed: all counters in this strip's graph; NULL for other kinds */
+  GArray *shared;
   int part_tops[FNL_N_PARTS + 1];
   GArray *lane_rows; /* guint: how many rows each lane shows */
   FnlChartLayout chart;
-  GArray *fence_times; /* the search index of fnl_boxes_of_fences() */
+  GArray *fence_times; /* FnlTime of every 64th fence marker, to speed up searches */
 };
 
 FnlStrip *fnl_strip_new (FnlStripKind kind, guint32 id);
@@ -229,7 +233,7 @@ fnl_strip_is_of_session (const FnlStrip *self)
   return self->klass->count != NULL;
 }
 
-/* Whether the strip of a counter draws others too. */
+/* Whether this counter's strip draws other counters in the same graph. */
 static inline gboolean
 fnl_strip_is_shared (const FnlStrip *self)
 {

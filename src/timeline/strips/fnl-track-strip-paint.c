@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Paints the strip of a track: its work line, instants and rows of spans. */
+/* Paints the strip of a track: its line of busy and waiting time, its instants and its spans. */
 
 #include "fnl-sample-chart.h"
 #include "paint/fnl-painter.h"
@@ -59,7 +59,7 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
       FnlColor color = is_by_length ? fnl_theme_get_length_color (painter->theme, fnl_span_estimate_longest (&box->span))
         : timer_colors[box->span.timer] ?: fnl_scene_get_timer_color (painter->scene, box->span.timer);
       int x = box->left;
-      /* The last column stays free, which sets neighbours apart. */
+      /* Leave the last column of a wide box unpainted, as a gap before the next box. */
       int right = box->right - ((box->right - x >= min_width_with_edge) & (box->right < width));
 
       if (has_matches && is_faded (painter, &box->span))
@@ -99,7 +99,8 @@ label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
                          box->span.end - box->span.start);
 }
 
-/* Labels the boxes of @on_top that the first pass has labelled as faded. */
+/* Labels the matching spans again at full strength. Only those whose timer does not match as a
+ * whole need it, since they were first labelled as faded. */
 static void
 label_matches (FnlPainter *on_top, guint n_boxes, int top, int height)
 {
@@ -129,8 +130,8 @@ paint_row (FnlPainter *painter, const FnlTrack *track, guint lane, guint depth, 
   memcpy (painter->colors, painter->background, painter->viewport.width * sizeof (FnlColor));
   has_wide = color_boxes (painter, n_boxes, painter->background);
 
-  /* Matches are painted again on top, since a longer neighbour may have taken their column, and
-   * since a search may have found only some spans of their timer. */
+  /* Paint the search's matches again on top. A longer neighbour may have taken a match's column, or
+   * the match may have been faded because only some spans of its timer match. */
   if (matching != NULL)
     {
       g_autofree FnlColor *under =
@@ -169,8 +170,8 @@ for_each_row_in_view (FnlPainter *painter, const FnlStrip *strip, int top, RowFu
         func (painter, painter->session->tracks[strip->id], lane, depth, top);
 }
 
-/* Colours a track's busy or waiting line into `colors`. For a GPU queue it also tints the
- * background under the rows, if the switches for overlays or edge lines are on. */
+/* Paints a track's busy or waiting time into the painter's `colors`. For a GPU queue it also marks
+ * that time in the background of the rows, if GPU overlays or edge lines are switched on. */
 static void
 color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
 {
@@ -203,8 +204,8 @@ color_line (FnlPainter *painter, const FnlTrack *track, FnlLineKind kind)
     }
 }
 
-/* Colours the time between a thread's first turn and its last, and its sampled waits outside that.
- * It was blocked wherever the other lines leave this visible. */
+/* Colours a thread as blocked from when it first ran to when it last did, plus any sampled wait
+ * before or after. Its running and ready times are painted over this afterwards. */
 static void
 color_blocked_time (FnlPainter *painter, const FnlTrack *track)
 {
@@ -227,8 +228,8 @@ color_blocked_time (FnlPainter *painter, const FnlTrack *track)
                     fnl_viewport_get_column (&painter->viewport, after.range.end), color);
 }
 
-/* The states of a thread differ in thickness too, so that colour is not the only difference:
- * running is a bar, ready half of one, and blocked a hairline. */
+/* Paints a thread's states in different thicknesses, for colour-blind users: running is a full bar,
+ * ready a thinner one, and blocked a hairline. */
 static void
 paint_states (FnlPainter *painter, const FnlTrack *track, int top, int height)
 {
@@ -263,8 +264,7 @@ paint_line (FnlPainter *painter, const FnlTrack *track, int top, int height)
       return;
     }
 
-  /* The line for waiting is thinner than that for work, so that colour is not the only
-   * difference. */
+  /* Draw a queue's stalls thinner than its work, for colour-blind users. */
   memcpy (painter->colors, painter->background, size);
   color_line (painter, track, FNL_LINE_BUSY);
   edge = g_memdup2 (painter->colors, size);

@@ -12,7 +12,7 @@
 #include "scene/fnl-item-facts.h"
 
 #define LINE_HEIGHT 8
-/* The header of a sampled thread needs a second line to say so. */
+/* The least height of a sampled thread's strip, whose header has a second line for a caption. */
 #define MIN_SAMPLED_HEIGHT 35
 #define FENCE_ROW_HEIGHT 16
 #define MAX_LISTED_MARKERS 8
@@ -134,7 +134,7 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
     heights[FNL_PART_INSTANTS] = FNL_INSTANT_ROW_HEIGHT;
   has_samples = fnl_sample_chart_lay_out (strip, scene, heights);
 
-  /* A GPU queue stays visible with nothing in view, since its being idle matters. */
+  /* A GPU queue is shown even with nothing in view, since an idle GPU is worth seeing. */
   is_empty = !is_queue && !has_samples && !has_selected_state (scene, strip)
              && heights[FNL_PART_ROWS] + heights[FNL_PART_FENCES] + heights[FNL_PART_INSTANTS] == 0
              && !fnl_row_touches (&track->lines[FNL_LINE_BUSY], view);
@@ -196,8 +196,8 @@ find_in_row (const FnlScene *scene, const FnlRow *row, double x, guint64 *index)
   FnlTime time = fnl_scene_get_time_at (scene, x);
   FnlSpan span;
 
-  /* A span of a column or more is hit exactly. Among narrower ones the longest wins, since it is
-   * the one that is drawn. */
+  /* A span that is at least a pixel wide is hit only where it lies. Among narrower spans the
+   * longest wins, since that one is drawn. */
   *index = fnl_row_search (row, time + 1);
   if (fnl_row_get (row, *index, &span) && span.start <= time
       && (double) (span.end - span.start) >= scene->viewport.scale)
@@ -227,8 +227,8 @@ hit_row (const FnlScene *scene, const FnlTrack *track, FnlSpanRef ref, double x,
     hit->item = fnl_item_of_span (ref);
 }
 
-/* Finds the thread's stretch at @x. If that is narrower than a column, the hit goes to the running
- * stretch that is drawn there. */
+/* Finds the thread's running, ready or blocked stretch at @x. If that is narrower than a pixel, the
+ * longest running stretch in that column is hit instead, since that one is drawn. */
 static void
 hit_states (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
 {
@@ -262,8 +262,8 @@ hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
     hit->item = fnl_item_of_stall (track->id, stall);
 }
 
-/* Signals are marked in the upper half of the row and waits in the lower, so of markers that lie
- * close together, the pointer's half picks the @operation. */
+/* Finds the fence marker nearest to @x, preferring one of @operation. That tells whether the
+ * pointer is in the upper half of the row, where signals are drawn, or in the lower, with waits. */
 static void
 hit_fences (const FnlScene *scene,
             const FnlTrack *track,
@@ -323,7 +323,7 @@ hit_test (const FnlScene *scene, double x, double y, FnlHit *hit)
   else if (find_row (scene, hit->strip, y, &lane, &depth))
     hit_row (scene, track, (FnlSpanRef){ track->id, lane, depth }, x, hit);
 
-  /* A stall tints its whole queue, and can be hit wherever nothing else is. */
+  /* A stall tints the whole height of its queue, so it is hit wherever no other item is. */
   if (hit->item.kind == FNL_ITEM_NONE
       && fnl_track_find_stall (track, hit->time).start != FNL_TIME_NONE)
     hit_line (scene, track, x, hit);

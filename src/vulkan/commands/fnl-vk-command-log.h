@@ -71,7 +71,8 @@ struct FnlVkCommandLog
   bool ends_suspended; /* the buffer ends in a render pass that a later buffer resumes */
   bool is_counted;     /* the buffer has pipeline statistics queries */
   FnlVkProblem why_uncounted;
-  /* Why the buffer's passes were not logged. It is reported if the buffer runs while traced. */
+  /* Why the buffer's passes were not logged. It is reported if the buffer runs during a
+   * recording. */
   FnlVkProblem why_unwatched;
 
   FNL_VK_ARRAY (FnlVkEvent) events;

@@ -67,13 +67,13 @@ struct FnlVkCommands
   bool game_is_counting;  /* a statistics query of the game's is active */
   uint32_t n_open_labels; /* labels that were begun in this buffer and have not ended */
   FnlVkKernel kernel;
-  /* the command, such as vkCmdDispatch, of the latest run that is timed as one span */
+  /* The command of the latest series: consecutive dispatches or the like, timed as one span. */
   FnlVkWorkCommand series;
   FnlVkQueryRange segment; /* the open statistics query; its count is 0 if there is none */
   /* the latest timestamp's result index, or FNL_VK_NO_RESULT once work follows */
   uint32_t stamp;
   uint32_t n_before_work;  /* how many events had been logged before the latest GPU work */
-  bool is_stamp_unflushed; /* lavapipe needs a flush to take the latest timestamp in time */
+  bool is_stamp_unflushed; /* on lavapipe, which defers timestamps: the latest is still pending */
   bool has_worked;
   bool is_span_empty;
 };

@@ -14,7 +14,7 @@ typedef struct FnlVkBatch
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
   /* each primary command buffer, followed by its secondaries */
   FNL_VK_ARRAY (FnlVkExecution) executions;
-  /* for a batch that stands for a queue label's begin or end: that event; otherwise NULL */
+  /* If the batch only stands for the begin or end of a queue label, a log with that one event. */
   FnlVkCommandLog *labels;
   bool follows_gap;   /* the layer skipped submits before this batch */
   bool lacks_buffers; /* `executions` is incomplete, for lack of memory */
@@ -32,7 +32,7 @@ typedef struct FnlVkBatch
   FNL_VK_ARRAY (VkCommandBuffer) handles;
   FNL_VK_ARRAY (VkCommandBufferSubmitInfo) infos;
 
-  FnlVkQueries timestamps; /* the batch's own queries, for where the game's buffers have none */
+  FnlVkQueries timestamps; /* queries for the timestamps that the game's buffers do not provide */
 
   /* The layer's own command buffers and fence, which are kept when the batch is reused. */
   FNL_VK_ARRAY (VkCommandBuffer) own_buffers;

@@ -5,8 +5,7 @@
 
 #include "fnl-vk-objects.h"
 
-/* Stands for the time of a signal that the layer cannot observe, such as the presentation
- * engine's. */
+/* The time given to a signal that the layer cannot observe, such as the presentation engine's. */
 #define FNL_VK_TIME_UNSEEN INT64_MAX
 
 typedef struct
