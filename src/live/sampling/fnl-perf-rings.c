@@ -297,8 +297,8 @@ pass_record (FnlPerfRings *self, guint core, FnlPerfRecordFunc func, gpointer da
   __atomic_store_n (&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-/* Merges the rings in order of time, up to @now. Any record that an earlier-than-@now record
- * depends on is in its ring already, even on another core. So a sample never comes before the
+/* Merges the rings in order of time, up to @now. If a record is older than @now, the records that
+ * it depends on are in their rings already, even on other cores. So a sample never comes before the
  * mapping of its code. */
 void
 fnl_perf_rings_drain (FnlPerfRings *self, FnlTime now, FnlPerfRecordFunc func, gpointer data)

@@ -51,8 +51,8 @@ collect (const FnlSpan *spans, guint n_spans, gpointer data)
       int right = MAX ((int) (to < width ? to : width), left + 1);
       FnlTime length = fnl_span_estimate_longest (span);
 
-      /* The box before may have been widened to the column that this span starts in. The longer
-       * of the two gets that column. */
+      /* The previous box may have been widened into the column where this span starts. The longer
+       * of the two spans gets that column. */
       int shares = left < last_right;
       FnlTime rival = last_length | (shares - 1);
       int loses = length <= rival;
@@ -67,7 +67,8 @@ collect (const FnlSpan *spans, guint n_spans, gpointer data)
   *collector = (Collector){ collector->viewport, next, last_right, last_length };
 }
 
-/* Detail levels come in powers of two, so this gives cells of at most three columns. */
+/* Returns the resolution to read a row at. Detail levels come in powers of two, so the chosen level
+ * has cells of at most three columns. */
 static FnlTime
 get_resolution (const FnlViewport *viewport)
 {

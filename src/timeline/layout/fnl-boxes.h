@@ -8,54 +8,56 @@
 
 typedef struct
 {
-  int left; /* columns; `right` is not included */
+  int left; /* in pixel columns; `right` is exclusive */
   int right;
   FnlSpan span; /* the longest of the spans that share the box */
 } FnlSpanBox;
 
-/* Fills @boxes, which needs room for one more than the viewport's width, and returns their
- * number. */
+/* Fills @boxes with the visible spans of @row, and returns the number of boxes. @boxes needs room
+ * for the viewport's width plus one. */
 guint fnl_boxes_of_row (const FnlRow *row, const FnlViewport *viewport, FnlSpanBox *boxes);
 
-/* Asks the disk in advance for the chunks that fnl_boxes_of_row() will read. */
+/* Starts read-ahead of the mapped chunks that fnl_boxes_of_row() will read. */
 void fnl_boxes_prefetch_row (const FnlRow *row, const FnlViewport *viewport);
 
-/* Each column shows its latest marker, and neighbouring columns that show the same operation
- * (signal or wait) form one box. */
+/* A box of fence markers. Each pixel column shows its latest marker, and neighbouring columns that
+ * show the same operation (signal or wait) form one box. */
 typedef struct
 {
-  int left; /* columns; `right` is not included */
+  int left; /* in pixel columns; `right` is exclusive */
   int right;
-  int label_room; /* the free columns after it; 0 when they are too few for a label */
-  guint64 first;  /* the indices of the markers that it stands for */
+  int label_room; /* free columns after the box; 0 if too few for a label */
+  guint64 first;  /* the box stands for the markers from `first` up to `end` */
   guint64 end;
-  FnlFenceMarker latest; /* the marker that it shows; without label room, only its operation */
+  FnlFenceMarker latest; /* the marker shown; without `label_room`, only `operation` is set */
 } FnlFenceBox;
 
-/* Fills @boxes, which needs room for the viewport's width, and returns their number. @times
- * (FnlTime) is a search index of every 64th marker; pass it empty at first, and keep it for later
- * calls. */
+/* Fills @boxes with the visible @markers, and returns the number of boxes. @boxes needs room for
+ * the viewport's width. @times (FnlTime) caches the time of every 64th marker; pass it empty at
+ * first, and keep it for later calls. */
 guint fnl_boxes_of_fences (const FnlPagedArray *markers,
                            const FnlViewport *viewport,
                            GArray *times,
                            FnlFenceBox *boxes);
 
-/* The side of the triangle that marks a signal or a wait, at the left of its box. */
+/* The size in pixels of the triangle that marks a signal or a wait, at the left of its box. */
 #define FNL_FENCE_MARK_SIZE 8
 
-/* Only this many of a box's latest markers are looked at, so that dense rows stay quick. */
+/* fnl_fence_box_find() searches only this many of a box's latest markers, so that dense rows stay
+ * quick. */
 #define FNL_MAX_MARKERS_CHECKED 8
 
-/* The index of the latest marker of @operation in @box, or the box's `end`. */
+/* Returns the index of the latest marker with @operation in @box, or the box's `end` if none is
+ * found. */
 guint64 fnl_fence_box_find (const FnlFenceBox *box,
                             const FnlPagedArray *markers,
                             FnlFenceOperation operation);
 
-/* Steps through the columns that hold elements of an array sorted by time. */
+/* An iterator over the pixel columns that hold elements of an array sorted by time. */
 typedef struct
 {
   int column;
-  guint64 first; /* the indices of the elements in the current column */
+  guint64 first; /* the current column has the elements from `first` up to `end` */
   guint64 end;
 
   /* private */

@@ -19,8 +19,8 @@ fnl_stack_runs_new (const FnlSession *session, FnlTrackId track, const FnlViewpo
         {
           FnlTime start = fnl_viewport_get_time (viewport, x);
 
-          /* Skip the cover that the previous column shows, since it does not reach this column's
-           * middle. */
+          /* Search from the end of the previous column's sample or wait, which does not reach this
+           * column's middle and so should not be shown again. */
           if (last.right >= 0)
             start = MAX (start, last.cover.range.end);
           if (!fnl_thread_find_next_cover (session, track, start, TRUE, &run.cover))

@@ -1,41 +1,41 @@
-/* Reduces a thread's stack samples to one stack for each pixel column, and those to rows of
- * boxes. The cost follows the width of the view, not the number of samples. */
+/* Reduces a thread's stack samples to one stack for each pixel column, and then merges the stacks
+ * into rows of boxes. The cost depends on the width of the view, not on the number of samples. */
 
 #pragma once
 
 #include "fnl-viewport.h"
 #include "threads/fnl-sampled-calls.h"
 
-/* In place of a depth: the row of each stack's innermost function. */
+/* A special depth that stands for the row showing each stack's innermost function. */
 #define FNL_INNERMOST_ROW G_MAXUINT
 
 /* Neighbouring columns that show the same sample or wait. */
 typedef struct
 {
-  int left; /* columns; `right` is not included */
+  int left; /* in pixel columns; `right` is exclusive */
   int right;
   FnlCover cover;
 
   /* private */
-  guint n_shared;   /* the frames that it shares with the run that it touches on the left */
-  FnlStackId frame; /* the frame that was last asked for */
+  guint n_shared;   /* stack frames shared with the adjoining run on the left */
+  FnlStackId frame; /* caches the stack frame of the last look-up by depth */
 } FnlStackRun;
 
 typedef struct
 {
   int left;
   int right;
-  FnlStackId frame; /* the stack up to its function */
+  FnlStackId frame; /* the stack from the outermost caller to the box's function */
   FnlRange range;
-  gboolean is_blocked; /* in all its columns */
+  gboolean is_blocked; /* the thread is blocked in all of the box's columns */
 } FnlCallBox;
 
-/* The FnlStackRun elements of @track. A column shows what covers its middle, or else any sample or
- * wait in it. */
+/* Returns an array of FnlStackRun for @track. A column shows the sample or wait that covers its
+ * middle, or else any other that falls in it. */
 GArray *fnl_stack_runs_new (const FnlSession *session,
                             FnlTrackId track,
                             const FnlViewport *viewport);
 
-/* Fills @boxes, which needs room for one for each run, and returns their number. It is quickest to
- * ask for the deepest row first. */
+/* Fills @boxes with the row at @depth, and returns the number of boxes. @boxes needs room for one
+ * for each of @runs. It is quickest to ask for the deepest row first. */
 guint fnl_boxes_of_calls (GArray *runs, const FnlSamples *samples, guint depth, FnlCallBox *boxes);

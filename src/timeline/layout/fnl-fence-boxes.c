@@ -16,7 +16,7 @@ typedef struct
   guint count;
 } Collector;
 
-/* The right edge of one column in a row with many markers for each column. */
+/* The right edge of a pixel column, for rows that have many markers in each column. */
 typedef struct
 {
   FnlTime time;
@@ -77,7 +77,8 @@ guess_edges (const GArray *times, guint64 first, guint64 end, Edge *edges, int n
     }
 }
 
-/* The guess for the edge of @column, or for the last, with NEAR_MARKERS on either side of it. */
+/* Returns the estimated marker index at the edge of @column, or of the last column if it is past
+ * that. The index is clamped so that NEAR_MARKERS exist on either side of it. */
 static guint64
 get_guess (const FnlPagedArray *markers, const Edge *edges, int n_edges, int column)
 {
@@ -85,7 +86,8 @@ get_guess (const FnlPagedArray *markers, const Edge *edges, int n_edges, int col
                 markers->end - NEAR_MARKERS - 1);
 }
 
-/* Fetches the markers around @index, and what it takes to unpack the members that are drawn. */
+/* Prefetches the markers around @index into the CPU cache, along with the page metadata needed to
+ * unpack their drawn members. */
 static inline void
 prefetch_markers (const FnlPagedArray *markers, guint64 index)
 {
@@ -98,8 +100,8 @@ prefetch_markers (const FnlPagedArray *markers, guint64 index)
     __builtin_prefetch (&page->columns[member].byte);
 }
 
-/* With many markers to a column, each probe of a search would miss the cache. So this guesses where
- * each column ends, and has that place fetched some columns before it is needed. */
+/* With many markers in a column, each probe of a binary search would miss the CPU cache. So this
+ * estimates where each column ends, and prefetches that place a few columns ahead. */
 static void
 add_dense_columns (Collector *collector,
                    const FnlViewport *viewport,

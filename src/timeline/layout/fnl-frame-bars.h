@@ -19,11 +19,12 @@ typedef struct
 
 typedef struct
 {
-  double first; /* the zoom: the index of the first frame shown */
-  double count; /* the zoom: how many frames are shown, or 0 for all */
+  double first; /* the index of the first frame shown */
+  double count; /* how many frames are shown, or 0 for all */
   double height_factor;
 
-  /* The cached result of fnl_scene_get_bars(), which reads every frame, and what it is for. */
+  /* The cached result of fnl_scene_get_bars(), which reads every frame. The other `worst_` members
+   * are the cache key. */
   GArray *worst;
   guint64 worst_first;
   guint64 worst_end;
@@ -35,7 +36,7 @@ typedef struct
   GArray *legend;         /* FnlCategory; owns the titles */
 } FnlFrameBars;
 
-/* The frames that the bars show, and the columns that they take. */
+/* The range of frames that the frame bars show, and how it maps to pixel columns. */
 typedef struct
 {
   const FnlPagedArray *frames;
@@ -44,7 +45,8 @@ typedef struct
   double width;
   double frames_per_column;
 
-  /* The zoom before it is rounded to whole frames, so that small touchpad steps add up. */
+  /* The first frame and the frame count before rounding to whole frames, so that small touchpad
+   * steps add up. */
   double exact_first;
   double exact_count;
 } FnlBarWindow;
@@ -66,7 +68,7 @@ fnl_bar_window_get_column (const FnlBarWindow *window, guint64 frame)
 /* Gets the frames that the bars show. Returns FALSE when the trace has no frames. */
 gboolean fnl_scene_get_bar_window (const FnlScene *self, FnlBarWindow *window);
 
-/* An FnlBar for the longest frame of each column that a frame starts in. */
+/* Returns an FnlBar for each pixel column in which a frame starts, with the longest such frame. */
 const GArray *fnl_scene_get_bars (const FnlScene *self, const FnlBarWindow *window);
 
 /* Gets the @index of the frame that the bar at @x shows. */

@@ -1,4 +1,4 @@
-/* Finds what is under the pointer in a scene that has been laid out, and words its tooltip. */
+/* Finds what is under the pointer in a scene that has been laid out, and makes its tooltip. */
 
 #pragma once
 
@@ -23,12 +23,14 @@ struct _FnlHit
 {
   FnlArea area;
   FnlTime time;
-  FnlStrip *strip;      /* or NULL */
-  FnlItem item;         /* for an arrow, the end that a click goes to */
-  const char *label;    /* of an arrow or a step */
-  FnlRange range;       /* of a step */
-  guint64 frame;        /* the index of the frame, for FNL_AREA_FRAMES */
-  guint64 first_marker; /* the markers that a fence box stands for, among those of its track */
+  FnlStrip *strip;   /* the strip under the pointer, or NULL */
+  FnlItem item;      /* for an arrow, the end that a click goes to */
+  const char *label; /* the label of the arrow or step that was hit, or NULL */
+  FnlRange range;    /* the time range of the step that was hit */
+  guint64 frame;     /* the index of the frame, for FNL_AREA_FRAMES */
+  /* For a fence box: its markers are those from `first_marker` up to `end_marker` in the track's
+   * array. */
+  guint64 first_marker;
   guint64 end_marker;
 };
 
@@ -45,7 +47,7 @@ char *fnl_scene_dup_frame_tooltip (const FnlScene *self, guint64 index);
 
 /* Helpers for strip classes */
 
-/* The time in the column at @x, and in @reach columns on either side. */
+/* The time range of the pixel column at @x and of @reach columns on either side. */
 FnlRange fnl_scene_get_range_around (const FnlScene *self, double x, double reach);
 
 /* Reads the element of @array (sorted by time) that is nearest to @x. FALSE if none is in reach. */
@@ -54,6 +56,7 @@ gboolean fnl_scene_find_nearest (const FnlScene *self,
                                  double x,
                                  gpointer element);
 
-/* These append to a tooltip. They escape and shorten their texts, which may come from a trace. */
+/* fnl_tooltip_add_title() and fnl_tooltip_add_line() append to a tooltip's markup. They escape and
+ * shorten their texts, which may come from a trace. */
 void fnl_tooltip_add_title (GString *markup, const char *title);
 void fnl_tooltip_add_line (GString *markup, const char *label, const char *value);

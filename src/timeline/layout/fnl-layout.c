@@ -1,10 +1,12 @@
 #include "config.h"
 
-/* Places the ruler, the docks and the strips. */
+/* Lays out the ruler and the strips. The strips lie in three docks: one pinned to the top, a
+ * scrolling middle, and one pinned to the bottom. */
 
 #include "scene/fnl-scene.h"
 
-/* Zooming in by more than this at once counts as a jump. */
+/* Zooming in by more than this factor at once counts as a jump of the view, after which the rows
+ * are prefetched. */
 #define MAX_ZOOM_STEP 4
 
 static void
@@ -46,15 +48,17 @@ lay_out_docks (FnlScene *self)
 /* The strip that keeps its place on the screen when others change their height. */
 typedef struct
 {
-  FnlStrip *strip; /* or NULL */
-  int top; /* from the top of its dock, so that a new lane above does not cover the first track */
-  int pointer; /* from the top of the strip */
+  FnlStrip *strip; /* NULL if there is no anchor */
+  /* The strip's offset from the top of the scrolling area. It is relative so that a newly pinned
+   * strip above pushes the tracks down and does not cover the first. */
+  int top;
+  int pointer; /* the pointer's offset from the top of the strip */
   /* The strip is under the pointer, and stays there even if that leaves empty room. */
   gboolean is_held;
 } Anchor;
 
-/* The anchor is the strip under the pointer. Without a pointer it is the first strip in view, or
- * none if the timeline is scrolled to its very top. */
+/* Returns the strip to keep in place: the one under the pointer. Without a pointer it is the first
+ * strip in view, or none if the timeline is scrolled to its very top. */
 static Anchor
 find_anchor (const FnlScene *self)
 {
@@ -129,7 +133,8 @@ prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
       FnlStrip *strip = g_ptr_array_index (self->strips, i);
       int kept = MIN (strip->previous_height - strip->height, missing);
 
-      /* A strip that has vanished comes back with room for its name, and the rest is scrolled. */
+      /* A strip that had vanished needs at least room for its name. Scrolling makes up for any
+       * excess. */
       if (strip->height == 0 && kept > 0)
         kept = MAX (kept, fnl_scene_grow (self, FNL_MIN_STRIP_HEIGHT));
 
@@ -141,7 +146,7 @@ prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
     }
 }
 
-/* Scrolls so that the anchor is where it was. */
+/* Scrolls so that the @anchor strip is where it was on the screen before this layout. */
 static void
 keep_anchor (FnlScene *self, const Anchor *anchor)
 {

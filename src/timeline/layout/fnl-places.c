@@ -10,8 +10,8 @@
 /* The end of an arrow is drawn at most this far outside the view, so that its slope still shows. */
 #define OFF_SCREEN 300
 
-/* The y and the height of a part of a track, or of one row of its spans. A row that is not shown
- * gives the nearest one that is. */
+/* Returns the y and the height of @part of a track, or of one row within it. For a row that is not
+ * shown, it returns the nearest one that is. */
 static FnlRect
 get_place (const FnlScene *self, const FnlStrip *strip, FnlStripPart part, guint lane, guint depth)
 {
@@ -116,8 +116,8 @@ place_end (const FnlScene *self, const FnlLinkEnd *end, double *x, double *y)
   *x = CLAMP (fnl_scene_get_x (self, end->time), self->header_width - OFF_SCREEN,
               self->width + OFF_SCREEN);
 
-  /* An end that is scrolled away stays at the edge of its dock, and does not point into the next.
-   */
+  /* Clamp an end that is scrolled out of view to the edge of its scrolling area, so that the arrow
+   * does not point into a neighbouring one. */
   *y = CLAMP (row.y + row.height / 2.0, bounds.y, bounds.y + bounds.height);
 
   return TRUE;

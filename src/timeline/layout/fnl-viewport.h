@@ -8,7 +8,7 @@
 typedef struct
 {
   FnlTime start;
-  double fraction; /* from 0 up to 1 */
+  double fraction; /* a fraction of a nanosecond to add to `start`; 0 up to 1 */
   double scale;    /* nanoseconds for each column */
   int width;
 } FnlViewport;
@@ -22,10 +22,10 @@ fnl_viewport_get_x (const FnlViewport *viewport, FnlTime time)
 /* The whole nanosecond at or before @x. */
 FnlTime fnl_viewport_get_time (const FnlViewport *viewport, double x);
 
-/* The first time that is at or right of @x. */
+/* The first whole nanosecond at or after @x. */
 FnlTime fnl_viewport_get_time_from (const FnlViewport *viewport, double x);
 
-/* The column that holds @time, between -1 and the width. */
+/* The column that holds @time, clamped to between -1 and the width. */
 int fnl_viewport_get_column (const FnlViewport *viewport, FnlTime time);
 
 FnlRange fnl_viewport_get_range (const FnlViewport *viewport);

@@ -11,7 +11,9 @@ struct _FnlSelection
   GObject parent_instance;
 
   FnlSession *session;
-  FnlSession *previous; /* the old snapshot during "changed", if its ids may have been reused */
+  /* The old snapshot while "changed" is emitted, if the new one may have reused its ids; otherwise
+   * NULL. */
+  FnlSession *previous;
   FnlRange range;
   FnlItem item;
   GArray *tracks; /* FnlTrackId */
@@ -42,7 +44,8 @@ follow_unfinished_frame (FnlSelection *self, const FnlSession *old)
   return FALSE;
 }
 
-/* A flight recorder may move a task to another index. */
+/* Finds the selected task again by its id, since a flight recorder may have moved it to another
+ * index. */
 static void
 find_selected_task (FnlSelection *self, const FnlSession *old)
 {
@@ -83,7 +86,8 @@ fnl_selection_set_session (FnlSelection *self, FnlSession *session)
       change |= FNL_CHANGE_SELECTION;
     }
 
-  /* A flight recorder frees ids only when it replaces the table of names. */
+  /* Ids can have been reused only if a flight recorder has replaced the name table, so only then do
+   * handlers need the old snapshot. */
   self->previous = session->names != old->names ? old : NULL;
   g_signal_emit (self, changed_signal, 0, change);
   self->previous = NULL;

@@ -1,5 +1,5 @@
-/* What the panels ask their questions about: a session, the selected range and item, the visible
- * tracks, and the frame budget. It knows nothing of zoom or drawing. Main thread only.
+/* The input of the panels' queries: a session, the selected range and item, the visible tracks, and
+ * the frame budget. It knows nothing of zoom or drawing. Main thread only.
  *
  * The signal "changed" (guint: FnlTimelineChange flags) tells of a new session, range, item or
  * budget. The budget is the property "budget" (gint64, nanoseconds). */
@@ -10,12 +10,12 @@
 
 #include "fnl-item.h"
 
-/* What has changed. A selection and its timeline share these flags. */
+/* The flags of the "changed" signal of both FnlSelection and FnlTimeline. */
 typedef enum
 {
   FNL_CHANGE_SESSION = 1 << 0, /* a newer snapshot, or another trace (see its `lineage`) */
   FNL_CHANGE_VIEW = 1 << 1,    /* the visible time or the scroll position */
-  FNL_CHANGE_TRACKS = 1 << 2,  /* which tracks and plots show */
+  FNL_CHANGE_TRACKS = 1 << 2,  /* which tracks and plots are shown */
   FNL_CHANGE_RANGE = 1 << 3,
   FNL_CHANGE_SELECTION = 1 << 4, /* the selected item */
   FNL_CHANGE_HIGHLIGHT = 1 << 5,
@@ -32,8 +32,8 @@ G_DECLARE_FINAL_TYPE (FnlSelection, fnl_selection, FNL, SELECTION, GObject)
 void fnl_selection_set_session (FnlSelection *self, FnlSession *session);
 FnlSession *fnl_selection_get_session (FnlSelection *self);
 
-/* For a handler of FNL_CHANGE_SESSION: whether a flight recorder has taken the id @timer away from
- * the timer that had it in the previous snapshot. */
+/* Whether a flight recorder has freed or reused the id @timer since the previous snapshot. Call it
+ * from a handler of FNL_CHANGE_SESSION. */
 gboolean fnl_selection_has_lost_timer (FnlSelection *self, FnlTimerId timer);
 
 /* Whether all of @range is older than what a flight recorder keeps. */
@@ -55,13 +55,14 @@ const FnlItem *fnl_selection_get_item (FnlSelection *self);
 /* The selected task, or the task that executes the selected span; or FNL_TASK_NONE. */
 FnlTaskIndex fnl_selection_get_task (FnlSelection *self);
 
-/* The canonical timer of the selected span or task, or FNL_ID_NONE. */
+/* The timer of the selected span or task, as the canonical id for its name; or FNL_ID_NONE. */
 FnlTimerId fnl_selection_get_timer (FnlSelection *self);
 
 /* A new array of the tracks (FnlTrackId) that the user has not hidden or filtered out. */
 GArray *fnl_selection_list_tracks (FnlSelection *self);
 
-/* For the timeline, which decides what is visible and emits FNL_CHANGE_TRACKS. Takes @tracks. */
+/* Sets the visible tracks, and takes ownership of @tracks. It emits no signal: only the timeline
+ * calls it, and that emits FNL_CHANGE_TRACKS itself. */
 void fnl_selection_take_tracks (FnlSelection *self, GArray *tracks);
 
 FnlTime fnl_selection_get_budget (FnlSelection *self);

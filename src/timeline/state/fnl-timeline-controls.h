@@ -1,5 +1,5 @@
-/* What a widget needs to show a timeline and to let the user work it. Positions are logical pixels
- * from the timeline's top left corner. */
+/* The functions that a widget needs to show a timeline and to pass the user's input to it.
+ * Positions are logical pixels from the timeline's top left corner. */
 
 #pragma once
 
@@ -7,7 +7,8 @@
 #include "layout/fnl-hit.h"
 #include "paint/fnl-painter.h"
 
-/* The limits of the property "text-scale": the size of the user's font over 11 points at 96 dpi. */
+/* The limits of the property "text-scale", which is the size of the user's font relative to 11
+ * points at 96 dpi. */
 #define FNL_MIN_TEXT_SCALE 0.9
 #define FNL_MAX_TEXT_SCALE 3.0
 
@@ -22,8 +23,9 @@ void fnl_timeline_zoom (FnlTimeline *self, double factor, double x);
 void fnl_timeline_pan (FnlTimeline *self, double pixels);
 void fnl_timeline_fit_all (FnlTimeline *self);
 
-/* For a trace that has just loaded: unless the user has moved the view, goes to the part that most
- * likely matters. */
+/* Sets the initial view of a trace that has just loaded, unless the user has moved the view
+ * already. It folds large groups, and zooms to the frames if they fill less than half of the
+ * trace. */
 void fnl_timeline_show_first_screen (FnlTimeline *self);
 
 /* Shows the end of the trace, and follows it if it still grows. */
@@ -35,17 +37,20 @@ void fnl_timeline_fit_selection (FnlTimeline *self);
 /* Selects and shows the frame that is @step frames after the selected one. */
 void fnl_timeline_step_frame (FnlTimeline *self, int step);
 
-/* Keeps the present view to go back to; call it before a gesture moves away. */
+/* Adds the current view to the back and forward history. Call it before a gesture moves the
+ * view. */
 void fnl_timeline_remember_view (FnlTimeline *self);
 gboolean fnl_timeline_can_travel (FnlTimeline *self, gboolean forward);
 void fnl_timeline_travel (FnlTimeline *self, gboolean forward);
 
-/* The place, height and scroll position of the strips that are not docked. */
+/* The position, height and scroll offset of the main scrolling area, which holds the strips that
+ * are not pinned to the top or bottom. */
 const FnlDockLayout *fnl_timeline_get_scroll (FnlTimeline *self);
 void fnl_timeline_scroll_to (FnlTimeline *self, int position);
 void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 
-/* Scrolls the dock at @y if it has more than fits, and otherwise the undocked strips. */
+/* Scrolls the pinned top or bottom area at @y if its strips overflow it, and otherwise the main
+ * area. */
 void fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels);
 
 /* Keeps the track at @y in place when a change of the view alters the heights of tracks. A @y of 0
@@ -63,11 +68,11 @@ typedef enum
   FNL_MOVE_NEXT,
   FNL_MOVE_PARENT,
   FNL_MOVE_CHILD,       /* to the longest child */
-  FNL_MOVE_TRACK_ABOVE, /* above and below stop at each part of a track */
+  FNL_MOVE_TRACK_ABOVE, /* up and down also stop at each part within a track */
   FNL_MOVE_TRACK_BELOW,
 } FnlSelectionMove;
 
-/* Moves the selected item. With nothing selected, it picks something in view. */
+/* Moves the selection to a neighbouring item. With nothing selected, it selects an item in view. */
 void fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk);
 
 /* Selects the longest outermost span of the current strip, and brings it into view. */
@@ -82,26 +87,29 @@ void fnl_timeline_choose_link (FnlTimeline *self, gboolean forward);
 typedef struct
 {
   FnlItem item;
-  gboolean is_forward; /* the step that led here */
+  gboolean is_forward; /* the direction of the step that led here */
 } FnlTrailStop;
 
-/* The items (FnlTrailStop) that steps have led through, the selected one last. It is empty before
- * the first step, and after any other change of the selection. */
+/* Returns the trail: an FnlTrailStop for each item that fnl_timeline_follow_link() has visited, the
+ * selected one last. It is empty before the first step, and after any other change of the
+ * selection. */
 const GArray *fnl_timeline_get_trail (FnlTimeline *self);
 void fnl_timeline_return_to_stop (FnlTimeline *self, guint position);
 
-/* A sentence on the arrows that are left out or end on hidden tracks, or NULL if there are none. */
+/* Returns a message for the user about arrows that are not drawn or that end on hidden tracks, or
+ * NULL if there are none. */
 char *fnl_timeline_dup_link_notice (FnlTimeline *self, gboolean *has_hidden_tracks);
 void fnl_timeline_show_linked_tracks (FnlTimeline *self);
 
-/* Searching, for what the property "search" holds */
+/* Searching for the text in the property "search" */
 
-/* Counts the matches on visible tracks, and gets the number of the @selected one, or 0. FALSE while
- * the search runs, and when there is no search. */
+/* Sets @count to the number of matches on visible tracks, and @selected to the position of the
+ * selected item among them, or 0. Returns FALSE while the search runs, and when there is no
+ * search. */
 gboolean fnl_timeline_get_match_count (FnlTimeline *self, guint64 *count, guint64 *selected);
 void fnl_timeline_step_match (FnlTimeline *self, gboolean forward);
 
-/* Whether a step to a match was asked for, and will be taken when the search is done. */
+/* Whether a move to the next or previous match is waiting for the search to finish. */
 gboolean fnl_timeline_is_awaiting_match (FnlTimeline *self);
 
 /* Whether a search or the arrows are still being worked out in the background. */
@@ -118,7 +126,7 @@ void fnl_timeline_set_whole_stacks (FnlTimeline *self, FnlStrip *strip, gboolean
 void fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height);
 void fnl_timeline_set_strip_scale (FnlTimeline *self, FnlStrip *strip, FnlGraphScale scale);
 
-/* Puts @strip in the place, and the dock, of @target. */
+/* Moves @strip to the position of @target, and pins or unpins it to match. */
 void fnl_timeline_move_strip (FnlTimeline *self, FnlStrip *strip, FnlStrip *target);
 
 /* The shown strip above or below @strip, or NULL. */
@@ -126,19 +134,20 @@ FnlStrip *fnl_timeline_find_neighbour (FnlTimeline *self, const FnlStrip *strip,
 
 /* Hiding strips */
 
-/* Hiding a plot or a lane of steps removes it, and hiding a heading hides its tracks. */
+/* Hiding a plot or a strip of steps removes it, and hiding a heading hides its tracks. */
 void fnl_timeline_set_strip_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden);
 
 /* Shows or hides all tracks that pass the filter. */
 void fnl_timeline_set_tracks_hidden (FnlTimeline *self, gboolean hidden);
 
-/* Undoes all that hides tracks: the user's choices, the filter and the switches. */
+/* Shows all tracks: unhides those that the user hid, clears the track filter, and turns on
+ * "show-gpu", "show-cpu" and "show-graphs". */
 void fnl_timeline_show_all_tracks (FnlTimeline *self);
 
-/* Shows again what the user hid last. Returns FALSE if there is no such thing. */
+/* Undoes the user's last command that hid strips. Returns FALSE if there is none to undo. */
 gboolean fnl_timeline_undo_hiding (FnlTimeline *self);
 
-/* The frame bars, which are as wide as the timeline and have a zoom of their own */
+/* Zooming and panning the frame bars, independently of the timeline */
 
 void fnl_timeline_zoom_frame_bars (FnlTimeline *self, double factor, double x);
 void fnl_timeline_pan_frame_bars (FnlTimeline *self, double pixels);

@@ -1,4 +1,4 @@
-/* What a trace shows when it has just loaded. */
+/* Chooses the initial view of a trace that has just loaded. */
 
 #include "config.h"
 
@@ -9,10 +9,11 @@
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-frame-thread.h"
 
-/* With fewer frames than this, the first view does not go by the frames. */
+/* With fewer frames than this, the frames are ignored in choosing the initial view. */
 #define MIN_FRAMES 10
 
-/* A trace with more threads than this, all in processes, opens with only one process unfolded. */
+/* A trace with more threads than this opens with all processes but one folded, provided that every
+ * thread belongs to a process. */
 #define MAX_UNFOLDED_THREADS 24
 #define MAX_UNFOLDED_CORES 8
 
@@ -25,8 +26,8 @@ has_frames (const FnlSession *session)
   return fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) >= MIN_FRAMES;
 }
 
-/* A score of how busy @track is, from probes at evenly spread moments. Nested spans count most,
- * since an outermost one often wraps a whole run. */
+/* Scores how busy @track is, by probing it at evenly spaced times. Nested spans count most, since
+ * an outermost span often wraps a whole run. */
 static guint
 probe_activity (const FnlSession *session, const FnlTrack *track)
 {
@@ -44,7 +45,7 @@ probe_activity (const FnlSession *session, const FnlTrack *track)
   return score;
 }
 
-/* The package of the app whose start Android recorded, or NULL. */
+/* Returns the package name of the app whose launch an Android trace has recorded, or NULL. */
 static const char *
 find_launched_app (const FnlSession *session)
 {
@@ -55,8 +56,9 @@ find_launched_app (const FnlSession *session)
   return NULL;
 }
 
-/* The heading over the launched app, or else over the thread that runs the frames, or else over
- * the busiest thread. NULL if there are few threads, or some that are in no process. */
+/* Returns the heading of the one process to leave unfolded: that of the launched Android app, or
+ * else of the frame thread, or else of the busiest thread. Returns NULL if there are few threads,
+ * or if any belongs to no process. */
 static FnlStrip *
 find_lead (FnlTimeline *self)
 {
@@ -127,8 +129,8 @@ fnl_timeline_show_first_screen (FnlTimeline *self)
   if (!has_frames (session))
     return;
 
-  /* If start-up and shutdown fill most of a trace, they would dominate the panels' tables, so the
-   * frames are preferred. */
+  /* If the frames fill less than half of the trace, select and zoom to them, since start-up and
+   * shutdown would otherwise dominate the panels' tables. */
   frames = &session->frames[FNL_FRAME_GAME];
   played = (FnlRange){ fnl_frames_get_range (session, FNL_FRAME_GAME, frames->first).start,
                        fnl_frames_get_range (session, FNL_FRAME_GAME, frames->end - 1).end };

@@ -35,7 +35,8 @@ add_heading (FnlTimeline *self, FnlStrip *member)
   return heading;
 }
 
-/* Counts the tracks of each group in @sizes. Returns the number of all threads and async tracks. */
+/* Fills @sizes, which maps each group's name to its number of tracks. Returns the total number of
+ * threads and async tracks. */
 static guint
 count_members (const GPtrArray *tracks, GHashTable *sizes)
 {
@@ -56,7 +57,8 @@ count_members (const GPtrArray *tracks, GHashTable *sizes)
   return total;
 }
 
-/* A group gets a heading if it has several tracks, but not all of them. */
+/* Adds and removes headings. A group gets one if it has several tracks, unless it has every thread
+ * of the trace. */
 static void
 update_headings (FnlTimeline *self)
 {
@@ -170,8 +172,9 @@ sort_numbered (FnlTimeline *self, const GArray *positions)
     }
 }
 
-/* The order that a trace gives its tracks is mostly that in which threads happened to start, which
- * shuffles numbered workers. All other tracks keep their places. */
+/* Sorts the tracks whose names differ only in a number, such as workers. Traces mostly list threads
+ * in the order in which they happened to start, which shuffles those. All other tracks keep their
+ * places. */
 static void
 sort_all_numbered (FnlTimeline *self)
 {

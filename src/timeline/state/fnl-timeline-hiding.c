@@ -39,7 +39,8 @@ set_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden, guint n_before)
   strip->is_hidden = !!hidden;
 }
 
-/* Hides or shows the tracks under @heading that pass the filter. NULL stands for all tracks. */
+/* Hides or shows the tracks under @heading that pass the filter. A NULL @heading stands for all
+ * tracks. */
 static void
 set_members_hidden (FnlTimeline *self, const FnlStrip *heading, gboolean hidden)
 {
@@ -132,7 +133,8 @@ fnl_timeline_count_hidden_tracks (FnlTimeline *self)
   return count;
 }
 
-/* Entries of the undo list that the user has already shown again in another way are skipped. */
+/* Entries of the undo list are skipped if the user has already shown their strips again in another
+ * way. */
 gboolean
 fnl_timeline_undo_hiding (FnlTimeline *self)
 {

@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Keeps the arrows and the task lane in step with the selection. */
+/* Keeps the arrows, and the strip with the selected task's stages, in step with the selection. */
 
 #include <glib/gi18n-lib.h>
 
@@ -166,7 +166,8 @@ fnl_timeline_update_links (FnlTimeline *self, gboolean is_new)
   else if (item->kind != FNL_ITEM_NONE)
     fnl_worker_queue (self->links_worker);
 
-  /* The arrows of the previous selection go at once, even if the new ones are still to come. */
+  /* Remove the arrows of the previous selection at once, even if the new ones are still being
+   * worked out. */
   if ((links != NULL || is_new) && set_links (self, links ?: fnl_links_new_for_arrows (NULL, 0)))
     self->scene.layout.is_valid = FALSE;
 }

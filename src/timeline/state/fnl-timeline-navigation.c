@@ -11,15 +11,16 @@
 /* At the closest zoom, a nanosecond is this many pixels wide. */
 #define MAX_PIXELS_PER_NANOSECOND 128
 #define FIT_MARGIN 0.04
-/* The view may reach this share of its width past either end of the trace. */
+/* The view may extend past either end of the trace by this fraction of its width. */
 #define END_MARGIN 0.005
 
-/* A view that follows a live game shows this many frames, or this much time until there are any. */
+/* A view that follows a live game shows FOLLOWED_FRAMES frames, or FOLLOWED_LENGTH of time while
+ * there are no frames. */
 #define FOLLOWED_FRAMES 5
 #define FOLLOWED_LENGTH (100 * FNL_MILLISECOND)
 
-/* The view that follows a live game takes its length from this many of the latest frames, and waits
- * for GPU data that is at most this many frames behind. */
+/* A view that follows a live game takes its zoom from the median length of this many latest frames.
+ * It also lags by up to this many frames, to wait for GPU data. */
 #define RECENT_FRAMES 16
 
 static FnlRange
@@ -51,7 +52,8 @@ limit_position (FnlTimeline *self)
   double before = fnl_viewport_get_x (viewport, extent.start) - margin;
   double after = viewport->width - margin - fnl_viewport_get_x (viewport, extent.end);
 
-  /* A view that is longer than the trace keeps all of it in sight. */
+  /* If the view is longer than the trace, pan only as far as needed to keep all of the trace in
+   * sight. */
   if (before > 0 && before > after)
     fnl_viewport_pan (viewport, MIN (before, MAX (-after, 0)));
   else if (after > 0)
@@ -69,7 +71,8 @@ show_range (FnlTimeline *self, FnlRange range, double margin)
   self->scene.layout.is_fresh = TRUE;
 }
 
-/* Finishes a move by the user, which ends fitting the whole trace and following a live game. */
+/* Called after the user has moved the view: stops fitting the whole trace or following a live game,
+ * and emits the change. */
 static void
 finish_move (FnlTimeline *self)
 {
@@ -114,8 +117,9 @@ find_end_of_gpu_data (const FnlSession *session)
   return end;
 }
 
-/* What a view that follows the game shows: up to the last frame whose GPU work has arrived too. In
- * a hang, and when the frames have stopped, it goes on to the latest time. */
+/* Returns the range that a view following a live game shows. It ends with the last frame whose GPU
+ * work has arrived too. During a hang, or when frames have stopped coming, it ends at the latest
+ * time. */
 static FnlRange
 get_followed_range (FnlTimeline *self)
 {
@@ -298,7 +302,8 @@ fnl_timeline_zoom (FnlTimeline *self, double factor, double x)
       return;
     }
 
-  /* Unlike panning, zooming keeps following a live game. */
+  /* Unlike panning, zooming does not stop the view following a live game. It only turns off the
+   * automatic zoom. */
   self->follows_frames = FALSE;
   fnl_timeline_update_view (self);
   fnl_timeline_emit (self, FNL_CHANGE_VIEW);

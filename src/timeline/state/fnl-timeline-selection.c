@@ -19,7 +19,8 @@ uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
     fnl_timeline_set_strip_depth (self, strip, span.depth + 1);
 }
 
-/* A chart shows the row of a selected call once it is laid out again. */
+/* Expands @strip, or else lays it out again, which makes its chart of samples include the row of
+ * the selected call. */
 static void
 uncover_chart (FnlTimeline *self, FnlStrip *strip)
 {
@@ -54,7 +55,7 @@ show_selected_row (FnlTimeline *self)
   fnl_timeline_scroll_to_selection (self);
 }
 
-/* Shows @track, with as much of its chart of samples as fits. */
+/* Unhides @track and scrolls to it, showing as much of its chart of stack samples as fits. */
 static void
 show_track (FnlTimeline *self, FnlTrackId track)
 {
@@ -114,7 +115,8 @@ fnl_timeline_walk_to (FnlTimeline *self, FnlItem item)
   if (!fnl_item_get_range (&item, self->scene.session, &range))
     return;
 
-  /* Releases the anchor under the pointer, so that the whole trail can be scrolled into view. */
+  /* Stop the layout from holding the strip under the pointer in place, so that it is free to scroll
+   * to the new item. */
   self->scene.layout.is_rearranged = TRUE;
   fnl_selection_set_item (self->selection, &item);
   if (fnl_range_length (range) / 2 > fnl_range_length (view))

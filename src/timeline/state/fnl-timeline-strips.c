@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Which strips there are, and how the user has arranged them. */
+/* Creates and removes strips, and keeps the user's arrangement of them. */
 
 #include "fnl-filter.h"
 #include "fnl-timeline-private.h"
@@ -71,7 +71,8 @@ fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed)
         klass->choose_shown (by_id, session);
     }
 
-  /* Names and sort hints may come long after a track's first span. */
+  /* Arrange the strips for every snapshot, since names and sort hints may come long after a track's
+   * first span. */
   fnl_timeline_arrange_strips (self);
 
   return has_changed;
@@ -248,7 +249,8 @@ find_plot (FnlTimeline *self, const char *key)
   return NULL;
 }
 
-/* Adds a strip that the session does not have, at the top, where it stays in sight. */
+/* Adds a strip that does not come from the session, such as a plot, and pins it to the top so that
+ * it stays in sight. */
 static FnlStrip *
 add_own_strip (FnlTimeline *self, FnlStripKind kind)
 {
@@ -363,8 +365,8 @@ fnl_timeline_set_steps (FnlTimeline *self,
     {
       strip = *slot = add_own_strip (self, FNL_STRIP_STEPS);
       strip->steps = g_array_new (FALSE, FALSE, sizeof (FnlStep));
-      /* The task lane comes and goes with each click. At the bottom, it does not move the track
-       * under the pointer. */
+      /* The strip of task stages comes and goes with each click. Pin it to the bottom, where that
+       * does not shift the track under the pointer. */
       if (slot == &self->task_strip)
         strip->dock = FNL_DOCK_BOTTOM;
     }

@@ -1,13 +1,14 @@
-/* Steps along arrows and from an item to its trigger, and the trail that they leave. */
+/* Moves the selection along arrows or to an item's trigger, and keeps the trail of those steps. */
 
 #include "config.h"
 
 #include "fnl-timeline-private.h"
 
-/* A longer trail loses its start. */
+/* A trail with more stops than this drops its oldest ones. */
 #define MAX_STOPS 200
 
-/* The far end of the link at @index, if it leads from the selection in that direction. */
+/* Returns the far end of the arrow at @index if it leaves the selected item, or with @forward unset
+ * if it arrives there. Otherwise returns NULL. */
 static const FnlLinkEnd *
 get_destination (FnlTimeline *self, guint index, gboolean forward)
 {
@@ -26,8 +27,8 @@ get_destination (FnlTimeline *self, guint index, gboolean forward)
              : NULL;
 }
 
-/* Going @forward, the outgoing arrow of the selection that arrives first. Going back, the incoming
- * arrow that set out last. */
+/* With @forward, returns the index of the selection's outgoing arrow that arrives first; otherwise
+ * that of its incoming arrow that starts last. */
 static guint
 find_nearest_link (FnlTimeline *self, gboolean forward)
 {
@@ -49,8 +50,9 @@ find_nearest_link (FnlTimeline *self, gboolean forward)
   return nearest;
 }
 
-/* Finds the arrow for the next step. Going back, that is the arrow from the item's trigger, unless
- * the trigger is merely an earlier wait and another arrow comes to the item. */
+/* Finds the arrow to follow next: the user's choice, or else the nearest. Going back, the arrow
+ * from the item's trigger is preferred to the nearest, unless the trigger is only an earlier
+ * wait. */
 static gboolean
 find_step (FnlTimeline *self, gboolean forward, FnlLink *step)
 {

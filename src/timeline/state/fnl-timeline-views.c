@@ -9,8 +9,8 @@
  * height, scale. */
 #define SETTINGS "(bbbuuiu)"
 
-/* The key of each strip, in the order of `strips`. Strips of one name are told apart by their ids.
- */
+/* Returns a key for each of @strips, under which its settings are saved. Strips with the same name
+ * are told apart by their ids. */
 static GPtrArray *
 list_keys (const GPtrArray *strips)
 {
@@ -105,7 +105,8 @@ compare_places (gconstpointer a, gconstpointer b, gpointer places)
                       GPOINTER_TO_UINT (g_hash_table_lookup (places, *(gpointer const *) b)));
 }
 
-/* Sorts @strips by the saved @order of their @keys. Strips that @order lacks go last. */
+/* Sorts @strips to match @order, a saved list of keys. @keys has the key of each strip. Strips that
+ * are not in @order go last. */
 static void
 restore_order (GPtrArray *strips, const GPtrArray *keys, const char *const *order)
 {

@@ -1,4 +1,4 @@
-/* Moves the selected item with the keys. */
+/* Keyboard navigation from the selected item to its neighbours. */
 
 #include "config.h"
 
@@ -18,7 +18,8 @@ find_longest_child (const FnlTrack *track, FnlSpanRef ref)
       || !fnl_row_get (fnl_track_get_row (track, ref.lane, ref.depth), ref.index, &parent))
     return FNL_SPAN_REF_NONE;
 
-  /* The parent's edges are left out, since the children of its neighbours may touch them. */
+  /* Search 1 ns inside the parent's ends, since the children of neighbouring spans may touch
+   * them. */
   if (!fnl_row_find_longest (row, (FnlRange){ parent.start + 1, parent.end - 1 }, &child.index)
       || child.index < first || child.index >= end)
     child.index = first;
@@ -26,8 +27,8 @@ find_longest_child (const FnlTrack *track, FnlSpanRef ref)
   return child;
 }
 
-/* The item @step elements after @item in @array. Each element starts with its time, and is the type
- * that the union of @item holds, so it can be copied there. */
+/* Returns the item @step elements after @item in @array, where @item is at @time. The elements have
+ * the type that the union in @item holds, so they are read straight into it. */
 static FnlItem
 step_in_array (FnlItem item, const FnlPagedArray *array, FnlTime time, int step)
 {
@@ -64,7 +65,8 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
     case FNL_ITEM_GPU_WORK:
       return &session->tracks[track]->work;
     case FNL_ITEM_STALL:
-      /* Only a GPU queue's stalls are drawn. Those of a thread are its waits for a core. */
+      /* Only a GPU queue's stalls can be selected. A thread's `stalls` are its waits for a core,
+       * which are not drawn as stalls. */
       return session->tracks[track]->kind == FNL_TRACK_GPU_QUEUE ? &session->tracks[track]->stalls
                                                                  : &none;
     case FNL_ITEM_FENCE:
@@ -74,14 +76,14 @@ get_array_of (const FnlSession *session, FnlItemKind kind, FnlTrackId track)
     }
 }
 
-/* The kinds of item that a track has, from its top. */
+/* The kinds of item that a track can show, from top to bottom. */
 static const FnlItemKind track_items[] = { FNL_ITEM_GPU_WORK, FNL_ITEM_STALL,   FNL_ITEM_STRETCH,
                                            FNL_ITEM_FENCE,    FNL_ITEM_INSTANT, FNL_ITEM_SPAN,
                                            FNL_ITEM_CALL };
 
 #define LAST_TRACK_ITEM ((int) G_N_ELEMENTS (track_items) - 1)
 
-/* The call of an innermost function that is in @view and near @time. */
+/* Returns the innermost sampled call that is in @view and near @time, or FNL_NO_ITEM. */
 static FnlItem
 find_call_near (const FnlSession *session, FnlTrackId id, FnlRange view, FnlTime time)
 {
@@ -150,8 +152,8 @@ find_near (FnlTimeline *self, FnlItemKind kind, FnlTrackId id, FnlTime time)
   return FNL_NO_ITEM;
 }
 
-/* Tries the kinds of `track_items` from the index @position on, downwards or with a @step of -1
- * upwards, and returns the first item that @strip has near @time. */
+/* Returns an item of @strip near @time. It tries each kind in `track_items` from the index
+ * @position on, downwards if @step is 1 and upwards if it is -1. */
 static FnlItem
 find_on_strip (FnlTimeline *self, const FnlStrip *strip, int position, int step, FnlTime time)
 {
@@ -214,8 +216,8 @@ find_first_span (FnlTimeline *self, FnlTime time)
   return item;
 }
 
-/* Moves the selection from the sampled call @item. Moving down from the row of the innermost
- * function leads to that function in the stacks. */
+/* Returns the item that @walk leads to from the sampled call @item. Moving down from the summary
+ * row of innermost functions leads to the same function in the full stacks below. */
 static FnlItem
 move_call (const FnlItem *item, const FnlSession *session, FnlSelectionMove walk)
 {
@@ -238,7 +240,8 @@ move_call (const FnlItem *item, const FnlSession *session, FnlSelectionMove walk
   return has_moved ? fnl_item_of_call (item->track, &call) : FNL_NO_ITEM;
 }
 
-/* Whether @walk leaves the part of the track that @item is in. */
+/* Whether @walk moves out of the part of the track that holds @item, such as its spans, fences or
+ * instants. */
 static gboolean
 leaves_part (const FnlItem *item, const FnlSession *session, FnlSelectionMove walk)
 {

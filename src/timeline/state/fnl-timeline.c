@@ -23,7 +23,8 @@ static const struct
 {
   const char *name;
   gboolean is_on;
-  FnlTimelineChange change; /* emitted in addition to FNL_CHANGE_OPTIONS */
+  /* emitted in addition to FNL_CHANGE_OPTIONS when the option is toggled */
+  FnlTimelineChange change;
 } switch_specs[FNL_N_SWITCHES] = {
   [FNL_SWITCH_DARK] = { "dark" },
   [FNL_SWITCH_FOLLOWING] = { "following" },
@@ -228,7 +229,7 @@ start_trace (FnlTimeline *self)
   return FNL_CHANGE_VIEW | FNL_CHANGE_TRACKS | FNL_CHANGE_HIGHLIGHT;
 }
 
-/* Catches up with a newer snapshot of the trace that @old was a snapshot of. */
+/* Updates the timeline for a newer snapshot of the same trace. @old is the previous snapshot. */
 static FnlTimelineChange
 advance_trace (FnlTimeline *self, const FnlSession *old)
 {
@@ -244,7 +245,8 @@ advance_trace (FnlTimeline *self, const FnlSession *old)
       change |= FNL_CHANGE_HIGHLIGHT;
     }
 
-  /* A complete trace gets a new snapshot only when the user picks other frames for it. */
+  /* A complete trace gets a new snapshot only when the user changes how its frames are defined, so
+   * the frame bars must be reset. */
   if (old->is_complete)
     fnl_timeline_reset_frame_bars (self);
   else if (fnl_session_get_unfinished_frame (old, FNL_FRAME_GAME) != NULL
@@ -258,7 +260,8 @@ advance_trace (FnlTimeline *self, const FnlSession *old)
   return change;
 }
 
-/* Brings the scene up to date, and passes the change on together with those that it causes. */
+/* Brings the scene up to date with the selection, and emits @change together with the further
+ * changes that it causes. */
 static void
 on_selection_changed (FnlTimeline *self, FnlTimelineChange change, FnlSelection *selection)
 {

@@ -19,7 +19,8 @@ FnlTimeline *fnl_timeline_new (void);
 
 FnlSelection *fnl_timeline_get_selection (FnlTimeline *self);
 
-/* Shortcuts for the session of the selection. A newer snapshot of the same trace keeps the view. */
+/* Shortcuts to set and get the selection's session. Setting a newer snapshot of the same trace
+ * keeps the view. */
 void fnl_timeline_set_session (FnlTimeline *self, FnlSession *session);
 FnlSession *fnl_timeline_get_session (FnlTimeline *self);
 
@@ -41,18 +42,20 @@ void fnl_timeline_fit (FnlTimeline *self, FnlRange range);
 void fnl_timeline_set_following (FnlTimeline *self, gboolean following);
 gboolean fnl_timeline_get_following (FnlTimeline *self);
 
-/* Makes a frame the range, and fits it. */
+/* Selects the frame at @index as the range, and zooms to it. */
 void fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index);
 
-/* Selects @item and brings it into view, showing its track and zooming if need be. For a
- * range on a track, which cannot be selected, it scrolls to the track's sampled stacks. */
+/* Selects @item and brings it into view, showing its track and zooming if need be. An
+ * FNL_ITEM_RANGE cannot be selected, so for that it only scrolls to the sampled stacks of the
+ * item's track. */
 void fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item);
 void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
 
 /* Counts the tracks with data that are hidden or filtered out, and so left out of the panels. */
 guint fnl_timeline_count_hidden_tracks (FnlTimeline *self);
 
-/* Counts the graphs that the user has hidden, without the counters that never showed. */
+/* Counts the graphs that the user has hidden. Counters that are hidden by default are not
+ * counted. */
 guint fnl_timeline_count_hidden_graphs (FnlTimeline *self);
 
 /* Fades all but the instances of @timer; FNL_ID_NONE ends that. */
@@ -77,11 +80,11 @@ void fnl_timeline_remove_plot (FnlTimeline *self, const char *key);
  * timeline. */
 gboolean fnl_timeline_has_plot (FnlTimeline *self, const char *key);
 
-/* Marks that an analysis puts on the timeline. Another trace removes them. */
+/* Annotations that analyses add to the timeline. They are removed when another trace is set. */
 
-/* Colours and stripes the bars of the game frames from @first on: @categories has a byte for each,
- * an index into @legend. Everything is copied. With @n_frames of 0 the bars go by the budget again.
- */
+/* Colours and stripes the frame bars by category. @categories has an index into @legend for each
+ * game frame from @first on. Everything is copied. If @n_frames is 0, the bars are coloured by the
+ * frame budget again. */
 void fnl_timeline_set_frame_categories (FnlTimeline *self,
                                         guint64 first,
                                         const guint8 *categories,
@@ -89,8 +92,8 @@ void fnl_timeline_set_frame_categories (FnlTimeline *self,
                                         const FnlCategory *legend,
                                         guint n_categories);
 
-/* Docks a lane of @steps, in order of time, at the top, and draws @arrows. Everything is copied. An
- * @n_steps of 0 removes the lane, which the user can do too. */
+/* Pins a strip with @steps, which must be in order of time, to the top, and draws @arrows.
+ * Everything is copied. An @n_steps of 0 removes the strip, which the user can do too. */
 void fnl_timeline_set_path (FnlTimeline *self,
                             const char *title,
                             const FnlStep *steps,
@@ -99,11 +102,12 @@ void fnl_timeline_set_path (FnlTimeline *self,
                             guint n_arrows);
 gboolean fnl_timeline_has_path (FnlTimeline *self);
 
-/* Shows the first line of each of @marks at its place. Everything is copied. */
+/* Shows the user's notes on the timeline, each as the first line of its text. Everything is
+ * copied. */
 void fnl_timeline_set_notes (FnlTimeline *self, const FnlNoteMark *marks, guint n_marks);
 
-/* A view that can be kept: the time in view, the range, and how the strips are arranged. Strips are
- * known by their names, so it also suits a later run of the same game. */
+/* Saved views. A view holds the visible time, the range, and the arrangement of the strips. Strips
+ * are identified by name, so a view also suits a later run of the same game. */
 
 void fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view);
 
