@@ -34,7 +34,7 @@ struct _FnlIntake
   gsize names_size_after; /* bytes of names left when unused ones were last freed */
 
   FnlSpool *spool;
-  gboolean is_spooling; /* accepted bytes are appended to the spool */
+  gboolean is_spooling; /* received data is still being appended to the spool */
   GError *spool_error;
   FnlTime segment_start;
   guint64 segment_size;

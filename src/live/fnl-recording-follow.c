@@ -64,8 +64,8 @@ typedef struct
   GPid pid;
   char *name;
   FnlTime processor_time;
-  FnlTime processor_time_before; /* the CPU time that it used before this connection */
-  gint64 ended;                  /* the monotonic time when it disconnected, or 0 */
+  FnlTime processor_time_before; /* the process's CPU time before this connection */
+  gint64 ended;                  /* the monotonic time of the disconnection, or 0 */
   gboolean is_working;
   gboolean is_finished;
   FnlAttempt attempt; /* the result of fnl_stream_finish(), once `is_finished` */

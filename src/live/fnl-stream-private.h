@@ -14,7 +14,7 @@ typedef struct
 {
   FnlRecording *recording;
   GSocket *socket; /* NULL while only instruments add to the stream */
-  GPid local_peer; /* the game's process if it awaits sampling until its clock is known; or 0 */
+  GPid local_peer; /* the game's process, to sample once its clock is known; or 0 */
   FnlIntake *intake;
   FnlConnection *connection;
   FnlFlightRecorder *flight;

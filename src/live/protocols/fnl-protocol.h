@@ -9,8 +9,7 @@
 #include "fnl-reader.h"
 #include "fnl/fnl-prologue.h"
 
-/* How a recording is kept on disk. It depends on what the protocol's accept() passes on to the
- * reader, the "accepted bytes". */
+/* How a protocol's stream is kept on disk during a recording. */
 typedef enum
 {
   /* The stream is .fnl blocks, which are spooled in segments. A flight recorder deletes the oldest

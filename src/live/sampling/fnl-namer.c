@@ -35,7 +35,7 @@ struct _FnlNamer
   GAsyncQueue *named;
   FnlSymbolizer *symbolizer;
   GHashTable *threads;
-  GHashTable *without_lines; /* from a FnlNamedLocation to its copy without a line */
+  GHashTable *without_lines; /* FnlNamedLocation -> its copy without a line number */
   GPtrArray *path;           /* the locations of the stack that is being made */
 };
 

@@ -90,7 +90,7 @@ FnlRawStack *fnl_raw_stack_copy (const FnlRawStack *self);
 /* An array of FnlObservation that owns their stacks. */
 GArray *fnl_observations_new (void);
 
-/* Appends @observation to @observations, and takes its stacks. */
+/* Appends @observation to @observations, which takes ownership of its stacks. */
 void fnl_observations_move (GArray *observations, FnlObservation *observation);
 
 FnlObservationBatch *fnl_observation_batch_new (void);

@@ -20,7 +20,7 @@
 #define MAX_WAITS_PER_POLL 16
 
 /* Bounds the cost of polling, and of re-reading a memory map that may be incomplete: each is
- * followed by a pause of this many times as long as it took. */
+ * followed by a pause that is this many times as long as the work took. */
 #define PAUSE_FACTOR 10
 
 /* The counters in a thread's /proc schedstat file. `running` lags by up to a kernel tick while the

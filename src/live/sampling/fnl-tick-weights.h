@@ -16,7 +16,7 @@ typedef struct
   FnlTime last_time;
   guint n_averaged;
   FnlTime mean;      /* the mean CPU time of the latest samples that followed a sleep */
-  FnlTime remainder; /* what rounding to whole periods has left over */
+  FnlTime remainder; /* the weight carried over from rounding to whole periods */
 } FnlTickWeights;
 
 /* The time between two ticks of the running kernel. */

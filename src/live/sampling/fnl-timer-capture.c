@@ -148,8 +148,9 @@ unwind (FnlTimerCapture *self, const FnlTrackedThread *thread, const FnlMailboxS
   return stack;
 }
 
-/* Adds a sample, and takes @stack. A long system call gives one heavy sample at its return, which
- * is split into many across the call, so that a range within the call gets its share. */
+/* Adds a sample, and takes ownership of @stack. A long system call gives one heavy sample at its
+ * return, which is split into many across the call, so that a range within the call gets its
+ * share. */
 static void
 add_samples (FnlTimerCapture *self,
              FnlTrackedThread *thread,

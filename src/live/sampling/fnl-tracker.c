@@ -64,7 +64,7 @@ fnl_tracker_free (FnlTracker *self)
   g_free (self);
 }
 
-/* Records @observation for @thread, and takes its stack. */
+/* Records @observation for @thread, and takes ownership of its stack. */
 static void
 observe (FnlTracker *self, FnlTrackedThread *thread, FnlObservation *observation)
 {

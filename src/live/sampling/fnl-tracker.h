@@ -19,8 +19,9 @@ typedef struct
   FnlAddressSpace *space;
   guint n_threads;
 
-  /* These tell whether `space` is up to date, when the mappings must be read from /proc. */
-  FnlTime maps_time; /* when the mappings were last read, or 0 */
+  /* For mappings that must be read from /proc: when they were last read, to tell whether `space` is
+   * out of date. */
+  FnlTime maps_time; /* 0 if they were never read */
   guint32 maps_version;
 } FnlTrackedProcess;
 
@@ -105,8 +106,8 @@ void fnl_tracker_rename_thread (FnlTracker *self, FnlTrackedThread *thread, cons
 /* Ends and frees @thread, and frees its process too if it has no other threads. */
 void fnl_tracker_end_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time);
 
-/* Notes that @thread got a core. @ready is when it began to wait for one. If @ready is
- * FNL_TIME_NONE, that is when it was preempted, or else @time. */
+/* Notes that @thread got a core at @time. @ready is when it began to wait for one. With
+ * FNL_TIME_NONE, a preempted thread has waited since its preemption, and any other not at all. */
 void fnl_tracker_switch_in (FnlTracker *self,
                             FnlTrackedThread *thread,
                             FnlTime ready,

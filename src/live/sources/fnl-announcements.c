@@ -8,7 +8,8 @@
  * broadcasts. */
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
 
-/* Anyone on the network can send a broadcast, so both the list and an update's work are bounded. */
+/* Anyone on the network can send a broadcast, so the number of listed games and of broadcasts read
+ * in one update is bounded. */
 #define MAX_GAMES 100
 #define MAX_BROADCASTS 1000
 #define MAX_BROADCAST_SIZE 512

@@ -8,7 +8,7 @@
 /* How the previous connection of a recording went. */
 typedef enum
 {
-  FNL_ATTEMPT_NONE,    /* no connection yet, or it was the game's */
+  FNL_ATTEMPT_NONE,    /* no attempt yet, or the last one was the game's connection */
   FNL_ATTEMPT_USELESS, /* the peer sent nothing that the protocol could use */
   FNL_ATTEMPT_NO_FRAMES,
 } FnlAttempt;

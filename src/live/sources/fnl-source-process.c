@@ -68,7 +68,7 @@ clear (FnlSource *source)
 {
 }
 
-/* Whether @pid is a live process and not just a thread, whose id has a /proc/ID too. */
+/* Whether @pid is a live process and not just a thread. A thread's id has a /proc/ID folder too. */
 static gboolean
 is_process (GPid pid)
 {

@@ -52,7 +52,7 @@ typedef struct
   const char *const *environment; /* "NAME=VALUE" to add to our environment; or NULL */
   gboolean ends_with_recording;   /* stopping the recording ends the program too */
   gboolean keeps_off_stdout;      /* the program's standard output goes to standard error */
-  const char *game_name;          /* the game's process name, if several draw; or NULL */
+  const char *game_name;          /* which process is the game, by name; NULL to guess */
   /* How long to wait, after the program exits, for the processes that it left running to connect. 0
    * means the default. */
   FnlTime start_timeout;

@@ -79,7 +79,8 @@ may_show (const FnlScene *self, const FnlStrip *strip)
   return fnl_scene_wants_strip (self, strip) && !fnl_strip_is_folded_away (strip);
 }
 
-/* A heading shows only if one of its tracks does, so headings are measured last. */
+/* Computes the height of each strip. A heading is shown only if one of its tracks is, so headings
+ * are measured last. */
 static void
 measure_strips (FnlScene *self)
 {

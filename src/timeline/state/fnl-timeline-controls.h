@@ -68,7 +68,7 @@ typedef enum
   FNL_MOVE_NEXT,
   FNL_MOVE_PARENT,
   FNL_MOVE_CHILD,       /* to the longest child */
-  FNL_MOVE_TRACK_ABOVE, /* up and down also stop at each part within a track */
+  FNL_MOVE_TRACK_ABOVE, /* also visits each part of a track, such as its fences */
   FNL_MOVE_TRACK_BELOW,
 } FnlSelectionMove;
 
