@@ -8,11 +8,12 @@
 
 #include "fnl-text.h"
 
-/* The packed form of an argument is its head and its value. The head is a string: a byte for the
- * type, and the key. The value is a string, or numbers with 7 bits to a byte. In a heap, a string
- * may point back to an equal one. */
+/* A packed argument is a head and a value. The head is a string: a type byte, then the key. The
+ * value is a string or varints. In an FnlBlobArena, a string may be a back-reference to an equal
+ * one. */
 
-/* The type's byte counts from 1, and has this flag if bad bytes were replaced. */
+/* An argument's type byte is its FnlArgType plus 1, with this flag if invalid UTF-8 was
+ * replaced. */
 #define MENDED_FLAG 0x40
 
 #define MORE_FLAG 0x80
@@ -22,11 +23,12 @@
 typedef struct
 {
   const char *head;
-  const char *text; /* or NULL */
+  const char *text; /* NULL if the value is numeric */
   FnlArgs numbers;
 } Pieces;
 
-/* @start is where the argument begins in @args. */
+/* Appends @text as valid UTF-8. @start is the offset in @args of the argument's type byte, which is
+ * flagged if @text had to be repaired. */
 static void
 append_text (GByteArray *args, guint start, const char *text, gssize length)
 {
@@ -44,7 +46,7 @@ append_text (GByteArray *args, guint start, const char *text, gssize length)
   g_byte_array_append (args, (const guint8 *) "", 1);
 }
 
-/* Returns where the argument begins. */
+/* Starts an argument with its type byte and key, and returns its offset in @args. */
 static guint
 append_key (GByteArray *args, FnlArgType type, const char *key, gssize key_length)
 {
@@ -69,7 +71,8 @@ append_number (GByteArray *args, guint64 number)
   g_byte_array_append (args, bytes, size);
 }
 
-/* The sign goes into the lowest bit, so that a small negative number is short too. */
+/* Zigzag encoding: the sign goes into the lowest bit, so that a small negative number is short
+ * too. */
 static void
 append_signed (GByteArray *args, gint64 number)
 {
@@ -115,7 +118,7 @@ fnl_args_add_double (GByteArray *args, const char *key, gssize key_length, doubl
 {
   FnlArg arg = { .double_value = value };
 
-  /* Swapping puts the zero bytes of a round number at the top, where they take no room. */
+  /* A round double has zeros in its low bytes. Byte-swap it, so that its varint is short. */
   append_key (args, FNL_ARG_DOUBLE, key, key_length);
   append_number (args, GUINT64_SWAP_LE_BE (arg.uint_value));
 }
@@ -173,7 +176,7 @@ get_type (const char *head)
   return (*head & ~MENDED_FLAG) - 1;
 }
 
-/* Returns FALSE at the end of @args, and at an argument that is cut off. */
+/* Takes the first argument off @args. Returns FALSE if there is none, or it is truncated. */
 static gboolean
 take_pieces (FnlArgs *args, Pieces *pieces)
 {
@@ -241,7 +244,8 @@ fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg)
 gboolean
 fnl_args_find_mended (FnlArgs args, FnlArg *arg)
 {
-  /* Search for the first byte of U+FFFD, which is rare, before decoding any argument. */
+  /* A repaired argument contains U+FFFD, which is rare, so look for its first byte before
+   * decoding. */
   if (args.size == 0 || memchr (args.data, "\ufffd"[0], args.size) == NULL)
     return FALSE;
 

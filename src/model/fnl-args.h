@@ -31,13 +31,13 @@ typedef enum
   FNL_ARG_DOUBLE,
   /* FRAME and STATISTICS describe GPU passes, and have an empty key. */
   FNL_ARG_FRAME,      /* int_value: the number of the frame that submitted the pass */
-  FNL_ARG_STATISTICS, /* what the pass did itself, outside the passes in it */
+  FNL_ARG_STATISTICS, /* a pass's pipeline statistics, without those of its nested passes */
 } FnlArgType;
 
 typedef struct
 {
   FnlArgType type;
-  gboolean was_mended; /* its key or its text had bytes that are not UTF-8 */
+  gboolean was_mended; /* invalid UTF-8 in the key or the text was replaced */
   const char *key;
   union
   {
@@ -49,9 +49,9 @@ typedef struct
   };
 } FnlArg;
 
-/* A view of packed arguments. The bytes that fnl_args_add_int() and the like make may be copied and
- * concatenated. Those in a session's heap point to their neighbours, so only fnl_args_join() and
- * fnl_args_store() can copy them. */
+/* A view of packed arguments. The bytes from fnl_args_add_int() and the like may be copied and
+ * concatenated. Arguments in a session's FnlBlobArena contain back-references, so copy them only
+ * with fnl_args_join() or fnl_args_store(). */
 typedef struct
 {
   const guint8 *data;
@@ -89,10 +89,11 @@ FnlArgs fnl_args_keep (FnlArgs args, GStringChunk *chunk);
 /* The arguments of @first followed by those of @second. The result may point into @scratch. */
 FnlArgs fnl_args_join (FnlArgs first, FnlArgs second, GByteArray *scratch);
 
-/* Makes an entry of @heap for @args, which may be from any heap. */
+/* Copies @args, which may come from any arena, into a new entry of @heap. */
 FnlBlobRef fnl_args_store (FnlArgs args, FnlBlobArena *heap, FnlTime time);
 
-/* Adds @args to the entry @ref of @heap, if fnl_blob_writer_resume() can. */
+/* Appends @args to the entry @ref of @heap. Returns FALSE unless that is the last entry and has
+ * room. */
 gboolean fnl_args_extend (FnlArgs args, FnlBlobArena *heap, FnlBlobRef ref, FnlTime time);
 
 /* Takes the first argument off @args. FALSE when there is none. */
@@ -101,17 +102,17 @@ gboolean fnl_args_next (FnlArgs *args, FnlArg *arg);
 /* Finds the first argument of @type. Returns FALSE if there is none. */
 gboolean fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg);
 
-/* The arguments (FnlArg) to show: of those with one key, the last. */
+/* Lists the arguments (FnlArg) for display. If a key is repeated, its last value wins. */
 GArray *fnl_args_list (FnlArgs args);
 
-/* The value as a number, or NAN if it is none. */
+/* The value as a double, or NAN if it is not a number. */
 double fnl_arg_get_number (const FnlArg *arg);
 
-/* The value as people read it. NULL for statistics. */
+/* The value as text for display, or NULL for FNL_ARG_STATISTICS. */
 char *fnl_arg_dup_text (const FnlArg *arg);
 
 /* The translated title of @statistic. */
 const char *fnl_statistic_get_title (FnlStatistic statistic);
 
-/* Finds the first argument in which bad bytes were replaced. */
+/* Finds the first argument in which invalid UTF-8 was replaced. */
 gboolean fnl_args_find_mended (FnlArgs args, FnlArg *arg);

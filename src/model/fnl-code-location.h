@@ -1,17 +1,17 @@
-/* A place in a program's code, as a frame of a sampled stack has it. */
+/* A source location: the function, module, file and line of one frame of a sampled stack. */
 
 #pragma once
 
 #include <glib.h>
 
-/* Recordings store these numbers. */
+/* Recordings store these values, so do not renumber them. */
 typedef enum
 {
   FNL_CODE_INLINED = 1 << 0, /* the compiler merged the function into its caller */
-  FNL_CODE_SYSTEM = 1 << 1,  /* of a system library, a driver or the language's own library */
+  FNL_CODE_SYSTEM = 1 << 1,  /* in a system library, a driver or a standard library */
 
-  /* Frames that are no functions. A location with one of these flags needs no texts. */
-  FNL_CODE_KERNEL = 1 << 2,  /* the innermost frame of time in the kernel */
+  /* These flags mark placeholder frames, whose locations need no function, module or file. */
+  FNL_CODE_KERNEL = 1 << 2,  /* an innermost frame that stands for time in the kernel */
   FNL_CODE_CUT = 1 << 3,     /* the outermost frame of a stack whose further callers are unknown */
   FNL_CODE_UNKNOWN = 1 << 4, /* an address in no known module, or a stack that was lost */
 } FnlCodeFlags;
@@ -20,9 +20,9 @@ typedef enum
 
 typedef struct
 {
-  const char *function; /* without parameters; "module+0x1a40" for one that has no name */
-  const char *module;   /* the file's name without its folder; or NULL */
+  const char *function; /* without parameters; "module+0x1a40" for a function with no name */
+  const char *module;   /* the base name of the program or library, or NULL */
   const char *file;     /* or NULL */
-  guint32 line;         /* or 0 */
+  guint32 line;         /* 0 if unknown */
   FnlCodeFlags flags;
 } FnlCodeLocation;

@@ -4,7 +4,8 @@
 
 #include "fnl-model-types.h"
 
-/* The state in which a thread left its core. Recordings store these numbers. */
+/* The state in which a thread left its core. Recordings store these values, so do not renumber
+ * them. */
 typedef enum
 {
   FNL_LEFT_UNKNOWN,
@@ -13,20 +14,21 @@ typedef enum
   FNL_N_LEFT_STATES,
 } FnlLeftState;
 
-/* One turn of a thread on a core. The thread waited for a core from `ready`, and ran from `start`
- * to `end`. The first two members let the record be sorted and cut like an FnlRange. */
+/* One time slice of a thread on a core. The thread waited for a core from `ready`, and ran from
+ * `start` to `end`. `ready` and `end` come first, so that the record can be sorted and clipped like
+ * an FnlRange. */
 typedef struct
 {
-  FnlTime ready; /* when it was woken or preempted; equal to `start` if that is not known */
+  FnlTime ready; /* when the thread was woken or preempted; equal to `start` if unknown */
   FnlTime end;
   FnlTime start;
-  guint32 thread; /* the system's id, as in FnlTrackInfo; the thread need not have a track */
-  guint32 waker;  /* the system's id of the thread that woke it at `ready`, or 0 */
+  guint32 thread; /* the OS thread id, as in FnlTrackInfo; the thread need not have a track */
+  guint32 waker;  /* the OS id of the thread that woke `thread` at `ready`, or 0 */
   guint32 core;
-  FnlLeftState state; /* at `end` */
+  FnlLeftState state; /* why the thread left the core at `end` */
 } FnlContextSwitch;
 
-/* Cuts @self to @range. Returns FALSE if nothing of it is left. */
+/* Clips @self to @range. Returns FALSE if nothing of it is left. */
 static inline gboolean
 fnl_context_switch_cut (FnlContextSwitch *self, FnlRange range)
 {

@@ -42,8 +42,8 @@ fnl_counter_append (FnlCounter *counter, FnlTime time, double value)
                         isfinite (value) ? value : (double) NAN);
 }
 
-/* Widens @extremes by the entries from @first up to @end at @height, where 0 is the values. A NAN
- * fails every comparison, so gaps are passed over. */
+/* Widens @extremes to cover the entries from @first up to @end of one min/max level. @height 0 is
+ * the raw values. A gap is a NAN, which fails every comparison and so is skipped. */
 static void
 widen (const FnlCounter *counter, guint height, guint64 first, guint64 end, FnlValueRange *extremes)
 {
@@ -94,8 +94,8 @@ fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end)
   FnlValueRange extremes = NO_VALUES;
   guint height = 0;
 
-  /* At each height, reads the partial groups at both ends, and leaves the whole groups between them
-   * to the next height. */
+  /* Climb the min/max levels: read the partial groups at both ends, and leave the whole groups
+   * between them to the next level. */
   for (; height < FNL_COUNTER_N_LEVELS && end > first + 2 * FAN_OUT; height++)
     {
       guint64 first_group = (first + FAN_OUT - 1) / FAN_OUT;
@@ -130,7 +130,8 @@ fnl_counter_drop_before (FnlCounter *counter, FnlTime time)
   fnl_counter_update (counter);
   first = fnl_paged_array_search (values, time);
 
-  /* The last value before @time still holds after it, except a CPU time, which is for one frame. */
+  /* The last value before @time still holds after it, so move it to @time instead of dropping it. A
+   * CPU time is the exception, as it applies to one frame only. */
   if (first > values->first && counter->cpu_time_of == FNL_ID_NONE
       && fnl_paged_array_search (values, time + 1) == first)
     ((FnlCounterValue *) fnl_paged_array_edit (values, --first))->time = time;

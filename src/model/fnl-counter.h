@@ -19,7 +19,7 @@ typedef enum
 typedef struct
 {
   FnlTime time;
-  double value; /* NAN opens a gap */
+  double value; /* NAN means that the counter has no value until the next one */
 } FnlCounterValue;
 
 typedef struct
@@ -31,19 +31,23 @@ typedef struct
 typedef struct
 {
   const char *name;
-  const char *group; /* the process, or the family of series; or NULL */
+  const char *group; /* the name of the counter's process or family of series, or NULL */
   FnlUnit unit;
-  FnlTrackId cpu_time_of; /* the thread whose CPU time in each frame this is, or FNL_ID_NONE */
-  /* The counter instead holds the time that `cpu_time_of` waited for a core. */
+  /* The thread whose CPU time per frame the counter holds, or FNL_ID_NONE for an ordinary
+   * counter. */
+  FnlTrackId cpu_time_of;
+  /* If set, the values are not the CPU time of the thread `cpu_time_of`, but its wait for a
+   * core. */
   gboolean is_run_delay;
   FnlPagedArray values; /* FnlCounterValue, by time */
 
   /* private */
-  FnlPagedArray levels[FNL_COUNTER_N_LEVELS]; /* FnlValueRange of 16 values, of 256, and so on */
+  /* FnlValueRange: the min and max of every 16 values, of every 256, and so on */
+  FnlPagedArray levels[FNL_COUNTER_N_LEVELS];
 } FnlCounter;
 
-/* A counter can also be made outside a session, to plot derived values. It does not copy its
- * strings. */
+/* Initialises @counter, which may also live outside a session, to plot derived values. @name and
+ * @group are not copied. */
 void fnl_counter_init (FnlCounter *counter, const char *name, const char *group, FnlUnit unit);
 void fnl_counter_init_copy (FnlCounter *counter, const FnlCounter *source);
 void fnl_counter_clear (FnlCounter *counter);
@@ -52,7 +56,8 @@ void fnl_counter_append (FnlCounter *counter, FnlTime time, double value);
 /* Sorts the appended values and updates the min/max levels. Call it before reading the counter. */
 void fnl_counter_update (FnlCounter *counter);
 
-/* The extremes of the values from @first up to @end. Without any, min is above max. */
+/* The min and max of the values with indices from @first up to @end. If there are none, min >
+ * max. */
 FnlValueRange fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end);
 
 /* The value that holds at @time. It is NAN before the first value and in a gap. */

@@ -1,5 +1,5 @@
-/* Arrows between spans. Their ends are kept as times, and bound to spans when asked for, so a flow
- * may arrive before its spans. */
+/* Flows: arrows between spans. An arrow's ends are stored as times and resolved to spans on demand,
+ * so a flow may arrive before its spans. */
 
 #pragma once
 
@@ -8,9 +8,9 @@
 
 typedef enum
 {
-  FNL_BIND_ENCLOSING, /* the innermost span that holds the time */
-  FNL_BIND_NEXT,      /* the first span that starts at or after the time */
-  FNL_BIND_TIMER,     /* the span of `timer` that starts at the time */
+  FNL_BIND_ENCLOSING, /* the flow's end is on the innermost span that contains its time */
+  FNL_BIND_NEXT,      /* the flow's end is on the first span that starts at or after its time */
+  FNL_BIND_TIMER,     /* the flow's end is on the span of its `timer` that starts at its time */
 } FnlFlowBinding;
 
 typedef struct
@@ -23,7 +23,7 @@ typedef struct
 
 typedef struct
 {
-  FnlFlowEnd near; /* the end by which the flow's array is sorted */
+  FnlFlowEnd near; /* the sort key: the start of an outgoing arrow, or the end of an incoming one */
   FnlFlowEnd far;
   const char *name; /* or NULL */
 } FnlFlow;
@@ -31,17 +31,20 @@ typedef struct
 /* The flows of a session. Each arrow is in both arrays. */
 typedef struct
 {
-  FnlPagedArray outgoing; /* packed FnlFlow, `near` being where it starts */
-  FnlPagedArray incoming; /* packed FnlFlow, `near` being where it ends */
+  FnlPagedArray outgoing; /* packed FnlFlow; `near` is the arrow's start */
+  FnlPagedArray incoming; /* packed FnlFlow; `near` is the arrow's end */
 } FnlFlows;
 
 typedef enum
 {
-  FNL_FLOW_START,  /* opens a chain; an id may have several open, and the oldest goes on first */
-  FNL_FLOW_STEP,   /* an arrow from the chain's last event */
-  FNL_FLOW_FINISH, /* like a step, and closes the chain */
-  FNL_FLOW_TARGET, /* an arrow from the id's latest source, which may have many targets */
-  FNL_FLOW_SOURCE, /* becomes the id's latest source */
-  FNL_FLOW_RELAY,  /* a target if the id has a source, then a source */
-  FNL_FLOW_LAST_TARGET, /* a target, after which the id has no source */
+  /* Opens a chain of arrows. If a flow id has several open chains, its next event continues the
+   * oldest. */
+  FNL_FLOW_START,
+  FNL_FLOW_STEP,   /* continues a chain, with an arrow from the chain's last event */
+  FNL_FLOW_FINISH, /* like FNL_FLOW_STEP, but also closes the chain */
+  FNL_FLOW_TARGET, /* gets an arrow from the flow id's latest source, which may have many targets */
+  FNL_FLOW_SOURCE, /* later targets with the same flow id get their arrows from here */
+  /* acts as FNL_FLOW_TARGET if the flow id has a source, then as FNL_FLOW_SOURCE */
+  FNL_FLOW_RELAY,
+  FNL_FLOW_LAST_TARGET, /* like FNL_FLOW_TARGET, but the flow id has no source afterwards */
 } FnlFlowPhase;

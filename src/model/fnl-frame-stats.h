@@ -1,16 +1,17 @@
-/* The frame-stat markers of a trace, as the game sent them. The analysis folds them into series. */
+/* The raw frame-stat records of a trace, as the game sent them. The analysis turns them into
+ * series. */
 
 #pragma once
 
 #include "fnl-blob-arena.h"
 #include "fnl-model-types.h"
 
-/* A frame log has no markers. Its columns are the counters of this group, with a sample at the
- * start of each frame whose value differs from the last. */
+/* The columns of a frame log are stored as counters in this group, and not as FnlStatMarkers. A
+ * counter gets a value at the start of each frame in which its column changes. */
 #define FNL_FRAME_LOG_GROUP "Frame log"
 
-/* A frame log whose rows are periodic readings has no frames. This column holds the frame time of
- * each row, in milliseconds. */
+/* If a frame log's rows are periodic readings and not frames, the session has no frames. The column
+ * with this name then holds each row's frame time, in milliseconds. */
 #define FNL_SAMPLED_FRAME_TIME "Sampled frame time"
 
 typedef struct
@@ -56,7 +57,7 @@ typedef struct
 typedef struct
 {
   FnlTime time;
-  FnlBlobRef text; /* in the session's heap */
+  FnlBlobRef text; /* read it with fnl_session_get_text() */
   FnlTrackId track;
   gint32 category;
 } FnlStatEvent;
@@ -80,7 +81,7 @@ typedef struct
 /* A swap chain of a frame log. A log may have several, and a session holds the frames of one. */
 typedef struct
 {
-  const char *selector; /* NAME:PID:SWAPCHAIN, which chooses it when the log is read */
+  const char *selector; /* "NAME:PID:SWAPCHAIN", the read option that selects this swap chain */
   guint64 n_frames;
   gboolean is_chosen;
 } FnlSwapChain;

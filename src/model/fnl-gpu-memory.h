@@ -1,5 +1,4 @@
-/* Where GPU memory went at one moment. Filled by a reader, and read-only once it is in a session.
- */
+/* A snapshot of GPU memory use. A reader fills it, and it is read-only once it is in a session. */
 
 #pragma once
 
@@ -19,7 +18,7 @@ typedef enum
   FNL_GPU_ALLOCATION_UNKNOWN,
 } FnlAllocationKind;
 
-/* What the bits of an allocation's flags mean. */
+/* Which API defines the bits of an allocation's `flags`. */
 typedef enum
 {
   FNL_GPU_MEMORY_FLAGS_VULKAN,
@@ -51,26 +50,27 @@ typedef struct
 
 typedef struct
 {
-  const char *name; /* empty when it has none */
+  const char *name; /* "" for an unnamed allocation */
   FnlAllocationKind kind;
   guint32 pool;
   guint64 size;
   guint64 flags;
   double fragmentation;
-  const char *usage; /* the game's own text in place of the flags; or NULL */
+  const char *usage; /* the game's own description, shown instead of the flags; or NULL */
 } FnlGpuMemoryAllocation;
 
 typedef struct
 {
   FnlTime time; /* or FNL_TIME_NONE */
   FnlGpuMemoryFlagSet flag_set;
-  gboolean totals_are_sums; /* the source lists only allocations */
-  GArray *heaps;            /* FnlGpuMemoryHeap */
-  GArray *pools;            /* FnlGpuMemoryPool */
-  GArray *allocations;      /* FnlGpuMemoryAllocation */
+  /* The input listed only allocations, so the sizes of heaps and pools were summed from them. */
+  gboolean totals_are_sums;
+  GArray *heaps;       /* FnlGpuMemoryHeap */
+  GArray *pools;       /* FnlGpuMemoryPool */
+  GArray *allocations; /* FnlGpuMemoryAllocation */
   FnlInterner *names;
 
-  /* Allocations that the source counts but does not list, as in a dump of totals. */
+  /* Allocations that the input counts but does not list, as in a dump that has only totals. */
   guint64 n_unlisted;
   guint64 unlisted_bytes;
 } FnlGpuMemorySnapshot;

@@ -1,4 +1,5 @@
-/* What GPU queues did, besides their passes, and the fences between them. */
+/* GPU batches, fences with their signals and waits, and passes that have no place on the
+ * timeline. */
 
 #pragma once
 
@@ -25,8 +26,8 @@ typedef enum
 
 typedef struct
 {
-  FnlTime time;  /* where it is drawn: the GPU time if there is one, else the CPU time */
-  FnlMoment cpu; /* when, and by which thread, it was submitted */
+  FnlTime time;  /* the time on the timeline: the GPU time if known, else the CPU time */
+  FnlMoment cpu; /* when, and by which thread, the signal or wait was submitted */
   guint64 value;
   FnlFenceId fence;
   FnlTrackId track; /* a queue, or a thread for the host's own signals and waits */
@@ -37,7 +38,7 @@ typedef struct
 #define FNL_FENCE_MARKER_NONE                                                                      \
   ((FnlFenceMarker){ FNL_TIME_NONE, FNL_MOMENT_NONE, .fence = FNL_ID_NONE, .track = FNL_ID_NONE })
 
-/* The places of a packed marker's first members, for fnl_paged_array_get_number(). */
+/* Column numbers in a packed array of FnlFenceMarker, for fnl_paged_array_get_number(). */
 typedef enum
 {
   FNL_FENCE_MEMBER_TIME,
@@ -46,7 +47,8 @@ typedef enum
   FNL_FENCE_MEMBER_FENCE,
 } FnlFenceMember;
 
-/* A counter that signals raise: a Vulkan semaphore, or one of Unreal's queues. */
+/* A fence: a counter that each signal raises, such as a Vulkan semaphore or that of an Unreal
+ * queue. */
 typedef struct
 {
   const char *name;
@@ -54,14 +56,14 @@ typedef struct
   FnlPagedArray waits;   /* packed FnlFenceMarker, by time */
 
   /* private */
-  FnlPagedArray highest; /* packed guint64: the highest value up to each signal */
+  FnlPagedArray highest; /* packed guint64: the running maximum of the signalled values */
 } FnlFence;
 
-/* The first signal whose value is at least @value, or FNL_FENCE_MARKER_NONE when nothing releases
- * such a wait. */
+/* The signal that releases a wait for @value: the first whose value is at least @value. Returns
+ * FNL_FENCE_MARKER_NONE if there is none. */
 FnlFenceMarker fnl_fence_resolve (const FnlFence *fence, guint64 value);
 
-/* The index of that signal, or the `end` of the signals. */
+/* The index of the first signal whose value is at least @value, or `signals.end`. */
 guint64 fnl_fence_search_value (const FnlFence *fence, guint64 value);
 
 /* Whether any signal reaches @value. Takes constant time. */
@@ -69,11 +71,11 @@ gboolean fnl_fence_reaches (const FnlFence *fence, guint64 value);
 
 gboolean fnl_fence_marker_equal (const FnlFenceMarker *a, const FnlFenceMarker *b);
 
-/* A GPU pass from a source that gives only a flat list, without depths or start times. */
+/* A GPU pass from a format that gives only a flat list, without depths or start times. */
 typedef struct
 {
   const char *name;
   FnlTime duration; /* or FNL_TIME_NONE */
   gboolean has_statistics;
-  FnlPipelineStatistics statistics; /* a parent's are the sum of its children's */
+  FnlPipelineStatistics statistics; /* a parent pass has the sum of its children's statistics */
 } FnlListedPass;

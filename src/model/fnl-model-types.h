@@ -4,8 +4,8 @@
 
 #include "fnl-time.h"
 
-/* Indices into the arrays of a session. They stay the same in all snapshots of one builder,
- * except that a flight recorder hands an id out again once nothing that it keeps uses it. */
+/* Ids are indices into the arrays of a session. They stay the same in all snapshots of one builder,
+ * except that a flight recorder reuses an id once no remaining data refers to it. */
 typedef guint32 FnlTimerId;
 typedef guint32 FnlTrackId;
 typedef guint32 FnlCounterId;
@@ -20,14 +20,14 @@ typedef guint32 FnlFenceId;
 #define FNL_MAX_TRACKS 65536
 #define FNL_MAX_NAME_LENGTH 65536
 #define FNL_MAX_ARGS_SIZE (1 << 20)
-#define FNL_MAX_ADDED_ARGS_SIZE (1 << 13) /* for arguments added to an open span */
+#define FNL_MAX_ADDED_ARGS_SIZE (1 << 13) /* the limit on arguments added to an open span */
 
 typedef enum
 {
   FNL_TRACK_THREAD,
   FNL_TRACK_GPU_QUEUE,
-  FNL_TRACK_ASYNC, /* spans that belong to no thread, Unreal's regions among them */
-  FNL_TRACK_CORE,  /* which thread ran on a CPU core */
+  FNL_TRACK_ASYNC, /* spans that belong to no thread, such as Unreal's regions */
+  FNL_TRACK_CORE,  /* a CPU core; its spans show which thread ran on it */
   FNL_N_TRACK_KINDS,
 } FnlTrackKind;
 
@@ -36,8 +36,8 @@ typedef enum
   FNL_TIMER_IS_WAIT = 1 << 0,
 } FnlTimerFlags;
 
-/* A named kind of span. Several ids may share a name and a kind, with a source location each;
- * statistics, colours and searches go by the canonical one. */
+/* A named kind of span. Several timers may share a name and a track kind, each with its own source
+ * location. One of them is the canonical timer, which statistics, colours and searches use. */
 typedef struct
 {
   const char *name;
@@ -45,7 +45,7 @@ typedef struct
   guint32 line;
   guint32 name_hash;
   FnlTimerId canonical;
-  FnlTrackKind kind; /* of the tracks that it occurs on */
+  FnlTrackKind kind; /* the kind of track that the timer's spans are on */
   FnlTimerFlags flags;
 } FnlTimer;
 
@@ -53,16 +53,16 @@ typedef struct
 
 typedef enum
 {
-  /* The span has no length and lies between two adjacent parents. It is the first child of the one
-   * that starts there, not the last child of the one that ends there. */
+  /* The span has no length and lies where one parent ends and the next starts. It is the first
+   * child of the later parent, not the last child of the earlier one. */
   FNL_SPAN_LEADING = 1 << 0,
   /* The span has no length, yet has children. */
   FNL_SPAN_EMPTY_PARENT = 1 << 1,
   /* The span never ended; it runs to the end of the trace. */
   FNL_SPAN_OPEN = 1 << 2,
-  /* If any of these bits is set, the span stands for several and has the timer of the longest. The
-     bits count the decimal digits of the longest one's length. Only fnl_row_visit() gives such
-     spans. */
+  /* If any of these bits is set, the span is a merge of several, and has the timer of the longest.
+   * The bits hold the number of decimal digits in that longest span's length. Only fnl_row_visit()
+   * gives merged spans. */
   FNL_SPAN_MERGED = 31 << FNL_SPAN_MERGED_SHIFT,
 } FnlSpanFlags;
 
@@ -72,10 +72,11 @@ typedef struct
   FnlTime end;
   FnlTimerId timer;
   guint16 flags; /* FnlSpanFlags */
-  guint16 depth; /* set by the walker and by fnl_session_get_span() */
+  guint16 depth; /* set only by FnlSpanWalker and fnl_session_get_span() */
 } FnlSpan;
 
-/* Names a span in all snapshots of one builder. Looking it up fails once the span was dropped. */
+/* Identifies a span in all snapshots of one builder. Looking it up fails once the span was
+ * dropped. */
 typedef struct
 {
   FnlTrackId track;
@@ -101,7 +102,7 @@ fnl_span_ref_equal (FnlSpanRef a, FnlSpanRef b)
   return a.track == b.track && a.lane == b.lane && a.depth == b.depth && a.index == b.index;
 }
 
-/* Whether a span counts in @range. One of no length does when its time is inside. */
+/* Whether @span overlaps @range. A span of no length does if its time is inside @range. */
 static inline gboolean
 fnl_span_is_in_range (const FnlSpan *span, FnlRange range)
 {
@@ -114,8 +115,8 @@ fnl_span_get_length_in (const FnlSpan *span, FnlRange range)
   return fnl_range_length (fnl_range_intersect ((FnlRange){ span->start, span->end }, range));
 }
 
-/* Whether the time from @start to @end counts in @range. An @end of FNL_TIME_NONE is still to come.
- */
+/* Whether @start to @end overlaps @range. An @end of FNL_TIME_NONE means that it has not ended
+ * yet. */
 static inline gboolean
 fnl_interval_meets (FnlRange range, FnlTime start, FnlTime end)
 {

@@ -9,7 +9,8 @@
 
 #define LIST_MEMBER(Type, member) FNL_MEMBER (Type, member),
 
-/* The arguments after @Type are its numbers and texts. */
+/* Defines fnl_NAME_packing. The arguments after @Type list its members, each a number or a
+ * string. */
 #define DEFINE_PACKING(name, Type, ...)                                                            \
   static const FnlMember name##_members[] = { FNL_MAP (LIST_MEMBER, Type, __VA_ARGS__) };          \
   const FnlPacking fnl_##name##_packing = FNL_PACKING (Type, name##_members)
@@ -25,7 +26,7 @@ DEFINE_PACKING (row_args, FnlRowArgs, index, args);
 FNL_ASSERT_MEMBERS (FnlGpuWork, start, end, submit, frame);
 DEFINE_PACKING (gpu_work, FnlGpuWork, start, end, submit.time, submit.track, frame);
 
-/* The order is that of FnlFenceMember. */
+/* The first members of this packing must be in the order of the enum FnlFenceMember. */
 FNL_ASSERT_MEMBERS (FnlFenceMarker, time, cpu, value, fence, track, operation, has_gpu_time);
 DEFINE_PACKING (fence_marker,
                 FnlFenceMarker,
@@ -61,7 +62,8 @@ DEFINE_PACKING (sampled_wait, FnlSampledWait, start, end, stack, holder, is_gues
 FNL_ASSERT_MEMBERS (FnlTaskRun, start, task, track);
 DEFINE_PACKING (task_run, FnlTaskRun, start, task, track);
 
-/* The order of these two is that of the enums in the header. */
+/* The packings of links and tasks must match the order of FNL_LINK_MEMBER_* and
+ * FNL_TASK_MEMBER_*. */
 FNL_ASSERT_MEMBERS (FnlTaskLink, from, to, time, kind, previous_in, previous_out);
 DEFINE_PACKING (task_link, FnlTaskLink, from, to, time, kind, previous_in, previous_out);
 

@@ -1,4 +1,4 @@
-/* How the model's packed arrays keep their elements. */
+/* The FnlPacking of each element type that the model keeps in packed arrays. */
 
 #pragma once
 
@@ -17,7 +17,7 @@ extern const FnlPacking fnl_task_packing;
 extern const FnlPacking fnl_task_link_packing;
 extern const FnlPacking fnl_task_run_packing;
 
-/* The places of members, for fnl_paged_array_get_number(). */
+/* Column numbers in the packed arrays of tasks and links, for fnl_paged_array_get_number(). */
 
 enum
 {

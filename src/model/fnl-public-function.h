@@ -1,9 +1,10 @@
-/* Which functions of the system are fit to be named to a person. */
+/* Tells a library's public functions, which are worth naming to the user, from its internal
+ * ones. */
 
 #pragma once
 
 #include "fnl-samples.h"
 
-/* Whether @location is a function, and not of a library's inner workings. Those have a leading
- * underscore, as __gthread_mutex_lock and std::_Rb_tree do. */
+/* Whether @location is a real function, and not internal to a library. Internal names have a
+ * leading underscore, as in __gthread_mutex_lock and std::_Rb_tree. */
 gboolean fnl_location_is_public (const FnlLocation *location);

@@ -60,8 +60,9 @@ fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack)
   FnlStackId innermost_public = FNL_ID_NONE;
   int best = 0;
 
-  /* Choose the outermost of the best frames. A public function is best, and a real call beats an
-   * inlined wrapper such as std::lock_guard. */
+  /* Walk out to the game's innermost frame, and choose which library frame to name as the call. A
+   * public function rates highest, and a real call beats an inlined wrapper such as
+   * std::lock_guard. Ties go to the outer frame. */
   for (; gist.caller != FNL_ID_NONE
          && !fnl_location_is_of_game (fnl_samples_get_leaf (self, gist.caller));
        gist.caller = fnl_samples_get_stack (self, gist.caller)->caller)
@@ -79,7 +80,8 @@ fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack)
         innermost_public = gist.caller;
     }
 
-  /* Without a frame of the game, the outer frames only say how the thread was started. */
+  /* If no frame is the game's, the outer frames only show how the thread was started, so name the
+   * innermost public function instead. */
   if (gist.caller == FNL_ID_NONE)
     gist.call = innermost_public != FNL_ID_NONE ? innermost_public : stack;
 

@@ -6,13 +6,14 @@
 #include "fnl-model-types.h"
 #include "fnl-paged-array.h"
 
-/* Indices into the arrays of FnlSamples, as lasting as an FnlTimerId. A function goes by the id of
- * one of its locations. The caller of an outermost frame is FNL_ID_NONE. */
+/* Indices into the arrays of FnlSamples, valid for as long as an FnlTimerId. A function's id is
+ * that of one of its locations. The caller of an outermost frame is FNL_ID_NONE. */
 typedef guint32 FnlLocationId;
 typedef guint32 FnlFunctionId;
 typedef guint32 FnlStackId;
 
-/* An FnlCodeLocation in a session. Locations of one name and one module are one function. */
+/* An FnlCodeLocation as a session stores it. Locations with the same name and module belong to the
+ * same function. */
 typedef struct
 {
   const char *name;
@@ -29,25 +30,26 @@ typedef struct
 {
   FnlStackId caller;
   FnlLocationId location;
-  guint32 depth; /* its number of frames */
+  guint32 depth; /* the number of frames in the stack */
 } FnlStack;
 
-/* The thread ran in `stack` at `time`. A sample counts wholly in the range that holds its time. */
+/* A stack sample: the thread was running in `stack` at `time`. Its whole weight counts in the range
+ * that contains `time`. */
 typedef struct
 {
   FnlTime time;
-  guint32 weight; /* the nanoseconds of CPU time that it stands for */
+  guint32 weight; /* the CPU time that the sample stands for, in ns */
   FnlStackId stack;
 } FnlSample;
 
-/* A stretch in which the thread was blocked, and whose stack is known. Read its times through
+/* An interval in which a thread was blocked, with its call stack. Read its times through
  * fnl_session_get_wait_range(). */
 typedef struct
 {
   FnlTime start; /* may be before the trace's start */
-  FnlTime end;   /* FNL_TIME_NONE while it goes on */
+  FnlTime end;   /* FNL_TIME_NONE while the thread is still blocked */
   FnlStackId stack;
-  FnlTrackId holder; /* the thread that had the mutex waited for, or FNL_ID_NONE */
+  FnlTrackId holder; /* the thread that held the awaited mutex, or FNL_ID_NONE */
   gboolean is_guess; /* a frame of the stack had to be guessed */
 } FnlSampledWait;
 
@@ -64,7 +66,7 @@ typedef struct
 {
   FnlPagedArray locations;   /* FnlLocation */
   FnlPagedArray stacks;      /* FnlStack */
-  FnlThreadSamples *threads; /* by track; later tracks have no samples */
+  FnlThreadSamples *threads; /* indexed by track id; tracks from `n_threads` on have no samples */
   guint n_threads;
 } FnlSamples;
 
@@ -96,10 +98,10 @@ fnl_thread_samples_is_empty (const FnlThreadSamples *self)
   return fnl_paged_array_length (&self->samples) + fnl_paged_array_length (&self->waits) == 0;
 }
 
-/* The index of the first wait that lasts beyond @time, or the array's `end`. */
+/* The index of the first wait that ends after @time, or `waits.end`. */
 guint64 fnl_thread_samples_search_wait (const FnlThreadSamples *self, FnlTime time);
 
-/* Like FNL_FOR_RANGE, over the waits of an FnlThreadSamples that meet @range. */
+/* Like FNL_FOR_RANGE, over the waits of an FnlThreadSamples that overlap @range. */
 #define FNL_FOR_WAITS(wait, thread, range)                                                         \
   FNL_FOR_INDICES (FnlSampledWait, wait, &(thread)->waits,                                         \
                    fnl_thread_samples_search_wait (thread, (range).start),                         \
@@ -111,18 +113,18 @@ gboolean fnl_samples_has_any (const FnlSamples *self);
 /* The number of samples, without the waits. */
 guint64 fnl_samples_count (const FnlSamples *self);
 
-/* Whether @location is the game's own code, and not the system's or a made-up frame. */
+/* Whether @location is the game's own code, and neither system code nor a placeholder frame. */
 static inline gboolean
 fnl_location_is_of_game (const FnlLocation *location)
 {
   return (location->flags & (FNL_CODE_SYSTEM | FNL_CODE_NO_FUNCTION)) == 0;
 }
 
-/* A stack as a person would tell it: the innermost function of the game, and what that called. */
+/* A stack in brief: the game's innermost function, and the library function that it called. */
 typedef struct
 {
-  FnlStackId caller; /* the stack up to the game's innermost function; FNL_ID_NONE if it has none */
-  FnlStackId call;   /* the stack up to the function called outside the game; or FNL_ID_NONE */
+  FnlStackId caller; /* the stack up to the game's innermost function, or FNL_ID_NONE */
+  FnlStackId call;   /* the stack up to the library function that the game called, or FNL_ID_NONE */
 } FnlStackGist;
 
 FnlStackGist fnl_samples_get_gist (const FnlSamples *self, FnlStackId stack);

@@ -15,7 +15,8 @@
 /* The default frame budget: the length of a frame at 60 frames a second. */
 #define FNL_DEFAULT_BUDGET G_GINT64_CONSTANT (16666667)
 
-/* The things that data refers to by a number. Each is described by an FnlIdType of its part. */
+/* The kinds of id by which a session's data refers to things. The part that owns a kind describes
+ * it with an FnlIdType. */
 typedef enum
 {
   FNL_ID_TIMER,
@@ -25,7 +26,7 @@ typedef enum
   FNL_ID_LOCATION,
   FNL_ID_STACK,
   FNL_ID_STAT,
-  FNL_ID_STAT_CATEGORY, /* its index, as a guint32 */
+  FNL_ID_STAT_CATEGORY, /* the id is FnlStatCategory's `index`, cast to guint32 */
   FNL_N_ID_KINDS,
 } FnlIdKind;
 
@@ -40,7 +41,7 @@ typedef struct
 {
   FnlTime start;
   FnlTime end;
-  gint64 number; /* as the source numbered it, or else the frame's index */
+  gint64 number; /* the trace's own frame number if it has one, or else the frame's index */
 
   /* Set for a hang: the frame had not ended by `end`. Only the last frame can be unfinished, and
    * only if it is longer than a hitch. In a newer snapshot it may be longer, finished, or gone. */
@@ -72,7 +73,7 @@ typedef struct
 {
   FnlTime start;
   FnlTime end;
-  FnlTrackId track; /* FNL_ID_NONE for all */
+  FnlTrackId track; /* FNL_ID_NONE if all tracks lost data */
 } FnlGap;
 
 typedef enum
@@ -81,12 +82,12 @@ typedef enum
   FNL_PROBLEM_LOSS, /* the trace is cut off, damaged or lossy; figures may be too low */
 } FnlProblemSeverity;
 
-/* All cases of one problem in a trace, with the message and the moment of the first. */
+/* All occurrences of one problem in a trace, with the message, time and track of the first. */
 typedef struct
 {
   const char *code;    /* such as "stray-end"; scripts rely on it */
   const char *message; /* in English */
-  const char *phrase;  /* the message, for fnl_phrase_dup_translated() */
+  const char *phrase;  /* the message in translatable form, for fnl_phrase_dup_translated() */
   FnlProblemSeverity severity;
   guint64 count;
   FnlMoment moment;
@@ -115,7 +116,8 @@ typedef struct
   FnlPagedArray log;                       /* FnlLogLine, by time */
   FnlPagedArray gaps;                      /* FnlGap, by start */
   FnlPagedArray details;                   /* FnlKeyValue: platform, build and the like */
-  FnlPagedArray attachments;      /* FnlKeyValue: texts that the file has besides the trace */
+  /* FnlKeyValue: texts saved with the trace, such as the user's notes */
+  FnlPagedArray attachments;
   FnlPagedArray problems;         /* FnlProblem */
   FnlPagedArray listed_passes;    /* FnlListedPass */
   FnlPagedArray context_switches; /* FnlContextSwitch, by `ready` */
@@ -127,8 +129,8 @@ typedef struct
 
   FnlSummaries *summaries; /* see totals/fnl-summaries.h; NULL unless the session is complete */
 
-  /* Where analyses keep the median length of all game frames, which every verdict needs. It is
-   * atomic, and FNL_TIME_NONE until one has worked it out. */
+  /* A cache for the median length of all game frames, which every verdict needs. It is accessed
+   * atomically, and is FNL_TIME_NONE until an analysis has computed it. */
   FnlTime *median_frame_memo;
 
   FnlBlobArena heap;
@@ -152,9 +154,9 @@ typedef struct
   guint64 counter_values;
   guint64 game_frames;
   guint64 render_frames;
-  guint64 instants; /* on tracks, and bookmarks */
+  guint64 instants; /* instants on tracks, plus bookmarks */
   guint64 log_lines;
-  guint64 context_switches; /* how many turns threads had on cores */
+  guint64 context_switches; /* the number of time slices that threads had on cores */
   guint64 stack_samples;
 } FnlSessionCounts;
 
@@ -186,7 +188,7 @@ fnl_session_get_wait_range (const FnlSession *self, const FnlSampledWait *wait)
 /* The canonical timer with @kind and @name, or FNL_ID_NONE. Takes linear time. */
 FnlTimerId fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name);
 
-/* The latest thread that has the @system_id, or FNL_ID_NONE. Takes linear time. */
+/* The last thread track whose OS thread id is @system_id, or FNL_ID_NONE. Takes linear time. */
 FnlTrackId fnl_session_find_thread (const FnlSession *self, guint64 system_id);
 
 /* Looks up a span. Returns FALSE if @ref refers to no span, or to one that was dropped. */
@@ -220,12 +222,13 @@ void fnl_session_get_whole_frames (const FnlSession *self,
 /* The last frame if it is unfinished, or NULL. */
 const FnlFrame *fnl_session_get_unfinished_frame (const FnlSession *self, FnlFrameKind kind);
 
-/* The names of a few spans that repeat like a game's frames, the likeliest first. Only a sample of
- * the trace is read. */
+/* The names of a few spans that repeat like a game's frames, the likeliest first. It reads only a
+ * subset of the spans. */
 GStrv fnl_session_list_frame_markers (const FnlSession *self);
 
-/* Returns a copy of the session whose game frames run from each start of a span named @name to the
- * next, on the track that has most such spans. Without any, instants named @name are used. */
+/* Returns a copy of the session with new game frames, which run from one start of a span named
+ * @name to the next. The track with the most such spans is used. If there are no such spans,
+ * instants named @name are used. */
 FnlSession *fnl_session_new_with_frame_marker (const FnlSession *self,
                                                const char *name,
                                                GError **error);
@@ -238,7 +241,7 @@ gboolean fnl_session_fills_tracks (const FnlSession *self);
 /* Whether any problem has the severity FNL_PROBLEM_LOSS. */
 gboolean fnl_session_is_lossy (const FnlSession *self);
 
-/* The translated message of @problem, with the time and the track of its first case. */
+/* The translated message of @problem, with the time and the track of its first occurrence. */
 char *fnl_session_dup_problem_text (const FnlSession *self, const FnlProblem *problem);
 
 gsize fnl_session_get_memory_size (const FnlSession *self);

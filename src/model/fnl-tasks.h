@@ -5,7 +5,7 @@
 #include "fnl-model-types.h"
 #include "fnl-paged-array.h"
 
-/* An index into `records`; not the id that the game gave. */
+/* An index into `records` of FnlTasks; not the id that the game gave the task. */
 typedef guint64 FnlTaskIndex;
 
 #define FNL_TASK_NONE G_MAXUINT64
@@ -31,7 +31,8 @@ typedef enum
   FNL_N_TASK_RELATIONS,
 } FnlTaskRelation;
 
-/* A task without any time was only named by a link or a wait, and counts as not in the trace. */
+/* A task. One that has no times was only mentioned by a link or a wait, and counts as not in the
+ * trace. */
 typedef struct
 {
   guint64 id;
@@ -46,16 +47,18 @@ typedef struct
 
 typedef enum
 {
-  FNL_LINK_PREREQUISITE, /* `to` starts after `from` */
-  FNL_LINK_NESTED,       /* `from` is nested in `to`, which completes after it */
-  FNL_LINK_BY_TIME,      /* nested if `to` had started at the link's time, else a prerequisite */
+  FNL_LINK_PREREQUISITE, /* the link's `to` task starts after its `from` task */
+  /* the link's `from` task is nested in its `to` task, which completes after it */
+  FNL_LINK_NESTED,
+  /* NESTED if the `to` task had started by the link's time, else PREREQUISITE */
+  FNL_LINK_BY_TIME,
 } FnlTaskLinkKind;
 
 typedef struct
 {
   FnlTaskIndex from;
   FnlTaskIndex to;
-  FnlTime time; /* when it was added, or FNL_TIME_NONE */
+  FnlTime time; /* when the game added the link, or FNL_TIME_NONE */
   FnlTaskLinkKind kind;
 
   /* private */
@@ -73,40 +76,42 @@ typedef struct
 typedef struct
 {
   FnlTime start;
-  FnlTime end; /* FNL_TIME_NONE while it lasts */
+  FnlTime end; /* FNL_TIME_NONE while the wait has not ended */
   FnlTrackId track;
   guint32 n_tasks;
-  guint64 first_task; /* in `awaited` */
+  guint64 first_task; /* where the wait's list of tasks starts in `awaited` of FnlTasks */
 } FnlTaskWait;
 
 typedef struct
 {
-  guint64 count;         /* of the tasks that are in the trace */
+  guint64 count;         /* the number of tasks for which fnl_tasks_has() is TRUE */
   FnlPagedArray records; /* packed FnlTask, in order of first mention */
   FnlPagedArray links;   /* packed FnlTaskLink, in order of arrival */
   FnlPagedArray runs;    /* packed FnlTaskRun, by start */
   FnlPagedArray waits;   /* FnlTaskWait, in order of arrival */
-  FnlPagedArray awaited; /* packed FnlTaskIndex */
+  FnlPagedArray awaited; /* packed FnlTaskIndex: the tasks of each wait, one list after another */
 } FnlTasks;
 
 /* Whether the task is in the trace, and was not dropped. */
 gboolean fnl_tasks_has (const FnlTasks *tasks, FnlTaskIndex index);
 
-/* A task that is not in the trace, or was dropped, has no times. */
+/* Returns a copy of the task. For a task that is not in the trace, or was dropped, all times are
+ * FNL_TIME_NONE. */
 FnlTask fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index);
 
-/* Single members of a task that has a record, which are quicker to get than all. */
+/* These getters unpack one member, which is quicker than fnl_tasks_get(). @index must be in
+ * `records`. */
 guint64 fnl_tasks_get_id (const FnlTasks *tasks, FnlTaskIndex index);
 FnlTime fnl_tasks_get_time (const FnlTasks *tasks, FnlTaskIndex index, FnlTaskStage stage);
 FnlTrackId fnl_tasks_get_track (const FnlTasks *tasks, FnlTaskIndex index, FnlTaskStage stage);
 
-/* Like fnl_task_get_extent(). */
+/* The range from the task's earliest time to its latest, like fnl_task_get_extent(). */
 FnlRange fnl_tasks_get_extent (const FnlTasks *tasks, FnlTaskIndex index);
 
 /* The time from the task's start to its finish; 0 if either is missing or they are out of order. */
 FnlTime fnl_tasks_get_execution_time (const FnlTasks *tasks, FnlTaskIndex index);
 
-/* A task without an id, a name, moments or links. */
+/* A task without an id, a name, times or links. */
 FnlTask fnl_task_make_empty (void);
 
 /* The task with the game's @id, or FNL_TASK_NONE. Takes linear time. */
@@ -115,12 +120,11 @@ FnlTaskIndex fnl_tasks_find_by_id (const FnlTasks *tasks, guint64 id);
 /* The innermost task that was executing on @track at @time, or FNL_TASK_NONE. */
 FnlTaskIndex fnl_tasks_find_executing (const FnlTasks *tasks, FnlTrackId track, FnlTime time);
 
-/* The longest wait of @track that lies within @range, else the innermost that holds all of it, or
- * NULL. */
+/* The longest wait of @track that lies within @range. Failing that, the innermost wait that
+ * contains @range, or NULL. */
 const FnlTaskWait *fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range);
 
-/* The range from the task's earliest time to its latest. Without any, its start is above its end.
- */
+/* The range from the task's earliest time to its latest. If it has no times, start > end. */
 FnlRange fnl_task_get_extent (const FnlTask *task);
 
 static inline FnlMoment
@@ -129,7 +133,7 @@ fnl_task_get_moment (const FnlTask *task, FnlTaskStage stage)
   return (FnlMoment){ task->times[stage], task->tracks[stage] };
 }
 
-/* A task finishes on the thread that it started on. */
+/* When and where the task finished. The track is the one that it started on. */
 static inline FnlMoment
 fnl_tasks_get_finish (const FnlTasks *tasks, FnlTaskIndex index)
 {
@@ -137,7 +141,7 @@ fnl_tasks_get_finish (const FnlTasks *tasks, FnlTaskIndex index)
                       fnl_tasks_get_track (tasks, index, FNL_TASK_STARTED) };
 }
 
-/* The task's launch, or its creation where the source reports no launch. */
+/* The task's launch, or its creation if the trace reports no launch. */
 static inline FnlMoment
 fnl_task_get_launch (const FnlTask *task)
 {
@@ -145,16 +149,17 @@ fnl_task_get_launch (const FnlTask *task)
       task, task->times[FNL_TASK_LAUNCHED] != FNL_TIME_NONE ? FNL_TASK_LAUNCHED : FNL_TASK_CREATED);
 }
 
-/* Whether `from` of the link at the index @link is nested in `to`, rather than its prerequisite. */
+/* Whether the `from` task of the link at index @link is nested in the `to` task, rather than being
+ * its prerequisite. */
 gboolean fnl_task_link_is_nested (const FnlTasks *tasks, guint64 link);
 
-/* Iterates over one kind of a task's relatives, newest link first, skipping those not in the trace.
- */
+/* Iterates over the tasks that have one relation to a task, such as its prerequisites. It goes from
+ * the newest link to the oldest, and skips tasks that are not in the trace. */
 typedef struct
 {
-  FnlTaskIndex task; /* the relative */
-  guint64 link;      /* the index of the link to that relative */
-  guint64 next_link; /* putting an earlier value back resumes from there */
+  FnlTaskIndex task; /* the related task that the iterator is at */
+  guint64 link;      /* the index of the link to `task` */
+  guint64 next_link; /* the iterator's position; save and restore it to resume from there */
 
   /* private */
   const FnlTasks *tasks;

@@ -76,7 +76,7 @@ fnl_track_get_args (const FnlTrack *self, FnlBlobRef ref)
   return args;
 }
 
-/* The arguments of the span @index, if its entry is the one at @position of the row's `args`. */
+/* The arguments in `row->args` at @position if they belong to the span @index, or else none. */
 static FnlArgs
 get_entry_args (const FnlTrack *self, const FnlRow *row, guint64 position, guint64 index)
 {
@@ -99,7 +99,8 @@ fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref)
   if (row == NULL)
     return FNL_NO_ARGS;
 
-  /* Often all spans of a row have arguments, and then there is no need to search. */
+  /* Often all spans of a row have arguments, so try the position that this implies before
+   * searching. */
   position = row->args.end - (row->end - ref.index);
   if (!fnl_paged_array_has (&row->args, position)
       || (guint64) fnl_paged_array_get_time (&row->args, position) != ref.index)
@@ -219,7 +220,7 @@ fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, gu
       || !fnl_row_get (fnl_track_get_row (self, ref.lane, ref.depth), ref.index, &parent))
     return;
 
-  /* Children of no length at the parent's start may belong to the previous parent. */
+  /* Skip the children of no length at the parent's start that belong to the previous parent. */
   child.index = fnl_row_search_start (below, parent.start);
   while (fnl_row_get (below, child.index, &span) && span.end == parent.start
          && fnl_track_get_parent (self, child).index < ref.index)
@@ -231,14 +232,14 @@ fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, gu
     (*end)++;
 }
 
-/* The index of the element of @intervals that started last of those that hold @time, or `end`. The
- * elements begin like an FnlRange, and @line is their union. */
+/* The index of the latest-starting interval that contains @time, or `intervals->end`. Each element
+ * starts with an FnlRange's members, and @line is the union of all the intervals. */
 static guint64
 find_interval (const FnlPagedArray *intervals, const FnlRow *line, FnlTime time)
 {
   FnlSpan stretch;
 
-  /* The search need not go back beyond the stretch of the union that holds the time. */
+  /* Find the piece of the union that contains @time. The backward search can stop at its start. */
   if (!fnl_row_get (line, fnl_row_search (line, time), &stretch) || stretch.start > time)
     return intervals->end;
 

@@ -1,4 +1,4 @@
-/* A track: a thread, a GPU queue or the like, as one snapshot has it. Read-only. */
+/* A track of a snapshot: a thread, a GPU queue or the like. Read-only. */
 
 #pragma once
 
@@ -14,13 +14,14 @@ typedef struct
 
 typedef enum
 {
-  FNL_LINE_BUSY,    /* a queue executed, or a thread was on a core */
-  FNL_LINE_WAITING, /* a queue was stalled, or a thread was ready and had no core */
+  FNL_LINE_BUSY, /* the times when a GPU queue was executing, or a thread was on a core */
+  /* the times when a GPU queue was stalled, or a thread was ready but had no core */
+  FNL_LINE_WAITING,
   FNL_N_LINES,
 } FnlLineKind;
 
-/* An instant on a track, or a bookmark of the session. Its FnlBlobRefs point into the heap of that
- * track or session. */
+/* An instant on a track, or a bookmark of the session. Its FnlBlobRefs point into the `heap` arena
+ * of that track or session. */
 typedef struct
 {
   FnlTime time;
@@ -31,7 +32,7 @@ typedef struct
 typedef struct
 {
   const char *name;
-  const char *group;  /* the process, or Unreal's thread group; or NULL */
+  const char *group;  /* the name of the process or of Unreal's thread group, or NULL */
   gint64 group_order; /* groups with a lower value are shown first */
   gint64 order;       /* the track's sort key within its group */
   guint64 system_id;  /* the operating system's number for a thread or a core */
@@ -45,14 +46,16 @@ typedef struct
 
   FnlLane *lanes;
   guint n_lanes;
-  guint64 n_spans; /* including those that never ended */
+  guint64 n_spans; /* including spans that never ended */
   guint64 n_open_spans;
 
-  FnlPagedArray instants;      /* FnlMarker, by time */
-  FnlPagedArray work;          /* packed FnlGpuWork, by start; batches may overlap */
-  FnlPagedArray stalls;        /* packed FnlRange, by start: the intervals of FNL_LINE_WAITING */
+  FnlPagedArray instants; /* FnlMarker, by time */
+  FnlPagedArray work;     /* packed FnlGpuWork, by start; batches may overlap */
+  /* packed FnlRange, by start: GPU stalls, or a thread's waits for a core */
+  FnlPagedArray stalls;
   FnlPagedArray fence_markers; /* packed FnlFenceMarker, by time */
-  FnlRow lines[FNL_N_LINES];   /* unions of intervals, for drawing and for totals */
+  /* The merged busy intervals and the merged waiting intervals, for drawing and for totals. */
+  FnlRow lines[FNL_N_LINES];
   FnlBlobArena heap;
 } FnlTrack;
 
@@ -92,11 +95,10 @@ FnlSpanRef fnl_track_get_parent (const FnlTrack *self, FnlSpanRef ref);
  * it. */
 void fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, guint64 *end);
 
-/* Of the GPU batches that contain @time, the one that started last; or FNL_GPU_WORK_NONE. */
+/* The latest-starting GPU batch that contains @time, or FNL_GPU_WORK_NONE. */
 FnlGpuWork fnl_track_find_work (const FnlTrack *self, FnlTime time);
 
-/* Of the stalls that contain @time, the one that started last. Without one, both ends are
- * FNL_TIME_NONE. */
+/* The latest-starting stall that contains @time. If there is none, both ends are FNL_TIME_NONE. */
 FnlRange fnl_track_find_stall (const FnlTrack *self, FnlTime time);
 
 gsize fnl_track_get_memory_size (const FnlTrack *self);

@@ -8,7 +8,7 @@
 typedef struct
 {
   const FnlIdType *type;
-  guint8 *is_used; /* by id, unless the ids are sparse */
+  guint8 *is_used; /* indexed by id; empty for sparse ids, which are kept in a hash table instead */
   guint64 length;
   FnlIdMap sparse;
   guint64 count;

@@ -1,5 +1,5 @@
-/* Finds the spans that repeat like a game's frames. Only a sample of each thread's outermost spans
- * is read, so the cost does not follow the size of the trace. */
+/* Finds the spans that repeat like a game's frames. Only a subset of each thread's outer spans is
+ * read, so the cost does not grow with the size of the trace. */
 
 #include "config.h"
 
@@ -12,15 +12,17 @@
 #define MAX_PERIOD (250 * FNL_MILLISECOND)
 #define MIN_REPEATS 10
 
-/* A loop is steady if this share of its periods lie between half and twice the median of their
- * stretch. Each stretch has its own median, because a game's rate changes with the scene. */
+/* A loop is steady if this share of its periods lie between half and twice the local median. The
+ * median is taken over about STRETCH_LENGTH periods at a time, because a game's frame rate changes
+ * with the scene. */
 #define MIN_STEADY_SHARE 0.7
 #define STRETCH_LENGTH 64
 
-/* A loop that runs for less than this share of another's time is a phase, such as loading. */
+/* A loop that runs for less than this share of the longest loop's time is only a phase, such as
+ * loading, and does not compete to be the main loop. */
 #define MIN_RIVAL_SHARE 0.25
 
-/* At most this many rows of spans such as “main” and “Run” may lie above the loop. */
+/* The main loop may be nested in at most this many spans, such as “main” and “Run”. */
 #define MAX_ENCLOSING_ROWS 4
 
 #define MAX_SAMPLED_SPANS (1 << 20)
@@ -33,17 +35,17 @@ typedef struct
 {
   const char *name;
   double filled_share;   /* the share of each period that the span fills */
-  gboolean has_children; /* a frame has children, and a worker's sleep has none */
-  double duration;       /* in the whole row, estimated from the sample */
+  gboolean has_children; /* tells a frame, which has child spans, from a worker's sleep */
+  double duration;       /* how long the loop runs, extrapolated from the spans that were read */
 } Loop;
 
-/* The sampled spans of one timer in one row. */
+/* The spans of one timer, among those that were read from one row. */
 typedef struct
 {
   FnlTimerId timer;
   FnlTime first_start;
   FnlSpan last;
-  FnlSpan middle; /* a typical span: not the first, nor the last, which may be cut */
+  FnlSpan middle; /* a typical span: the last but one, since the last may be cut off */
   FnlTime filled;
   GArray *periods; /* FnlTime */
 } Series;
@@ -71,7 +73,8 @@ has_children (const FnlSpan *span, const FnlRow *below)
          && child.start < span->end;
 }
 
-/* Counts the @periods that are at a game's rate and near their median. Sorts them. */
+/* Counts the @periods that are near their median, or returns 0 if the median is no plausible frame
+ * time. Sorts @periods. */
 static guint
 count_steady (FnlTime *periods, guint n_periods)
 {
@@ -89,8 +92,8 @@ count_steady (FnlTime *periods, guint n_periods)
   return n_steady;
 }
 
-/* Adds @series to @loops if it repeats like a frame. Its row has @scale times the spans that were
- * read. */
+/* Adds @series to @loops if it repeats like a frame. @scale is the number of spans in its row,
+ * divided by the number that were read. */
 static void
 add_if_loop (const FnlSession *session,
              Series *series,
@@ -132,7 +135,8 @@ may_enclose_loop (const FnlSession *session, const Series *series)
                 > fnl_range_length (session->extent) / 2;
 }
 
-/* The sample lies late in the row, where loading is over and shutting down has not begun. */
+/* The index from which to read @n_sampled spans of @row. They lie three quarters into the trace,
+ * where loading is over and shutdown has not begun. */
 static guint64
 find_sample_start (const FnlSession *session, const FnlRow *row, guint64 n_sampled)
 {
@@ -200,8 +204,8 @@ compare_likeliest_first (gconstpointer a, gconstpointer b)
              ?: FNL_COMPARE (right->filled_share, left->filled_share);
 }
 
-/* Whether the trace is from a known tool that is no game. A training step or a build pass repeats
- * as steadily as a frame, so only the names of the tool's spans tell them apart. */
+/* Whether the trace comes from a known tool such as PyTorch or a compiler, and not from a game. A
+ * training step or a build pass repeats as steadily as a frame, so only span names can tell. */
 static gboolean
 is_of_no_game (const FnlSession *session)
 {

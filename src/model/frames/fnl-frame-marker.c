@@ -1,4 +1,4 @@
-/* Game frames for a trace that marks none, from spans or instants of one name. */
+/* Makes game frames for a trace that has none, from the spans or instants with a given name. */
 
 #include "config.h"
 
@@ -12,15 +12,16 @@
  * loop. */
 #define MIN_LOOP_SHARE 0.25
 
-/* A span or an instant of the marker's name. */
+/* One span or instant that has the frame marker's name. */
 typedef struct
 {
   FnlTime start;
-  FnlTime end; /* the start again for an instant, and for a span that never ends */
+  FnlTime end; /* equal to `start` for an instant, and for a span that never ends */
   gboolean is_open;
 } Mark;
 
-/* Adds the spans of @row whose timer @is_marker to @found. @mask has those timers. */
+/* Adds to @found each span of @row whose timer is set in @is_marker. @mask has the same timers, so
+ * that chunks without them are skipped. */
 static void
 collect_row (const FnlRow *row,
              const guint8 *is_marker,
@@ -51,9 +52,9 @@ typedef struct
 {
   const FnlSession *session;
   gboolean threads_only;
-  guint8 *is_marker; /* by timer */
+  guint8 *is_marker; /* indexed by timer id: whether the timer has the frame marker's name */
   FnlTimerMask mask;
-  FnlPagedArray *found; /* Mark, for each track */
+  FnlPagedArray *found; /* one array of Mark for each track */
 } Search;
 
 static void
@@ -72,8 +73,8 @@ search_track (gsize index, guint worker, gpointer data)
                    &search->found[index]);
 }
 
-/* Sets @best to the spans named @name on the track that has most. Returns how many tracks have any.
- */
+/* Finds the track with the most spans named @name, and sets @best to those spans. Returns how many
+ * tracks have such spans. */
 static guint
 find_spans (const FnlSession *session,
             const char *name,
@@ -126,7 +127,8 @@ collect_instants (const FnlPagedArray *instants,
       fnl_paged_array_push (found, Mark, instant->time, instant->time);
 }
 
-/* Adds the instants named @name to @found, and returns the thread that has any, if one does. */
+/* Adds the instants and bookmarks named @name to @found. Returns the last track that has such an
+ * instant, or FNL_ID_NONE. */
 static FnlTrackId
 find_instants (const FnlSession *session, const char *name, FnlPagedArray *found)
 {
@@ -145,8 +147,8 @@ find_instants (const FnlSession *session, const char *name, FnlPagedArray *found
   return thread;
 }
 
-/* Makes a frame from each mark to the next. No mark follows the last, so its frame is whole only if
- * the marks fill their frames, as the span around a game's loop does. */
+/* Makes a frame from each of @marks to the next. The last mark has no successor, so it makes a
+ * whole frame only if the marks are back to back, as the spans of a main loop are. */
 static void
 set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
 {
@@ -164,7 +166,8 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
     {
       const Mark *mark = fnl_paged_array_get (marks, i);
 
-      /* A mark inside another starts no frame, but one that only overlaps its end does. */
+      /* A mark that is nested in the previous one starts no frame, but one that only overlaps its
+       * end does. */
       if (mark->start == last.start ? last.end > last.start || last.is_open
                                     : mark->start < last.end && mark->end <= last.end)
         continue;
@@ -181,8 +184,8 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
       return;
     }
 
-  /* The last frame runs to the end of the trace. If its marking span has ended, the frame is only
-   * presumed open, since the game may have left its loop there. */
+  /* The last frame runs to the end of the trace. If its marker span has ended, the game may have
+   * left its loop and not hung, so the frame is only presumed to be open. */
   open.range = (FnlRange){ last.start, session->extent.end };
   open.is_presumed = !last.is_open;
   if (!fnl_session_add_unfinished_frame (session, FNL_FRAME_GAME, &open))
@@ -243,7 +246,8 @@ fnl_session_use_main_loop (FnlSession *self)
   return name;
 }
 
-/* Compilers decorate names: “Game::Update” may be “void __cdecl Game::Update(float)” in full. */
+/* The shortest timer name that contains @part, or NULL. Compilers decorate names, so “Game::Update”
+ * may be “void __cdecl Game::Update(float)” in full. */
 static const char *
 find_full_name (const FnlSession *session, const char *part)
 {

@@ -5,12 +5,12 @@
 
 #include "fnl-session-private.h"
 
-/* The median is taken from at most this many frames, spread evenly, as it is needed for every live
- * snapshot. */
+/* Every live snapshot needs the median frame length, so it is estimated from at most this many
+ * frames, spread evenly. */
 #define MAX_FRAMES_COMPARED 4096
 
-/* Threads send their data in turn, so a frame's end may come this much after other threads' events.
- */
+/* Threads send their data in turn, so the end of a frame may arrive this much later than other
+ * threads' events. That delay must not count as a hang. */
 #define MAX_THREAD_LAG (50 * FNL_MILLISECOND)
 
 /* Whether @length is above the default budget, and above twice the median of @frames. */
@@ -33,7 +33,8 @@ is_longer_than_a_hitch (const FnlPagedArray *frames, FnlTime length)
   return n_compared == 0 || n_below_half > n_compared / 2;
 }
 
-/* The thread that is the first to begin a span in the last whole frame, or else in @open. */
+/* Guesses which thread runs the frames: the first to begin a span in the last whole frame, or in
+ * @open if there is no whole frame. */
 static const FnlTrack *
 guess_frame_thread (const FnlSession *self, const FnlPagedArray *frames, const FnlOpenFrame *open)
 {
@@ -60,8 +61,8 @@ guess_frame_thread (const FnlSession *self, const FnlPagedArray *frames, const F
   return best;
 }
 
-/* Whether the frame's thread has entered a span during the frame, and stayed in it for longer than
- * a hitch and to the end of the trace. */
+/* Whether the frame's thread began a span during @open that never ended, and is longer than a
+ * hitch. */
 static gboolean
 is_stuck_in_a_span (const FnlSession *self, const FnlPagedArray *frames, const FnlOpenFrame *open)
 {
@@ -90,7 +91,7 @@ fnl_session_add_unfinished_frame (FnlSession *self, FnlFrameKind kind, const Fnl
   FnlRange range = fnl_range_intersect (open->range, self->extent);
   FnlTime doubt = open->range.end == FNL_TIME_LIMIT && !open->is_presumed ? MAX_THREAD_LAG : 0;
 
-  /* The open frame is out of date if it, or a later one, has ended. */
+  /* Ignore @open if it is stale: that frame, or a later one, has already ended. */
   if (frames->first < frames->end
       && open->range.start < fnl_paged_array_at (frames, FnlFrame, frames->end - 1)->end)
     return FALSE;

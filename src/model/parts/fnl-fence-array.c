@@ -7,23 +7,24 @@
 
 #define BLOCK_LENGTH 64
 
-/* Keeps the pages of a run of fences alive for all the copies that share it. */
+/* A reference-counted block of fences, which keeps their pages alive for all snapshots that share
+ * it. */
 typedef struct
 {
-  FnlTime first_time; /* of the earliest marker */
-  gsize memory_size;  /* of the pages */
+  FnlTime first_time; /* the time of the block's earliest signal or wait */
+  gsize memory_size;  /* the bytes in the pages of the block's fences */
   FnlFence fences[BLOCK_LENGTH];
 } Block;
 
 typedef struct
 {
-  /* In a copy, the blocks own the pages and `fences` only borrows them. Any other table owns its
-   * pages. A builder's table keeps the blocks of the last copy, with NULL for those that have
-   * changed since, and a restored table has no blocks. */
+  /* TRUE for a snapshot's table, where `blocks` own the fences' pages and `fences` only borrows
+   * them. Other tables own their pages. A builder's table caches the blocks of its last snapshot,
+   * with NULL for each that has changed since. A table restored from the cache has no blocks. */
   gboolean is_copy;
   Block **blocks;
   FnlFence fences[];
-} Table; /* the array with the header that precedes it */
+} Table; /* a session's array of fences, with a hidden header before it */
 
 static Table *
 get_table (FnlFence *fences)
@@ -72,7 +73,7 @@ get_pages_size (const FnlFence *fence)
          + fnl_paged_array_get_memory_size (&fence->highest);
 }
 
-/* Makes the block with @index of a table that has @length fences. */
+/* Makes block number @index from an array of @length @fences. */
 static Block *
 block_new (const FnlFence *fences, guint length, guint index)
 {
@@ -122,7 +123,8 @@ fnl_fence_array_grow (FnlFence *fences, guint length)
 {
   Table *table = fences != NULL ? get_table (fences) : g_malloc0 (get_table_size (1));
 
-  /* The capacity is the next power of two. */
+  /* The capacity is not stored: the array is full, and doubles, whenever @length is a power of
+   * two. */
   if (length > 0 && (length & (length - 1)) == 0)
     table = g_realloc (table, get_table_size ((gsize) length * 2));
   if (table->blocks == NULL || length % BLOCK_LENGTH == 0)

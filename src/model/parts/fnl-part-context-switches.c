@@ -1,5 +1,5 @@
-/* The context switches of a session. Besides their records, they give a track for each core, and on
- * each thread the lines that show when it ran and when it waited for a core. */
+/* The context switches of a session. Besides their records, they produce a track for each core, and
+ * each thread's intervals of running and of waiting for a core. */
 
 #include "config.h"
 
@@ -11,9 +11,10 @@
 typedef struct
 {
   guint64 id;
-  FnlTimerId timer; /* names its spans on the cores; FNL_ID_NONE until it has one */
+  /* the timer of the thread's spans on core tracks; FNL_ID_NONE until it has run */
+  FnlTimerId timer;
 
-  /* Intervals (FnlRange) that are held here until a track is known to be this thread's. */
+  /* The thread's running and ready intervals (FnlRange), held here until its track is known. */
   FnlPagedArray running;
   FnlPagedArray ready;
 } SwitchedThread;
@@ -154,7 +155,8 @@ update (FnlBuilder *self)
       fnl_paged_array_clear (&thread->ready);
     }
 
-  /* A core runs one thread at a time, so its spans never nest and can be settled at once. */
+  /* A core runs one thread at a time, so no later span can enclose a staged one, and all can be
+   * moved into their rows at once. */
   for (guint i = 0; i < self->tracks->len && self->cores.length > 0; i++)
     if (fnl_builder_get_track (self, i)->kind == FNL_TRACK_CORE)
       fnl_track_writer_settle (fnl_builder_get_track (self, i), FNL_TIME_LIMIT);
@@ -197,15 +199,16 @@ is_unused (gpointer key, gpointer value, gpointer usage)
   return !fnl_usage_has (usage, FNL_ID_TIMER, thread->timer);
 }
 
-/* This part comes first in the table, so the timers that it marks here are not vacated. */
+/* This part comes before the timers in `fnl_parts`, so the timers that it marks as used here are
+ * not freed. */
 static void
 forget (FnlBuilder *self, FnlUsage *usage)
 {
   g_hash_table_foreach_remove (self->switched_threads, is_unused, usage);
 }
 
-/* A source gives either tracks for the cores, or records, or both. A sampler makes no such tracks,
- * as it sees only the game's threads. */
+/* A trace may have core tracks, context switch records or both, so take the larger count. The
+ * sampler makes no core tracks, as it sees only the game's threads. */
 static void
 add_counts (const FnlSession *session, FnlSessionCounts *counts)
 {

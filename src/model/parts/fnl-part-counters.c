@@ -6,8 +6,9 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder keeps the last value of a counter that is no longer set. So that such counters
- * cannot pile up, it keeps this many, or as many as are still being set if that is more. */
+/* A flight recorder keeps the last value of a counter that the game has stopped setting. So that
+ * such idle counters cannot pile up, it keeps only this many, or as many as there are active
+ * counters if that is more. */
 #define MIN_HELD_COUNTERS 256
 
 FnlCounterId
@@ -128,7 +129,8 @@ archive (FnlArchive *archive, FnlSession *session)
     }
 }
 
-/* A value from before the range still holds in it, unless it is a frame's CPU time. */
+/* A counter is in use if it has a value in or before @range, since a value holds until the next. A
+ * CPU time applies to one frame only, so it must be in @range. */
 static void
 add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
 {

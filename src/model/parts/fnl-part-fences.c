@@ -84,7 +84,8 @@ update_fence (FnlFence *fence)
     }
 }
 
-/* The first fence from @id on that may have changed, or may have a marker before @time. */
+/* The first fence from @id on that may have changed since the last snapshot, or may have a signal
+ * or wait before @time. */
 static FnlFenceId
 find_affected (const FnlBuilder *self, FnlFenceId id, FnlTime time)
 {
@@ -139,8 +140,8 @@ drop_from_fence (FnlFence *fence, FnlTime time)
       update_fence (fence);
     }
 
-  /* Most fences are never used again, and need not keep their last page until they are forgotten.
-   */
+  /* Most fences are never used again, so free the last pages of an emptied fence now, and not only
+   * when its id is freed. */
   if (fnl_fence_get_first_time (fence) == G_MAXINT64)
     fnl_fence_clear_markers (fence);
 }

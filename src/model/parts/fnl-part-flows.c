@@ -6,7 +6,8 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder keeps at most this many open chains of one id that began before the horizon. */
+/* A flight recorder keeps an open chain of arrows whose last event is too old to keep, but only
+ * while its flow id has at most this many open chains. */
 #define MAX_OLD_CHAINS 1024
 
 typedef struct
@@ -17,11 +18,11 @@ typedef struct
   FnlFlowPhase phase;
 } FlowEvent;
 
-/* What the next event with one id may link to. */
+/* The earlier events of one flow id, from which its next event may get an arrow. */
 typedef struct
 {
   guint64 id;
-  GQueue open; /* FlowEvent: the last of each open chain, oldest chain first */
+  GQueue open; /* FlowEvent: the last event of each open chain of arrows, oldest chain first */
   FlowEvent source;
   gboolean has_source;
   FnlTime latest;
@@ -212,7 +213,8 @@ is_arrow_kept (gpointer element, gpointer time)
   return MIN (flow->near.time, flow->far.time) >= *(const FnlTime *) time;
 }
 
-/* The latest far end among the arrows whose near end is before @time, or @time if that is later. */
+/* The latest time that is reached by an arrow whose `near` end is before @time. It is at least
+ * @time. */
 static FnlTime
 get_reach (const FnlPagedArray *flows, FnlTime time)
 {

@@ -5,7 +5,7 @@
 
 #include "fnl-part.h"
 
-/* How many unused definitions a flight recorder keeps, as a game may use them again. */
+/* How many unused stats and categories a flight recorder keeps, as a game may use them again. */
 #define N_SPARE_STATS 8192
 #define N_SPARE_CATEGORIES 1024
 
@@ -85,8 +85,8 @@ fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time)
   if (!fnl_builder_accept_time (self, time))
     return;
 
-  /* Of the captures around @time, end the earlier one if it is open, before one that begins exactly
-   * at @time. */
+  /* Two captures may be open: the last that began before @time, and one that begins exactly at
+   * @time. Prefer to end the earlier one. */
   fnl_paged_array_sort (captures);
   next = fnl_paged_array_search (captures, time);
   for (guint64 i = MAX (next, captures->first + 1) - 1; i <= next && i < captures->end; i++)
@@ -101,7 +101,7 @@ fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time)
     }
 }
 
-/* A capture may have begun long before the first data, and must not stretch the trace. */
+/* A capture may have begun long before the trace's first data, so clip it to the trace's start. */
 static void
 publish (FnlBuilder *self, FnlSession *snapshot)
 {

@@ -1,5 +1,5 @@
-/* The frames of a session: whole ones, the last one while it hangs, and those that are guessed for
- * a trace that marks none. */
+/* The frames of a session: finished ones, an unfinished last one during a hang, and frames that are
+ * guessed for a trace that has none. */
 
 #include "config.h"
 
@@ -74,7 +74,7 @@ publish (FnlBuilder *self, FnlSession *snapshot)
     guess_frames (self, snapshot);
 }
 
-/* A frame that the source does not number gets its index. */
+/* Sorts the frames, and numbers by their index those that have no frame number from the trace. */
 static void
 update (FnlBuilder *self)
 {
@@ -96,7 +96,8 @@ add_counts (const FnlSession *session, FnlSessionCounts *counts)
   counts->render_frames = fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER]);
 }
 
-/* Frames are dropped by their start alone, since a frame that is cut would no longer be whole. */
+/* A flight recorder drops a frame once its start is too old (MOMENTS), and does not clip it, since
+ * that would give it a wrong length. */
 static const FnlPartArray arrays[] = {
   FNL_ARRAY (frames[FNL_FRAME_GAME], MOMENTS, FnlFrame, start, end, number, is_unfinished),
   FNL_ARRAY (frames[FNL_FRAME_RENDER], MOMENTS, FnlFrame, start, end, number, is_unfinished),

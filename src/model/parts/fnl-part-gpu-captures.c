@@ -1,4 +1,5 @@
-/* What a session knows of the GPU outside its timeline: memory snapshots, and lists of passes. */
+/* The GPU data of a session that is not on the timeline: memory snapshots, and flat lists of
+ * passes. */
 
 #include "config.h"
 

@@ -1,4 +1,4 @@
-/* What a session notes along its time: bookmarks, log lines, and gaps where data was lost. */
+/* A session's bookmarks, log lines, and gaps where data was lost. */
 
 #include "config.h"
 

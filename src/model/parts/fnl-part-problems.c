@@ -7,13 +7,15 @@
 
 #include "fnl-part.h"
 
-/* A recording can name its own problems, so the number of codes needs a limit. */
+/* A recording can bring problem codes of its own, so the number of distinct codes needs a limit. */
 #define MAX_PROBLEM_KINDS 256
 
 typedef struct
 {
   FnlProblem problem; /* owns its strings */
-  FnlTime latest; /* no case is later; FNL_TIME_NONE after a new case, until the next snapshot */
+  /* An upper bound on the time of the problem's last occurrence. FNL_TIME_NONE from a new
+   * occurrence until the next snapshot. */
+  FnlTime latest;
 } CountedProblem;
 
 static void
@@ -55,8 +57,8 @@ find_problem (FnlBuilder *self, const char *code)
   return &g_array_index (self->problems, CountedProblem, self->problems->len - 1);
 }
 
-/* Tracks are filled in parallel, so a problem's first case is the earliest, not the first reported.
- */
+/* Tracks are filled in parallel, so a problem's first occurrence is chosen by time, and not by the
+ * order of reports. */
 static gboolean
 is_earlier (FnlMoment a, FnlMoment b)
 {
@@ -116,7 +118,8 @@ compare_problems (gconstpointer a, gconstpointer b)
                                            : strcmp (left->code, right->code);
 }
 
-/* Drops a problem once its last case is before the horizon. A problem without a time stays. */
+/* Drops each problem whose last occurrence is older than what the flight recorder keeps. A problem
+ * without a time stays. */
 static void
 drop_problems (FnlBuilder *self)
 {

@@ -6,7 +6,8 @@
 
 #include "fnl-part.h"
 
-/* An entry of the builder's tables of locations and of functions, which hash its first member. */
+/* An entry of the builder's hash tables of locations and of functions. Its FnlLocation comes first,
+ * and is the key. */
 typedef struct
 {
   FnlLocation location;
@@ -77,7 +78,7 @@ fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location)
     .module = fnl_builder_intern_optional (self, location->module),
     .file = fnl_builder_intern_optional (self, location->file),
     .line = location->line,
-    /* Every program has the C library's entry point linked in. */
+    /* _start is linked into every program, but is the C library's code and not the game's. */
     .flags =
         location->flags | (g_strcmp0 (location->function, "_start") == 0 ? FNL_CODE_SYSTEM : 0),
   };
@@ -150,7 +151,8 @@ ensure_thread (FnlBuilder *self, FnlTrackId track)
   return &samples->threads[track];
 }
 
-/* Gives an empty stack one frame, so that analyses need no case for it. */
+/* Replaces an empty stack by one of a single unknown frame, so that analyses need no special
+ * case. */
 static FnlStackId
 ensure_frame (FnlBuilder *self, FnlStackId stack)
 {
@@ -164,14 +166,16 @@ ensure_frame (FnlBuilder *self, FnlStackId stack)
 void
 fnl_builder_add_sample (FnlBuilder *self, FnlMoment moment, FnlTime weight, FnlStackId stack)
 {
-  /* A sample at the very end would lie outside the trace, as ranges are half open. */
+  /* Ranges are half open, so extend the trace to 1 ns after the sample, or the last sample would
+   * lie outside it. */
   if (fnl_builder_accept_time (self, moment.time)
       && fnl_builder_accept_time (self, moment.time + 1))
     fnl_paged_array_push (&ensure_thread (self, moment.track)->samples, FnlSample, moment.time,
                           CLAMP (weight, 0, G_MAXUINT32), ensure_frame (self, stack));
 }
 
-/* The start does not widen the extent: a live stream repeats the waits that began long ago. */
+/* A wait's start does not extend the trace backwards, because a live stream repeats waits that
+ * began long ago. */
 void
 fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const FnlSampledWait *wait)
 {
@@ -186,7 +190,8 @@ fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const FnlSampl
       || (!is_open && (wait->end < wait->start || !fnl_builder_accept_time (self, wait->end))))
     return;
 
-  /* A flight recorder may have moved the start of the open wait that this one replaces. */
+  /* This wait updates or ends the thread's open wait. Their starts may differ, since a flight
+   * recorder may have clipped the open one. */
   if (last.end == FNL_TIME_NONE && (is_open || wait->end >= last.start))
     added = fnl_paged_array_edit (waits, waits->end - 1);
 
@@ -331,7 +336,8 @@ forget (FnlBuilder *self, FnlUsage *usage)
   fnl_builder_vacate_unused (self, usage, FNL_ID_STACK, vacate_stack);
   fnl_builder_vacate_unused (self, usage, FNL_ID_LOCATION, vacate_location);
 
-  /* The hash tables are keyed by the addresses of names, which are about to change. */
+  /* The hash tables are keyed by the addresses of interned names, which are about to move, so
+   * rebuild them. */
   g_hash_table_remove_all (self->functions);
   g_hash_table_remove_all (self->locations);
   for (FnlLocationId id = 0; id < locations->end; id++)

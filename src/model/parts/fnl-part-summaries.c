@@ -1,4 +1,5 @@
-/* The summaries of a complete session. The builder only makes the place for them. */
+/* The summaries of a complete session. The builder only allocates their holder, which
+ * fnl_session_summarize() fills later. */
 
 #include "config.h"
 

@@ -1,14 +1,17 @@
-/* Cuts tasks, their links and the waits on them at the horizon. They are kept in order of arrival,
- * so a dropped task may stay behind as an empty record until those ahead of it have gone. */
+/* Drops the tasks, links and task waits that are too old for the flight recorder. They are stored
+ * in order of arrival, so a dropped task may stay as an empty record until all before it have
+ * gone. */
 
 #include "config.h"
 
 #include "fnl-part.h"
 
-/* Closing the holes gives all tasks new indices, so it waits for this many empty records. */
+/* Compacting the task records renumbers every task, so it needs at least this many empty
+ * records. */
 #define MIN_EMPTY_RECORDS 4096
 
-/* Settles the kind of each old link now, as it depends on times that are about to be cut. */
+/* Moves each link from before @time to @time. Its kind is resolved first, since FNL_LINK_BY_TIME
+ * depends on times that are about to be dropped. */
 static void
 cut_links (FnlTasks *tasks, FnlTime time)
 {
@@ -26,8 +29,8 @@ cut_links (FnlTasks *tasks, FnlTime time)
     }
 }
 
-/* Clears a task's moments before @time. A task that is running then starts at @time, like its span.
- */
+/* Clears the task's times that are before @time. A task that is still running is clipped to start
+ * at @time, as its span is. */
 static void
 cut_moments (FnlTask *task, FnlTime time)
 {
@@ -46,7 +49,7 @@ cut_moments (FnlTask *task, FnlTime time)
     }
 }
 
-/* The first task from @index on that has a moment before @time, or the end of the records. */
+/* The first task from @index on that has any time before @time, or `records.end`. */
 static FnlTaskIndex
 find_old_task (const FnlTasks *tasks, FnlTaskIndex index, FnlTime time)
 {
@@ -94,8 +97,8 @@ cut_run (gpointer element, gpointer data)
          && fnl_tasks_get_time (cut->tasks, run->task, FNL_TASK_STARTED) == cut->time;
 }
 
-/* Cuts a wait. The list of tasks of one that lasts across the horizon is copied to the end of
- * `awaited`, so that the front of that array can be dropped. */
+/* Clips a wait to the oldest time that is kept, and returns FALSE to drop it. A clipped wait's list
+ * of tasks is copied to the end of `awaited`, so that the front of that array can be dropped. */
 static gboolean
 cut_wait (gpointer element, gpointer data)
 {
@@ -147,8 +150,9 @@ drop_links_of_dropped_tasks (FnlTasks *tasks)
   fnl_paged_array_drop_front (&tasks->links, first);
 }
 
-/* Moves all tasks behind the empty records, so that those can be dropped. Otherwise a task whose id
- * the game reuses would stay at the front for ever, and hold them. */
+/* Compacts the records: copies all live tasks to the end, and drops everything before them.
+ * Otherwise a task whose id the game reuses would stay at the front for ever, and keep the empty
+ * records after it from being dropped. */
 static void
 close_holes (FnlBuilder *self)
 {

@@ -189,7 +189,8 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
   guint64 first = tasks->records.first;
   guint64 n_tasks = fnl_paged_array_length (&tasks->records);
   g_autofree guint32 *n_links_in = g_new0 (guint32, n_tasks);
-  g_autofree guint32 *ready = g_new (guint32, n_tasks); /* counted from `first` */
+  /* a queue of tasks with no links left, as offsets from `first` */
+  g_autofree guint32 *ready = g_new (guint32, n_tasks);
   guint64 n_ready = 0;
 
   FNL_FOR_ALL (FnlTaskLink, link, &tasks->links)
@@ -229,7 +230,7 @@ finish (FnlBuilder *self)
   fnl_task_ids_clear (&self->tasks_by_id);
   check_moments (self, &self->session->tasks);
 
-  /* A task that was dropped is no fault of the trace. */
+  /* Once a flight recorder has dropped tasks, a link to a missing task is no fault of the trace. */
   if (!fnl_builder_has_dropped (self))
     check_links (self, &self->session->tasks);
   check_cycles (self, &self->session->tasks);

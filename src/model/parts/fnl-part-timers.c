@@ -6,8 +6,8 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder never forgets the first this many timers, so that the plot of a rare timer can
- * go on. */
+/* A flight recorder never frees the timer ids below this, so that the plot of a rarely used timer
+ * can continue. */
 #define N_LASTING_TIMERS 1024
 
 #define PLACEHOLDER_NAME NC_ ("placeholder", "[unnamed]")
@@ -90,8 +90,8 @@ fnl_builder_define_timer (FnlBuilder *self,
     ((FnlTimer *) fnl_paged_array_edit (&self->session->timers, canonical))->flags |= flags;
 }
 
-/* A timer with the wait flag shows that the source flags its waits, so that analyses must not guess
- * them from names. One such timer is always kept, so that a saved range is judged the same way. */
+/* If any timer is flagged as a wait, analyses trust the flags and do not guess waits from names. So
+ * one such timer is always marked as used, and a saved range is analysed like the whole trace. */
 static void
 add_usage (FnlUsage *usage, const FnlSession *session, FnlRange range)
 {

@@ -7,8 +7,8 @@ extern const FnlPart fnl_context_switches_part, fnl_tracks_part, fnl_timers_part
     fnl_gpu_captures_part, fnl_tasks_part, fnl_frame_stats_part, fnl_samples_part,
     fnl_summaries_part, fnl_problems_part;
 
-/* Context switches write to tracks, and frames read the tracks of a snapshot. Problems come last,
- * since any other part may add some. */
+/* The order matters: context switches write to tracks, so they come before them, and frames read a
+ * snapshot's tracks, so they come after. Problems come last, since any other part may add some. */
 const FnlPart *const fnl_parts[] = {
   &fnl_context_switches_part, &fnl_tracks_part,       &fnl_timers_part,   &fnl_details_part,
   &fnl_frames_part,           &fnl_messages_part,     &fnl_counters_part, &fnl_flows_part,

@@ -1,6 +1,7 @@
 /* The table of a session's parts. A part is one kind of data, such as flows or counters. Its file
- * holds the builder's functions for that data, and an FnlPart that tells how to keep it. The
- * session, the builder and the archive go through this table, and name no kind of data. */
+ * holds the builder's functions for that data, and an FnlPart that tells how to store it. The
+ * session, the builder and the cache loop over this table, and so need not know each kind of
+ * data. */
 
 #pragma once
 
@@ -10,20 +11,22 @@
 
 typedef enum
 {
-  FNL_ARRAY_LIST,      /* stays in the order that the part gives it */
-  FNL_ARRAY_SORTED,    /* elements begin with an FnlTime, and are sorted before each snapshot */
-  FNL_ARRAY_MOMENTS,   /* sorted, and dropped once their time is before the horizon */
-  FNL_ARRAY_INTERVALS, /* elements begin like an FnlRange; sorted, and cut at the horizon */
+  FNL_ARRAY_LIST,    /* never sorted or dropped automatically */
+  FNL_ARRAY_SORTED,  /* elements begin with an FnlTime, and are sorted before each snapshot */
+  FNL_ARRAY_MOMENTS, /* sorted by time; a flight recorder drops the elements that are too old */
+  /* Elements begin with a start and an end. They are sorted, and a flight recorder drops or clips
+   * the old ones. */
+  FNL_ARRAY_INTERVALS,
 } FnlArrayKind;
 
-/* A paged array in FnlSession. Listing it in a part is enough to have it initialized, copied,
- * measured, archived and freed, and its interned texts kept alive. */
+/* Describes a paged array in FnlSession. Listing it in a part is enough to have it initialised,
+ * copied, measured, cached and freed, and its interned strings kept alive. */
 typedef struct
 {
   gsize offset;
   FnlArrayKind kind;
-  FnlRecordLayout layout;    /* of an array that is not packed */
-  const FnlPacking *packing; /* or NULL */
+  FnlRecordLayout layout;    /* used only if the array is not packed */
+  const FnlPacking *packing; /* NULL if the array is not packed */
 } FnlPartArray;
 
 /* The arguments after @kind are those of FNL_LAYOUT(). */
@@ -37,23 +40,24 @@ typedef struct
     offsetof (FnlSession, member), FNL_ARRAY_##kind, .packing = &(element_packing)                 \
   }
 
-/* A kind of id that a part hands out. A saved range defines only the ids that it uses, and a flight
- * recorder frees the others. */
+/* Describes a kind of id that a part allocates. Saving a range writes only the ids in use, and a
+ * flight recorder frees the others. */
 typedef struct
 {
   FnlIdKind kind;
-  gboolean is_sparse; /* the ids are the game's own numbers, and not indices below `count` */
+  gboolean is_sparse; /* the ids are the game's own numbers, and not dense array indices */
 
-  /* The bytes that an id costs besides its name and its data: exactly in one snapshot, and roughly
-   * in the builder, its snapshots and a reader's tables together. */
+  /* The memory cost of one id, without its name and data. `size_in_snapshot` is exact for one
+   * snapshot. `size_in_all` is an estimate for the builder, its snapshots and a reader's tables
+   * together. */
   gsize size_in_snapshot;
   gsize size_in_all;
 
-  /* How many ids exist, vacant ones included. */
+  /* How many ids exist, including freed ones that await reuse. */
   guint64 (*count) (const FnlSession *session);
 
-  /* May be NULL. Marks the ids of other kinds that @id refers to, and returns the id of its own
-   * kind that it refers to, or FNL_ID_NONE. */
+  /* Optional. Marks in @usage the ids of other kinds that @id refers to. Returns the id of the same
+   * kind that @id refers to, such as a stack's caller, or FNL_ID_NONE. */
   guint32 (*follow) (FnlUsage *usage, const FnlSession *session, guint32 id);
 } FnlIdType;
 
@@ -65,8 +69,8 @@ typedef struct
   const FnlIdType *id_types;
   guint n_id_types;
 
-  /* For what the part has in a session besides its arrays. `copy` gets a bitwise copy of a session,
-   * and gives it references of its own. */
+  /* These four handle the part's session data that is not in `arrays`. `copy` gets a bitwise copy
+   * of a session, and must give it references of its own. */
   void (*copy) (FnlSession *copy, const FnlSession *source);
   void (*clear) (FnlSession *session);
   void (*add_size) (const FnlSession *session, gsize *size);
@@ -89,15 +93,17 @@ typedef struct
   /* Runs before each snapshot, ahead of the sorting of the part's arrays. */
   void (*update) (FnlBuilder *builder);
 
-  /* Drops what is before @horizon and is not dropped by the kind of its array. */
+  /* Drops the data from before @horizon, except what an array's FnlArrayKind drops
+   * automatically. */
   void (*drop) (FnlBuilder *builder, FnlTime horizon);
 
-  /* Completes a new @snapshot with what the builder's own session does not hold. */
+  /* Adds to a new @snapshot the data that the builder keeps outside its own session, such as
+   * tracks. */
   void (*publish) (FnlBuilder *builder, FnlSession *snapshot);
 
-  /* A flight recorder frees ids in two steps. `hold` marks the ids that the part needs although no
-   * snapshot shows them. `forget` lets go of unused ids, and calls fnl_builder_move_name() for each
-   * interned text that the part keeps outside its arrays. */
+  /* A flight recorder frees ids in two steps. `hold` marks the ids that the part still needs
+   * although no snapshot refers to them. `forget` frees the unused ids, and calls
+   * fnl_builder_move_name() for each interned string that the part keeps outside its arrays. */
   void (*hold) (FnlBuilder *builder, FnlUsage *usage);
   void (*forget) (FnlBuilder *builder, FnlUsage *usage);
 } FnlPart;

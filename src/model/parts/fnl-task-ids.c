@@ -112,7 +112,7 @@ fnl_task_ids_release (FnlTaskIds *self, const FnlTasks *tasks, FnlTaskIndex inde
   if (slot == NULL || get_index (tasks, *slot) != index)
     return;
 
-  /* Slots that had to probe past the hole move back into it. */
+  /* Backward-shift deletion: move each later slot that probed past the hole back into it. */
   hole = slot - self->slots;
   for (gsize i = get_next (self, hole); self->slots[i].hash != 0; i = get_next (self, i))
     if (get_distance (self, get_home (self, self->slots[i].hash), i)

@@ -6,11 +6,12 @@
 
 #define FNL_CROWN_LENGTH (FNL_CHUNK_LENGTH / FNL_ROW_FAN_OUT)
 
-/* A chunk's crown: its spans, merged until few are left. The tier above is made of crowns. */
+/* A crown is a chunk's spans, merged until few are left. Crowns are joined into the chunks of the
+ * next tier. */
 typedef struct
 {
   FnlSpan spans[FNL_CROWN_LENGTH];
-  FnlTime longest[FNL_CROWN_LENGTH]; /* the length of the longest span that each stands for */
+  FnlTime longest[FNL_CROWN_LENGTH]; /* the longest original length within each merged span */
   guint8 joins_at[FNL_CROWN_LENGTH]; /* private */
   guint count;
   guint resolution_bits;
@@ -19,9 +20,10 @@ typedef struct
 typedef struct
 {
   const FnlSpan *spans;
-  const FnlTime *longest; /* NULL when none of them is merged */
-  guint count;            /* from 1 to FNL_CHUNK_LENGTH */
-  guint resolution_bits;  /* the coarsest that any was merged at */
+  /* The longest original length within each merged span, or NULL if no span is merged. */
+  const FnlTime *longest;
+  guint count;           /* from 1 to FNL_CHUNK_LENGTH */
+  guint resolution_bits; /* log2 of the coarsest resolution at which any span was merged */
 } FnlChunkInput;
 
 /* Packs a full chunk. */
@@ -29,6 +31,6 @@ GBytes *fnl_chunk_pack (const FnlChunkInput *input);
 
 void fnl_chunk_make_crown (const FnlChunkInput *input, FnlCrown *crown);
 
-/* Packs a tier's tail: the spans that do not fill a chunk yet. No higher tier sums them up, so the
- * tail gets coarser levels of its own. */
+/* Packs a tier's tail: the spans that do not fill a chunk yet. No higher tier covers them, so the
+ * tail gets coarser detail levels of its own. */
 GBytes *fnl_chunk_pack_tail (const FnlChunkInput *input);

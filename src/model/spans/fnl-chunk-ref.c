@@ -21,8 +21,8 @@ fnl_chunk_ref_make (GBytes *bytes, FnlStore *store)
   return ref;
 }
 
-/* Makes the chunk that is read in place of a damaged one. Its columns are 0 bits wide, so it needs
- * no data to keep the row sorted and its indices valid. */
+/* Makes a placeholder for a damaged chunk. Its columns are 0 bits wide, so it needs no data, yet
+ * keeps the row sorted and its span indices valid. */
 static const FnlChunk *
 make_stand_in (const FnlChunkRef *ref)
 {

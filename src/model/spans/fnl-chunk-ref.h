@@ -1,4 +1,4 @@
-/* How a row holds a chunk, which may be in memory or in a store. */
+/* A row's reference to a chunk, which is either in memory or mapped from the cache's FnlStore. */
 
 #pragma once
 
@@ -8,23 +8,27 @@
 typedef struct
 {
   GBytes *bytes;
-  const FnlChunk *chunk; /* NULL until one that an earlier process stored has been verified */
+  /* NULL until a chunk restored from the cache has passed its checksum test */
+  const FnlChunk *chunk;
 
-  /* Copied from the chunk, so that choosing a chunk touches no mapped page. */
+  /* These members are copied from the chunk, so that searching among chunks causes no page
+   * faults. */
   FnlRange extent;
   FnlTime covered;
-  guint resolution_bits; /* of its finest level */
+  guint resolution_bits; /* log2 of the resolution of the chunk's finest detail level */
 
-  FnlStore *store; /* or NULL; `bytes` keeps it alive */
+  FnlStore *store; /* NULL for a chunk in memory; `bytes` holds a reference to the store */
   FnlBlob blob;
 } FnlChunkRef;
 
-/* Takes ownership of @bytes. The chunk moves to @store, unless that is NULL or refuses it. */
+/* Takes ownership of @bytes. If @store is not NULL and accepts the write, the chunk is mapped from
+ * there and its memory is freed. */
 FnlChunkRef fnl_chunk_ref_make (GBytes *bytes, FnlStore *store);
 
 const FnlChunk *fnl_chunk_ref_verify (const FnlChunkRef *ref);
 
-/* A damaged chunk is reported by its store, and reads as spans of no length at its start. */
+/* Returns the chunk, verifying its checksum on first use. A damaged chunk is reported by its
+ * FnlStore, and reads as spans of no length at the chunk's start. */
 static inline const FnlChunk *
 fnl_chunk_ref_get (const FnlChunkRef *ref)
 {

@@ -2,14 +2,15 @@
 
 #include "fnl-chunk-private.h"
 
-/* At a resolution of 2^k, neighbours merge when both are shorter than that and start in the same
- * cell of a grid that is 2^k wide. So a long span is never swallowed, what is drawn does not depend
- * on where the view starts, and one pass tells how many spans each resolution would leave. */
+/* At a resolution of 2^k ns, neighbouring spans merge when both are shorter than that and start in
+ * the same cell of a grid that is 2^k ns wide. So a long span is never merged, the picture does not
+ * depend on where the view starts, and one pass tells how many spans each resolution would
+ * leave. */
 
 #define N_RESOLUTIONS 64
 #define MAX_LEVELS 5
 
-/* The most bits that an 8-byte load holds, wherever in a byte they start. */
+/* The widest bit field that one 8-byte load can read, at any bit offset within the first byte. */
 #define MAX_SHIFTED_BITS 56
 
 const FnlTime fnl_longest_of_digits[] = { G_MAXINT64,
@@ -33,12 +34,13 @@ const FnlTime fnl_longest_of_digits[] = { G_MAXINT64,
                                           999999999999999999,
                                           G_MAXINT64 };
 
-/* A chunk's spans at one step of being merged to ever coarser resolutions. */
+/* A chunk's spans at one detail level, as they are merged to ever coarser resolutions. */
 typedef struct
 {
   const FnlSpan *spans;
   const FnlTime *longest;
-  const guint8 *joins_at; /* the finest resolution at which each merges with the one before */
+  /* For each span, log2 of the finest resolution at which it merges with the previous span. */
+  const guint8 *joins_at;
   guint count;
   guint resolution_bits;
 } Stage;
@@ -49,7 +51,7 @@ typedef struct
   FnlTime covered;
   FnlTimerId first_timer;
   FnlTimerId last_timer;
-  guint flags; /* of any span */
+  guint flags; /* the bitwise OR of all the spans' flags */
   FnlTimerMask timers;
 } Survey;
 
@@ -75,8 +77,8 @@ count_digits (FnlTime length)
   return digits + (length > fnl_longest_of_digits[digits]);
 }
 
-/* The bits for a column whose values go up to @largest. A wide one takes all 64, so that one
- * load always holds a whole value. */
+/* The width in bits of a column whose values go up to @largest. Widths above MAX_SHIFTED_BITS are
+ * rounded up to 64, so that one load always reads a whole value. */
 static guint8
 column_width (guint64 largest)
 {
@@ -101,7 +103,8 @@ longest_of (const Stage *stage, guint i)
   return stage->longest != NULL ? stage->longest[i] : stage->spans[i].end - stage->spans[i].start;
 }
 
-/* Fills in @joins_at, and how many spans each resolution leaves. */
+/* Sets @joins_at to the resolution at which each span merges with the previous one, and @counts to
+ * the number of spans that each resolution leaves. */
 static void
 find_joins (const Stage *stage, guint8 *restrict joins_at, guint counts[N_RESOLUTIONS])
 {
@@ -126,7 +129,8 @@ find_joins (const Stage *stage, guint8 *restrict joins_at, guint counts[N_RESOLU
     counts[k] = remaining -= histogram[k];
 }
 
-/* Merges @stage into @crown at the finest resolution that leaves at most @max_count spans. */
+/* Merges the spans of @stage at the finest resolution that leaves at most @max_count. The result
+ * points into @crown. */
 static Stage
 merge (const Stage *stage, const guint counts[N_RESOLUTIONS], guint max_count, FnlCrown *crown)
 {
@@ -167,7 +171,7 @@ merge (const Stage *stage, const guint counts[N_RESOLUTIONS], guint max_count, F
   return (Stage){ crown->spans, crown->longest, crown->joins_at, count, resolution_bits };
 }
 
-/* Reads @stage once for all that its header and the widths of its columns depend on. */
+/* Gathers, in one pass over the spans, the figures that a chunk's header and column widths need. */
 static Survey
 survey (const Stage *stage)
 {
@@ -196,7 +200,8 @@ survey (const Stage *stage)
   return found;
 }
 
-/* Places the columns of @stage at @offset, and returns the offset after them. */
+/* Lays out the columns of one detail level in @level, from the byte @offset of the chunk on.
+ * Returns the offset after them. */
 static gsize
 plan_level (const Stage *stage,
             const Survey *found,
@@ -233,7 +238,8 @@ get_cell (const FnlSpan *span, Column column, const FnlChunk *header, guint flag
   return column == COLUMN_STARTS ? span->start - header->extent.start : span->end - span->start;
 }
 
-/* Each write has to wait for the one before, so it takes two values where they fit. */
+/* Each write_bits() depends on the previous one, so for speed it is given two values at once where
+ * they fit. */
 G_ALWAYS_INLINE static inline void
 write_column (const Stage *stage,
               const FnlChunk *header,
@@ -255,8 +261,8 @@ write_column (const Stage *stage,
     write_bits (&writer, get_cell (span, column, header, flag_bits), bits);
 }
 
-/* Writes the columns of one level. Each write spills zeros into the bytes after it, so they are
- * written in order. */
+/* Writes the columns of one detail level. Each write also zeroes the bytes after it, so the columns
+ * must be written in order. */
 static void
 write_level (const Stage *stage, FnlChunk *chunk, FnlChunkLevel level)
 {
@@ -347,7 +353,8 @@ fnl_chunk_pack_tail (const FnlChunkInput *input)
   return pack_levels (stages, n_levels);
 }
 
-/* Reads one column after the other, since the state of all three does not fit into registers. */
+/* Unpacks the timers in a loop of their own, since the readers of all three columns do not fit into
+ * registers at once. */
 void
 fnl_chunk_unpack (const FnlChunk *chunk,
                   const FnlChunkLevel *level,
@@ -368,7 +375,7 @@ fnl_chunk_unpack (const FnlChunk *chunk,
       span->end = span->start + (FnlTime) fnl_bit_reader_next (&lengths);
     }
 
-  /* Most chunks have no flags. */
+  /* A fast path for chunks whose spans have no flags, which most are. */
   for (FnlSpan *span = spans; span < spans + count && flag_bits == 0; span++)
     {
       span->timer = first_timer + (FnlTimerId) fnl_bit_reader_next (&timers);

@@ -10,24 +10,25 @@
 #define FNL_CHUNK_LENGTH 2048
 #define FNL_TIMER_MASK_BITS 512
 
-/* Has a bit for each timer id, modulo its width. */
+/* A Bloom-like set of timers: a timer sets bit (id % FNL_TIMER_MASK_BITS). */
 typedef struct
 {
   guint64 words[FNL_TIMER_MASK_BITS / 64];
 } FnlTimerMask;
 
-/* Three columns, each packed to the bits that its largest value needs. */
+/* One detail level of a chunk: three columns (starts, lengths and timers), each packed to the bits
+ * that its largest value needs. */
 typedef struct
 {
-  guint32 starts; /* offsets from the start of the chunk, in bytes */
+  guint32 starts; /* the column's byte offset in the chunk, as are `lengths` and `timers` */
   guint32 lengths;
-  guint32 timers; /* each with the flags in its low bits */
+  guint32 timers; /* each value of this column has the span's flags in its low bits */
   guint16 count;
   guint8 start_bits;
   guint8 length_bits;
   guint8 timer_bits;
   guint8 flag_bits;
-  /* The level merges spans shorter than 2 to this power; 0 merges nothing. */
+  /* Spans shorter than 2^resolution_bits ns may be merged at this level; 0 means none are. */
   guint8 resolution_bits;
 } FnlChunkLevel;
 
@@ -35,18 +36,19 @@ typedef struct
 {
   FnlRange extent;
   FnlTime longest;
-  FnlTime covered; /* the sum of the lengths of its finest level */
+  FnlTime covered; /* the total length of the spans at the finest detail level */
   FnlTimerId first_timer;
   guint32 n_levels;
   FnlTimerMask timers;
-  FnlChunkLevel levels[]; /* finest first; only a tail has more than one */
+  FnlChunkLevel levels[]; /* finest first; only a tier's tail has more than one detail level */
 } FnlChunk;
 
-/* Indexed by a number of decimal digits: the longest length that has so many. Entry 0 sets no
- * limit. */
+/* Entry N is the longest length that has N decimal digits: 9, 99, 999 and so on. Entry 0 is
+ * G_MAXINT64, for no limit. */
 extern const FnlTime fnl_longest_of_digits[];
 
-/* The length of @span. For a merged one, a length with as many digits as that of its longest. */
+/* The length of @span. For a merged span, an estimate of its longest original span, with the right
+ * number of decimal digits. */
 static inline FnlTime
 fnl_span_estimate_longest (const FnlSpan *span)
 {
@@ -59,7 +61,7 @@ fnl_timer_mask_add (FnlTimerMask *mask, FnlTimerId timer)
   mask->words[timer % FNL_TIMER_MASK_BITS / 64] |= G_GUINT64_CONSTANT (1) << (timer % 64);
 }
 
-/* A position in one of a level's columns. */
+/* A cursor that reads the values of one bit-packed column of a chunk. */
 typedef struct
 {
   const guint8 *bytes;

@@ -31,7 +31,7 @@ fnl_row_clear (FnlRow *row)
   *row = (FnlRow){ 0 };
 }
 
-/* The chunk @number of @tier. The number after the last full chunk is the tail. */
+/* The chunk @number of @tier. The number after the last full chunk gives the tier's tail. */
 static const FnlChunkRef *
 get_ref (const FnlRowTier *tier, guint64 number)
 {
@@ -71,7 +71,7 @@ fnl_row_get_start_near (const FnlRow *row, guint64 index)
   return get_ref (row->tiers, index / FNL_CHUNK_LENGTH)->extent.start;
 }
 
-/* The first of @chunks that ends at or after @time, or `end`. */
+/* The index of the first of @chunks that ends at or after @time, or `chunks->end`. */
 static guint64
 search_chunks (const FnlPagedArray *chunks, FnlTime time)
 {
@@ -168,7 +168,8 @@ fnl_row_touches (const FnlRow *row, FnlRange range)
   if (ref == NULL || !lies_within (range, ref))
     return ref != NULL && ref->extent.start <= range.end;
 
-  /* The index is checked because a damaged chunk reads as empty, whatever its extent says. */
+  /* A damaged chunk reads as empty whatever its extent says, so the search may find no span, and
+   * its result must be checked. */
   chunk = fnl_chunk_ref_get (ref);
   index = search_level (chunk, chunk->levels, range.start);
 
@@ -318,7 +319,8 @@ give_spans (const Visit *visit, const FnlChunkRef *ref)
     }
 }
 
-/* Visits the chunk @number of @tier if it is fine enough, or else the chunks that it sums up. */
+/* Visits the chunk @number of @tier if its resolution is fine enough, or else recurses into the
+ * chunks that it covers in the tier below. */
 static void
 descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
 {
@@ -344,8 +346,9 @@ descend (const Visit *visit, const FnlRowTier *tier, guint64 number)
     descend (visit, tier - 1, i);
 }
 
-/* Visits the tails from the highest tier down: together they cover the whole row, in order. Only a
- * row without detail levels has full chunks in its highest tier. */
+/* The tails of the tiers, from the highest tier down, cover the whole row in order, so the visit
+ * descends from each. A row without detail levels has only tier 0, whose full chunks are visited
+ * first. */
 void
 fnl_row_visit (const FnlRow *row,
                FnlRange range,

@@ -5,25 +5,26 @@
 #include "fnl-blob-arena.h"
 #include "fnl-chunk-ref.h"
 
-/* A chunk of tier 0 holds spans. One of a higher tier sums up FNL_ROW_FAN_OUT of the tier below. */
+/* A chunk of tier 0 holds the original spans. A chunk of a higher tier holds the merged spans of
+ * this many chunks of the tier below. */
 #define FNL_ROW_FAN_OUT 6
 
 typedef struct
 {
   FnlPagedArray chunks; /* FnlChunkRef */
-  FnlChunkRef tail;     /* what does not fill a chunk yet */
+  FnlChunkRef tail;     /* the last spans of the tier, which do not fill a chunk yet */
 } FnlRowTier;
 
-/* All zeros is an empty row. */
+/* A zero-filled struct is an empty row. */
 typedef struct
 {
-  guint64 first; /* above 0 once old spans were dropped */
+  guint64 first; /* the index of the first span; above 0 once old spans were dropped */
   guint64 end;
 
   /* private */
   FnlRowTier *tiers;
   guint n_tiers;
-  FnlPagedArray args; /* packed FnlRowArgs, for the spans that have any */
+  FnlPagedArray args; /* packed FnlRowArgs, only for the spans that have arguments */
 } FnlRow;
 
 typedef struct
@@ -38,25 +39,26 @@ void fnl_row_clear (FnlRow *row);
 /* Reads the span @index. Returns FALSE if there is none, or it was dropped. */
 gboolean fnl_row_get (const FnlRow *row, guint64 index, FnlSpan *span);
 
-/* The start of the first span in the chunk of the span @index, which needs no read from the disk.
- */
+/* The start time of the chunk that holds the span @index. It approximates the span's start without
+ * reading from the disk. */
 FnlTime fnl_row_get_start_near (const FnlRow *row, guint64 index);
 
-/* The first span that ends at or after @time, or `end`. */
+/* The index of the first span that ends at or after @time, or `row->end`. */
 guint64 fnl_row_search (const FnlRow *row, FnlTime time);
 
-/* The first span that starts at or after @time, or `end`. */
+/* The index of the first span that starts at or after @time, or `row->end`. */
 guint64 fnl_row_search_start (const FnlRow *row, FnlTime time);
 
-/* Whether any span touches @range, its edges included. It reads a chunk only for a range that lies
- * within one; fnl_row_prefetch_touches() asks the disk for that chunk ahead of time. */
+/* Whether any span touches @range, its edges included. A chunk is read only if @range lies wholly
+ * within it; fnl_row_prefetch_touches() prefetches that chunk from the disk. */
 gboolean fnl_row_touches (const FnlRow *row, FnlRange range);
 void fnl_row_prefetch_touches (const FnlRow *row, FnlRange range);
 
 /* The longest span that touches @range, its edges included. */
 gboolean fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index);
 
-/* The time within @range that the row's spans cover. It reads the chunks at the edges only. */
+/* The time within @range that the row's spans cover. Only the chunks at the range's edges are
+ * read. */
 FnlTime fnl_row_measure (const FnlRow *row, FnlRange range);
 
 /* Unpacks up to @max_spans from @index on, stopping at the end of a chunk. Returns how many. */
@@ -84,7 +86,7 @@ gsize fnl_row_get_memory_size (const FnlRow *row);
 /* Reads a row one span after another. */
 typedef struct
 {
-  guint64 index; /* of the span that comes next */
+  guint64 index; /* the index of the next span */
 
   /* private */
   const FnlRow *row;

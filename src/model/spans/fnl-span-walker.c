@@ -5,13 +5,13 @@
 #define BUFFER_LENGTH 64
 #define USUAL_DEPTH 16
 
-/* One row, unpacked a little ahead. `next` is always readable: past the end it is a span that
- * nothing holds. */
+/* The walk's read buffer for one row. `next` can always be dereferenced: past the end it points to
+ * a sentinel span that is no span's child. */
 typedef struct
 {
   const FnlSpan *next;
   const FnlSpan *end;
-  FnlSpan parent; /* the latest span of the row above */
+  FnlSpan parent; /* the span of the row above that the walk is inside */
   guint64 index;
   guint64 end_index;
   FnlSpan buffer[BUFFER_LENGTH];
@@ -21,7 +21,7 @@ struct _FnlSpanWalker
 {
   const FnlLane *lane;
   guint depth;
-  Level levels[]; /* one more than the lane has rows in the range */
+  Level levels[]; /* one for each row that the walk needs, plus an empty one at the end */
 };
 
 static const FnlSpan past_the_end = { G_MAXINT64, G_MAXINT64 };
@@ -41,7 +41,8 @@ refill (FnlSpanWalker *self, guint depth)
   level->end = level->next + count;
 }
 
-/* Counts the rows that @range needs, so that one very deep moment does not slow down every walk. */
+/* Counts the rows that a walk of @range needs, so that very deep nesting at one point of the trace
+ * does not slow down every walk. */
 static guint
 count_rows (const FnlLane *lane, FnlRange range)
 {

@@ -6,15 +6,17 @@
 
 typedef struct _FnlSpanWalker FnlSpanWalker;
 
-/* Walks what starts before the end of @range and ends at or after its start, so every span comes
- * with all its ancestors. Spans are not cut; fnl_span_is_in_range() tells which ones count. */
+/* Walks the spans that start before the end of @range and end at or after its start, so every span
+ * comes with all its ancestors. Spans are not clipped; fnl_span_is_in_range() tells which ones
+ * overlap @range. */
 FnlSpanWalker *fnl_span_walker_new (const FnlLane *lane, FnlRange range);
 void fnl_span_walker_free (FnlSpanWalker *self);
 
-/* Gives up to @max_spans, with their depths. Returns 0 at the end. */
+/* Reads up to @max_spans spans, with their depths set. Returns how many, or 0 at the end. */
 guint fnl_span_walker_read (FnlSpanWalker *self, FnlSpan *spans, guint max_spans);
 
-/* Whether @span, from the row below @parent and not a child of an earlier span, is its child. */
+/* Whether @span is a child of @parent. @span must be from the row below @parent, and not be a child
+ * of an earlier span. */
 static inline gboolean
 fnl_span_holds (const FnlSpan *parent, const FnlSpan *span)
 {

@@ -1,4 +1,5 @@
-/* Archives packed arrays. The rows of each full page are a blob, and stay mapped. */
+/* Saves and restores packed arrays. The packed bits of each full page are one blob of the store,
+ * and stay mapped after restoring. */
 
 #include "config.h"
 

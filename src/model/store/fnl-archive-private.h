@@ -1,6 +1,6 @@
-/* Saves values to a store, or restores them. The same walk over a session does both, so they cannot
- * disagree: each call saves what its argument points to, or fills it in. After a failure every
- * value is restored as empty, so a walk needs no checks of its own. */
+/* Saves values to an FnlStore, or restores them. The same code does both, so the two cannot
+ * disagree: each call either saves what its argument points to, or fills it in. After a failure
+ * every value is restored as empty, so callers need no error checks. */
 
 #pragma once
 
@@ -8,11 +8,11 @@
 
 typedef struct _FnlArchive FnlArchive;
 
-/* Describes a struct whose only pointers are interned texts. */
+/* Describes a struct whose only pointers are interned strings. */
 typedef struct
 {
   gsize size;
-  guint32 texts; /* bit N is set if the struct's Nth pointer-sized word is a text */
+  guint32 texts; /* bit N is set if the struct's Nth pointer-sized word is an interned string */
 } FnlRecordLayout;
 
 /* Expands to `macro (Type, member)` for each of up to 20 members. A macro cannot call itself, so
@@ -39,8 +39,8 @@ typedef struct
                      == sizeof (struct { FNL_MAP (FNL_MEMBER_DECLARATION, Type, __VA_ARGS__) }),   \
                  "a member of " #Type " is not archived")
 
-/* The initializer of an FnlRecordLayout, from a struct's type and all its members in order. It
- * finds the texts among them, and fails the build if a member is missing. */
+/* The initialiser of an FnlRecordLayout, from a struct's type and all its members in order. It
+ * finds the strings among them, and fails the build if a member is missing. */
 #define FNL_LAYOUT(Type, ...)                                                                      \
   {                                                                                                \
     sizeof (union {                                                                                \
@@ -61,23 +61,23 @@ void fnl_archive_data (FnlArchive *self, gpointer data, gsize size);
 /* Archives a count. Returns @count when saving, and the saved count when restoring. */
 guint64 fnl_archive_count (FnlArchive *self, guint64 count);
 
-/* Archives an interned text, which may be NULL. */
+/* Saves or restores an interned string, which may be NULL. */
 void fnl_archive_text (FnlArchive *self, const char **text);
 
 void fnl_archive_record (FnlArchive *self, gpointer record, FnlRecordLayout layout);
 
-/* Saves @bytes as a blob of their own, or returns the restored ones. */
+/* When saving, writes @bytes as a blob of their own. When restoring, returns the saved bytes. */
 GBytes *fnl_archive_bytes (FnlArchive *self, GBytes *bytes);
 
-/* An array, heap or row must be empty or zeroed to be restored, and must have dropped nothing to be
- * saved. */
+/* To be restored, an array, arena or row must be empty or zeroed. To be saved, it must not have
+ * dropped any elements. */
 void fnl_archive_array (FnlArchive *self, FnlPagedArray *array, FnlRecordLayout layout);
 void fnl_archive_packed_array (FnlArchive *self, FnlPagedArray *array, const FnlPacking *packing);
 void fnl_archive_heap (FnlArchive *self, FnlBlobArena *heap);
 void fnl_archive_row (FnlArchive *self, FnlRow *row);
 
-/* Archives @bytes, which are the @blob of @store unless that is NULL. Restoring sets all three and
- * only maps the bytes, so they must be verified before they are used. */
+/* Saves or restores @bytes, which @store and @blob locate if they are already in a store. Restoring
+ * sets all three, and maps the bytes without checking them, so verify them before use. */
 void fnl_archive_unverified (FnlArchive *self, GBytes **bytes, FnlStore **store, FnlBlob *blob);
 
 /* Archives the length of a C array. When restoring, it also allocates the array, zeroed. Saving

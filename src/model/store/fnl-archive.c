@@ -7,9 +7,9 @@
 #include "fnl-session-archive.h"
 #include "parts/fnl-part.h"
 
-/* Small values are gathered into blobs of this size, called pieces, and no value lies across two.
- * The store's root lists the pieces. Chunks, packed pages and the blocks of heaps are blobs of
- * their own, and stay mapped. */
+/* Small values are gathered into blobs of about this size, called pieces, and no value spans two
+ * pieces. The store's root blob lists the pieces. Chunks, packed pages and the blocks of arenas are
+ * blobs of their own, and stay mapped. */
 #define PIECE_SIZE (1 << 20)
 
 #define CHUNKS_PER_RUN 1024
@@ -22,12 +22,12 @@ struct _FnlArchive
 
   /* Saving */
   GString *buffer;
-  FnlIdMap text_numbers; /* by pointer */
+  FnlIdMap text_numbers; /* the address of an interned string -> its number in the archive */
 
   /* Restoring */
   FnlInterner *names;
-  GPtrArray *texts; /* by number */
-  GPtrArray *tiers; /* FnlPagedArray of FnlChunkRef */
+  GPtrArray *texts; /* the strings restored so far, indexed by their number minus 1 */
+  GPtrArray *tiers; /* each restored tier's FnlPagedArray of FnlChunkRef, for verifying */
   guint n_pieces_read;
   const guint8 *unread;
   gsize n_unread;
@@ -104,7 +104,7 @@ map_verified (FnlArchive *self, const FnlBlob *blob)
   return self->has_failed ? NULL : g_steal_pointer (&bytes);
 }
 
-/* The next @size bytes, or NULL. */
+/* Returns the next @size saved bytes, or NULL if restoring has failed. */
 static gconstpointer
 restore (FnlArchive *self, gsize size)
 {

@@ -13,8 +13,8 @@
 #define MAGIC "FNLINDEX"
 #define ALIGNMENT 8
 
-/* A file that still grows is mapped in windows. They overlap, so that each holds the whole of every
- * blob that starts in it. */
+/* A file that is still growing is mapped in windows that start this far apart. They overlap, so
+ * that a blob that starts in a window is mapped whole. */
 #define WINDOW_STEP (128 << 20)
 #define WINDOW_SIZE (WINDOW_STEP + FNL_STORE_MAX_MAPPED_SIZE)
 
@@ -41,8 +41,8 @@ struct _FnlStore
 
   GMappedFile *file;
   int is_damaged;        /* atomic */
-  char *watched_path;    /* or NULL */
-  GCancellable *damaged; /* or NULL */
+  char *watched_path;    /* the file to delete when damage is found, or NULL */
+  GCancellable *damaged; /* cancelled when damage is found; or NULL */
 };
 
 static void
@@ -104,7 +104,7 @@ fnl_store_start (FnlStore *self, int fd)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   struct rlimit limit;
 
-  /* Writing past RLIMIT_FSIZE would raise SIGXFSZ. */
+  /* Stay below RLIMIT_FSIZE, since writing past it would raise SIGXFSZ. */
   self->max_size = getrlimit (RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : G_MAXUINT64;
   self->fd = fd;
 }

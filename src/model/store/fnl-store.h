@@ -1,7 +1,7 @@
 /* A file of blobs, each with a checksum, that are read through mappings. Any thread may use it.
  *
  * Blobs are written with system calls and never through a mapping, so a full disk is a failed write
- * and not a signal. The file only ever grows, so others may have it mapped too. */
+ * and not a signal. The file only ever grows, so other processes can safely map it too. */
 
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct _FnlStore FnlStore;
 typedef struct
 {
   guint64 offset;
-  guint64 size; /* 0 for none */
+  guint64 size; /* 0 means that there is no blob */
   guint64 checksum;
 } FnlBlob;
 
@@ -46,14 +46,14 @@ FnlStore *fnl_store_open (const char *path, guint64 key, FnlBlob *root);
 /* Maps @blob without reading it. Returns NULL if it is not within the file. */
 GBytes *fnl_store_map (FnlStore *self, const FnlBlob *blob);
 
-/* Starts reading the mapped @bytes from the disk, where they are not in memory. */
+/* Starts reading the mapped @bytes from the disk in the background, unless they are in memory. */
 void fnl_store_prefetch (GBytes *bytes);
 
-/* Whether the @bytes that were mapped for @blob are what was written. */
+/* Whether the @bytes that were mapped for @blob match its checksum. */
 gboolean fnl_store_verify (FnlStore *self, const FnlBlob *blob, GBytes *bytes);
 
-/* Asks that the thread that first finds damage remove the file at @path and cancel @damaged. Call
- * it before sharing the store. */
+/* When damage is first found, the store will delete the file at @path and cancel @damaged, on the
+ * thread that found it. Call this before sharing the store. */
 void fnl_store_watch (FnlStore *self, const char *path, GCancellable *damaged);
 
 gboolean fnl_store_is_damaged (FnlStore *self);

@@ -26,7 +26,7 @@ fnl_lane_slice_count_spans (const FnlLaneSlice *self)
   return count;
 }
 
-/* The cuts are at even steps through the row that has the most spans. */
+/* Cuts the slice at evenly spaced spans of its fullest row. */
 void
 fnl_lane_slice_split (FnlLaneSlice slice, guint64 n_spans, GArray *slices)
 {

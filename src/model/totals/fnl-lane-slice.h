@@ -7,13 +7,15 @@
 /* The spans of one lane that, once clipped to `range`, start within `starts`. */
 typedef struct
 {
-  guint64 frame; /* the frame's index in per-frame modes; first, for fnl_array_count_before() */
+  /* The frame's index, when measuring per frame. It must be the first member, as the key for
+   * fnl_array_count_before(). */
+  guint64 frame;
   const FnlTrack *track;
   guint lane;
   FnlRange range;
   FnlRange starts;
 
-  /* Unless this is 0, only so many rows are measured, and exclusive times have no meaning. */
+  /* If not 0, only this many rows are measured, and exclusive times are then meaningless. */
   guint max_rows;
 } FnlLaneSlice;
 
@@ -24,7 +26,8 @@ fnl_lane_slice_has_span (const FnlLaneSlice *self, const FnlSpan *span)
          && MAX (span->start, self->range.start) >= self->starts.start;
 }
 
-/* The number of spans that touch `starts`, which may be a few more than the slice has. */
+/* The number of spans that touch the range `self->starts`, which may be a few more than the slice
+ * has. */
 guint64 fnl_lane_slice_count_spans (const FnlLaneSlice *self);
 
 /* Cuts @slice into parts of up to about @n_spans spans, and appends them to @slices in order. */

@@ -39,7 +39,7 @@ fnl_span_locator_find_span (const FnlSpanLocator *self, const FnlSession *sessio
 
   row = fnl_track_get_row (session->tracks[self->track], self->lane, self->depth);
 
-  /* Several spans may have this start, if some of them have no length. */
+  /* Spans of no length can share their start with others, so check each span with this start. */
   for (guint64 i = fnl_row_search_start (row, self->start);
        fnl_row_get (row, i, &span) && span.start == self->start; i++)
     if (fnl_session_get_timer (session, span.timer)->canonical == timer

@@ -4,8 +4,8 @@
 
 #include "fnl-session.h"
 
-/* Identifies an instance without its index in the row, which would be too slow to find for each
- * one. */
+/* Identifies a span by its start and not by its index in the row, which would be too slow to look
+ * up for every span measured. */
 typedef struct
 {
   FnlTime length;
@@ -17,12 +17,13 @@ typedef struct
 
 #define FNL_SPAN_LOCATOR_NONE ((FnlSpanLocator){ .length = -1, .track = FNL_ID_NONE })
 
-/* Each replaces @self with @other if that is longer, or shorter. Ties go to the earlier start and
- * then to the lower track, lane and depth, so the result does not depend on the order of calls. */
+/* These replace @self with @other if @other is longer or shorter, respectively. Ties go to the
+ * earlier start and then to the lower track, lane and depth, so the result does not depend on the
+ * order of calls. */
 void fnl_span_locator_keep_longer (FnlSpanLocator *self, const FnlSpanLocator *other);
 void fnl_span_locator_keep_shorter (FnlSpanLocator *self, const FnlSpanLocator *other);
 
-/* @timer is the instance's canonical timer. */
+/* Finds the span that @self identifies. @timer is that span's `canonical` timer id. */
 FnlSpanRef fnl_span_locator_find_span (const FnlSpanLocator *self,
                                        const FnlSession *session,
                                        FnlTimerId timer);

@@ -11,42 +11,52 @@
 /* How many spans the search for a parent compares at once. */
 #define LOOKAHEAD 6
 
-/* A Bloom filter holds the timers of at most this many levels, so that it does not fill up. */
+/* Rows are grouped into bands of this many. A span's Bloom filter holds only the timers of its
+ * ancestors in the same band, so that it does not fill up. */
 #define BAND_DEPTH 16
 
-/* The search through filters takes longer with each band. So the levels from this depth on are one
- * last band, whose batches have a single span, and whose timers are looked up in a table. */
+/* Finding recursion takes one Bloom filter test for each band of rows. To bound that, all rows from
+ * this depth on are one last band, where a batch is a single span and timers are looked up in a
+ * table. */
 #define DEEP_DEPTH (4 * BAND_DEPTH)
 
 /* The state of one row. */
 typedef struct Level
 {
-  const struct Level *above;      /* NULL for the stand-in above the first row */
-  const struct Level *above_band; /* the nearest level that its filters leave out */
+  const struct Level *above; /* the row above; NULL for the dummy root above the first row */
+  /* the nearest row above that this row's Bloom filters do not cover */
+  const struct Level *above_band;
 
-  guint64 index; /* the next span to unpack */
+  guint64 index; /* the index in the row of the next span to unpack */
   guint64 end_index;
   gboolean is_started;
 
   guint n_unpacked;
-  guint first; /* the batch: the spans from `first` up to `end` */
+  guint first; /* the current batch is the unpacked spans from `first` up to `end` */
   guint end;
   guint parent; /* the first span of the batch that may get further children */
 
   FnlSpan spans[FNL_METER_BATCH];
-  FnlTime ends[FNL_METER_BATCH + LOOKAHEAD]; /* of the batch, and then a few that stop a search */
+  /* The end time of each span of the batch, followed by sentinels that stop the search for a
+   * parent. */
+  FnlTime ends[FNL_METER_BATCH + LOOKAHEAD];
   FnlMeasure measures[FNL_METER_BATCH];
-  guint64 filters[FNL_METER_BATCH];      /* the timers from a span up to the top of its band */
-  guint16 parents[FNL_METER_BATCH];      /* indices into `above` */
-  guint16 band_parents[FNL_METER_BATCH]; /* its ancestors' indices into `above_band` */
+  /* For each span, a Bloom filter of its timer and those of its nearest ancestors. */
+  guint64 filters[FNL_METER_BATCH];
+  /* for each span, the index of its parent in the level `above` */
+  guint16 parents[FNL_METER_BATCH];
+  /* For each span, the index of its ancestor in the level `above_band`. */
+  guint16 band_parents[FNL_METER_BATCH];
 } Level;
 
 struct _FnlSpanMeter
 {
   const FnlTimerId *canonical;
-  GPtrArray *levels;   /* Level, by depth */
-  GArray *deep_depths; /* guint16, by timer: where it last was the outermost in the last band */
-  Level top;           /* has one span, which stands in as the parent of the outermost ones */
+  GPtrArray *levels; /* Level, by depth */
+  /* guint16, indexed by timer id: the depth, from DEEP_DEPTH on, at which the timer's outermost
+   * span was last seen. */
+  GArray *deep_depths;
+  Level top; /* a dummy root, whose one span is the parent of the outermost spans */
 };
 
 FnlTimerId *
@@ -93,7 +103,7 @@ fnl_span_meter_free (FnlSpanMeter *self)
   g_free (self);
 }
 
-/* The two bits that stand for @timer in a filter. */
+/* The two bits that stand for @timer in a Bloom filter. */
 static inline guint64
 get_filter_bits (FnlTimerId timer)
 {
@@ -131,8 +141,8 @@ path_has_timer (const Level *level, guint index, FnlTimerId timer)
   return FALSE;
 }
 
-/* The first span of @above from @index on that ends at or after @time. How many it has to pass
- * cannot be predicted, so it counts them without a branch. */
+/* The index of the first span of @above, from @index on, that ends at or after @time. The number of
+ * spans to skip is unpredictable, so they are counted without branching. */
 static inline gsize
 skip_ended (const Level *above, gsize index, FnlTime time)
 {
@@ -147,8 +157,8 @@ skip_ended (const Level *above, gsize index, FnlTime time)
          + ((ends[index + 2] < time) + (gsize) (ends[index + 3] < time)) + (ends[index + 4] < time);
 }
 
-/* Makes up to @max_length unpacked spans of @level its batch, as far as they are children of the
- * batch @above, and notes their parents. Returns FALSE if it took none, and skipped none. */
+/* Forms the next batch of @level from up to @max_length unpacked spans that are children of the
+ * batch of @above, and records their parents. Returns FALSE if no span was taken or skipped. */
 static gboolean
 take_children (Level *restrict level, Level *restrict above, gsize max_length)
 {
@@ -169,7 +179,8 @@ take_children (Level *restrict level, Level *restrict above, gsize max_length)
       if (parent >= above->end)
         break;
 
-      /* A span whose parent was dropped with an older chunk is skipped, between two batches. */
+      /* The span's parent was dropped with an older chunk. Skip the span, but end the batch first
+       * if it has begun, since a batch has no holes. */
       if (G_UNLIKELY (span->start < above->spans[parent].start))
         {
           if (i > level->first)
@@ -188,8 +199,9 @@ take_children (Level *restrict level, Level *restrict above, gsize max_length)
   return i > first;
 }
 
-/* Starts the measures of the batch of @level, and takes its time from its parents. These are loops
- * of their own, because a store to a parent holds up the loads after it. */
+/* Initialises the measures of the batch of @level, and subtracts each span's time from its parent's
+ * exclusive time. These are separate loops, because a store to a parent stalls the loads after
+ * it. */
 static void
 measure_batch (Level *restrict level,
                Level *restrict above,
@@ -226,7 +238,8 @@ measure_batch (Level *restrict level,
         starts_band ? level->parents[i] : above->band_parents[level->parents[i]];
 }
 
-/* Marks the single span in the batch of a @level of the last band, if it is recursive. */
+/* Marks a span as recursive if an ancestor has its timer. This is for a @level at DEEP_DEPTH or
+ * deeper, whose batch is that one span. */
 static void
 find_deep_recursion (FnlSpanMeter *self, Level *level)
 {
@@ -238,7 +251,8 @@ find_deep_recursion (FnlSpanMeter *self, Level *level)
     g_array_set_size (self->deep_depths, measure->timer + 1);
   depth = &g_array_index (self->deep_depths, guint16, measure->timer);
 
-  /* The table is never cleared, so an entry counts only if that ancestor still has the timer. */
+  /* `deep_depths` is never cleared, so an entry is valid only if the ancestor at that depth still
+   * has the timer. */
   outer = *depth >= DEEP_DEPTH && *depth < measure->depth ? self->levels->pdata[*depth] : NULL;
   if (outer != NULL && outer->measures[outer->first].timer == measure->timer)
     {
@@ -251,7 +265,8 @@ find_deep_recursion (FnlSpanMeter *self, Level *level)
     measure->inclusive = FNL_RECURSIVE;
 }
 
-/* The level at @depth, with spans unpacked for another batch unless the slice has no more. */
+/* Returns the Level at @depth. If its buffer is used up, unpacks more of the slice's spans into
+ * it. */
 static Level *
 prepare_level (FnlSpanMeter *self, const FnlLaneSlice *slice, guint depth)
 {
@@ -286,7 +301,8 @@ prepare_level (FnlSpanMeter *self, const FnlLaneSlice *slice, guint depth)
   return level;
 }
 
-/* Reports the batch of @level, once all its children in the slice have been measured. */
+/* Passes the measures of the batch of @level to @func. Call it once all the batch's children in the
+ * slice have been measured. */
 static void
 finish_batch (Level *level, const FnlLaneSlice *slice, FnlMeasureFunc func, gpointer data)
 {
@@ -295,13 +311,14 @@ finish_batch (Level *level, const FnlLaneSlice *slice, FnlMeasureFunc func, gpoi
   FnlRange later;
   const FnlRow *below;
 
-  /* Spans that started before the slice were read only for the sake of their children. */
+  /* Leave out spans that started before the slice: they were read only as parents of later ones. */
   while (first < level->end && !fnl_lane_slice_has_span (slice, &level->spans[first]))
     first++;
   if (first == level->end)
     return;
 
-  /* The last span may have children that start after the slice. */
+  /* The last span may have children that start after the slice. Subtract those from its exclusive
+   * time too. */
   last = &level->measures[level->end - 1];
   later = (FnlRange){ slice->starts.end, MIN (level->spans[level->end - 1].end, slice->range.end) };
   if (later.start < later.end

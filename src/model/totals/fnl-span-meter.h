@@ -6,21 +6,22 @@
 #include "fnl-lane-slice.h"
 #include "fnl-span-locator.h"
 
-/* The inclusive time of an instance that has an ancestor of the same timer. */
+/* Stands in for the inclusive time of a recursive span: one that has an ancestor with the same
+ * timer. */
 #define FNL_RECURSIVE (-1)
 
-/* One instance, or all of a timer's instances in one frame. */
+/* The times of one span, or the sums over a timer's spans in one frame. */
 typedef struct
 {
   FnlTime inclusive; /* or FNL_RECURSIVE */
   FnlTime exclusive;
   union
   {
-    FnlTime start; /* of an instance, before clipping to the range */
-    guint64 count; /* in a frame */
+    FnlTime start; /* for one span: its start, before clipping to the range */
+    guint64 count; /* for a frame's sums: the number of spans */
   };
-  FnlTimerId timer; /* canonical */
-  guint32 depth;    /* of an instance */
+  FnlTimerId timer; /* the canonical id among the timers with this name */
+  guint32 depth;    /* only for the measure of one span */
 } FnlMeasure;
 
 /* The most measures in one call of an FnlMeasureFunc. */
@@ -31,17 +32,18 @@ typedef void (*FnlMeasureFunc) (const FnlLaneSlice *slice,
                                 guint n_measures,
                                 gpointer data);
 
-/* The buffers of one thread. */
+/* A meter holds the scratch buffers for measuring spans, so each thread needs its own. */
 typedef struct _FnlSpanMeter FnlSpanMeter;
 
-/* The canonical timer of each timer of @session, by id. */
+/* Returns an array that maps each timer id of @session to its `canonical` id. */
 FnlTimerId *fnl_session_dup_canonical_timers (const FnlSession *session);
 
 /* @canonical is from fnl_session_dup_canonical_timers(), and must outlast the meter. */
 FnlSpanMeter *fnl_span_meter_new (const FnlTimerId *canonical);
 void fnl_span_meter_free (FnlSpanMeter *self);
 
-/* Gives @func the instances of @slice, in no particular order. It stops early if cancelled. */
+/* Passes @func the measures of all spans in @slice, in no particular order. Stops early if
+ * cancelled. */
 void fnl_span_meter_run (FnlSpanMeter *self,
                          const FnlLaneSlice *slice,
                          FnlMeasureFunc func,

@@ -4,18 +4,19 @@
 
 #include "fnl-summaries.h"
 
-/* Copies of a complete session share this. */
+/* All copies of a complete session share one reference-counted FnlSummaries. */
 struct _FnlSummaries
 {
-  /* FnlStretch, by track, lane and start, and each before those within it. It is atomic, and NULL
-   * until the session has been summarized. */
+  /* FnlStretch, sorted by track, lane and start; a stretch precedes the smaller ones that it
+   * contains. The pointer is atomic, and NULL until the session has been summarised. */
   GArray *stretches;
 };
 
 /* An empty array that owns the FnlStretches that are added to it. */
 GArray *fnl_stretch_array_new (void);
 
-/* The smallest stretch has about this many spans, and the next tier joins this many stretches. */
+/* The smallest stretches have about `n_spans` spans, and each tier joins `fan_out` stretches of the
+ * tier below. */
 typedef struct
 {
   guint64 n_spans;
@@ -23,7 +24,8 @@ typedef struct
   guint spans_per_timer; /* a stretch grows until it has this many spans for each of its timers */
 } FnlStretchSizes;
 
-/* For tests, which need many stretches in a small trace. */
+/* Like fnl_session_summarize(), with other @sizes. For tests, which need many stretches in a small
+ * trace. */
 gboolean fnl_session_summarize_with_sizes (const FnlSession *session,
                                            FnlStretchSizes sizes,
                                            FnlStore *store,

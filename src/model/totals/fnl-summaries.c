@@ -29,7 +29,7 @@ fnl_stretch_add_totals (const FnlStretch *self, const FnlSession *session, FnlTi
 {
   FnlLaneSlice slice = fnl_stretch_get_slice (self, session);
 
-  /* The checksum takes far less time than the adding, so it is simply verified each time. */
+  /* Verifying the checksum is far quicker than adding the totals, so do it on every use. */
   if (self->store != NULL && !fnl_store_verify (self->store, &self->blob, self->packed))
     return FALSE;
 
@@ -38,7 +38,7 @@ fnl_stretch_add_totals (const FnlStretch *self, const FnlSession *session, FnlTi
   return TRUE;
 }
 
-/* The index of the first of @stretches that is of the lane of @slice or a later one. */
+/* The index of the first stretch in the lane of @slice, or in a later lane. */
 static guint
 search_lane (const GArray *stretches, const FnlLaneSlice *slice)
 {
@@ -59,8 +59,9 @@ search_lane (const GArray *stretches, const FnlLaneSlice *slice)
   return low;
 }
 
-/* Whether @range cuts none of the spans of @stretch. A stretch that starts just where the range
- * does is refused too, so that a gap is left for the spans that reach into the range. */
+/* Whether all spans of @stretch lie wholly within @range. A stretch that starts exactly where
+ * @range does is refused, to leave a gap in which the spans that began before @range get
+ * measured. */
 static gboolean
 lies_within (const FnlStretch *stretch, FnlRange range)
 {

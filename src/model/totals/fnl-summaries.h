@@ -1,38 +1,41 @@
-/* The timer totals of stretches of each lane, so that those of a long range cost only its two edges
- * and a few summaries.
+/* Summaries are precomputed timer totals for stretches of each lane. The totals of a long range
+ * then need only a few summaries, and the spans at its two edges.
  *
- * Only a complete session has summaries. Until then, a late name may still make two timers one, and
- * so make an instance recursive. They are an index that is added once; no answer depends on it. */
+ * Only a complete session has summaries: until then, a late name may still join two timers, and so
+ * make a span recursive. Summaries are added once, and only speed queries up; no result depends on
+ * them. */
 
 #pragma once
 
 #include "fnl-timer-totals.h"
 
-/* The totals of the spans that start within `starts`, each with its full length. */
+/* A summary: the timer totals of a lane's spans that start within `starts`, each at its full
+ * length. */
 typedef struct
 {
   FnlRange starts;
-  FnlTime reach; /* the latest end of those spans */
+  FnlTime reach; /* the latest end of any span in the stretch */
   FnlTrackId track;
   guint32 lane;
   guint32 n_timers;
 
   /* private */
   GBytes *packed;
-  FnlStore *store; /* or NULL; `packed` keeps it alive */
+  FnlStore *store; /* NULL if `packed` is in memory; otherwise `packed` holds a reference to it */
   FnlBlob blob;
 } FnlStretch;
 
-/* Gives a complete @session its summaries, unless it has them. That reads every span, on all cores.
- * They move to @store unless that is NULL. Returns FALSE if it was cancelled. */
+/* Makes the summaries of a complete @session, unless it has them. This reads every span, on all
+ * cores. If @store is not NULL, the summaries are written to it and mapped from there. Returns
+ * FALSE if cancelled. */
 gboolean fnl_session_summarize (const FnlSession *session,
                                 FnlStore *store,
                                 GCancellable *cancellable);
 
-/* Works out how to total the spans of @lane in its range, which its `starts` must equal. The
- * longest stretches that the range holds whole go to @stretches (const FnlStretch *), and their
- * summaries can be added up. The rest goes to @gaps (FnlLaneSlice), and has to be measured span by
- * span. Without summaries, all of @lane is one gap. */
+/* Plans how to total the spans of @lane, whose `starts` must equal its `range`. The longest
+ * stretches that lie wholly in the range go to @stretches (const FnlStretch *), and their summaries
+ * can be added up. The rest goes to @gaps (FnlLaneSlice), and has to be measured span by span.
+ * Without summaries, all of @lane is one gap. */
 void fnl_session_divide_lane (const FnlSession *session,
                               const FnlLaneSlice *lane,
                               GPtrArray *stretches,

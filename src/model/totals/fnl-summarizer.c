@@ -1,6 +1,7 @@
-/* Makes the summaries of a session. A summary has a total for each timer in its stretch, so a
- * stretch is made only where it stands for many more spans, or smaller summaries, than that. This
- * keeps all of them at a few percent of the size of the spans, however many timers there are. */
+/* Makes the summaries of a session. A summary has a total for each timer in its stretch. So a
+ * stretch is made only if it covers many more spans than it has timers, or is smaller than the
+ * summaries that it joins. This keeps summaries to a few percent of the size of the spans, however
+ * many timers there are. */
 
 #include "config.h"
 
@@ -8,10 +9,12 @@
 
 #include "fnl-parallel.h"
 
-/* A packed total takes about 40 bytes. */
+/* A timer's packed total takes about 40 bytes, so 80 spans per timer cost half a byte for each
+ * span. */
 #define DEFAULT_SIZES ((FnlStretchSizes){ .n_spans = 32768, .fan_out = 6, .spans_per_timer = 80 })
 
-/* A run has room for at least this many stretches, so that few are cut short by its end. */
+/* A Run, the part of a lane that one thread summarises, is sized for this many stretches, so that
+ * few stretches are cut short by its end. */
 #define STRETCHES_PER_RUN 16
 
 /* A part of a lane that one thread divides into the smallest stretches. */
@@ -36,7 +39,7 @@ typedef struct
   FnlTimerId *canonical;
   Worker *workers;
   GArray *runs;     /* Run */
-  GPtrArray *lanes; /* for each lane that has any, a GArray of its stretches */
+  GPtrArray *lanes; /* one GArray of FnlStretch for each lane that is summarised */
 } Job;
 
 static Worker *
@@ -72,7 +75,7 @@ find_reach (const FnlLaneSlice *slice)
   return reach;
 }
 
-/* Appends the stretch of @slice, whose spans have the @totals. */
+/* Appends a stretch that covers @slice, with @totals as its summary. */
 static void
 add_stretch (const Job *job,
              GArray *stretches,
@@ -121,8 +124,8 @@ summarize_run (gsize index, guint worker_index, gpointer data)
       n_in_run += n_spans;
       n_in_stretch += n_spans;
 
-      /* The last stretch may be short, so that it leaves no gap, if the run as a whole pays for it.
-       */
+      /* Grow the stretch until it has enough spans for each timer. The last stretch may have fewer,
+       * so as to leave no gap, if the Run as a whole has enough. */
       if ((is_last ? n_in_run : n_in_stretch) / job->sizes.spans_per_timer
           < worker->totals.timers->len)
         continue;
@@ -137,7 +140,8 @@ summarize_run (gsize index, guint worker_index, gpointer data)
   fnl_timer_totals_reset (&worker->totals);
 }
 
-/* Joins neighbours among the stretches from @first on, and appends those as a higher tier. */
+/* Builds the next tier: joins adjacent stretches from the index @first on, and appends the results
+ * to @stretches. */
 static void
 add_tier (const Job *job, FnlTimerTotals *totals, GArray *stretches, guint first)
 {
@@ -198,7 +202,8 @@ compare_stretches (gconstpointer a, gconstpointer b)
   return FNL_COMPARE (left->start, right->start) ?: FNL_COMPARE (right->end, left->end);
 }
 
-/* The runs are in order of time, so that a store larger than memory is read only once. */
+/* Cuts the lanes into units of parallel work. They are sorted by time, so that a cache file larger
+ * than memory is read only once. */
 static GArray *
 list_runs (const FnlSession *session, FnlStretchSizes sizes)
 {
@@ -233,7 +238,7 @@ take_stretches (GArray *target, GArray *source)
   g_array_unref (source);
 }
 
-/* Puts the stretches of the runs of each lane together. */
+/* Concatenates the stretches of all the Runs of each lane into one array of `job->lanes`. */
 static void
 gather_lanes (Job *job)
 {
@@ -300,7 +305,7 @@ fnl_session_summarize_with_sizes (const FnlSession *session,
   if (g_cancellable_is_cancelled (cancellable))
     return FALSE;
 
-  /* Another thread may have been quicker. */
+  /* If another thread summarised the session first, keep its result and free ours. */
   if (g_atomic_pointer_compare_and_exchange (&session->summaries->stretches, NULL, stretches))
     g_steal_pointer (&stretches);
 

@@ -2,8 +2,8 @@
 
 #include "fnl-timer-totals.h"
 
-/* The numbers of a packed total. Each fits into 64 bits, since the instances that one lane adds up
- * do not overlap. */
+/* The fields of one timer's packed total. Each fits into 64 bits, since the times that are added up
+ * within one lane do not overlap. */
 typedef enum
 {
   FIELD_TIMER,
@@ -14,15 +14,16 @@ typedef enum
   FIELD_EXCLUSIVE,
   FIELD_MIN_EXCLUSIVE,
   FIELD_MAX_EXCLUSIVE,
-  FIELD_LONGEST, /* three fields: the length, start and depth of a locator */
+  FIELD_LONGEST, /* three fields: the length, start and depth of the longest instance */
   FIELD_SHORTEST = FIELD_LONGEST + 3,
   N_FIELDS = FIELD_SHORTEST + 3,
 } Field;
 
-/* It is followed by the totals, each field in as many bytes as its largest value needs. */
+/* The header of packed totals. The totals follow it, each field in as many bytes as its largest
+ * value needs. */
 typedef struct
 {
-  FnlTime origin; /* what starts are counted from */
+  FnlTime origin; /* the packed start times are relative to this */
   guint32 n_timers;
   guint8 sizes[N_FIELDS];
 } PackedHeader;
@@ -92,7 +93,7 @@ fnl_timer_totals_add_instances (const FnlLaneSlice *slice,
 
   g_assert (n_measures <= FNL_METER_BATCH);
 
-  /* Finding all totals first lets the processor fetch them side by side. */
+  /* Look up and prefetch all the totals first, so that their cache misses overlap. */
   for (guint i = 0; i < n_measures; i++)
     {
       indices[i] = ensure_index (self, measures[i].timer);
@@ -230,7 +231,8 @@ GBytes *
 fnl_timer_totals_pack (const FnlTimerTotals *self)
 {
   PackedHeader header = plan_packing (self);
-  gsize size = sizeof header + sizeof (guint64); /* loads and stores take 8 bytes at a time */
+  /* 8 bytes of padding, since fields are loaded and stored 8 bytes at a time */
+  gsize size = sizeof header + sizeof (guint64);
   guint8 *packed, *out;
 
   for (Field field = 0; field < N_FIELDS; field++)

@@ -1,4 +1,5 @@
-/* The figures of timers that can be added up from parts: counts, totals, minima and maxima. */
+/* The timer statistics that can be combined from partial results: counts, totals, minima and
+ * maxima. */
 
 #pragma once
 
@@ -7,7 +8,7 @@
 /* A sum of durations that cannot overflow. */
 typedef unsigned __int128 FnlTotal;
 
-/* Recursive instances count in the exclusive figures only. */
+/* The totals of one timer. Recursive instances are left out of the inclusive figures. */
 typedef struct
 {
   FnlTotal inclusive;
@@ -16,24 +17,24 @@ typedef struct
   guint64 n_recursive;
   FnlTime min_exclusive;
   FnlTime max_exclusive;
-  FnlSpanLocator longest; /* by inclusive time */
+  FnlSpanLocator longest; /* the instance with the longest inclusive time */
   FnlSpanLocator shortest;
   FnlTimerId timer;
   guint32 max_depth;
 } FnlTimerTotal;
 
-/* The totals of the timers that one thread has come across. */
+/* The totals of each timer that has occurred so far. Each worker thread has its own. */
 typedef struct
 {
   GArray *timers; /* FnlTimerTotal, in the order of their first instances */
-  guint32 *slots; /* by timer: its index in `timers` plus 1, or 0 */
+  guint32 *slots; /* timer id -> its index in `timers` plus 1, or 0 if it has no total yet */
 } FnlTimerTotals;
 
 /* @n_timers is the number of the session's timers. */
 void fnl_timer_totals_init (FnlTimerTotals *self, gsize n_timers);
 void fnl_timer_totals_clear (FnlTimerTotals *self);
 
-/* Forgets all timers, in time proportional to those that it has. */
+/* Removes all totals. The cost depends only on how many there were, not on the session's timers. */
 void fnl_timer_totals_reset (FnlTimerTotals *self);
 
 /* The total of @timer, or NULL if it has not occurred. */
@@ -45,10 +46,11 @@ fnl_timer_totals_find (const FnlTimerTotals *self, FnlTimerId timer)
              : NULL;
 }
 
-/* The total of @timer, which starts empty. It is valid until another timer is added. */
+/* The total of @timer, which is added if missing. The pointer is valid until another timer is
+ * added. */
 FnlTimerTotal *fnl_timer_totals_ensure (FnlTimerTotals *self, FnlTimerId timer);
 
-/* An FnlMeasureFunc whose @totals are an FnlTimerTotals. */
+/* An FnlMeasureFunc that adds @measures to @totals, which is an FnlTimerTotals. */
 void fnl_timer_totals_add_instances (const FnlLaneSlice *slice,
                                      const FnlMeasure *measures,
                                      guint n_measures,
@@ -59,7 +61,7 @@ void fnl_timer_totals_add (FnlTimerTotals *self, const FnlTimerTotal *other);
 /* Packs the totals of one lane into bytes that have no pointers. */
 GBytes *fnl_timer_totals_pack (const FnlTimerTotals *self);
 
-/* Adds the totals that were packed for the lane of @slice. */
+/* Adds totals from fnl_timer_totals_pack(). @slice gives the track and lane that they belong to. */
 void fnl_timer_totals_add_packed (FnlTimerTotals *self, GBytes *packed, const FnlLaneSlice *slice);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlTimerTotals, fnl_timer_totals_clear)
