@@ -10,14 +10,14 @@
 
 #include "fnl-sample-mailbox.h"
 
-/* Few programs use this signal, and it is ignored by default: it cannot end a program that has
- * removed the handler, or that has gone on to another with exec. */
+/* The sampling timers' signal. Few programs use it, and it is ignored by default, so it cannot kill
+ * a program that has removed our handler or has called exec(). */
 #define FNL_PRELOAD_SIGNAL SIGURG
 
 #define FNL_PRELOAD_EXPORT __attribute__ ((visibility ("default")))
 
-/* The definition of the function @name that this library hides, kept in the variable next_NAME. It
- * is found on first use, since the constructors of other libraries may run before ours. */
+/* The real function @name that this library interposes, cached in the variable next_NAME. It is
+ * looked up on first use, since the constructors of other libraries may run before ours. */
 #define FNL_PRELOAD_NEXT(name) ((__typeof__ (name) *) fnl_preload_find_next (&next_##name, #name))
 
 void *fnl_preload_find_next (void **cache, const char *name);
@@ -28,8 +28,8 @@ extern FnlMailbox *fnl_preload_mailbox;
 /* Starts sampling this process, once. */
 void fnl_preload_ensure_started (void);
 
-/* Posts a sample of the calling thread. Without a @context it announces the process. Safe in a
- * signal handler. */
+/* Posts a sample of the calling thread to the mailbox. With a NULL @context, it only tells
+ * Fenceline that the process exists. Safe in a signal handler. */
 void fnl_preload_post (uint32_t n_periods, const ucontext_t *context);
 
 /* Installs the handler for FNL_PRELOAD_SIGNAL. Call it again in the child of a fork. */
@@ -46,12 +46,13 @@ void fnl_preload_disarm_thread (void);
 /* Whether the calling process is the sampled one. That is false in the child of a vfork. */
 bool fnl_preload_is_own_process (void);
 
-/* Whether this process has more seccomp filters than Fenceline, whose id is in @mailbox_path. */
+/* Whether this process has more seccomp filters than Fenceline, whose pid is part of
+ * @mailbox_path. */
 bool fnl_preload_has_own_filter (const char *mailbox_path);
 
 /* Put the sampler's system calls between fnl_preload_begin_work() and fnl_preload_end_work(). Once
- * the program sets up a sandbox, the begin returns false and needs no end. Both are safe in a
- * signal handler. */
+ * the program sets up a sandbox, the first returns false; then skip the system calls and the
+ * second. Both are safe in a signal handler. */
 bool fnl_preload_begin_work (void);
 void fnl_preload_end_work (void);
 

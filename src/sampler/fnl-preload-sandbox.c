@@ -17,10 +17,11 @@
 static void *next_prctl;
 
 static bool has_withdrawn; /* atomic */
-static unsigned n_at_work; /* atomic; the threads that may make a system call of ours */
+/* atomic; the number of threads that may be in one of the sampler's system calls */
+static unsigned n_at_work;
 
-/* The first number in @text. Newer glibc headers turn strtol() into a function that older ones
- * lack. */
+/* Parses the first number in @text. This avoids strtol(), which newer glibc headers redirect to a
+ * symbol that older glibc lacks. */
 static int
 read_number (const char *text)
 {
@@ -96,8 +97,8 @@ withdraw (void)
     sched_yield ();
 }
 
-/* Hooks prctl() to notice a sandbox. A seccomp filter may be set by a raw system call, but only a
- * privileged process can set one without PR_SET_NO_NEW_PRIVS before it. */
+/* Hooks prctl() to stop sampling before a sandbox is set up. A seccomp filter may be installed by a
+ * raw system call, but an unprivileged process must set PR_SET_NO_NEW_PRIVS first. */
 FNL_PRELOAD_EXPORT int
 prctl (int option, ...)
 {

@@ -1,5 +1,6 @@
-/* Handles the timers' signal, and keeps the program from blocking it or taking it over. What the
- * program sets for that signal is remembered, and gets the ones that are not from our timers. */
+/* Handles the sampling timers' signal, and keeps the program from blocking it or replacing our
+ * handler. The program's own handler is remembered, and is called for signals that are not from our
+ * timers. */
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,7 +12,8 @@ static void *next_sigaction, *next_signal, *next_pthread_sigmask, *next_sigprocm
 
 static struct sigaction programs_action;
 
-/* The child of a vfork shares these variables, but has signal handlers of its own. */
+/* The process that installed our handler. It tells apart the child of a vfork, which shares these
+ * variables but has signal handlers of its own. */
 static pid_t owner;
 
 static void
@@ -49,8 +51,8 @@ handle_signal (int number, siginfo_t *info, void *context)
   errno = saved_errno;
 }
 
-/* Other signals wait during the handler: one that stops threads for a garbage collector must not
- * find a thread on our stack. */
+/* The handler blocks all other signals, because a garbage collector that stops threads with a
+ * signal must not find one on our alternate stack. */
 void
 fnl_preload_take_signal (void)
 {
@@ -111,8 +113,8 @@ signal (int sig, sighandler_t handler)
   return previous;
 }
 
-/* A blocked signal would cost the thread its samples, and would stay pending until it interrupts a
- * call such as ppoll(). */
+/* Returns @set without the sampling signal. If blocked, the signal would cost the thread its
+ * samples, and stay pending until it interrupts a call such as ppoll(). */
 static const sigset_t *
 leave_unblocked (int how, const sigset_t *set, sigset_t *copy)
 {

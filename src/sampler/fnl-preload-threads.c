@@ -1,5 +1,5 @@
-/* Gives each thread a timer, and a stack for the signal handler: the thread's own may be too small,
- * or be that of a fiber. */
+/* Gives each thread a sampling timer, and an alternate signal stack, since the thread's own stack
+ * may be too small or belong to a fiber. */
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,8 +11,8 @@
 
 #include "fnl-preload-private.h"
 
-/* Handlers of the program that ask for an alternate stack run on this one too, so it is roomy.
- * Pages that are never touched cost nothing. */
+/* The program's own SA_ONSTACK handlers run on our signal stack too, so it is large. Pages that are
+ * never touched cost nothing. */
 #define SIGNAL_STACK_SIZE (256 << 10)
 #define GUARD_SIZE (64 << 10)
 
@@ -29,7 +29,7 @@ static __thread struct
 {
   bool is_armed;
   int timer;
-  char *memory; /* the guard and the signal stack; or NULL */
+  char *memory; /* the mapping with the guard pages and the signal stack, or NULL */
 } self __attribute__ ((tls_model ("initial-exec")));
 
 static void

@@ -18,7 +18,8 @@ FnlMailbox *fnl_preload_mailbox;
 
 static void *next_dlclose;
 
-/* What glibc's pthread_atfork() calls. musl lacks it, and its programs are then left alone. */
+/* The function behind glibc's pthread_atfork(). It is weak since musl lacks it; musl programs are
+ * not sampled. */
 int __register_atfork (void (*prepare) (void),
                        void (*parent) (void),
                        void (*child) (void),
@@ -39,8 +40,8 @@ fnl_preload_find_next (void **cache, const char *name)
   return next;
 }
 
-/* process_vm_readv() stops at the end of the stack, wherever that is, where memcpy() would crash.
- */
+/* Copies the registers and the stack. The stack's size is unknown, so this uses process_vm_readv(),
+ * which stops at unmapped memory where memcpy() would crash. */
 static void
 copy_context (FnlMailboxSlot *slot, const ucontext_t *context)
 {
@@ -77,7 +78,7 @@ fill_slot (FnlMailboxSlot *slot, uint32_t thread, uint32_t n_periods, const ucon
     copy_context (slot, context);
 }
 
-/* The first free slot is taken, so that most of the mailbox is never touched. */
+/* Takes the first free slot, so that most of the mailbox's pages are never touched. */
 void
 fnl_preload_post (uint32_t n_periods, const ucontext_t *context)
 {
@@ -108,8 +109,8 @@ outdate_maps (void)
                       __ATOMIC_SEQ_CST);
 }
 
-/* Marks the memory map as outdated: the next library may be loaded at the same address, and must
- * not get this one's names. */
+/* Hooks dlclose() to make Fenceline read the memory map again: the next library may be loaded at
+ * the same address, and must not get this one's function names. */
 FNL_PRELOAD_EXPORT int
 dlclose (void *handle)
 {
@@ -129,9 +130,9 @@ link_is (const char *path, const char *expected)
   return length == (ssize_t) strlen (expected) && memcmp (target, expected, (size_t) length) == 0;
 }
 
-/* Maps the mailbox, or returns NULL. The program may outlive the recording, after which the path
- * leads nowhere or to another file. In a PID namespace of its own, its ids would mean other
- * processes to Fenceline. */
+/* Maps the mailbox, or returns NULL. The path is checked first, since the program may outlive the
+ * recording, and the path then leads nowhere or to another file. A process in another PID namespace
+ * is refused, since its ids would mean other processes to Fenceline. */
 static FnlMailbox *
 map_mailbox (void)
 {

@@ -1,5 +1,6 @@
-/* The memory in which the preloaded sampler hands stack copies to Fenceline. All processes of a
- * program share one mailbox, and once it is mapped they need no descriptor. It is never a file. */
+/* The mailbox: shared memory in which the preloaded sampler hands stack copies to Fenceline. All
+ * processes of a program share one mailbox, and need no descriptor once it is mapped. It is a
+ * memfd, and never on disk. */
 
 #pragma once
 
@@ -26,7 +27,9 @@ typedef struct
   int64_t time; /* on CLOCK_MONOTONIC */
   uint32_t pid;
   uint32_t thread;
-  uint32_t n_periods; /* of CPU time since the last sample; 0 only announces the process */
+  /* Sampling periods of CPU time since the thread's last sample. 0 means that the slot is no
+   * sample, and only announces a new process. */
+  uint32_t n_periods;
   uint32_t maps_version;
   /* An address in the sampler's code. If the process's memory map lacks it, the process has called
    * exec() since this sample. */
@@ -39,13 +42,14 @@ typedef struct
 /* The shared mailbox. All members but `period` and `slots` are accessed atomically. */
 typedef struct
 {
-  int64_t period;       /* nanoseconds of CPU time */
+  int64_t period;       /* the sampling period, in ns of CPU time */
   uint32_t is_closed;   /* the recording has ended */
   uint32_t n_lost;      /* samples that found no free slot */
-  uint32_t n_unarmed;   /* threads that got no timer */
+  uint32_t n_unarmed;   /* threads for which no sampling timer could be created */
   uint32_t n_sandboxed; /* processes that are no longer sampled, since they set up a sandbox */
 
-  /* Counters that grow when a process may have unmapped code. See fnl_mailbox_get_version(). */
+  /* Counters that a process increments when it may have unmapped code, so that Fenceline reads its
+   * memory map again. See fnl_mailbox_get_version(). */
   uint32_t maps_versions[FNL_MAILBOX_N_VERSIONS];
 
   uint32_t states[FNL_MAILBOX_N_SLOTS];

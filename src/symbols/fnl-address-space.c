@@ -17,16 +17,16 @@ typedef struct
   guint64 start;
   guint64 end;
   guint64 bias;
-  FnlModule *module; /* NULL for generated code */
+  FnlModule *module; /* NULL for JIT-generated code */
 } Region;
 
 struct _FnlAddressSpace
 {
   FnlModuleSet *modules;
   GPid pid;
-  GArray *regions;      /* Region, by start, and none overlaps another */
-  char *main_path;      /* or NULL */
-  FnlModule *generated; /* made when it is first needed */
+  GArray *regions;      /* Region, sorted by start and not overlapping */
+  char *main_path;      /* the path of the main program, or NULL while that is unknown */
+  FnlModule *generated; /* the module that stands for all JIT-generated code; made on first use */
 };
 
 FnlAddressSpace *
@@ -170,7 +170,7 @@ fnl_address_space_add (FnlAddressSpace *self, const FnlMapping *mapping)
 
   if (g_strcmp0 (mapping->path, "[vdso]") == 0)
     {
-      /* This process's vDSO can stand in for the other's only if both are 32-bit or both are
+      /* Our own vDSO can stand in for the sampled process's only if both are 32-bit or both are
        * 64-bit. */
       gboolean is_like_ours = (mapping->start > G_MAXUINT32) == (sizeof (gpointer) == 8);
 
@@ -233,8 +233,8 @@ fnl_address_space_read_maps (FnlAddressSpace *self, GError **error)
   if (!g_file_get_contents (maps_path, &text, NULL, error))
     return FALSE;
 
-  /* A process that ends during the read leaves empty or truncated maps. Its /proc/PID/exe is then
-   * gone too, which shows that. */
+  /* A process that exits during the read leaves empty or truncated maps. Detect that by reading
+   * /proc/PID/exe afterwards, which is then gone too. */
   link_path = g_strdup_printf ("/proc/%d/exe", self->pid);
   if ((program = g_file_read_link (link_path, NULL)) == NULL || *text == '\0')
     {

@@ -1,5 +1,5 @@
-/* Which code one process has at which address. All address spaces of a set, and its unwinder, are
- * used by one thread at a time. */
+/* Maps the addresses of one process to modules. The address spaces and the unwinder of an
+ * FnlModuleSet may be used by only one thread at a time. */
 
 #pragma once
 
@@ -12,13 +12,14 @@ typedef struct
 {
   guint64 start;
   guint64 length;
-  guint64 offset; /* in the file */
+  guint64 offset; /* the mapping's offset in the file */
 
-  /* As the kernel gives it, with any " (deleted)". "[vdso]" is the vDSO. NULL, "//anon" and other
-   * names that are no files stand for generated code. */
+  /* The path as the kernel gives it, including any " (deleted)". "[vdso]" is the vDSO. NULL,
+   * "//anon" and other names that are not files mean JIT-generated code. */
   const char *path;
 
-  /* The file is checked by its build id, or if there is none by its inode. */
+  /* Identifies the mapped file, to detect that it was replaced. Without a build id, the inode is
+   * compared instead. */
   guint8 build_id[FNL_MAX_BUILD_ID_SIZE];
   guint build_id_size;
   guint32 device_major;

@@ -12,13 +12,14 @@ struct _FnlModuleSet
 {
   FnlModuleLog log;
 
-  /* Modules reach the other thread through this lock. ThreadSanitizer would not see a GMutex. */
+  /* This lock also publishes new modules to the symbolizer's thread. It is a pthread mutex because
+   * ThreadSanitizer would not see a GMutex. */
   pthread_mutex_t places_mutex;
   GArray *places; /* FnlCodePlace, by FnlCodeId */
 
   /* The members from here on belong to the thread that unwinds. */
   GPtrArray *modules;
-  GHashTable *files; /* from the texts of dup_key() to modules */
+  GHashTable *files; /* a string from dup_key() -> FnlModule */
   FnlModule *vdsos[2];
 };
 
@@ -157,7 +158,7 @@ fnl_module_set_intern (FnlModuleSet *self, FnlCodePlace place)
   if (self->places->len == MAX_CODES)
     return FNL_CODE_ID_UNKNOWN;
 
-  /* Report a file that failed to open only when the first stack passes through it. */
+  /* If the module's file failed to open, report that only now that a stack passes through it. */
   if (module->has_failed && module->codes.length == 0)
     fnl_module_report (module, module->failure, strerrordesc_np (module->failure_errno));
 

@@ -1,8 +1,8 @@
 /* The programs and libraries that the processes of one recording have mapped, and the addresses in
  * them that stacks have passed through.
  *
- * Two threads may work on a set at once. One owns its address spaces and its unwinder, and the
- * other its symbolizer. Neither waits for the other's reading of files. */
+ * Two threads may use a set at once: one owns its address spaces and its unwinder, and the other
+ * its symbolizer. Neither blocks while the other reads files. */
 
 #pragma once
 
@@ -18,20 +18,21 @@ typedef guint32 FnlCodeId;
 /* A problem with one file. Each file reports each problem code at most once. */
 typedef struct
 {
-  const char *code; /* a literal, listed in docs/problems.md */
+  const char *code; /* a static string, listed in docs/problems.md */
   FnlProblemSeverity severity;
-  char *phrase; /* see fnl-phrase.h */
+  char *phrase; /* the message in translatable form; see fnl-phrase.h */
 } FnlModuleProblem;
 
 typedef struct _FnlModuleSet FnlModuleSet;
 
-/* Address spaces, unwinders and symbolizers each hold a reference. Safe from any thread. */
+/* A set is reference-counted, and any thread may take or drop a reference. Address spaces,
+ * unwinders and symbolizers each hold one. */
 FnlModuleSet *fnl_module_set_new (void);
 FnlModuleSet *fnl_module_set_ref (FnlModuleSet *self);
 void fnl_module_set_unref (FnlModuleSet *self);
 
-/* The problems (FnlModuleProblem) since the last call, or NULL if there are none. The array frees
- * its phrases. Safe from any thread. */
+/* The problems (FnlModuleProblem) since the last call, or NULL if there are none. The array owns
+ * their `phrase` strings. Safe from any thread. */
 GArray *fnl_module_set_take_problems (FnlModuleSet *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlModuleSet, fnl_module_set_unref)

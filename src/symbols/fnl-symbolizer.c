@@ -15,7 +15,8 @@ typedef struct
   const FnlNamedLocation *locations[];
 } Answer;
 
-/* A location, and a one-element list of it for addresses without inlined functions. */
+/* An interned location. `alone` points to `named`, as a one-element list for addresses that resolve
+ * to only this location. */
 typedef struct
 {
   FnlNamedLocation named;
@@ -25,11 +26,11 @@ typedef struct
 struct _FnlSymbolizer
 {
   FnlModuleSet *modules;
-  GPtrArray *folders; /* of debug files */
+  GPtrArray *folders; /* the folders to search for debug files */
   char *jit_folder;
   FnlInterner *texts;
-  GHashTable *locations; /* from FnlCodeLocation, whose texts are interned, to Location */
-  GPtrArray *answers;    /* Answer or NULL, by FnlCodeId */
+  GHashTable *locations; /* FnlCodeLocation with interned strings -> Location */
+  GPtrArray *answers;    /* a cache, indexed by FnlCodeId: Answer, or NULL if not resolved yet */
   GHashTable *names;     /* from FnlModule to FnlModuleNames */
   GHashTable *jit_maps;  /* from FnlModule to FnlJitMap */
 };

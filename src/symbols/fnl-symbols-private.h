@@ -1,4 +1,4 @@
-/* What the module set and address spaces give to the unwinder and the symbolizer. */
+/* The internal calls of FnlModuleSet and FnlAddressSpace, for the unwinder and the symbolizer. */
 
 #pragma once
 
@@ -7,7 +7,7 @@
 typedef struct
 {
   FnlModule *module; /* NULL for an unknown address */
-  guint64 address;   /* in the module */
+  guint64 address;   /* the address in the module's ELF file, without the load bias */
 } FnlCodePlace;
 
 /* Functions for the thread that unwinds. The modules that they return last as long as the set. */

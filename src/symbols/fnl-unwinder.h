@@ -1,15 +1,15 @@
 /* Turns a thread's registers and a copy of its stack into the addresses of its callers.
  *
- * Only x86-64 code is unwound. Any other gives one frame of a cut stack. */
+ * Only x86-64 code is unwound. Other code gives a truncated stack of one frame. */
 
 #pragma once
 
 #include "fnl-address-space.h"
 
-/* The most frames that are unwound. A deeper stack is cut. */
+/* The most frames that are unwound. A deeper stack is truncated. */
 #define FNL_MAX_STACK_FRAMES 512
 
-/* DWARF's numbers for x86-64, which differ from perf's and from those of a ucontext. */
+/* DWARF's register numbers for x86-64, which differ from perf's and from those of a ucontext. */
 typedef enum
 {
   FNL_REGISTER_AX,
@@ -32,8 +32,9 @@ typedef enum
   FNL_N_REGISTERS,
 } FnlRegister;
 
-/* All zeros has no register. IP and SP are needed. BP and BX are often used, and the others rarely.
- * Without BP, as for a blocked thread, the unwinder searches the stack for it where it must. */
+/* A thread's registers; a zero-filled struct has none set. Unwinding needs IP and SP, often BP and
+ * BX, and rarely the others. If BP is needed but unknown, as for a blocked thread, the unwinder
+ * guesses it by searching the stack. */
 typedef struct
 {
   guint64 values[FNL_N_REGISTERS];
@@ -59,10 +60,12 @@ typedef struct
 {
   FnlCodeId frames[FNL_MAX_STACK_FRAMES]; /* innermost first */
   guint n_frames;                         /* at least 1 */
-  gboolean is_whole; /* the last frame is the thread's entry; otherwise the stack is cut */
+  /* the last frame is the thread's entry point; otherwise the stack is truncated */
+  gboolean is_whole;
   gboolean is_guess; /* a caller was found by searching the stack */
 
-  /* The walk ended at an address in no mapping. Reading the maps again may let it go on. */
+  /* Unwinding stopped at an address in no known mapping. It may get further after
+   * fnl_address_space_read_maps(). */
   gboolean met_unknown_address;
 } FnlUnwoundStack;
 

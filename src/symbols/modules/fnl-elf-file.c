@@ -57,7 +57,7 @@ fnl_elf_file_open (const char *path)
   struct stat status;
   int fd;
 
-  /* Merely opening a device or a pipe can block, or have an effect. */
+  /* Open only regular files: merely opening a device or a pipe can block, or have side effects. */
   if (stat (path, &status) != 0)
     return NULL;
   if (!S_ISREG (status.st_mode))

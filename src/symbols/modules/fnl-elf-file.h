@@ -22,10 +22,11 @@ FnlElfFile *fnl_elf_file_open (const char *path);
 FnlElfFile *fnl_elf_file_open_vdso (void);
 void fnl_elf_file_free (FnlElfFile *self);
 
-/* A new handle for one thread, or NULL if the file is not ELF. */
+/* A new libelf handle, which only one thread may use, or NULL if the file is not ELF. */
 Elf *fnl_elf_file_begin (const FnlElfFile *self);
 
-/* Whether the file still has the content that it was opened with. Ask after reading from it. */
+/* Whether the file still has the content that it was opened with. Call this after reading from
+ * it. */
 gboolean fnl_elf_file_is_intact (const FnlElfFile *self);
 
 gboolean fnl_elf_file_has_build_id (const FnlElfFile *self, const void *id, gsize size);
@@ -36,7 +37,7 @@ const char *fnl_elf_get_section_name (Elf *elf, Elf_Scn *section);
 /* The section called @name, or NULL. */
 Elf_Scn *fnl_elf_find_section (Elf *elf, const char *name);
 
-/* Whether the file announces section headers that cannot be read, as when it is cut short. */
+/* Whether the ELF header refers to section headers that cannot be read, as in a truncated file. */
 gboolean fnl_elf_has_lost_sections (Elf *elf);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlElfFile, fnl_elf_file_free)

@@ -1,5 +1,5 @@
-/* Checks an entry of .eh_frame before libdw runs it. libdw makes room for any register that an
- * entry names, so four damaged bytes could cost gigabytes. */
+/* Validates an entry of .eh_frame before libdw interprets it. libdw allocates room up to the
+ * highest register number that an entry names, so four damaged bytes could cost gigabytes. */
 
 #pragma once
 
@@ -13,12 +13,13 @@ typedef struct
   guint64 address;
 } FnlFrameSection;
 
-/* The code that an FDE covers. Both members are 0 for one in a rare encoding. */
+/* The address range that an FDE covers. Both members are 0 if the FDE uses an unusual pointer
+ * encoding. */
 typedef struct
 {
   guint64 start;
   guint32 size;
 } FnlFrameCode;
 
-/* Whether there is a sound FDE at @offset. */
+/* Whether there is a valid FDE at @offset. Sets @code to the address range that it covers. */
 gboolean fnl_frame_entry_check (FnlFrameSection *section, guint64 offset, FnlFrameCode *code);

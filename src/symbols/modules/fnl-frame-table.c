@@ -14,11 +14,12 @@ typedef struct
   guint8 pointer_encoding;
   guint8 count_encoding;
   guint8 entry_encoding;
-  gint32 frames; /* the offset of .eh_frame, from this member */
+  gint32 frames; /* the offset of .eh_frame, relative to this member's address */
   guint32 n_entries;
 } IndexHeader;
 
-/* An entry of .eh_frame_hdr's search table. Both offsets count from the table's `origin`. */
+/* An entry of .eh_frame_hdr's search table. Both offsets are relative to FnlFrameTable's
+ * `origin`. */
 typedef struct
 {
   gint32 function;
@@ -32,7 +33,7 @@ struct _FnlFrameTable
   gboolean is_damaged;
   FnlFrameSection section;
   guint64 origin;
-  GArray *entries; /* IndexEntry, by function */
+  GArray *entries; /* IndexEntry, sorted by function address */
 };
 
 FNL_DEFINE_ASCENDING (compare_entries, IndexEntry, function)
@@ -111,7 +112,7 @@ read_index (FnlFrameTable *self, const GElf_Phdr *segment)
       || (self->section.data.d_buf == NULL && !find_section_by_index (self, segment, &header)))
     return FALSE;
 
-  /* A linker leaves the search table out if it does not understand one of its inputs. */
+  /* A linker omits the search table if it cannot parse one of its inputs, so build our own. */
   if (header.count_encoding == DW_EH_PE_omit)
     return make_index (self);
 
@@ -131,9 +132,9 @@ read_index (FnlFrameTable *self, const GElf_Phdr *segment)
   return TRUE;
 }
 
-/* libdw uses .eh_frame_hdr only if it comes before .eh_frame, and the gold linker puts it after.
- * Without it, libdw reads all entries up to the wanted one, which takes 40 ms in LLVM. This swaps
- * the two section headers in our handle's memory. */
+/* Swaps the section headers of .eh_frame and .eh_frame_hdr in memory, if needed. libdw uses
+ * .eh_frame_hdr only if it comes first, and the gold linker puts it second. Without it, libdw scans
+ * all entries up to the wanted one, which takes 40 ms in libLLVM. */
 static void
 put_index_first (Elf *elf)
 {
@@ -169,8 +170,8 @@ fnl_frame_table_new (const FnlElfFile *file)
     self->section = (FnlFrameSection){ .data = *data, .address = header.sh_addr };
   else if (has_index)
     {
-      /* Without section headers libdw reads the whole file, and libelf would then leak what it has
-       * read before. So start again with a new handle. */
+      /* Without section headers libdw loads the whole file, and libelf would then leak the parts
+       * that it loaded earlier. So start again with a new handle. */
       elf_end (self->elf);
       self->elf = fnl_elf_file_begin (file);
       elf_rawfile (self->elf, NULL);
@@ -223,8 +224,8 @@ find_entry (const FnlFrameTable *self, guint64 address)
   return low > 0 ? &entries[low - 1] : NULL;
 }
 
-/* libdw remembers each entry that it has read, so one that reaches into the next function would
- * give its rules to that too. */
+/* Whether the FDE of @entry is valid, and ends before the next function. libdw caches each FDE that
+ * it reads, so one that is too long would supply wrong rules for the next function too. */
 static gboolean
 is_sound (FnlFrameTable *self, const IndexEntry *entry)
 {
@@ -258,8 +259,8 @@ fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_da
   *is_damaged = !is_sound (self, entry);
   frame = !*is_damaged ? dup_frame (self, address) : NULL;
 
-  /* libdw's error numbers are private. An entry that does not even cover its own start is damaged;
-   * otherwise the address merely lies after its end. */
+  /* libdw's error numbers are private, so look up the function's start to learn why it failed. If
+   * that fails too, the FDE is damaged; otherwise @address merely lies past its end. */
   if (frame == NULL && !*is_damaged)
     {
       g_autoptr (Dwarf_Frame) first = dup_frame (self, self->origin + entry->function);

@@ -13,14 +13,14 @@ typedef struct _FnlFrameTable FnlFrameTable;
 FnlFrameTable *fnl_frame_table_new (const FnlElfFile *file);
 void fnl_frame_table_free (FnlFrameTable *self);
 
-/* Whether the file has a table that cannot be read. */
+/* Whether the file has an .eh_frame that cannot be read. */
 gboolean fnl_frame_table_is_damaged (const FnlFrameTable *self);
 
 /* The unwind state at @address, or NULL if no entry covers it or that entry is damaged. Free it
  * with free(). */
 Dwarf_Frame *fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gboolean *is_damaged);
 
-/* The start of the function that has @address, or 0. */
+/* The start of the function that contains @address, or 0. */
 guint64 fnl_frame_table_find_function (FnlFrameTable *self, guint64 address);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameTable, fnl_frame_table_free)

@@ -10,7 +10,8 @@
 #include "fnl-basics.h"
 #include "fnl-phrase.h"
 
-/* An overlay file system may put the number of a layer into the top bits of what stat() says. */
+/* An overlay file system may put a layer number into the top bits of st_ino, so those are
+ * ignored. */
 #define INODE_MASK (G_MAXUINT64 >> 16)
 
 #define PE_OFFSET_AT 0x3C
@@ -41,8 +42,9 @@ fnl_module_free (FnlModule *self)
   g_free (self);
 }
 
-/* Containers such as Steam's and Flatpak have the host's drivers under /run/host. Vulkan's loader,
- * drivers and layers, and Fenceline's own libraries, are not the game's wherever they lie. */
+/* Whether @path is a system library. Containers such as Steam's and Flatpak have the host's drivers
+ * under /run/host. Vulkan's loader, drivers and layers, and Fenceline's own libraries, count as
+ * system libraries in any folder. */
 static gboolean
 is_system_path (const char *path)
 {
@@ -57,13 +59,13 @@ is_mapped_file (const FnlElfFile *file, const FnlMapping *mapping)
   if (mapping->build_id_size > 0)
     return fnl_elf_file_has_build_id (file, mapping->build_id, mapping->build_id_size);
 
-  /* Device numbers are not compared: on Btrfs and overlay file systems, stat() gives another one
-   * than the mapping has. */
+  /* Device numbers are not compared: on Btrfs and overlay file systems, stat() reports a different
+   * device than the mapping does. */
   return mapping->inode == 0 || ((file->status.st_ino ^ mapping->inode) & INODE_MASK) == 0;
 }
 
-/* Opens the file of @mapping, through /proc where needed: the process may have a root folder of its
- * own, and its main program can be opened there even once deleted. */
+/* Opens the file of @mapping. It also tries /proc/PID/root, since the process may have its own root
+ * folder, and /proc/PID/exe, which works even after the main program was deleted. */
 static void
 open_mapped_file (FnlModule *self, GPid pid, const FnlMapping *mapping)
 {

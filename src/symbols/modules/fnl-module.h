@@ -1,5 +1,5 @@
-/* A program, a library, or the generated code of one process. Its addresses are those of its ELF
- * file, which do not depend on where it is loaded. */
+/* A module is a program, a library, or the JIT-generated code of one process. Its addresses are
+ * those of its ELF file, which do not depend on where it is loaded. */
 
 #pragma once
 
@@ -19,7 +19,7 @@ typedef enum
   FNL_MODULE_DEBUG_MISMATCH,
 } FnlModuleTrouble;
 
-/* The list of problems that the modules of a set add to, from either thread. */
+/* The problems that the modules of one FnlModuleSet have reported. Any thread may add to it. */
 typedef struct
 {
   pthread_mutex_t mutex;
@@ -35,39 +35,40 @@ typedef struct
 
 typedef struct
 {
-  /* The members in this group never change, so both threads may read them. */
+  /* The members from here to `log` never change, so any thread may read them. */
   char *path;
   char *name;
   gboolean is_system;
-  FnlElfFile *file; /* NULL for generated code, and for a file that cannot be used */
+  FnlElfFile *file; /* NULL for JIT-generated code, and for a file that cannot be used */
   GArray *segments; /* FnlCodeSegment */
   guint64 entry;
-  GPid generator;         /* the process, for generated code; otherwise 0 */
-  gint64 generator_start; /* in the microseconds of g_get_real_time() */
+  GPid generator;         /* for JIT-generated code, the process that made it; otherwise 0 */
+  gint64 generator_start; /* when the process `generator` started, as by g_get_real_time() */
   FnlModuleLog *log;
 
   /* Guarded by the mutex of the FnlModuleLog. */
-  guint32 reported; /* a bit for each FnlModuleTrouble */
+  guint32 reported; /* a bit for each FnlModuleTrouble that has been logged */
 
   /* The members from here on belong to the thread that unwinds. */
   gboolean has_failed; /* the file did not open; `failure` and `failure_errno` say why */
   FnlModuleTrouble failure;
   int failure_errno;
-  FnlIdMap codes; /* from addresses to FnlCodeId */
-  FnlIdMap calls; /* see fnl-machine-code.c */
+  FnlIdMap codes; /* address in the module -> FnlCodeId */
+  FnlIdMap calls; /* address -> the cached result of fnl_code_is_call() */
   FnlFrameTable *frames;
   gboolean has_read_frames;
 } FnlModule;
 
-/* Opens the file that the process @pid has as @mapping. @path is without " (deleted)". */
+/* Opens the file behind @mapping of the process @pid. @path is the mapping's path without any "
+ * (deleted)". */
 FnlModule *fnl_module_new_file (FnlModuleLog *log,
                                 GPid pid,
                                 const FnlMapping *mapping,
                                 const char *path,
                                 gboolean is_main);
 
-/* The module of a process's vDSO. With @is_like_ours it is a copy of this process's vDSO; otherwise
- * its content is unknown. */
+/* The module of a sampled process's vDSO. With @is_like_ours it is read from our own vDSO;
+ * otherwise its content is unknown. */
 FnlModule *fnl_module_new_vdso (FnlModuleLog *log, gboolean is_like_ours);
 FnlModule *fnl_module_new_generated (FnlModuleLog *log, GPid pid);
 void fnl_module_free (FnlModule *self);
@@ -83,6 +84,6 @@ const FnlCodeSegment *fnl_module_find_segment (const FnlModule *self, guint64 ad
  * unwinds. */
 FnlFrameTable *fnl_module_get_frames (FnlModule *self);
 
-/* Logs @trouble unless the module has had it. @detail is the system's error for a missing file, and
- * the debug file's path for trouble with that. Safe from any thread. */
+/* Logs @trouble, at most once for each module. @detail is the system's error message for a missing
+ * file, or the debug file's path if the trouble is with that. Safe from any thread. */
 void fnl_module_report (FnlModule *self, FnlModuleTrouble trouble, const char *detail);

@@ -141,8 +141,8 @@ fnl_debug_file_find_shared (const char *referrer,
   add_build_id_paths (paths, build_id, folders);
   g_ptr_array_add (paths, g_build_filename (g_path_is_absolute (name) ? "/" : home, name, NULL));
 
-  /* Also try the path under each of @folders, for a package of debug files that was unpacked
-   * somewhere else. */
+  /* If the path is under /usr/lib/debug, also try it under each of @folders, in case a package of
+   * debug files was unpacked there. */
   for (guint i = 0; i < folders->len && g_str_has_prefix (name, SYSTEM_FOLDER); i++)
     g_ptr_array_add (paths,
                      g_build_filename (folders->pdata[i], name + strlen (SYSTEM_FOLDER), NULL));

@@ -9,12 +9,12 @@ typedef struct
 {
   char *path;
   Elf *elf;
-  FnlElfFile *file; /* NULL for a debug file that is in memory */
+  FnlElfFile *file; /* NULL for MiniDebugInfo, which is decompressed into memory */
   GByteArray *image;
 } FnlDebugFile;
 
 /* Finds the debug file of @module: by its build id in each of @folders, and then by .gnu_debuglink.
- * @elf is the module's own handle. */
+ * @elf is a libelf handle of the module itself. */
 FnlDebugFile *fnl_debug_file_find (FnlModule *module, Elf *elf, const GPtrArray *folders);
 
 /* Finds the shared file into which dwz moved parts of the debug information of the file
@@ -24,7 +24,7 @@ FnlDebugFile *fnl_debug_file_find_shared (const char *referrer,
                                           GBytes *build_id,
                                           const GPtrArray *folders);
 
-/* The compressed symbol table that Fedora and others leave in a module as MiniDebugInfo. */
+/* Decompresses the symbol table that Fedora and others leave in a module as MiniDebugInfo. */
 FnlDebugFile *fnl_debug_file_unpack (FnlModule *module, Elf *elf);
 
 void fnl_debug_file_free (FnlDebugFile *self);

@@ -8,7 +8,7 @@
 #include "fnl-debug-file.h"
 #include "fnl-dwarf-unit.h"
 
-/* How many references or enclosing scopes are followed for a name. */
+/* The most DIE references or enclosing scopes that are followed to build a function's name. */
 #define MAX_NAME_STEPS 32
 
 struct _FnlDebugInfo
@@ -16,10 +16,10 @@ struct _FnlDebugInfo
   FnlModule *module;
   char *path;
   Dwarf *dwarf;
-  FnlDebugFile *shared_file; /* see fnl_debug_file_find_shared(); or NULL */
+  FnlDebugFile *shared_file; /* the file with the DWARF that dwz shares between modules, or NULL */
   Dwarf *shared_dwarf;
-  GArray *roots;     /* FnlDieRange, of the units */
-  GHashTable *units; /* from Dwarf_CU to FnlDwarfUnit, for those used so far */
+  GArray *roots;     /* FnlDieRange: the address ranges of the compilation units */
+  GHashTable *units; /* Dwarf_CU -> FnlDwarfUnit, filled on demand */
 };
 
 static void
@@ -48,9 +48,9 @@ fnl_elf_has_debug_info (Elf *elf)
          || fnl_elf_find_section (elf, ".zdebug_info") != NULL;
 }
 
-/* libdw 0.188 hands out strings that run past the end of their section. In .debug_info, a last byte
- * other than 0 may be sound, but then belongs to a unit without functions, and can be overwritten.
- */
+/* Makes sure that the sections with strings end in a NUL, since libdw 0.188 returns strings that
+ * run past the end of their section. An unterminated string section fails. A valid .debug_info may
+ * end in another byte, but only in a unit without functions, so that byte is overwritten. */
 static gboolean
 end_strings (Elf *elf)
 {
@@ -167,7 +167,7 @@ fnl_debug_info_free (FnlDebugInfo *self)
   g_free (self);
 }
 
-/* The unit that @die is in, or NULL if it is damaged. */
+/* The index of the compilation unit that @die is in, or NULL if the unit is damaged. */
 static const FnlDwarfUnit *
 get_unit (FnlDebugInfo *self, Dwarf_Die *die)
 {
@@ -191,7 +191,7 @@ get_number (Dwarf_Attribute *attribute)
   return dwarf_formudata (attribute, &number) == 0 && number <= G_MAXUINT32 ? number : 0;
 }
 
-/* The entry that declares what @die defines or is a copy of. */
+/* Follows @die's abstract origins and specifications to the DIE that declares it. */
 static Dwarf_Die
 find_declaration (Dwarf_Die die)
 {
@@ -331,8 +331,8 @@ get_last (GArray *frames)
   return &g_array_index (frames, FnlSourceFrame, frames->len - 1);
 }
 
-/* Returns 0 with the block or inlined call in @scope that has @address, 1 without, and -1 for an
- * error, like libdw. */
+/* Sets @inner to the lexical block or inlined call in @scope that contains @address. Like libdw,
+ * returns 0 if found, 1 if not, and -1 for an error. */
 static int
 find_inner_scope (Dwarf_Die *scope, guint64 address, Dwarf_Die *inner)
 {
@@ -352,8 +352,9 @@ find_inner_scope (Dwarf_Die *scope, guint64 address, Dwarf_Die *inner)
   return result;
 }
 
-/* GCC describes a part that it split off a function, and then merged back, as a call of the
- * function to itself from the line of its declaration. */
+/* Whether the inlined @call is really a part of @caller. When GCC splits a function and then
+ * inlines the part again, it describes that as the function calling itself from the line of its
+ * declaration. */
 static gboolean
 is_own_part (Dwarf_Die *call, Dwarf_Die *caller)
 {

@@ -8,7 +8,9 @@ typedef struct
 {
   FnlDwarfUnit *unit;
   const FnlModule *module;
-  Dwarf_Off last; /* damaged links between entries must not make the walk see one twice */
+  /* The offset of the last DIE visited. Offsets must increase, so that damaged sibling links cannot
+   * make the walk loop. */
+  Dwarf_Off last;
 } Walk;
 
 gboolean

@@ -1,4 +1,5 @@
-/* An index of one compilation unit's DWARF. libdw's own look-ups walk the unit for each address. */
+/* An index of one compilation unit's DWARF, because libdw would walk the whole unit for each
+ * address. */
 
 #pragma once
 
@@ -22,8 +23,9 @@ typedef struct
   gboolean is_damaged;
   GArray *functions; /* FnlDieRange */
 
-  /* Functions that the linker dropped are described as if they began at address 0. Below this
-   * address, their lines are mixed with those of real code. */
+  /* DWARF describes functions that the linker discarded as starting at address 0. This is the
+   * highest end among them. Below it their lines are mixed with those of real code, so no line is
+   * looked up. */
   guint64 dropped_end;
 
   /* From the DIE offset of a function, type or namespace to that of its parent scope. */
@@ -33,8 +35,9 @@ typedef struct
 FnlDwarfUnit *fnl_dwarf_unit_new (Dwarf_Die *root, const FnlModule *module);
 void fnl_dwarf_unit_free (FnlDwarfUnit *self);
 
-/* Appends the ranges of @die that are in the module's code to @table, and raises @dropped_end for
- * the others. Returns FALSE if they cannot be read. */
+/* Appends the address ranges of @die that are in the module's code to @table. A range at address 0
+ * is of a function that the linker discarded, and raises @dropped_end to its end. Returns FALSE if
+ * the ranges cannot be read. */
 gboolean fnl_die_add_ranges (Dwarf_Die *die,
                              const FnlModule *module,
                              GArray *table,

@@ -7,11 +7,11 @@
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
 #else
-#include <demangle.h> /* Fedora */
+#include <demangle.h> /* Fedora installs it without the libiberty/ folder */
 #endif
 #include <setjmp.h>
 
-/* Mangled names refer to their own earlier parts, so a short one can stand for gigabytes. */
+/* Mangled names have back-references, so a short one can expand to gigabytes without a limit. */
 #define MAX_NAME_LENGTH 16384
 
 typedef int (*Demangler) (const char *symbol, int options, demangle_callbackref write, void *data);
@@ -62,7 +62,7 @@ cut_clone_suffix (char *symbol)
 }
 
 /* The demangler's output callback. Demanglers that take a callback keep their state on the stack,
- * so it is safe to jump out of this one. */
+ * so longjmp() out of here leaks nothing. */
 static void
 write_part (const char *part, gsize length, void *data)
 {
@@ -95,8 +95,8 @@ erase_abi_tags (GString *name)
     g_string_erase (name, tag - name->str, end + 1 - tag);
 }
 
-/* The demangler keeps the parameters of a function that encloses a lambda or a local class, as in
- * "AI::Update(float) const::{lambda()#1}::operator()". */
+/* Removes the parameters of a function that encloses a lambda or a local class. The demangler keeps
+ * them, as in "AI::Update(float) const::{lambda()#1}::operator()". */
 static void
 erase_enclosing_parameters (GString *name)
 {
@@ -153,7 +153,7 @@ fnl_function_name_from_symbol (const char *symbol)
     }
   else
     {
-      /* glibc calls its own functions through aliases with this prefix. */
+      /* glibc calls its own functions through aliases with the prefix "__GI_", so strip it. */
       g_string_assign (name, plain + (g_str_has_prefix (plain, "__GI_") ? strlen ("__GI_") : 0));
     }
 

@@ -7,11 +7,11 @@
 typedef struct
 {
   char *text;
-  gboolean is_standard; /* of the standard library of C++ or Rust */
+  gboolean is_standard; /* the function is in the standard library of C++ or Rust */
 } FnlFunctionName;
 
-/* The name has no parameters, return type, version or hash. A part or copy that the compiler made
- * of a function gets that function's name. */
+/* Demangles @symbol, leaving out parameters, return type, version and hash. A compiler's clone of a
+ * function, such as "f.cold", gets that function's name. */
 FnlFunctionName fnl_function_name_from_symbol (const char *symbol);
 
 /* Makes a name from @text, a qualified name in C or C++, and takes ownership of it. */

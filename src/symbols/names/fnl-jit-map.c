@@ -11,7 +11,8 @@
 /* The size of one read, which is also the limit on a line's length. */
 #define BLOCK_SIZE (1 << 16)
 
-/* The start of a process and the times of files are only known to a clock tick or so. */
+/* The tolerance when a map file's mtime is compared with the process's start, since both are only
+ * known to a clock tick or so. */
 #define CLOCK_SLACK G_USEC_PER_SEC
 
 typedef struct
@@ -25,11 +26,12 @@ struct _FnlJitMap
 {
   char *path;
   gint64 started;
-  int fd;               /* or -1; kept open, as some JITs delete the file when they end */
-  off_t size_seen;      /* may include an unfinished line */
+  /* -1 until opened; kept open, as some JITs delete the file when they exit */
+  int fd;
+  off_t size_seen;      /* the file's size at the last read, which may include an unfinished line */
   off_t offset;         /* where the next line starts */
   gboolean is_skipping; /* the reader is skipping the rest of a line that is too long */
-  GTree *entries;       /* Entry, by start, and none overlaps another */
+  GTree *entries;       /* Entry, sorted by start and not overlapping */
 };
 
 static int
@@ -130,8 +132,8 @@ start_over (FnlJitMap *self)
   self->is_skipping = FALSE;
 }
 
-/* Opens the map file, unless it cannot be this process's: anybody can write to /tmp, and an earlier
- * process with the same id may have left its file. */
+/* Opens the map file, unless it belongs to another user or is older than the process: anybody can
+ * write to /tmp, and an earlier process with the same pid may have left its file. */
 static void
 open_file (FnlJitMap *self)
 {

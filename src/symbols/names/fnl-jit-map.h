@@ -12,6 +12,6 @@ typedef struct _FnlJitMap FnlJitMap;
 FnlJitMap *fnl_jit_map_new (const char *folder, GPid pid, gint64 started);
 void fnl_jit_map_free (FnlJitMap *self);
 
-/* Reads what the file has gained, and returns the newest name of @address, or NULL. It is valid
- * until the next call. */
+/* Reads any lines that were appended to the file, and returns the newest name for @address, or
+ * NULL. The name is valid until the next call. */
 const char *fnl_jit_map_find (FnlJitMap *self, guint64 address);

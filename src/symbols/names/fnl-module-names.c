@@ -126,8 +126,8 @@ name_symbol (const FnlSymbol *symbol)
   return name;
 }
 
-/* Names the function at @address. Its symbol wins over DWARF's name, which knows nothing of public
- * aliases. */
+/* Names the function at @address. The symbol table wins over DWARF, since DWARF does not know a
+ * function's public aliases. */
 static void
 name_function (FnlModuleNames *self, guint64 address, FnlFunctionName *name)
 {
@@ -135,7 +135,8 @@ name_function (FnlModuleNames *self, guint64 address, FnlFunctionName *name)
   const FnlSymbol *symbol = fnl_range_table_find (self->symbols, address);
   guint64 start = 0;
 
-  /* Hand-written code may have symbols without sizes. */
+  /* Hand-written assembly may have symbols without sizes. Find the function's start in .eh_frame,
+   * and look for such a symbol there. */
   if (symbol == NULL && name->text == NULL && self->frames != NULL
       && (start = fnl_frame_table_find_function (self->frames, address)) != 0)
     {

@@ -6,7 +6,8 @@
 
 #define JUMP_SIZE 6
 
-/* Maps the addresses of slots to the symbols' @names. */
+/* Reads a relocation section, and maps the address of each GOT slot in @slots to its symbol's name
+ * in @names. */
 static void
 read_relocations (Elf *elf, const char *section_name, FnlIdMap *slots, GPtrArray *names)
 {
@@ -38,7 +39,8 @@ read_relocations (Elf *elf, const char *section_name, FnlIdMap *slots, GPtrArray
     }
 }
 
-/* The slot of the "jmp *slot(%rip)" that starts the stub, after any endbr64 and bnd; or 0. */
+/* The address of the GOT slot in the "jmp *slot(%rip)" that starts a PLT stub, after any endbr64
+ * and bnd; or 0. */
 static guint64
 find_slot (const guint8 *code, gsize size, guint64 address)
 {

@@ -1,5 +1,5 @@
-/* Names the stubs through which an x86-64 module calls into other modules. They have no symbols,
- * but each jumps through a slot that a relocation names. */
+/* Names the PLT stubs through which an x86-64 module calls into other modules. They have no
+ * symbols, but each jumps through a GOT slot whose relocation names the target. */
 
 #pragma once
 

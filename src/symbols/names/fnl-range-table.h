@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* The first member of a table's elements. */
+/* Each element of a range table must start with this struct. */
 typedef struct
 {
   guint64 start;

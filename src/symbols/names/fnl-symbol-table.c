@@ -76,7 +76,7 @@ fnl_symbol_table_add (GArray *symbols, Elf *elf)
           || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
         continue;
 
-      /* A file has at most one table of each kind. */
+      /* A valid file has at most one .symtab and one .dynsym, so a second one counts as damage. */
       if (has_table[header.sh_type == SHT_DYNSYM] || !add_section (symbols, elf, section, &header))
         {
           g_array_set_size (symbols, n_before);
@@ -95,8 +95,8 @@ count_underscores (const char *name)
   return fnl_symbol_is_mangled (name) ? 0 : strspn (name, "_");
 }
 
-/* Of two names for the same code, the one that callers write comes first: "read" before
- * "__libc_read", "free" before "cfree", and "open" before "open64". */
+/* Orders two names for the same code so that the one that programmers write comes first: "read"
+ * before "__libc_read", "free" before "cfree", and "open" before "open64". */
 static int
 compare_aliases (const FnlSymbol *a, const FnlSymbol *b)
 {

@@ -1,5 +1,5 @@
-/* Evaluates the DWARF expressions that unwind rules have: those of PLT stubs, of signal frames, and
- * of functions that realign the stack. */
+/* Evaluates the DWARF expressions that occur in unwind rules: for PLT stubs, signal frames, and
+ * functions that realign the stack. */
 
 #pragma once
 
@@ -14,9 +14,9 @@ typedef struct
   gsize n_ops;
 } FnlExpression;
 
-/* @cfa is the canonical frame address, or NULL while that itself is evaluated. @is_value says
- * whether @result is a register's value, as opposed to the address where that is saved. Fails if
- * the expression needs what is not known. */
+/* @cfa is the canonical frame address, or NULL when the expression computes the CFA itself.
+ * @is_value says whether @result is a register's value, or the address where it is saved. Fails if
+ * the expression needs an unknown register, or memory outside the stack copy. */
 gboolean fnl_expression_evaluate (const FnlExpression *self,
                                   const FnlRegisters *registers,
                                   const FnlStackMemory *memory,

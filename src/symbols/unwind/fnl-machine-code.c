@@ -12,7 +12,7 @@
 #define DIRECT_CALL_SIZE 5
 #define LONGEST_PROLOGUE 256
 
-/* The length of the x86-64 instruction "call r/m64" at @code, or 0 if it is another one. */
+/* The length of the x86-64 instruction "call r/m64" at @code, or 0 for any other instruction. */
 static guint
 measure_indirect_call (const guint8 *code, guint available)
 {
@@ -102,7 +102,8 @@ fnl_code_measure_variables (FnlCodePlace function, guint64 end)
   for (const guint8 *at = code; at + 4 <= code + size; at++)
     if (memcmp (at, "\x48\x83\xec", 3) == 0)
       return at[3];
-    else if (memcmp (at, "\x48\x83\xc4\x80", 4) == 0) /* "add $-128" is shorter than the "sub" */
+    /* compilers write "add $-128, %rsp", which is shorter than "sub $128, %rsp" */
+    else if (memcmp (at, "\x48\x83\xc4\x80", 4) == 0)
       return 128;
     else if (memcmp (at, "\x48\x81\xec", 3) == 0)
       {

@@ -1,5 +1,5 @@
-/* Looks at x86-64 instructions where the unwind rules do not say enough. For the thread that
- * unwinds. */
+/* Inspects x86-64 instructions where the unwind rules do not say enough. Only the thread that
+ * unwinds may call these functions. */
 
 #pragma once
 
@@ -9,6 +9,6 @@
  * the module, or 0 if that is not known. */
 gboolean fnl_code_is_call (FnlCodePlace place, guint64 *target);
 
-/* How many bytes the prologue of @function seems to reserve for variables, on its way to the
- * address @end. */
+/* Estimates how many bytes of stack the prologue of @function reserves for local variables. Only
+ * the code before the address @end is searched. */
 guint32 fnl_code_measure_variables (FnlCodePlace function, guint64 end);

@@ -7,8 +7,8 @@
 #define CFA_INDEX FNL_N_REGISTERS
 #define MAX_OPS 64
 
-/* The dynamic linker's entry has no unwind rules, and calls the libraries' constructors within its
- * first this many bytes. Code there counts as having no caller. */
+/* The dynamic linker's entry point has no unwind rules, and calls the libraries' constructors. Code
+ * within this many bytes of it counts as the outermost frame. */
 #define ENTRY_SIZE 64
 
 static const FnlRegister saved_registers[FNL_N_SAVED_REGISTERS] = {
@@ -34,7 +34,8 @@ fnl_unwind_rule_clear (FnlUnwindRule *self)
   g_clear_pointer (&self->expressions, free_expressions);
 }
 
-/* A register that the frame does not describe gets no operations. */
+/* Copies the DWARF expression of each register, and of the CFA, from @frame. A register that @frame
+ * does not describe gets an empty expression. */
 static FnlRuleKind
 read_expressions (FnlUnwindRule *self, Dwarf_Frame *frame)
 {
@@ -130,8 +131,9 @@ fnl_unwind_rule_init (FnlUnwindRule *self, FnlCodePlace place)
   g_autoptr (Dwarf_Frame) frame = NULL;
   gboolean is_damaged;
 
-  /* Fall back on the frame pointer only in generated code. Most libraries use BP for other things,
-   * so following it through one that cannot be read would silently leave out callers. */
+  /* If the module has no .eh_frame to read, follow the frame pointer only in JIT-generated code.
+   * Most libraries use BP for other things, so following it through an unreadable one would
+   * silently skip callers. */
   *self = (FnlUnwindRule){ module->generator != 0 ? FNL_RULE_FRAME_POINTER : FNL_RULE_DEAD_END };
   if (table == NULL)
     return;
@@ -151,8 +153,9 @@ fnl_unwind_rule_init (FnlUnwindRule *self, FnlCodePlace place)
     fnl_unwind_rule_clear (self);
 }
 
-/* Compilers do not say when an epilogue has popped a register. Its slot then lies below SP, and the
- * register already has the caller's value. */
+/* Restores a register from its stack @slot. Unwind rules do not say when an epilogue has popped a
+ * register. Its slot then lies below SP, and it already has the caller's value, so it is left
+ * alone. */
 static void
 restore (FnlRegisters *registers, FnlRegister which, const FnlStackMemory *memory, guint64 slot)
 {

@@ -1,5 +1,5 @@
-/* How to get from one instruction's registers to those of its caller, in a form that is quick to
- * apply. libdw works it out once for each address. */
+/* An unwind rule: how to get from the registers at one instruction to those of its caller, in a
+ * form that is quick to apply. It is derived from libdw once for each address. */
 
 #pragma once
 
@@ -12,22 +12,26 @@
 typedef enum
 {
   FNL_RULE_UNREAD,
-  FNL_RULE_SIMPLE,        /* registers are saved at offsets from a register plus an offset */
-  FNL_RULE_EXPRESSIONS,   /* anything else that the module describes */
+  /* the CFA is a register plus an offset, and registers are saved at offsets from it */
+  FNL_RULE_SIMPLE,
+  FNL_RULE_EXPRESSIONS,   /* any other rule in .eh_frame; its DWARF expressions are evaluated */
   FNL_RULE_FRAME_POINTER, /* the module has no unwind rule, so the frame pointer is followed */
-  FNL_RULE_ENTRY,         /* there is no caller */
-  FNL_RULE_DEAD_END,      /* the module cannot be used */
+  FNL_RULE_ENTRY,         /* a thread's entry point, which has no caller */
+  FNL_RULE_DEAD_END,      /* the module is unreadable or damaged, so unwinding stops */
 } FnlRuleKind;
 
-/* All zeros is a rule that has not been read. */
+/* A zero-filled struct is a rule that has not been read yet. */
 typedef struct
 {
   guint8 kind; /* FnlRuleKind */
   guint8 cfa_register;
-  guint8 is_signal; /* the caller was interrupted, so its address is not a return address */
-  gint16 slots[FNL_N_SAVED_REGISTERS]; /* from the CFA; 0 for a register that is unchanged */
+  /* a signal frame: the caller's IP is the interrupted instruction, not a return address */
+  guint8 is_signal;
+  /* Where each register is saved, as an offset from the CFA; 0 if the register is unchanged. */
+  gint16 slots[FNL_N_SAVED_REGISTERS];
   gint32 cfa_offset;
-  FnlExpression *expressions; /* for each register, and then for the CFA */
+  /* one for each register, then one for the CFA; only for FNL_RULE_EXPRESSIONS */
+  FnlExpression *expressions;
 } FnlUnwindRule;
 
 void fnl_unwind_rule_init (FnlUnwindRule *self, FnlCodePlace place);

@@ -1,11 +1,11 @@
-/* Finds the BP of a blocked thread, which /proc does not tell. */
+/* Guesses the frame pointer (BP) of a blocked thread, which /proc does not report. */
 
 #include "config.h"
 
 #include "fnl-machine-code.h"
 #include "fnl-walk.h"
 
-/* How many walks one search may try. */
+/* The most candidate values of BP for which one search unwinds the stack. */
 #define MAX_GUESSES 64
 
 /* The search for the BP of the stuck frame: the one that cannot be unwound without BP. */
@@ -13,13 +13,13 @@ typedef struct
 {
   const FnlWalk *walk;
   const FnlWalkCursor *stuck;
-  guint n_frames;        /* how many frames the walk has, up to the stuck one */
-  FnlCodePlace function; /* the start of the stuck function; its address is 0 if that is unknown */
+  guint n_frames;        /* the number of frames unwound so far, including the one that needs BP */
+  FnlCodePlace function; /* the start of the function that needs BP; its address is 0 if unknown */
   guint n_walks;
 } Search;
 
-/* How well a value of BP explains the stack. A function's unused variables hold the frames of
- * earlier calls, so that a walk from one of those may reach the entry too. */
+/* How well a candidate BP explains the stack. Uninitialised variables still hold the frames of
+ * earlier calls, so unwinding from a wrong BP may reach the thread's entry point too. */
 typedef enum
 {
   FIT_NONE,
@@ -60,7 +60,8 @@ calls_stuck_function (const Search *search, FnlCodePlace place)
          && target == search->function.address;
 }
 
-/* The call that would have made the frame at @bp, if there is one. */
+/* Finds the call instruction before the return address of the frame at @bp. Returns FALSE if there
+ * is none, in which case @bp is no frame pointer. */
 static gboolean
 find_call (const Search *search, guint64 bp, FnlCodePlace *call, guint64 *target)
 {
@@ -74,8 +75,8 @@ find_call (const Search *search, guint64 bp, FnlCodePlace *call, guint64 *target
   return fnl_code_is_call (*call, target);
 }
 
-/* Walks the stack with @bp as the stuck frame's BP, and rates how well it fits. The frames stay in
- * the walk's result. */
+/* Unwinds the rest of the stack with @bp as the missing BP, and rates how well that fits. The
+ * frames stay in the walk's result. */
 static Fit
 try_bp (Search *search, guint64 bp)
 {
@@ -94,20 +95,21 @@ try_bp (Search *search, guint64 bp)
   if (fnl_walk_from (search->walk, &cursor) != FNL_WALK_ENTRY)
     return FIT_NONE;
 
-  /* A call to another function does not rule @bp out: that function may be a stub, or may have made
-   * a tail call to the stuck one. */
+  /* The return address at @bp may follow a call to a function other than the one that needs BP.
+   * That does not rule @bp out: the callee may be a PLT stub, or may have made a tail call. */
   calls_another = target != 0 && !calls_stuck_function (search, call);
 
   for (guint i = search->n_frames; i < result->n_frames; i++)
     {
       FnlCodePlace frame = get_frame (search, i);
 
-      /* The frame at @bp is left over from a call that the stuck function itself made before an
-       * alloca(). */
+      /* The function that needs BP shows up among its own callers, so the frame at @bp is stale: it
+       * is left from a call that this function made before an alloca(). */
       if (calls_another && is_in_stuck_function (search, frame))
         return FIT_NONE;
 
-      /* The walk has mistaken the stuck function's true frame for that of another function. */
+      /* This frame calls the function that needs BP, yet its callee was unwound as another
+       * function. So the true frame is probably further up the stack than @bp. */
       if (calls_stuck_function (search, frame)
           && !is_in_stuck_function (search, get_frame (search, i - 1)))
         return FIT_DOUBTFUL;
@@ -116,7 +118,8 @@ try_bp (Search *search, guint64 bp)
   return calls_another ? FIT_DOUBTFUL : FIT_GOOD;
 }
 
-/* Predicts BP from the function's prologue. That is right unless it uses alloca() or the like. */
+/* Predicts BP from SP and the function's prologue. That is right unless the function uses alloca()
+ * or the like. */
 static guint64
 predict_bp (const Search *search)
 {
@@ -129,9 +132,9 @@ predict_bp (const Search *search)
          + fnl_code_measure_variables (search->function, stuck->place.address);
 }
 
-/* BP points to a 16-aligned slot that is followed by a return address. The predicted slot is tried
- * first, then all from SP upwards. A doubtful slot is replaced only by one whose return address
- * follows a call to the stuck function. */
+/* BP points to a 16-byte aligned slot that is followed by a return address. Try the slot that the
+ * prologue predicts, then each slot from SP upwards. A doubtful match is replaced only by a slot
+ * whose return address follows a call to the function that needs BP. */
 gboolean
 fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck)
 {

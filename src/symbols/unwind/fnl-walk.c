@@ -41,7 +41,8 @@ fnl_walk_from (const FnlWalk *walk, FnlWalkCursor *cursor)
                    ? FNL_WALK_LACKS_BP
                    : FNL_WALK_CUT;
 
-      /* A return address may already belong to the next line or function, so use the call's. */
+      /* A return address may already belong to the next line or function, so subtract 1 to land in
+       * the call instruction. */
       ip = registers->values[FNL_REGISTER_IP];
       cursor->place = fnl_address_space_find (walk->space, rule->is_signal ? ip : ip - 1);
 

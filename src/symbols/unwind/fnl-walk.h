@@ -1,4 +1,4 @@
-/* One walk up a stack copy. */
+/* The state of unwinding one copy of a stack. */
 
 #pragma once
 
@@ -7,7 +7,7 @@
 struct _FnlUnwinder
 {
   FnlModuleSet *modules;
-  GArray *rules; /* FnlUnwindRule, by FnlCodeId */
+  GArray *rules; /* a cache of FnlUnwindRule, indexed by FnlCodeId */
 };
 
 typedef struct
@@ -18,7 +18,7 @@ typedef struct
   FnlUnwoundStack *result;
 } FnlWalk;
 
-/* The frame that a walk has reached, which is the last of its result. */
+/* The frame that unwinding has reached, which is the last one in the walk's result. */
 typedef struct
 {
   FnlRegisters registers;
@@ -39,6 +39,6 @@ const FnlUnwindRule *fnl_unwinder_get_rule (FnlUnwinder *self, FnlCodeId code, F
 /* Unwinds from @cursor as far as possible, and adds the frames to the walk's result. */
 FnlWalkEnd fnl_walk_from (const FnlWalk *walk, FnlWalkCursor *cursor);
 
-/* Finishes a walk that lacks BP at @stuck, by guessing BP. Frames are added only if the walk then
- * reaches the thread's entry. */
+/* Finishes unwinding from @stuck, a frame that needs the unknown BP, by guessing BP. Frames are
+ * added only if a guess leads to the thread's entry point. */
 gboolean fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck);
