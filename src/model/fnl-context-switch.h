@@ -1,4 +1,4 @@
-/* What the operating system's scheduler did with threads. */
+/* Context switches: when threads ran on cores, and why they left them. */
 
 #pragma once
 
@@ -9,8 +9,8 @@
 typedef enum
 {
   FNL_LEFT_UNKNOWN,
-  FNL_LEFT_PREEMPTED, /* it could have run on, but the core went to another thread */
-  FNL_LEFT_BLOCKED,   /* it waited for something, or exited */
+  FNL_LEFT_PREEMPTED, /* the thread could have run on, but the core went to another */
+  FNL_LEFT_BLOCKED,   /* the thread waited for something, or exited */
   FNL_N_LEFT_STATES,
 } FnlLeftState;
 

@@ -60,7 +60,7 @@ void fnl_counter_update (FnlCounter *counter);
  * max. */
 FnlValueRange fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end);
 
-/* The value that holds at @time. It is NAN before the first value and in a gap. */
+/* The value that holds at @time, or NAN if the counter has no value then. */
 double fnl_counter_get_value_at (const FnlCounter *counter, FnlTime time);
 
 void fnl_counter_drop_before (FnlCounter *counter, FnlTime time);

@@ -44,7 +44,7 @@ typedef enum
   FNL_FLOW_FINISH, /* like FNL_FLOW_STEP, but also closes the chain */
   FNL_FLOW_TARGET, /* gets an arrow from the flow id's latest source, which may have many targets */
   FNL_FLOW_SOURCE, /* later targets with the same flow id get their arrows from here */
-  /* acts as FNL_FLOW_TARGET if the flow id has a source, then as FNL_FLOW_SOURCE */
+  /* Acts as FNL_FLOW_TARGET if the flow id has a source, then as FNL_FLOW_SOURCE. */
   FNL_FLOW_RELAY,
   FNL_FLOW_LAST_TARGET, /* like FNL_FLOW_TARGET, but the flow id has no source afterwards */
 } FnlFlowPhase;

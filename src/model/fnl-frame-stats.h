@@ -94,5 +94,5 @@ typedef struct
   FnlPagedArray events;      /* FnlStatEvent, by time */
   FnlPagedArray captures;    /* FnlStatCapture, by start */
   FnlPagedArray metadata;    /* FnlKeyValue, one for each key */
-  FnlPagedArray swap_chains; /* FnlSwapChain, the most frames first */
+  FnlPagedArray swap_chains; /* FnlSwapChain, by descending frame count */
 } FnlFrameStats;

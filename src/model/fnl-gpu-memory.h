@@ -25,8 +25,8 @@ typedef enum
   FNL_GPU_MEMORY_FLAGS_O3DE,
 } FnlGpuMemoryFlagSet;
 
-/* Sizes are in bytes. A budget of 0 is unknown. Fragmentation runs from 0 to 1, and is NAN when
- * unknown. */
+/* A GPU heap. Here and in pools and allocations, sizes are in bytes, a budget of 0 is unknown, and
+ * fragmentation runs from 0 to 1 or is NAN when unknown. */
 typedef struct
 {
   const char *name;

@@ -12,7 +12,7 @@ typedef struct
   FnlTime start;
   FnlTime end;
   FnlMoment submit;
-  gint64 frame; /* the number of the frame that submitted it, or FNL_FRAME_NONE */
+  gint64 frame; /* the number of the frame that submitted the batch, or FNL_FRAME_NONE */
 } FnlGpuWork;
 
 #define FNL_GPU_WORK_NONE                                                                          \
@@ -30,7 +30,7 @@ typedef struct
   FnlMoment cpu; /* when, and by which thread, the signal or wait was submitted */
   guint64 value;
   FnlFenceId fence;
-  FnlTrackId track; /* a queue, or a thread for the host's own signals and waits */
+  FnlTrackId track; /* the GPU queue that signals or waits, or the thread if the CPU does */
   FnlFenceOperation operation;
   gboolean has_gpu_time;
 } FnlFenceMarker;

@@ -87,7 +87,8 @@ typedef struct
 
 #define FNL_SPAN_REF_NONE ((FnlSpanRef){ .track = FNL_ID_NONE })
 
-/* When and where something happened. Either may be missing (FNL_TIME_NONE, FNL_ID_NONE). */
+/* When and on which track something happened. Either may be missing (FNL_TIME_NONE,
+ * FNL_ID_NONE). */
 typedef struct
 {
   FnlTime time;

@@ -5,7 +5,8 @@
 #include "fnl-session.h"
 #include "store/fnl-archive-private.h"
 
-/* The assertions fail the build when a struct gains a member, which must then be listed here. */
+/* Each FNL_ASSERT_MEMBERS() below fails the build when its struct gains a member, which must then
+ * be added to the packing. */
 
 #define LIST_MEMBER(Type, member) FNL_MEMBER (Type, member),
 

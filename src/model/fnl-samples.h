@@ -46,7 +46,7 @@ typedef struct
  * fnl_session_get_wait_range(). */
 typedef struct
 {
-  FnlTime start; /* may be before the trace's start */
+  FnlTime start; /* the wait may have begun before the trace did */
   FnlTime end;   /* FNL_TIME_NONE while the thread is still blocked */
   FnlStackId stack;
   FnlTrackId holder; /* the thread that held the awaited mutex, or FNL_ID_NONE */

@@ -85,7 +85,7 @@ typedef enum
 /* All occurrences of one problem in a trace, with the message, time and track of the first. */
 typedef struct
 {
-  const char *code;    /* such as "stray-end"; scripts rely on it */
+  const char *code;    /* a stable id such as "stray-end", which scripts rely on */
   const char *message; /* in English */
   const char *phrase;  /* the message in translatable form, for fnl_phrase_dup_translated() */
   FnlProblemSeverity severity;
@@ -185,7 +185,8 @@ fnl_session_get_wait_range (const FnlSession *self, const FnlSampledWait *wait)
       self->extent);
 }
 
-/* The canonical timer with @kind and @name, or FNL_ID_NONE. Takes linear time. */
+/* The id that statistics use for the timers with @kind and @name (their `canonical`), or
+ * FNL_ID_NONE. Takes linear time. */
 FnlTimerId fnl_session_find_timer (const FnlSession *self, FnlTrackKind kind, const char *name);
 
 /* The last thread track whose OS thread id is @system_id, or FNL_ID_NONE. Takes linear time. */

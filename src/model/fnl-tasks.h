@@ -48,7 +48,7 @@ typedef struct
 typedef enum
 {
   FNL_LINK_PREREQUISITE, /* the link's `to` task starts after its `from` task */
-  /* the link's `from` task is nested in its `to` task, which completes after it */
+  /* The link's `from` task is nested in its `to` task, which completes after it. */
   FNL_LINK_NESTED,
   /* NESTED if the `to` task had started by the link's time, else PREREQUISITE */
   FNL_LINK_BY_TIME,

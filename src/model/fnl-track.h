@@ -15,7 +15,7 @@ typedef struct
 typedef enum
 {
   FNL_LINE_BUSY, /* the times when a GPU queue was executing, or a thread was on a core */
-  /* the times when a GPU queue was stalled, or a thread was ready but had no core */
+  /* The times when a GPU queue was stalled, or a thread was ready but had no core. */
   FNL_LINE_WAITING,
   FNL_N_LINES,
 } FnlLineKind;

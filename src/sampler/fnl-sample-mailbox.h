@@ -18,7 +18,8 @@ enum
   FNL_MAILBOX_STACK_SIZE = 32 << 10,
 };
 
-/* The states of a slot. Any other value is the id of the thread that is filling the slot. */
+/* The states of a mailbox slot. Any other value is the id of the thread that is filling the
+ * slot. */
 #define FNL_MAILBOX_FREE 0u
 #define FNL_MAILBOX_FULL UINT32_MAX
 
@@ -34,7 +35,7 @@ typedef struct
   /* An address in the sampler's code. If the process's memory map lacks it, the process has called
    * exec() since this sample. */
   uint64_t own_address;
-  uint64_t registers[FNL_MAILBOX_N_REGISTERS]; /* in DWARF's order for x86-64 */
+  uint64_t registers[FNL_MAILBOX_N_REGISTERS]; /* indexed by DWARF's x86-64 register numbers */
   uint64_t stack_size;
   uint8_t stack[FNL_MAILBOX_STACK_SIZE];
 } FnlMailboxSlot;

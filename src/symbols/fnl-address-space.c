@@ -188,8 +188,8 @@ fnl_address_space_add (FnlAddressSpace *self, const FnlMapping *mapping)
                                                 g_str_equal (path, self->main_path));
       region.bias = mapping->start - mapping->offset;
 
-      /* A data segment that was made executable holds none of the file's functions, so the region
-       * gets no module. */
+      /* A data segment that was made executable holds none of the file's functions, so treat it as
+       * JIT-generated code, with no module. */
       if (region.module->file != NULL
           && !fnl_module_find_bias (region.module, mapping, &region.bias))
         region = (Region){ region.start, region.end };

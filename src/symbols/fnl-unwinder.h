@@ -51,7 +51,7 @@ fnl_registers_set (FnlRegisters *registers, FnlRegister which, guint64 value)
 typedef struct
 {
   FnlRegisters registers;
-  const guint8 *stack; /* the memory from SP upwards, at any alignment */
+  const guint8 *stack; /* a copy of the stack from SP upwards; it need not be aligned */
   gsize stack_size;
   gboolean is_32_bit;
 } FnlStackCopy;
@@ -60,7 +60,7 @@ typedef struct
 {
   FnlCodeId frames[FNL_MAX_STACK_FRAMES]; /* innermost first */
   guint n_frames;                         /* at least 1 */
-  /* the last frame is the thread's entry point; otherwise the stack is truncated */
+  /* The last frame is the thread's entry point; otherwise the stack is truncated. */
   gboolean is_whole;
   gboolean is_guess; /* a caller was found by searching the stack */
 

@@ -34,7 +34,7 @@
 typedef struct
 {
   const char *name;
-  double filled_share;   /* the share of each period that the span fills */
+  double filled_share;   /* the share of the time between its starts that the span fills */
   gboolean has_children; /* tells a frame, which has child spans, from a worker's sleep */
   double duration;       /* how long the loop runs, extrapolated from the spans that were read */
 } Loop;
@@ -126,7 +126,8 @@ add_if_loop (const FnlSession *session,
     }
 }
 
-/* Whether the series is a few spans, like “Run”, that last for most of the trace. */
+/* Whether @series is a few spans, like “Run”, that last for most of the trace, and so may have the
+ * main loop inside. */
 static gboolean
 may_enclose_loop (const FnlSession *session, const Series *series)
 {
@@ -150,7 +151,8 @@ find_sample_start (const FnlSession *session, const FnlRow *row, guint64 n_sampl
   return CLAMP (middle - MIN (middle, n_sampled / 2), row->first, row->end - n_sampled);
 }
 
-/* Adds the loops in @row to @loops, and returns whether the row below may hold one too. */
+/* Adds the timers of @row that repeat like frames to @loops. Returns whether the row below should
+ * be searched too. */
 static gboolean
 add_loops_of_row (const FnlSession *session,
                   const FnlRow *row,

@@ -11,7 +11,7 @@
 typedef struct
 {
   guint64 id;
-  /* the timer of the thread's spans on core tracks; FNL_ID_NONE until it has run */
+  /* The timer of the thread's spans on core tracks; FNL_ID_NONE until it has run. */
   FnlTimerId timer;
 
   /* The thread's running and ready intervals (FnlRange), held here until its track is known. */
@@ -77,7 +77,7 @@ get_thread (FnlBuilder *self, guint64 id)
   return thread;
 }
 
-/* Returns the record's thread, or NULL if a time is not valid. */
+/* Stores @record, and returns the state of its thread, or NULL if a time is not valid. */
 static SwitchedThread *
 add_record (FnlBuilder *self, FnlContextSwitch record)
 {

@@ -206,7 +206,7 @@ vacate_counter (FnlBuilder *self, guint32 id)
 static void
 forget (FnlBuilder *self, FnlUsage *usage)
 {
-  /* A thread's counter of CPU time stays for as long as the thread has a track. */
+  /* Keep a thread's CPU time counter for as long as the thread's track is in use. */
   for (FnlCounterId id = 0; id < self->session->n_counters; id++)
     if (fnl_usage_has (usage, FNL_ID_TRACK, self->session->counters[id].cpu_time_of))
       fnl_usage_add (usage, FNL_ID_COUNTER, id);

@@ -1,4 +1,4 @@
-/* What describes a session as a whole: its format, and details such as the platform. */
+/* The data that describes a session as a whole: its format, and details such as the platform. */
 
 #include "config.h"
 

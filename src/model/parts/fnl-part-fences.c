@@ -130,8 +130,8 @@ drop_from_fence (FnlFence *fence, FnlTime time)
   fnl_drop_moments_before (&fence->waits, time);
   fnl_paged_array_drop_front (&fence->highest, fence->signals.first);
 
-  /* `highest` is the running maximum of the signalled values. If a dropped signal set it, it is
-   * worked out again from those that are left. */
+  /* `highest` is the running maximum of the signalled values. If a dropped signal set that maximum,
+   * recompute it from the remaining signals. */
   if (fnl_paged_array_length (&fence->signals) > 0
       && fnl_paged_array_value (&fence->highest, guint64, fence->highest.first)
              != get_signalled_value (fence, fence->signals.first))

@@ -1,5 +1,5 @@
-/* The frame stats of a session: the data of Unreal's CSV profiler, and what describes a frame log.
- */
+/* The frame stats of a session: the data of Unreal's CSV profiler, and the metadata of a frame
+ * log. */
 
 #include "config.h"
 

@@ -52,7 +52,7 @@ fnl_builder_set_task_moment (FnlBuilder *self, guint64 id, FnlTaskStage stage, F
   task->times[stage] = moment.time;
   task->tracks[stage] = moment.track;
 
-  /* A task finishes on the thread that it started on. */
+  /* A task finishes on the thread that it started on, so use that track for its finish. */
   if (task->times[FNL_TASK_FINISHED] != FNL_TIME_NONE
       && task->tracks[FNL_TASK_STARTED] != FNL_ID_NONE)
     task->tracks[FNL_TASK_FINISHED] = task->tracks[FNL_TASK_STARTED];
@@ -189,7 +189,7 @@ check_cycles (FnlBuilder *self, const FnlTasks *tasks)
   guint64 first = tasks->records.first;
   guint64 n_tasks = fnl_paged_array_length (&tasks->records);
   g_autofree guint32 *n_links_in = g_new0 (guint32, n_tasks);
-  /* a queue of tasks with no links left, as offsets from `first` */
+  /* A queue of the tasks that have no incoming links left, as offsets from `first`. */
   g_autofree guint32 *ready = g_new (guint32, n_tasks);
   guint64 n_ready = 0;
 

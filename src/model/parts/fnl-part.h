@@ -61,7 +61,7 @@ typedef struct
   guint32 (*follow) (FnlUsage *usage, const FnlSession *session, guint32 id);
 } FnlIdType;
 
-/* Any of the functions may be NULL. */
+/* The arrays, id types and callbacks of one part. Any callback may be NULL. */
 typedef struct
 {
   const FnlPartArray *arrays;
@@ -76,7 +76,7 @@ typedef struct
   void (*add_size) (const FnlSession *session, gsize *size);
   void (*archive) (FnlArchive *archive, FnlSession *session);
 
-  /* For fnl_session_get_counts() and fnl_session_fills_tracks(). */
+  /* The part's share of fnl_session_get_counts() and fnl_session_fills_tracks(). */
   void (*add_counts) (const FnlSession *session, FnlSessionCounts *counts);
   gboolean (*fills_tracks) (const FnlSession *session);
 

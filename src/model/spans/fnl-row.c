@@ -359,8 +359,8 @@ fnl_row_visit (const FnlRow *row,
   Visit visit = { row, range, 63 - __builtin_clzll (MAX (resolution, 1)), func, data };
   FnlSpan first;
 
-  /* Start at the first span that is kept, since chunks and higher tiers may still hold dropped
-   * ones. */
+  /* Start at the row's first remaining span, since chunks may still hold spans that a flight
+   * recorder has dropped. */
   if (row->first > 0)
     visit.range.start =
         fnl_row_get (row, row->first, &first) ? MAX (range.start, first.start) : G_MAXINT64;

@@ -106,7 +106,7 @@ fnl_span_walker_read (FnlSpanWalker *self, FnlSpan *spans, guint max_spans)
       if (++level->next == level->end)
         refill (self, depth);
 
-      /* Skip a span whose parent was dropped with an older chunk. */
+      /* Skip a span whose parent a flight recorder has already dropped. */
       if (G_UNLIKELY (span.start < level->parent.start))
         continue;
 

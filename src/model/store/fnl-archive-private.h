@@ -32,8 +32,8 @@ typedef struct
   | _Generic(((Type *) 0)->member, const char * : 1U, default : 0U)                                \
           << offsetof (Type, member) / sizeof (char *)
 
-/* Fails the build unless the members, given in order, fill @Type. It stands beside the code that
- * archives a struct member by member, so that a new member is not left out. */
+/* Fails the build unless the members, given in order, fill @Type. Put it beside code that saves a
+ * struct member by member, so that a new member is not left out. */
 #define FNL_ASSERT_MEMBERS(Type, ...)                                                              \
   _Static_assert(sizeof (Type)                                                                     \
                      == sizeof (struct { FNL_MAP (FNL_MEMBER_DECLARATION, Type, __VA_ARGS__) }),   \
@@ -50,7 +50,7 @@ typedef struct
         0 FNL_MAP (FNL_MEMBER_TEXT_BIT, Type, __VA_ARGS__)                                         \
   }
 
-/* The layout of a number, or of a struct of numbers, as an expression. */
+/* An FnlRecordLayout expression for a type without strings: a number, or a struct of numbers. */
 #define FNL_PLAIN_LAYOUT(Type) ((FnlRecordLayout){ sizeof (Type) })
 
 gboolean fnl_archive_is_restoring (const FnlArchive *self);

@@ -180,8 +180,8 @@ fnl_archive_count (FnlArchive *self, guint64 count)
   return count;
 }
 
-/* Saves @text as a number, counted from 1. Its characters follow only the first time that it
- * occurs. */
+/* Saves @text as its number in a string table, counted from 1. Its characters follow only the first
+ * time that it occurs. */
 static void
 save_text (FnlArchive *self, const char *text)
 {

@@ -4,7 +4,8 @@
 
 #include "fnl-track.h"
 
-/* The spans of one lane that, once clipped to `range`, start within `starts`. */
+/* The spans of one lane whose start, once the span is clipped to the time range `range`, lies in
+ * the time range `starts`. */
 typedef struct
 {
   /* The frame's index, when measuring per frame. It must be the first member, as the key for

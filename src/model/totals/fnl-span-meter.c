@@ -1,6 +1,6 @@
-/* A walk of the tree would mispredict a branch at almost every span, so this goes row by row. It
- * takes a batch of a row's spans, then all their children in batches, and so on down. A batch is
- * finished when the row below has no more children for it. */
+/* Measures spans row by row, since a walk of the tree would mispredict a branch at almost every
+ * span. It takes a batch of a row's spans, then all their children in batches, and so on down. A
+ * batch is finished when the row below has no more children for it. */
 
 #include "config.h"
 
@@ -24,7 +24,7 @@
 typedef struct Level
 {
   const struct Level *above; /* the row above; NULL for the dummy root above the first row */
-  /* the nearest row above that this row's Bloom filters do not cover */
+  /* The nearest row above that this row's Bloom filters do not cover. */
   const struct Level *above_band;
 
   guint64 index; /* the index in the row of the next span to unpack */
@@ -43,7 +43,7 @@ typedef struct Level
   FnlMeasure measures[FNL_METER_BATCH];
   /* For each span, a Bloom filter of its timer and those of its nearest ancestors. */
   guint64 filters[FNL_METER_BATCH];
-  /* for each span, the index of its parent in the level `above` */
+  /* For each span, the index of its parent in the level `above`. */
   guint16 parents[FNL_METER_BATCH];
   /* For each span, the index of its ancestor in the level `above_band`. */
   guint16 band_parents[FNL_METER_BATCH];

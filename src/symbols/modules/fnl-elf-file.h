@@ -10,7 +10,7 @@
 typedef struct
 {
   int fd;
-  struct stat status; /* as it was when the file was opened */
+  struct stat status; /* the result of fstat() when the file was opened */
   GBytes *build_id;   /* or NULL */
 } FnlElfFile;
 

@@ -15,8 +15,8 @@ typedef struct
   gboolean has_overrun;
 } Reader;
 
-/* The operands of each call frame instruction: r is a register, n another number, b a block, a an
- * address, and a digit that many bytes. */
+/* The operands of each DWARF call frame instruction, one character each: 'r' is a register, 'n'
+ * another LEB128 number, 'b' a block, 'a' an address, and a digit is that many bytes. */
 static const char *const operands[] = {
   [DW_CFA_nop] = "",
   [DW_CFA_set_loc] = "a",

@@ -7,7 +7,7 @@
 #include "fnl-basics.h"
 #include "fnl-frame-entry.h"
 
-/* .eh_frame_hdr in the one encoding that linkers write. */
+/* The header of .eh_frame_hdr, in the only encoding that linkers write. */
 typedef struct
 {
   guint8 version;

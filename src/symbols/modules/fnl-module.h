@@ -23,7 +23,7 @@ typedef enum
 typedef struct
 {
   pthread_mutex_t mutex;
-  GArray *problems; /* FnlModuleProblem; or NULL */
+  GArray *problems; /* FnlModuleProblem; NULL while there are none */
 } FnlModuleLog;
 
 typedef struct

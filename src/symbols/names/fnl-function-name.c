@@ -131,8 +131,8 @@ fnl_function_name_take (char *text)
 FnlFunctionName
 fnl_function_name_from_symbol (const char *symbol)
 {
-  /* These prefixes mark the standard library only in Rust, since many C++ engines have a namespace
-   * "core". */
+  /* These prefixes mean the standard library only in Rust symbols, since many C++ engines have a
+   * namespace "core". */
   static const char *const rust_crates[] = { "std::", "core::", "alloc::", NULL };
   g_autofree char *plain = g_strndup (symbol, MIN (strcspn (symbol, "@"), MAX_NAME_LENGTH));
   g_autoptr (GString) name = g_string_new (NULL);

@@ -29,7 +29,7 @@ struct _FnlJitMap
   /* -1 until opened; kept open, as some JITs delete the file when they exit */
   int fd;
   off_t size_seen;      /* the file's size at the last read, which may include an unfinished line */
-  off_t offset;         /* where the next line starts */
+  off_t offset;         /* the file offset of the next unread line */
   gboolean is_skipping; /* the reader is skipping the rest of a line that is too long */
   GTree *entries;       /* Entry, sorted by start and not overlapping */
 };

@@ -102,7 +102,7 @@ fnl_code_measure_variables (FnlCodePlace function, guint64 end)
   for (const guint8 *at = code; at + 4 <= code + size; at++)
     if (memcmp (at, "\x48\x83\xec", 3) == 0)
       return at[3];
-    /* compilers write "add $-128, %rsp", which is shorter than "sub $128, %rsp" */
+    /* Compilers write "add $-128, %rsp", which is shorter than "sub $128, %rsp". */
     else if (memcmp (at, "\x48\x83\xc4\x80", 4) == 0)
       return 128;
     else if (memcmp (at, "\x48\x81\xec", 3) == 0)

@@ -6,16 +6,16 @@
 #include "fnl-expression.h"
 #include "fnl-symbols-private.h"
 
-/* The return address, and the registers that a function must preserve. */
+/* The registers that a simple rule restores: the return address, and the six callee-saved ones. */
 #define FNL_N_SAVED_REGISTERS 7
 
 typedef enum
 {
   FNL_RULE_UNREAD,
-  /* the CFA is a register plus an offset, and registers are saved at offsets from it */
+  /* The CFA is a register plus an offset, and registers are saved at offsets from it. */
   FNL_RULE_SIMPLE,
   FNL_RULE_EXPRESSIONS,   /* any other rule in .eh_frame; its DWARF expressions are evaluated */
-  FNL_RULE_FRAME_POINTER, /* the module has no unwind rule, so the frame pointer is followed */
+  FNL_RULE_FRAME_POINTER, /* .eh_frame has no rule here, so the frame pointer is followed */
   FNL_RULE_ENTRY,         /* a thread's entry point, which has no caller */
   FNL_RULE_DEAD_END,      /* the module is unreadable or damaged, so unwinding stops */
 } FnlRuleKind;
@@ -25,12 +25,12 @@ typedef struct
 {
   guint8 kind; /* FnlRuleKind */
   guint8 cfa_register;
-  /* a signal frame: the caller's IP is the interrupted instruction, not a return address */
+  /* A signal frame: the caller's IP is the interrupted instruction, not a return address. */
   guint8 is_signal;
   /* Where each register is saved, as an offset from the CFA; 0 if the register is unchanged. */
   gint16 slots[FNL_N_SAVED_REGISTERS];
   gint32 cfa_offset;
-  /* one for each register, then one for the CFA; only for FNL_RULE_EXPRESSIONS */
+  /* One expression for each register, then one for the CFA; only for FNL_RULE_EXPRESSIONS. */
   FnlExpression *expressions;
 } FnlUnwindRule;
 
@@ -42,7 +42,7 @@ gboolean fnl_unwind_rule_apply (const FnlUnwindRule *self,
                                 const FnlStackMemory *memory,
                                 FnlRegisters *registers);
 
-/* Whether the rule finds the frame through BP. */
+/* Whether the rule needs the frame pointer (BP) to find the caller. */
 gboolean fnl_unwind_rule_needs_bp (const FnlUnwindRule *self);
 
 /* How many bytes of registers the function pushes after BP. Only for a rule that needs BP. */

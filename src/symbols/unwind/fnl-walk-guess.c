@@ -8,7 +8,7 @@
 /* The most candidate values of BP for which one search unwinds the stack. */
 #define MAX_GUESSES 64
 
-/* The search for the BP of the stuck frame: the one that cannot be unwound without BP. */
+/* The search for the BP of the `stuck` frame, which cannot be unwound without it. */
 typedef struct
 {
   const FnlWalk *walk;
