@@ -6,7 +6,7 @@
 
 #define DEMO_MAX_WORKERS 64
 
-/* A cause of slow frames that the demo can be told to contain ("plant"), for Fenceline to find. */
+/* A cause of slow frames that the demo can add ("plant") on purpose, for Fenceline to find. */
 typedef enum
 {
   DEMO_PLANT_NONE,
@@ -21,21 +21,22 @@ typedef struct
 {
   bool headless;
   bool report_gpu;
-  uint32_t frames;        /* how many to draw; 0 for no end */
-  uint32_t width, height; /* 0 to choose by the kind of device */
+  uint32_t frames;        /* how many frames to draw; 0 for no limit */
+  uint32_t width, height; /* 0 picks a size that suits the kind of GPU */
   uint32_t workers;
   int64_t frame_period; /* the shortest frame in nanoseconds; 0 for no limit */
-  uint32_t hitch_every; /* in frames; 0 for never */
+  uint32_t hitch_every; /* cause a hitch once in this many frames; 0 for never */
   DemoPlant plant;
   uint32_t plant_every;
   int64_t plant_length;
   const char *screenshot;
 } DemoOptions;
 
-/* Exits after --help, --version or a usage error. */
+/* Parses the command line. Exits after --help, --version or a usage error. */
 DemoOptions demo_options_parse (int argc, char **argv);
 
 extern const char *const demo_plant_names[]; /* indexed by DemoPlant */
 
-/* How long @plant is to delay @frame: 0 unless it is planted there. */
+/* Returns the nanoseconds by which the deliberate slowdown @plant should delay @frame, or 0 if it
+ * does not occur in that frame. */
 int64_t demo_options_get_delay (const DemoOptions *options, DemoPlant plant, uint64_t frame);

@@ -147,7 +147,8 @@ play (Game *game)
   fnl_trace_stat_capture_end ();
 }
 
-/* Looks for translations relative to the program, for a moved prefix or a build tree. */
+/* Sets up gettext. It looks for translations relative to the program first, so that a moved
+ * installation or a build tree works. */
 static void
 init_locale (void)
 {

@@ -19,7 +19,7 @@ typedef enum
 typedef struct
 {
   VkQueue handle;
-  DemoQueueKind kind; /* graphics, when the device has no family for the kind that was wanted */
+  DemoQueueKind kind; /* DEMO_QUEUE_GRAPHICS if the device has no family of the wanted kind */
   const char *name;
   uint32_t family;
   VkCommandPool pool;
@@ -36,7 +36,7 @@ typedef struct
   uint32_t families[DEMO_N_QUEUES];
   uint32_t n_families;
   bool has_budget;
-  FnlTraceVk *trace; /* NULL if the GPU's work is left to the layer */
+  FnlTraceVk *trace; /* NULL if timing the GPU is left to Fenceline's Vulkan layer */
 
   /* Extension functions. Each is NULL if the driver lacks its extension. */
   PFN_vkSetDebugUtilsObjectNameEXT set_name;
@@ -89,7 +89,7 @@ VkSemaphore demo_gpu_create_semaphore (const DemoGpu *gpu, VkSemaphoreType type,
 void demo_gpu_signal (const DemoGpu *gpu, DemoSync sync);
 void demo_gpu_wait (const DemoGpu *gpu, DemoSync sync);
 
-/* The caller destroys the stage's module, which is null if @shader has no code. */
+/* Creates a shader stage. The caller destroys its module, which is null if @shader has no code. */
 VkPipelineShaderStageCreateInfo demo_gpu_create_stage (const DemoGpu *gpu,
                                                        VkShaderStageFlagBits kind,
                                                        DemoShader shader);
@@ -106,5 +106,5 @@ void demo_gpu_submit (const DemoGpu *gpu, DemoQueueKind kind, const DemoBatch *b
  * frame. */
 void demo_gpu_run (const DemoGpu *gpu, VkCommandBuffer commands);
 
-/* Makes what transfers have written so far readable through mapped memory. */
+/* Records a barrier that makes earlier transfer writes readable through mapped memory. */
 void demo_gpu_publish_to_host (VkCommandBuffer commands);

@@ -22,5 +22,5 @@ void demo_image_transition (const DemoImage *image,
                             VkImageLayout from,
                             VkImageLayout to);
 
-/* All of @image, for a copy to or from @offset in a buffer. */
+/* Returns a region that covers all of @image, for a copy to or from @offset in a buffer. */
 VkBufferImageCopy demo_image_get_region (const DemoImage *image, VkDeviceSize offset);

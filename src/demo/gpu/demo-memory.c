@@ -19,8 +19,8 @@ typedef struct
   uint32_t type;
   bool dedicated;
   VkDeviceSize size;
-  VkDeviceSize end;  /* of the last resource */
-  VkDeviceSize used; /* `end` without the alignment padding */
+  VkDeviceSize end;  /* the offset at which the last resource ends */
+  VkDeviceSize used; /* the bytes in resources, without alignment padding */
 } PoolBlock;
 
 typedef struct

@@ -9,8 +9,8 @@ typedef enum
 {
   DEMO_POOL_SCENE,
   DEMO_POOL_ATTACHMENTS,
-  DEMO_POOL_STAGING,  /* mapped */
-  DEMO_POOL_READBACK, /* mapped */
+  DEMO_POOL_STAGING,  /* host-visible, and kept mapped */
+  DEMO_POOL_READBACK, /* host-visible, and kept mapped */
   DEMO_N_POOLS,
 } DemoPoolKind;
 
@@ -25,7 +25,7 @@ typedef struct
 DemoMemory *demo_memory_new (const DemoGpu *gpu);
 void demo_memory_free (DemoMemory *memory);
 
-/* Creates a buffer. Neither this nor the function for images copies @name. */
+/* Creates a buffer. @name is not copied, here or when creating an image. */
 DemoBuffer demo_memory_create_buffer (DemoMemory *memory,
                                       DemoPoolKind pool,
                                       const char *name,

@@ -19,7 +19,7 @@ struct DemoWindow
   xcb_connection_t *connection;
   xcb_window_t id;
   xcb_atom_t delete_atom;
-  VkExtent2D last_size; /* belongs to the thread that polls */
+  VkExtent2D last_size; /* used only by the thread that calls demo_window_poll() */
   atomic_bool outdated;
 
   VkSurfaceKHR surface;
@@ -195,7 +195,7 @@ demo_window_poll (DemoWindow *window)
 
   while ((event = xcb_poll_for_event (window->connection)) != NULL)
     {
-      /* The top bit tells that another client sent the event. */
+      /* Mask off the top bit, which only tells that another client sent the event. */
       uint8_t type = event->response_type & 0x7f;
 
       if (type == XCB_CONFIGURE_NOTIFY)

@@ -213,7 +213,8 @@ const DemoRecipe demo_recipes[DEMO_N_STAGES] = {
     record_picture },
 };
 
-/* Returns the fastest of a few runs of the bloom pass, since other programs can only add time. */
+/* Times the bloom pass a few times and returns the shortest, since other programs can only slow it
+ * down. */
 static int64_t
 time_bloom (DemoRenderer *renderer, VkCommandBuffer commands, uint32_t repeats)
 {

@@ -68,7 +68,8 @@ static const PipelineRecipe recipes[DEMO_N_PIPELINES] = {
                           .tests_depth = true },
   [DEMO_PIPELINE_FIREFLIES] = { "Firefly sprites", DEMO_SHADER (firefly_vert),
                                 DEMO_SHADER (firefly_frag), .tests_depth = true, .blends = true },
-  /* Blending keeps a driver from skipping the repeats of a planted heavy pass. */
+  /* Bloom blends, so that a driver cannot skip the repeated draws by which the demo makes the pass
+   * slow on purpose. */
   [DEMO_PIPELINE_BLOOM] = { "Bloom blur", DEMO_SHADER (screen_vert), DEMO_SHADER (bloom_frag),
                             .blends = true },
   [DEMO_PIPELINE_TONEMAP] = { "Tone curve", DEMO_SHADER (screen_vert), DEMO_SHADER (tonemap_frag) },

@@ -1,4 +1,5 @@
-/* The renderer's state, shared by the files that set it up, record its passes and stream for it. */
+/* The renderer's state, shared by the files that set it up, record its passes and stream its
+ * textures. */
 
 #pragma once
 
@@ -41,7 +42,7 @@ typedef struct
 /* The resources and state of one frame in flight. */
 typedef struct
 {
-  DemoBuffer staging; /* a DemoStaging */
+  DemoBuffer staging; /* holds a DemoStaging */
   DemoBindings bindings;
   VkDescriptorSet set;
   VkCommandBuffer commands[DEMO_N_STAGES];
@@ -67,7 +68,7 @@ struct DemoRenderer
   DemoFrame frames[DEMO_FRAMES_IN_FLIGHT];
   uint32_t heavy_repeats;
 
-  DemoScene scene; /* passes from the game thread to the render thread and back */
+  DemoScene scene; /* owned in turn by the game thread and the render thread */
   DemoProgress handed_over, taken, clouds_wanted, clouds_ready;
   DemoThread thread, streaming_thread;
 };

@@ -30,7 +30,8 @@ take_scene (DemoRenderer *renderer, DemoFrame *frame, uint64_t number)
   demo_progress_set (&renderer->clouds_wanted, number);
 }
 
-/* Checks that all positions are finite. For a planted late submit, it repeats to use up time. */
+/* Checks that all positions are finite. To simulate a late submit, it repeats the check to use up
+ * time. */
 static void
 check_scene (DemoRenderer *renderer, uint64_t number)
 {
@@ -88,7 +89,8 @@ present (DemoRenderer *renderer, uint64_t number)
 {
   DEMO_WAIT_PHASE ("Present");
 
-  /* A present may depend only on signals that have been submitted, or made by the host. */
+  /* Wait until the streaming thread has signalled its semaphore. Vulkan lets a present depend only
+   * on signals that have been submitted, or made by the host. */
   demo_progress_wait (&renderer->clouds_ready, number);
   demo_window_present (renderer->window);
 }

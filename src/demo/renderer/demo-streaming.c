@@ -63,7 +63,8 @@ demo_streaming_run (void *data)
       int64_t delay = demo_options_get_delay (renderer->options, DEMO_PLANT_FENCE_STALL, number);
       DemoStaging *staging = frame->staging.mapped;
 
-      /* A planted fence stall acts as a slow disk. It has no scope, so only the fence shows it. */
+      /* To cause a fence stall on purpose, sleep as if the disk were slow. The sleep has no scope,
+       * so that only the fence reveals it. */
       if (delay > 0)
         demo_sleep_until (demo_now () + delay);
 

@@ -4,7 +4,7 @@ layout (binding = 0) uniform View {
   mat4 camera;
   mat4 sunlight;
   vec4 eye; // w: seconds since the start
-  vec4 right; // right and up reach the edges of the picture at a distance of one
+  vec4 right; // `right` and `up` are scaled to reach the picture's edges at a distance of 1
   vec4 up;
   vec4 forward;
   vec4 sun;

@@ -19,8 +19,9 @@ struct DemoTask
 
   DemoTask *parent;
   DemoTask *subsequent;
-  uint32_t blockers;   /* incomplete prerequisites, plus one until it is launched */
-  uint32_t unfinished; /* incomplete nested tasks, plus one until it has run */
+  /* the number of incomplete prerequisites, plus one until the task is launched */
+  uint32_t blockers;
+  uint32_t unfinished; /* the number of incomplete nested tasks, plus one until the task has run */
 
   STAILQ_ENTRY (DemoTask) ready_link;
   SLIST_ENTRY (DemoTask) alive_link;

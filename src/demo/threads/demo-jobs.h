@@ -13,7 +13,8 @@ typedef void (*DemoTaskFunc) (DemoTask *task, void *data, uint32_t index);
 DemoJobs *demo_jobs_new (uint32_t n_workers);
 void demo_jobs_free (DemoJobs *jobs);
 
-/* Waits for all tasks and destroys them. The trace shows the wait as one for the task @last. */
+/* Waits for all tasks and destroys them. In the trace, the wait is linked only to the task
+ * @last. */
 void demo_jobs_finish (DemoJobs *jobs, DemoTask *last);
 
 /* Creates a task. @name is not copied. */
@@ -25,5 +26,6 @@ void demo_task_depend (DemoTask *task, DemoTask *prerequisite);
 /* Lets @task run as soon as its prerequisites have completed. */
 void demo_task_launch (DemoTask *task);
 
-/* Launches @count nested tasks with the data of the running @parent, which completes after them. */
+/* Launches @count nested tasks that share the data of @parent, which must be running. @parent
+ * completes only after they have. */
 void demo_task_fork (DemoTask *parent, const char *name, DemoTaskFunc func, uint32_t count);

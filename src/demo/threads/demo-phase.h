@@ -1,5 +1,6 @@
-/* A phase of a thread's frame: a scope that is also an exclusive timer of the frame stats, so that
- * a thread's phases add up to its frame. Each use of a macro must run on a single thread. */
+/* Macros for a phase of a thread's frame: a scope that is also an exclusive timer of the frame
+ * stats, so that a thread's phases add up to its frame. Each call site has an unguarded static
+ * variable, so only one thread may reach it. */
 
 #pragma once
 

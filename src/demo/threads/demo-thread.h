@@ -14,7 +14,8 @@ typedef struct
   bool closed;
 } DemoProgress;
 
-/* With a @wait_name, waits show on the timeline, with an arrow from the thread that ended them. */
+/* Initialises a DemoProgress. With a @wait_name, waits for it show on the timeline, with an arrow
+ * from the thread that ended them. */
 #define DEMO_PROGRESS_INIT(wait_name)                                                              \
   (DemoProgress)                                                                                   \
   {                                                                                                \

@@ -43,7 +43,8 @@ relax_cell (DemoWorld *world, int x, int z)
       }
 }
 
-/* Computes each cell's distance to the best grass, which sometimes changes sides of the fence. */
+/* Computes each cell's path distance to the sheep's goal, which moves and sometimes crosses the
+ * fence. */
 static void
 measure_distances (DemoWorld *world)
 {

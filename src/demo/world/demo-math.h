@@ -40,7 +40,8 @@ demo_cross (DemoVector a, DemoVector b)
                        a[0] * b[1] - a[1] * b[0] };
 }
 
-/* The matrix that measures a point's offset from @origin along four vectors, and adds @bias. */
+/* Returns the matrix that maps a point to the dot products of its offset from @origin with the four
+ * @axes, plus @bias. */
 static inline DemoMatrix
 demo_matrix_from_axes (const DemoVector axes[4], DemoVector origin, DemoVector bias)
 {

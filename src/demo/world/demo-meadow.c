@@ -28,7 +28,7 @@ build_fence (DemoWorld *world)
       DemoVector post = get_post (i), span = get_post (i + 1) - post;
       DemoBox *boxes = world->parts.fence[i];
 
-      /* The gate stands open. */
+      /* Swing this section of the fence aside, to make the open gate. */
       if (i == GATE_POST)
         span = (DemoVector){ -0.4f, 0, -1.8f };
 
@@ -67,7 +67,8 @@ plant_tree (DemoBox boxes[3], uint32_t index)
                         (DemoVector){ 0.65f, 0.45f, 0.65f } * size, leaves * 1.2f };
 }
 
-/* Each flower goes to the one of its random candidates that is farthest from the others. */
+/* Places each flower by trying @n_candidates random positions, and keeping the one farthest from
+ * the other flowers. */
 static void
 plant_flowers (DemoWorld *world, int n_candidates)
 {

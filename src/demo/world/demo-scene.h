@@ -10,8 +10,9 @@ typedef struct
 {
   DemoMatrix camera;
   DemoMatrix sunlight;
-  DemoVector eye;   /* w: seconds since the start */
-  DemoVector right; /* right and up reach the edges of the picture at a distance of one */
+  DemoVector eye; /* w: seconds since the start */
+  /* `right` and `up` are scaled to reach the picture's edges at a distance of 1 */
+  DemoVector right;
   DemoVector up;
   DemoVector forward;
   DemoVector sun;

@@ -68,7 +68,7 @@ struct DemoWorld
   DemoScene *scene;
   pthread_mutex_t visible_mutex;
   FnlTraceLock visible_lock;
-  DemoSighting visible[DEMO_N_BOXES]; /* nearest first */
+  DemoSighting visible[DEMO_N_BOXES]; /* the boxes in view, nearest first */
   uint32_t n_visible;
 };
 

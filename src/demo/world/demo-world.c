@@ -10,9 +10,9 @@
 #define CULLING_TASKS 4
 #define NEAR_PLANE 0.5f
 #define FAR_PLANE 250.0f
-#define HALF_FIELD_OF_VIEW 0.42f /* the tangent of half the vertical angle */
+#define HALF_FIELD_OF_VIEW 0.42f /* the tangent of half the vertical field of view */
 #define SHADOW_REACH 40.0f
-#define LONGEST_SHADOW 3.0f /* as a multiple of the caster's height */
+#define LONGEST_SHADOW 3.0f /* in multiples of the height of the box that casts it */
 
 static const DemoVector upward = { 0, 1, 0 };
 
@@ -134,7 +134,8 @@ pack_scene (DemoTask *task, void *data, uint32_t index)
     world->scene->boxes[i] = world->boxes[world->visible[i].box];
 }
 
-/* Three chains of two tasks run side by side, then the culling. Returns the last task. */
+/* Launches a frame's tasks: three parallel chains of two, and then the culling. Returns the last
+ * task. */
 static DemoTask *
 launch_tasks (DemoWorld *world, DemoJobs *jobs)
 {

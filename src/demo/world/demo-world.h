@@ -16,8 +16,8 @@ void demo_world_replant (DemoWorld *world);
 typedef struct
 {
   float seconds;
-  float aspect;       /* of the picture */
-  int64_t path_delay; /* nanoseconds for which pathfinding repeats, for a planted slow task */
+  float aspect;       /* the picture's width divided by its height */
+  int64_t path_delay; /* extra nanoseconds that pathfinding takes, to simulate a slow task */
 } DemoStep;
 
 /* Advances the world on the workers, and fills @scene with what can be seen. The same steps give

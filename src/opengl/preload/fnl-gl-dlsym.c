@@ -18,8 +18,9 @@ find_hooked (void *handle, const char *name)
   fnl_gl_linker_give_back_variables ();
   found = (FnlGlFunction) next (handle, name);
 
-  /* Programs ask for a function to learn whether OpenGL is loaded, so our export must not count.
-   * Only RTLD_DEFAULT also searches the caller's own dependencies. */
+  /* If the look-up found our own hook, look for the real function: programs use dlsym() to test
+   * whether OpenGL is loaded, and must get NULL if it is not. The caller's own dependencies are
+   * searched only for RTLD_DEFAULT. */
   if (fnl_gl_hook_is_export (hook, found))
     found = fnl_gl_linker_find_in_scope (name, handle == RTLD_DEFAULT ? __builtin_return_address (0)
                                                                       : NULL);
@@ -28,7 +29,7 @@ find_hooked (void *handle, const char *name)
 
   if (found == NULL)
     {
-      /* Fails too, and so leaves a message for dlerror(). */
+      /* Make a look-up that is sure to fail, so that dlerror() has a message for the caller. */
       void *volatile nothing = next (RTLD_NEXT, name);
 
       return nothing;
@@ -48,8 +49,9 @@ fnl_gl_choose_dlsym (void *handle, const char *name)
   return fnl_gl_linker_get_next_dlsym ();
 }
 
-/* glibc answers RTLD_NEXT and RTLD_DEFAULT according to the library that dlsym() returns to. So
- * this must jump to the chosen function, and not call it, which C cannot promise. */
+/* glibc resolves RTLD_NEXT and RTLD_DEFAULT relative to the return address of dlsym(). So our
+ * dlsym() must tail-call the real one, and is written in assembly because C cannot guarantee
+ * that. */
 #ifdef __x86_64__
 #define JUMP_TO_CHOSEN                                                                             \
   "endbr64\n"                                                                                      \

@@ -43,7 +43,8 @@ get_value (const Entry *entries, int tag)
   return 0;
 }
 
-/* glibc adds the library's base to the addresses of its tables, and musl does not. */
+/* Returns the address of the table @tag in a dynamic section. glibc has already added the library's
+ * @base to it, but musl has not. */
 static const void *
 get_table (const Entry *entries, int tag, uintptr_t base)
 {
@@ -132,7 +133,8 @@ fnl_gl_elf_write_slot (const FnlGlElfSlot *slot, void *value)
 {
   void *page = (void *) ((uintptr_t) slot->address & -PAGE_BYTES);
 
-  /* The page stays writable, since another thread may be about to write to it too. */
+  /* Make the page writable, and leave it so, since another thread may be about to write to it
+   * too. */
   if (slot->is_read_only && mprotect (page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
     return false;
 

@@ -1,11 +1,13 @@
-/* Reads the tables of the loaded libraries, for what the dynamic linker has no call. */
+/* Reads the ELF tables of the loaded libraries directly, for questions that the dynamic linker has
+ * no API for. */
 
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The place where a library keeps the address of the variable @name. */
+/* A library's relocation slot, such as a GOT entry, that holds the address of the variable
+ * @name. */
 typedef struct
 {
   const char *name;
@@ -16,10 +18,12 @@ typedef struct
 /* A number that grows whenever a library is loaded. */
 uint64_t fnl_gl_elf_count_loads (void);
 
-/* Finds the first slot that is wanted. The dynamic linker is locked during @is_wanted. */
+/* Finds the first slot, in any loaded library, for which @is_wanted returns true. The dynamic
+ * linker is locked during that callback. */
 bool fnl_gl_elf_find_slot (bool (*is_wanted) (const FnlGlElfSlot *slot), FnlGlElfSlot *slot);
 
 bool fnl_gl_elf_write_slot (const FnlGlElfSlot *slot, void *value);
 
-/* The function @name of musl, which has no dlvsym() to get past a hook of dlsym(). */
+/* Looks up @name in musl's own symbol table. musl has no dlvsym(), which is how we get past our own
+ * hook of dlsym() on glibc. */
 void *fnl_gl_elf_find_in_musl (const char *name);

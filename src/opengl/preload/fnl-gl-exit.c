@@ -1,4 +1,5 @@
-/* Hooks _exit() for the trace library and the Vulkan layer, which are loaded too late to do so. */
+/* Hooks _exit() on behalf of the trace library and the Vulkan layer, which are loaded too late to
+ * interpose it themselves. */
 
 #include "config.h"
 
@@ -20,7 +21,8 @@ fenceline_preload_set_exit_hook (FnlExitHookSlot slot, FnlExitHook hook)
     hooks[slot] = hook;
 }
 
-/* The look-up cannot wait for the call, which may come from a signal handler. */
+/* Looks up the real _exit() at load time, since _exit() may be called from a signal handler, where
+ * dlsym() is unsafe. */
 __attribute__ ((constructor)) static void
 find_next_exit (void)
 {

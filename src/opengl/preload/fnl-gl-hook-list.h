@@ -62,7 +62,8 @@
   VOID (name, (GLuint program, GLenum format, const void *binary, GLsizei size),                   \
         (program, format, binary, size), FNL_GL_CALL_COMPILE, program)
 
-/* A driver that compiles on threads of its own blocks when the game asks for the status. */
+/* Queries of the compile or link status count as compiling, because a driver that compiles on
+ * threads of its own blocks in them. */
 #define FNL_GL_STATUS_HOOK(VOID, name, status)                                                     \
   VOID (name, (GLuint object, GLenum what, GLint *value), (object, what, value),                   \
         what == (status) ? FNL_GL_CALL_COMPILE : FNL_GL_CALL_IGNORED, object)

@@ -8,10 +8,9 @@
 #include "fnl-gl-hook-list.h"
 #include "fnl-gl-linker.h"
 
-/* One name may stand for several functions: that of an overlay, of the system's OpenGL, and of one
- * that comes with the game. An overlay that looks up the system's must not be led back to itself.
- * So each hook exists several times, and each copy passes on to one function. Copy 0 is the export.
- */
+/* How many copies of each hook there are. One name may have several implementations: an overlay's,
+ * the system's, and one that comes with the game. Each copy forwards to one of them, so an overlay
+ * that looks up the system's function is not led back to itself. Copy 0 is the exported symbol. */
 #define N_COPIES 5
 
 struct FnlGlHook
@@ -31,10 +30,12 @@ typedef enum
 
 static FnlGlHook hooks[N_HOOKS];
 
-/* Set during an observed call. What an overlay or the driver calls meanwhile is not the game's. */
+/* Set during a hooked call, so that the nested OpenGL calls of an overlay or the driver are not
+ * recorded as the game's. */
 static __thread bool is_in_call __attribute__ ((tls_model ("initial-exec")));
 
-/* NULL if a program calls the export without having loaded OpenGL, as through a weak symbol. */
+/* Returns the real function behind a copy of a hook. It is NULL if a program calls our exported
+ * hook without having loaded OpenGL, as through a weak symbol. */
 static FnlGlFunction
 get_target (HookId id, int copy, const void *caller)
 {
@@ -46,7 +47,8 @@ get_target (HookId id, int copy, const void *caller)
   return hook->targets[copy];
 }
 
-/* Returns the observer if it is to be told of the call's end. */
+/* Tells the timing library that @call begins. Returns its observer, to pass to leave(), or NULL if
+ * the call is not observed. */
 static const FnlGlObserver *
 enter (FnlGlCall *call)
 {
@@ -148,7 +150,8 @@ static FnlGlHook hooks[N_HOOKS] = { FNL_GL_HOOKS (DESCRIBE, DESCRIBE, DESCRIBE_V
 FnlGlHook *
 fnl_gl_hook_find (const char *name)
 {
-  /* A sanitizer or an allocator looks up its functions before strcmp() can be called. */
+  /* Check for "gl" or "egl" without strcmp(). Sanitizers and allocators call dlsym() during
+   * start-up, before strcmp() is safe to call. */
   const char *rest = name != NULL && name[0] == 'e' ? name + 1 : name;
 
   if (rest == NULL || rest[0] != 'g' || rest[1] != 'l')

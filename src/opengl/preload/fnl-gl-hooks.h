@@ -9,8 +9,8 @@ typedef struct FnlGlHook FnlGlHook;
 /* The hook for the function @name, or NULL if it is not hooked. */
 FnlGlHook *fnl_gl_hook_find (const char *name);
 
-/* Whether @function is the one that this library exports for @self. */
+/* Whether @function is this library's exported symbol for the hook @self. */
 bool fnl_gl_hook_is_export (const FnlGlHook *self, FnlGlFunction function);
 
-/* Returns what to give a caller whose look-up found @function: a hook that passes on to it. */
+/* Returns a hook that forwards to @function, to give to a caller whose look-up found @function. */
 FnlGlFunction fnl_gl_hook_wrap (FnlGlHook *self, FnlGlFunction function);

@@ -1,5 +1,5 @@
-/* Nothing here takes a lock. A hook may be called from a constructor, while the dynamic linker
- * holds its own, so threads that race simply find the same answer twice. */
+/* Nothing here takes a lock, since a hook may be called from a constructor while the dynamic linker
+ * holds its own lock, which could deadlock. Threads that race simply find the same answer twice. */
 
 #include "config.h"
 
@@ -25,7 +25,8 @@
 #define FIRST_GLIBC_VERSION "GLIBC_2.0"
 #endif
 
-/* libc's dlsym(). It starts RTLD_NEXT from its return address, so this must be no tail call. */
+/* Calls libc's dlsym(). That resolves RTLD_NEXT relative to its return address, so it must not be a
+ * tail call. */
 static void *
 find_symbol (void *handle, const char *name)
 {
@@ -35,7 +36,8 @@ find_symbol (void *handle, const char *name)
   if (libc_dlsym == NULL && dlvsym == NULL)
     libc_dlsym = (FnlGlDlsymFunc) fnl_gl_elf_find_in_musl ("dlsym");
 
-  /* libc does not come next if it is itself preloaded before this library. */
+  /* Fall back to RTLD_DEFAULT, since RTLD_NEXT misses libc if that is preloaded before this
+   * library. */
   else if (libc_dlsym == NULL)
     libc_dlsym = (FnlGlDlsymFunc) (dlvsym (RTLD_NEXT, "dlsym", FIRST_GLIBC_VERSION)
                                        ?: dlvsym (RTLD_DEFAULT, "dlsym", FIRST_GLIBC_VERSION));
@@ -64,7 +66,7 @@ is_ours (const void *address)
          && ours.dli_fbase == other.dli_fbase;
 }
 
-/* Looks in the library @path and its dependencies, if it is loaded. */
+/* Looks up @name in the library @path and its dependencies, if that library is already loaded. */
 static FnlGlFunction
 find_in_library (const char *name, const char *path)
 {
@@ -73,7 +75,7 @@ find_in_library (const char *name, const char *path)
 
   if (library != NULL)
     dlclose (library);
-  dlerror (); /* the program must not see an error of ours */
+  dlerror (); /* clear our error, so that the program does not see it */
 
   return symbol != NULL && !is_ours (symbol) ? (FnlGlFunction) symbol : NULL;
 }
@@ -89,7 +91,8 @@ find_beside (const char *name, const void *address)
 FnlGlFunction
 fnl_gl_linker_find_in_scope (const char *name, const void *caller)
 {
-  /* RTLD_NEXT does not reach the dependencies of a plug-in that was loaded with RTLD_LOCAL. */
+  /* Fall back to the caller's own dependencies, which RTLD_NEXT does not reach for a plug-in that
+   * was loaded with RTLD_LOCAL. */
   return (FnlGlFunction) find_symbol (RTLD_NEXT, name) ?: find_beside (name, caller);
 }
 
@@ -153,8 +156,9 @@ find_sibling (const char *name, FnlGlFunction sibling)
   return find_beside (name, (void *) sibling) ?: fnl_gl_linker_find_next (name, NULL);
 }
 
-/* The timing library lies beside this one. LD_PRELOAD may name a link, or a relative path, which is
- * why this runs before the program can change its folder. */
+/* The path of the timing library, which is in the same folder as this one. It is resolved in a
+ * constructor, before the program can call chdir(), since LD_PRELOAD may name a link or a relative
+ * path. */
 static char timing_path[PATH_MAX + sizeof TIMING_LIBRARY];
 
 __attribute__ ((constructor)) static void

@@ -12,16 +12,18 @@ FnlGlDlsymFunc fnl_gl_linker_get_next_dlsym (void);
 /* The function @name that the code at @caller would be linked to without this library, or NULL. */
 FnlGlFunction fnl_gl_linker_find_in_scope (const char *name, const void *caller);
 
-/* The same for a call that has arrived. If @caller leads nowhere, as after a tail call, any OpenGL
- * library that is loaded will do. The function stays loaded. */
+/* Finds the real function to which a hook must forward a call from @caller, and keeps its library
+ * loaded. If the caller's scope lacks it, as after a tail call, any loaded OpenGL library will
+ * do. */
 FnlGlFunction fnl_gl_linker_find_next (const char *name, const void *caller);
 
-/* SDL unloads OpenGL with its last window, which would leave the hooks with stale addresses. */
+/* Keeps the library of @function from being unloaded. SDL unloads OpenGL with its last window,
+ * which would leave the hooks with dangling pointers. */
 void fnl_gl_linker_keep_loaded (FnlGlFunction function);
 
-/* A library may keep a function's address in a variable of the same name. The dynamic linker binds
- * that to our export, and the library would crash as it stores the address. This undoes such
- * bindings, and so must run before a look-up returns. */
+/* Rebinds variables that the dynamic linker bound to our hooks. A library may keep an OpenGL
+ * function's address in a variable of the same name, and would crash as it writes into our code. So
+ * this must run before a look-up returns. */
 void fnl_gl_linker_give_back_variables (void);
 
 /* Loads the timing library on the first call. NULL if that failed. */

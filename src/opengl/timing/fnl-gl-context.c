@@ -31,7 +31,8 @@ release (FnlGlContext *self)
   free (self);
 }
 
-/* Adds a copy of @model unless its handle is known. Returns NULL if memory runs out. */
+/* Returns a new reference to the context with the handle of @model, and adds a copy of @model if
+ * there is none. Returns NULL if memory runs out. */
 static FnlGlContext *
 acquire (const FnlGlContext *model)
 {
@@ -100,8 +101,8 @@ fnl_gl_context_get_current (void)
 {
   FnlGlContext *self = current;
 
-  /* The context may have changed through a call that is not hooked, such as eglReleaseThread(). Our
-   * queries would be errors in another context. */
+  /* Check that our record is still the current context, since a call that is not hooked, such as
+   * eglReleaseThread(), may have changed it. Our queries would be errors in another context. */
   if (self == NULL || self->get_proc == NULL || self->get_current == NULL
       || (uintptr_t) self->get_current () != self->handle)
     return NULL;

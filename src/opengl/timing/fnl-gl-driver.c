@@ -53,7 +53,7 @@ read_version (Probe *probe)
   const char *text = (const char *) probe->GetString (GL_VERSION) ?: "";
   char *end;
 
-  /* OpenGL ES 1 has another prefix, and gets the version 0. */
+  /* OpenGL ES 1 has a different prefix, so its version parses as 0, and it is not timed. */
   probe->is_es = strncmp (text, ES_PREFIX, strlen (ES_PREFIX)) == 0;
   probe->version = 10 * strtol (text + (probe->is_es ? strlen (ES_PREFIX) : 0), &end, 10);
   if (*end == '.')
@@ -66,7 +66,7 @@ has_timestamps (const Probe *probe)
   if (probe->is_es)
     return probe->version >= 30 && has_extension (probe, "GL_EXT_disjoint_timer_query");
 
-  /* glGetInteger64v() came with 3.2 and with GL_ARB_sync. */
+  /* Timing also needs glGetInteger64v(), which came with 3.2 and with GL_ARB_sync. */
   return probe->version >= 33
          || (has_extension (probe, "GL_ARB_timer_query")
              && (probe->version >= 32 || has_extension (probe, "GL_ARB_sync")));

@@ -7,8 +7,8 @@
 typedef struct
 {
   const char *renderer;   /* valid while the context exists */
-  uint32_t clock_bits;    /* of a timestamp; 0 if there are none */
-  bool has_query_buffers; /* results can be diverted into a buffer */
+  uint32_t clock_bits;    /* the valid bits in a timestamp; 0 if there are no timestamps */
+  bool has_query_buffers; /* the game can bind a GL_QUERY_BUFFER to receive query results */
   bool is_llvmpipe;
   bool runs_on_layer; /* OpenGL is built on Vulkan, and our Vulkan layer is loaded */
 
@@ -26,6 +26,6 @@ typedef struct
 
 typedef FnlGlFunction (*FnlGlGetProcFunc) (const char *name);
 
-/* Examines the current context. It asks nothing that the context's version lacks, since the game
- * would get the error. */
+/* Finds the features of the current context. It makes no query that the context's version lacks,
+ * since the game would see the error in glGetError(). */
 void fnl_gl_driver_init (FnlGlDriver *self, FnlGlGetProcFunc get_proc);

@@ -4,20 +4,22 @@
 
 #include <fenceline/trace.h>
 
-/* After this many swaps in a row, frames are taken from another window, or are reported here again
- * once another source has stopped. */
+/* A timeout, counted in swaps. If the window that defines frames misses this many, another window
+ * takes over. If the game or the Vulkan layer reports no frame for this many, we report frames
+ * again. */
 #define PATIENCE 8
 
-/* A game with several windows has one series of frames: that of the `leader`. */
+/* A game with several windows has one series of frames, which follows the swaps of one window, the
+ * `leader`. */
 static struct
 {
   pthread_mutex_t lock;
   uintptr_t leader;
-  uintptr_t context;  /* the context that drew the `leader` */
-  uint32_t n_missed;  /* swaps since the leader's last */
-  uint32_t n_yielded; /* swaps that are still left to the other source */
-  uint64_t number;    /* of the open frame, unless another source has reported one since */
-  int64_t start;      /* of the open frame, or 0 */
+  uintptr_t context;  /* the context that was current at the last swap of the `leader` window */
+  uint32_t n_missed;  /* swaps of other windows since the `leader` window last swapped */
+  uint32_t n_yielded; /* how many more swaps to ignore, as the game or the layer reports frames */
+  uint64_t number;    /* the frame number at our last swap; it changes if others report frames */
+  int64_t start;      /* the start time of the open frame, or 0 before the first */
 } frames = { PTHREAD_MUTEX_INITIALIZER };
 
 void
@@ -33,8 +35,8 @@ fnl_gl_frames_begin (bool expects_layer)
   pthread_mutex_unlock (&frames.lock);
 }
 
-/* The trace library lets the game's own frames win over ours, but would count those of the Vulkan
- * layer as well. So a frame is reported only while nobody else reports any. */
+/* Reports a frame, unless the game or the Vulkan layer has lately reported any. The trace library
+ * ignores our frames in favour of the game's, but would count both ours and the layer's. */
 static void
 end_frame (void)
 {

@@ -17,7 +17,8 @@ start_tracing (void)
   is_tracing = true;
 }
 
-/* Launchers and toolkits make a context only to ask for its features, and are not the game. */
+/* Whether a call of @kind shows that this process is a game, so that tracing should start. Creating
+ * a context does not, since launchers and toolkits do that only to ask for its features. */
 static bool
 shows_a_game (FnlGlCallKind kind)
 {
@@ -144,7 +145,8 @@ leave (const FnlGlCall *call)
   switch (call->kind)
     {
     case FNL_GL_CALL_CREATE_CONTEXT:
-      /* A new context may reuse the handle of one that was destroyed along with its display. */
+      /* Drop any stale record with this handle. A new context may reuse the handle of one that was
+       * destroyed along with its display. */
       fnl_gl_context_forget (call->result);
       break;
     case FNL_GL_CALL_DESTROY_CONTEXT:

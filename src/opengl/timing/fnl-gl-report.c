@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A context that never swaps may keep a group open for ever. Its passes are cut at this count. */
+/* Passes are reported once this many are pending, even if some are still open. A context that never
+ * swaps may keep a debug group open for ever. */
 #define MAX_PASSES 4096
 
 static FnlTraceGpuQueue
@@ -25,8 +26,8 @@ get_queue (FnlGlReport *self)
   return self->queue;
 }
 
-/* Makes the interval of some GPU work. OpenGL does not tell when it submits, so the submit gets the
- * time of the stamp's call, or the start of the work if that is earlier. */
+/* Makes the interval of some GPU work. OpenGL does not tell when it submits, so the submit time is
+ * when @stamp was issued, or the start of the work if that is earlier. */
 static FnlTraceGpuInterval
 make_interval (FnlGlReport *self, const FnlGlStamp *stamp, int64_t start, int64_t end)
 {
@@ -38,8 +39,8 @@ make_interval (FnlGlReport *self, const FnlGlStamp *stamp, int64_t start, int64_
   return interval;
 }
 
-/* Reports the passes so far. Those that are open are cut at the latest stamp, and go on after it if
- * @keeps_open. */
+/* Reports the passes so far. Open passes are ended at the latest timestamp, and with @keeps_open
+ * they continue after it as new passes. */
 static void
 report_passes (FnlGlReport *self, bool keeps_open)
 {
@@ -94,7 +95,7 @@ pop (FnlGlReport *self, const FnlGlStamp *stamp)
 {
   FnlGlPass *pass = self->n_open > 0 ? &self->passes[self->open[self->n_open - 1]] : NULL;
 
-  /* Ignore a pop without a push, which may have come before the recording began. */
+  /* Ignore a pop with no matching push. The push may have come before the recording began. */
   if (pass == NULL || pass->depth != stamp->depth)
     return;
 
@@ -103,7 +104,8 @@ pop (FnlGlReport *self, const FnlGlStamp *stamp)
   self->n_open--;
 }
 
-/* Accounts for the work from the previous stamp to @stamp. */
+/* Adds the GPU's work from the previous timestamp up to @stamp to the current batch and the open
+ * passes. */
 static void
 add_work (FnlGlReport *self, const FnlGlStamp *stamp, int64_t time)
 {

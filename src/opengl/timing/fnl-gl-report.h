@@ -4,14 +4,14 @@
 
 #include <fenceline/trace.h>
 
-/* Debug groups that are nested deeper than this are not timed. OpenGL promises room for 63. */
+/* Debug groups that are nested deeper than this are not timed. OpenGL guarantees only 63 levels. */
 #define FNL_GL_MAX_DEPTH 64
 
 typedef enum
 {
-  FNL_GL_STAMP_RESUME, /* the first command after a flush */
-  FNL_GL_STAMP_FLUSH,  /* the last command before a flush */
-  FNL_GL_STAMP_SWAP,   /* the last command of a frame */
+  FNL_GL_STAMP_RESUME, /* a timestamp just after a flush */
+  FNL_GL_STAMP_FLUSH,  /* a timestamp just before a flush */
+  FNL_GL_STAMP_SWAP,   /* a timestamp just before a swap, at the end of a frame */
   FNL_GL_STAMP_PUSH,
   FNL_GL_STAMP_POP,
 } FnlGlStampKind;
@@ -20,9 +20,9 @@ typedef struct
 {
   FnlGlStampKind kind;
   uint32_t query;
-  uint32_t depth;   /* of the group that is pushed or popped, from 0 */
-  bool follows_gap; /* stamps before this one were left out */
-  char *name;       /* of a pushed group; owned */
+  uint32_t depth;   /* the nesting depth of the debug group that is pushed or popped, from 0 */
+  bool follows_gap; /* timestamps just before this one were skipped */
+  char *name;       /* the name of the debug group that is pushed; owned */
   FnlTraceGpuSubmit call;
 } FnlGlStamp;
 
@@ -31,21 +31,23 @@ typedef struct
   char *name;
   uint32_t depth;
   bool is_open;
-  FnlTraceGpuInterval interval; /* its start is 0 until work follows the push */
+  FnlTraceGpuInterval interval; /* `interval.start` is 0 until GPU work follows the group's push */
 } FnlGlPass;
 
-/* The state that turns one context's stamps into batches and passes. It starts zeroed. */
+/* The state that turns one context's timestamps into batches and passes. It starts zeroed. */
 typedef struct
 {
-  /* Set if every stamp is followed by a flush, before which the driver draws nothing. The work
-   * before a stamp then starts with that flush, and not with the stamp before it. */
+  /* Set for a driver that draws nothing until a flush, as llvmpipe does; we then flush after every
+   * timestamp. The work before a timestamp starts at that flush, and not at the previous
+   * timestamp. */
   bool draws_on_flush;
 
-  FnlTraceGpuQueue queue; /* made with the first report */
-  int64_t last_time;      /* of the latest stamp */
-  int64_t batch_start;    /* 0 between batches */
+  FnlTraceGpuQueue queue; /* 0 until the first work is reported */
+  int64_t last_time;      /* when the GPU reached the latest timestamp */
+  int64_t batch_start;    /* the start time of the open batch, or 0 between batches */
 
-  /* In the order of their pushes, since an outer pass must be reported before an inner one. */
+  /* The unreported passes, in the order in which they began, since an outer pass must be reported
+   * before an inner one. */
   FnlGlPass *passes;
   size_t n_passes;
   size_t capacity;
@@ -53,7 +55,7 @@ typedef struct
   size_t n_open;
 } FnlGlReport;
 
-/* Adds the next stamp, which the GPU reached at @time. Takes its name. */
+/* Adds the next timestamp, which the GPU reached at @time. Takes ownership of `stamp->name`. */
 void fnl_gl_report_add (FnlGlReport *self, const FnlGlStamp *stamp, int64_t time);
 
 void fnl_gl_report_clear (FnlGlReport *self);

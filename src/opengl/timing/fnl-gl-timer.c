@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_STAMPS 16384 /* the most that can be pending on the GPU; a power of two */
+#define MAX_STAMPS 16384 /* the most timestamps that can be pending; a power of two */
 #define QUERY_BLOCK 32   /* queries are made this many at a time */
 #define CALIBRATION_INTERVAL 1000000000
 #define CALIBRATION_TRIES 3
@@ -23,7 +23,7 @@ struct FnlGlTimer
   uint64_t gpu_time;
   int64_t host_time;
 
-  /* A ring of the stamps from `first` to `end`. */
+  /* `stamps` is a ring buffer of the pending timestamps, from `first` up to `end`. */
   uint32_t first;
   uint32_t end;
   FnlGlStamp stamps[MAX_STAMPS];
@@ -100,8 +100,8 @@ calibrate (FnlGlTimer *self)
     }
 }
 
-/* The host time at which the GPU reached @stamp. It is clamped between the stamp's call and @now,
- * in case the GPU's clock has jumped. */
+/* Returns the host time at which the GPU reached @stamp. It is clamped between the time when @stamp
+ * was issued and @now, in case the GPU's clock has jumped. */
 static int64_t
 read_time (const FnlGlTimer *self, const FnlGlStamp *stamp, int64_t now)
 {
@@ -130,7 +130,7 @@ fnl_gl_timer_collect (FnlGlTimer *self)
   if (self->host_time == 0 || fnl_trace_now () - self->host_time >= CALIBRATION_INTERVAL)
     calibrate (self);
 
-  /* While the game has a query buffer bound, query results would be written into that buffer. */
+  /* Unbind the game's query buffer for now, or our query results would be written into it. */
   if (gl->has_query_buffers)
     gl->GetIntegerv (GL_QUERY_BUFFER_BINDING, &buffer);
   if (buffer != 0)
@@ -196,7 +196,8 @@ describe_call (void)
                               fnl_trace_frame_current (type) };
 }
 
-/* Returns NULL if no stamp was made. */
+/* Issues a timestamp query, and returns its entry. Returns NULL if timing is off or no query is
+ * free. */
 static FnlGlStamp *
 add_stamp (FnlGlTimer *self, FnlGlStampKind kind)
 {
@@ -218,8 +219,8 @@ add_stamp (FnlGlTimer *self, FnlGlStampKind kind)
   self->has_gap = false;
   self->gl->QueryCounter (stamp->query, GL_TIMESTAMP);
 
-  /* llvmpipe draws all that was flushed together tile by tile, so stamps in the midst of it would
-   * all get the time of the last tile. */
+  /* llvmpipe draws each flush tile by tile, and would give all its timestamps the time of the last
+   * tile. So flush after each timestamp. */
   if (self->gl->is_llvmpipe)
     self->gl->Flush ();
 
@@ -235,7 +236,8 @@ fnl_gl_timer_pause (FnlGlTimer *self, FnlGlStampKind kind)
 void
 fnl_gl_timer_resume (FnlGlTimer *self)
 {
-  /* A GPU reaches this stamp only with the next flush, so the idle time until then is left out. */
+  /* Add a timestamp to start the next batch. A GPU reaches it only with the next flush, so its idle
+   * time until then is not counted as work. */
   if (!self->gl->is_llvmpipe)
     add_stamp (self, FNL_GL_STAMP_RESUME);
 }

@@ -19,16 +19,18 @@ void fnl_gl_timer_free (FnlGlTimer *self);
 void fnl_gl_timer_pause (FnlGlTimer *self, FnlGlStampKind kind);
 void fnl_gl_timer_resume (FnlGlTimer *self);
 
-/* Reports the stamps that are done. */
+/* Reads and reports the timestamps whose results are available. */
 void fnl_gl_timer_collect (FnlGlTimer *self);
 
 /* Begins a pass for the debug group @name. @length is negative if @name ends with a NUL. */
 void fnl_gl_timer_push_group (FnlGlTimer *self, const char *name, int32_t length);
 void fnl_gl_timer_pop_group (FnlGlTimer *self);
 
-/* No stamps are made while the game compiles a display list, since they would become part of it. */
+/* Tells whether the game is compiling a display list. No timestamps are issued meanwhile, since
+ * they would become part of the list. */
 void fnl_gl_timer_set_in_list (FnlGlTimer *self, bool is_in_list);
 
-/* Old OpenGL lets a game pick the name of a query without asking for a free one. If @query is one
- * of the timer's, the timer deletes them all, and stops for good. */
+/* Call this when the game uses @query. Old OpenGL lets a game pick a query's name without
+ * glGenQueries(). If it picks one of the timer's, the timer deletes all its queries and stops for
+ * good. */
 void fnl_gl_timer_yield_query (FnlGlTimer *self, GLuint query);

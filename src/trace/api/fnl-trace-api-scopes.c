@@ -4,8 +4,8 @@
 #include "fnl-trace-core.h"
 #include "fnl-trace-signature.h"
 
-/* <fenceline/trace.h> has macros with these names. The functions are for calls through a pointer,
- * from another language, or with an older header. */
+/* <fenceline/trace.h> has macros with these names. Define real functions too, for callers that use
+ * a function pointer, another language or an older header. */
 #undef fnl_trace_begin_at
 #undef fnl_trace_begin_named
 #undef fnl_trace_begin_named_at
@@ -17,7 +17,7 @@ define_site (const FnlTraceSite *site)
   uint32_t flags = (site->flags & ~FNL_TRACE_SITE_SIGNATURE_)
                    | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
   const char *name = site->name;
-  char qualified[512]; /* small, as a fiber's stack may be */
+  char qualified[512]; /* kept small, since this may run on a fiber's small stack */
 
   if (site->flags & FNL_TRACE_SITE_SIGNATURE_)
     name = fnl_trace_signature_get_name (name, qualified, sizeof qualified) ? qualified : name;
@@ -41,9 +41,9 @@ ensure_site_id (FnlTraceSite *site)
   return id;
 }
 
-/* Returns whether scopes are being recorded. If not, it adds @change, +1 for a begin and -1 for an
- * end, to the thread's count of open scopes. The end of a scope that began before a viewer attached
- * is then not taken for an extra end. */
+/* Returns whether scopes are being recorded. If not, it adds @change (+1 for a begin, -1 for an
+ * end) to the thread's count of open scopes, so that the end of a scope that began before a viewer
+ * attached is not reported as a mistake. */
 static bool
 is_scope_recorded (int change)
 {

@@ -31,7 +31,8 @@ fnl_trace_init (const FnlTraceOptions *options)
 void
 fnl_trace_shutdown (void)
 {
-  /* A layer shuts down with each Vulkan instance, and the recording must span all of them. */
+  /* A layer calls this whenever a Vulkan instance is destroyed. Only flush then, so that one
+   * recording spans all instances. */
   if (fnl_trace_is_fallback ())
     fnl_trace_flush ();
   else
@@ -119,7 +120,8 @@ fnl_trace_lock_wait_end (FnlTraceLock *lock)
   int64_t released = __atomic_load_n (&lock->released_, __ATOMIC_ACQUIRE);
   uint32_t releaser = __atomic_load_n (&lock->releaser_, __ATOMIC_RELAXED);
 
-  /* One release may let several readers in, so only the last waiter clears `released_`. */
+  /* One unlock may wake several readers, and each needs the time of that unlock. So only the last
+   * waiter clears `released_`. */
   if (__atomic_sub_fetch (&lock->waiters_, 1, __ATOMIC_RELAXED) == 0)
     __atomic_store_n (&lock->released_, 0, __ATOMIC_RELAXED);
   if (released != 0)
@@ -151,7 +153,8 @@ fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock)
 
   fnl_trace_lock_wait_begin (lock);
 #ifdef __GLIBC__
-  /* The holder is noted now, because in a deadlock no unlock will ever name it. */
+  /* Record the mutex's holder before blocking. It is normally learnt from the unlock, but in a
+   * deadlock that never comes. */
   fnl_trace_arg_int ("lock_holder", __atomic_load_n (&mutex->__data.__owner, __ATOMIC_RELAXED));
 #endif
   result = pthread_mutex_lock (mutex);
@@ -239,7 +242,8 @@ fnl_trace_bookmark (const char *text)
 void
 fnl_trace_log (FnlTraceLogLevel level, const char *category, const char *format, ...)
 {
-  char text[FNL_TRACE_MAX_STRING + 2]; /* a spare byte shows whether a cut splits a character */
+  /* The extra byte lets the later truncation see whether it would split a UTF-8 character. */
+  char text[FNL_TRACE_MAX_STRING + 2];
   va_list arguments;
 
   if (!fnl_trace_is_on (FNL_TRACE_KIND_MESSAGES))

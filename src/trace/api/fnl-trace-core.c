@@ -15,9 +15,8 @@
 
 __attribute__ ((used)) const FnlTraceCore *fnl_trace_chosen_core;
 
-/* An ELF note leads other copies of the library to fnl_trace_chosen_core. Unlike a symbol, it can
- * be found in a program that exports nothing; unlike the environment, it does not outlive an
- * exec. */
+/* Other copies of the library find fnl_trace_chosen_core through this ELF note. A symbol would not
+ * be found in a program that exports nothing, and an environment variable would outlive an exec. */
 __asm__(".pushsection .note.fenceline, \"a\", %note\n"
         ".balign 4\n"
         ".long 10, 4, 1\n"
@@ -100,7 +99,8 @@ find_core_in_object (struct dl_phdr_info *object, size_t size, void *data)
   return *core != NULL;
 }
 
-/* Keeps this copy from being unloaded: its threads and the other copies run its code. */
+/* Keeps this copy of the library from being unloaded, since its threads and the other copies run
+ * its code. */
 static void
 stay_loaded (void)
 {

@@ -1,4 +1,4 @@
-/* What the public calls are made of, and how the copies of the library in a process become one.
+/* The internals of the public calls, and how several copies of the library in a process cooperate.
  *
  * A game, its plug-ins and the Vulkan layer may each link the library statically. The first copy to
  * be loaded does the work, and the others call it through its FnlTraceCore. They may be of
@@ -14,8 +14,8 @@
 
 #define FNL_TRACE_HIDDEN __attribute__ ((visibility ("hidden")))
 
-/* A file that uses this belongs in `trace_tls_sources`, where meson.build explains the two forms.
- */
+/* List each file that uses FNL_TRACE_THREAD_LOCAL in `trace_tls_sources` in meson.build. Those
+ * files are built a second time with dynamic TLS, for modules that are loaded with dlopen(). */
 #ifdef FNL_TRACE_DYNAMIC_TLS
 #define FNL_TRACE_THREAD_LOCAL __thread
 #else
@@ -24,23 +24,25 @@
 
 #define FNL_TRACE_LIKELY(condition) __builtin_expect (!!(condition), 1)
 
-/* Pass this as the time of a record to have the clock read. */
+/* Pass this as the time of a record to mean "the current time". */
 #define FNL_TRACE_NOW FNL_TRACE_NOW_
 
-/* Record types that never reach the wire: the sender turns them into entries of a block of scopes.
- * fnl-trace-nesting.h explains tags, and fnl-trace-origin.h functions and origins. */
+/* Internal record types, which the sender converts and never writes as they are. Their fields are
+ * listed beside them; see fnl-trace-nesting.h for tags, and fnl-trace-origin.h for functions and
+ * origins. */
 enum
 {
-  FNL_TRACE_RECORD_BEGIN = 0xff00, /* site, tag, function */
-  FNL_TRACE_RECORD_BEGIN_NAMED,    /* flags, tag, function; name */
-  FNL_TRACE_RECORD_END,            /* tag, origin */
-  FNL_TRACE_RECORD_CPU_TIME,       /* thread, nanoseconds, when they were read */
-  FNL_TRACE_RECORD_PARK, /* this and the next two are in a fiber's chunks, and have no fields */
+  FNL_TRACE_RECORD_BEGIN = 0xff00, /* fields: site id, tag, calling function */
+  FNL_TRACE_RECORD_BEGIN_NAMED,    /* fields: flags, tag, calling function; string: name */
+  FNL_TRACE_RECORD_END,            /* fields: tag, origin */
+  FNL_TRACE_RECORD_CPU_TIME,       /* fields: thread id, CPU time used in ns, time of the reading */
+  FNL_TRACE_RECORD_PARK,           /* a fiber was suspended; no fields, like RESUME and FIBER_END */
   FNL_TRACE_RECORD_RESUME,
   FNL_TRACE_RECORD_FIBER_END,
 };
 
-/* The flag of a scope's site that is in a layer, such as the Vulkan layer, and not in the game. */
+/* A flag of FnlTraceSite: the scope is in a layer, such as the Vulkan layer, and not in the
+ * game. */
 #define FNL_TRACE_SITE_OF_LAYER (1u << 6)
 
 typedef enum
@@ -53,14 +55,14 @@ typedef enum
   FNL_TRACE_FRAME_OP_ANNOUNCE,
 } FnlTraceFrameOp;
 
-/* The part of a definition that identifies it among those of its type. A new definition replaces
- * the one with the same key. */
+/* Which part of a definition (a record that names a thread, a counter or the like) is its key.
+ * There is at most one definition for each record type and key. */
 typedef enum
 {
   FNL_TRACE_KEY_NONE,
   FNL_TRACE_KEY_NUMBER,
   FNL_TRACE_KEY_STRING,
-  FNL_TRACE_KEY_CONTENT, /* every field but the first number, which gets a new id */
+  FNL_TRACE_KEY_CONTENT, /* the key is every field but the first number, which is assigned an id */
 } FnlTraceKey;
 
 typedef struct
@@ -99,16 +101,17 @@ typedef struct
 
 #define FNL_TRACE_CORE_HAS(core, member) ((core)->size > offsetof (FnlTraceCore, member))
 
-/* The core that this copy of the library implements. */
+/* This copy of the library's own table of functions. */
 extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
 
-/* The core that this copy calls, or NULL before its constructor has run. */
+/* The table of functions that this copy of the library calls, or NULL before its constructor has
+ * run. */
 extern const FnlTraceCore *fnl_trace_chosen_core FNL_TRACE_HIDDEN;
 
-/* Returns the core that all copies in the process use. */
+/* Returns the table of functions that all copies of the library in the process share. */
 const FnlTraceCore *fnl_trace_core (void);
 
-/* Whether this copy was started with FNL_TRACE_INIT_FALLBACK. */
+/* Whether this copy of the library was started with FNL_TRACE_INIT_FALLBACK, as a layer's is. */
 bool fnl_trace_is_fallback (void);
 
 /* The slow paths of beginning and ending a scope. fnl-trace-thread.c has the fast ones. */
@@ -119,7 +122,7 @@ void fnl_trace_record_end (uint32_t tag, uint64_t origin, int64_t time);
 void fnl_trace_record_wait_begin (const char *name);
 void fnl_trace_record_wait_end (void);
 
-/* Records at @time, if @kind is on. The other arguments are those of FNL_WIRE_RECORD(). */
+/* Records an event at @time, if @kind is on. The other arguments are those of FNL_WIRE_RECORD(). */
 #define FNL_TRACE_EMIT_AT(kind, time, ...)                                                         \
   do                                                                                               \
     {                                                                                              \

@@ -152,15 +152,17 @@ replace (Definition **link, Definition *self)
   self->older = newest;
   if (newest != NULL)
     newest->newer = self;
-  __atomic_store_n (&newest, self,
-                    __ATOMIC_RELEASE); /* last, so the list is sound if this thread is killed */
+  /* Publish the definition last, so that the list stays valid if this thread is killed midway. */
+  __atomic_store_n (&newest, self, __ATOMIC_RELEASE);
   __atomic_store_n (&has_unsent, true, __ATOMIC_RELAXED);
 }
 
 uint32_t
 fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record)
 {
-  size_t size = measure (record); /* a bad pointer must crash here, with signals not yet blocked */
+  /* Read the record before the lock blocks signals, so that a bad pointer from the game crashes
+   * where its handlers can run. */
+  size_t size = measure (record);
   Definition *self;
   uint32_t id = 0;
 

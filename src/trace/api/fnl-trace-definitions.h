@@ -1,5 +1,5 @@
-/* Definitions: the names and other facts that every viewer needs. They are kept, so that a viewer
- * that attaches late gets them too. */
+/* Definitions: records with the names and other facts that every viewer needs. They are kept, so
+ * that a viewer that attaches late gets them too. */
 
 #pragma once
 
@@ -7,10 +7,12 @@
 #include "fnl-wire-writer.h"
 
 /* Adds a definition, in place of any with the same key; a repeated problem adds to the earlier
- * count. With FNL_TRACE_KEY_CONTENT it returns the definition's id, or 0 if there is no memory. */
+ * count. With FNL_TRACE_KEY_CONTENT an equal definition is reused, and the result is its id, or 0
+ * if there is no memory. */
 uint32_t fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record);
 
-/* Removes a definition for viewers that attach later. Those that listen now still get it. */
+/* Removes a definition, so that viewers that attach later do not get it. Viewers that are attached
+ * now still do. */
 void fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record);
 
 /* Adds @count to the problem @code, and marks it as a loss: one that makes figures short or

@@ -7,16 +7,18 @@
 #include "sender/fnl-trace-nesting.h"
 #include "system/fnl-trace-heap.h"
 
-/* The tag of the span that a thread shows while it runs a fiber. */
+/* The tag that pairs the begin and the end of the span that a thread shows while it runs a
+ * fiber. */
 #define RUNNING_TAG FNL_TRACE_TAG_MASK
 
-/* A fiber that the game has freed is kept for the next one. So short-lived coroutines need only as
- * many tracks and chunks as there are coroutines at once. */
+/* Freed fibers go on a free list and are reused, so short-lived coroutines need only as many tracks
+ * and chunks as there are coroutines at once. */
 struct FnlTraceFiber
 {
   FnlTraceFiber *next;
   FnlTraceFiber *next_unused;
-  FnlTraceContext context; /* out of date while the fiber runs */
+  /* the fiber's recording state, saved at each switch; stale while it runs */
+  FnlTraceContext context;
   uint32_t number;
   char *name;
   bool is_running;
@@ -25,14 +27,15 @@ struct FnlTraceFiber
 static FNL_TRACE_THREAD_LOCAL struct
 {
   FnlTraceFiber *fiber;
-  FnlTraceContext own; /* the thread's, while it runs a fiber */
+  FnlTraceContext own; /* the thread's own recording state, saved while it runs a fiber */
 } running;
 
 /* Guarded by the lock of the list of threads. */
 static FnlTraceHeap heap;
 static FnlTraceFiber *fibers, *unused;
 
-/* Returns a fiber with a track that no other uses, or NULL. Needs the lock. */
+/* Returns an unused or a new fiber, or NULL. The caller must hold the lock of the list of
+ * threads. */
 static FnlTraceFiber *
 take_fiber (bool *is_new)
 {
@@ -76,7 +79,7 @@ fnl_trace_fibers_add (const char *name)
   return self;
 }
 
-/* Records that the running fiber is parked, resumed or over. */
+/* Records that the running fiber was suspended, resumed or freed, as @type says. */
 static void
 record_change (uint32_t type)
 {
@@ -179,7 +182,8 @@ fnl_trace_fibers_reset (void)
     fnl_trace_thread_swap_context (&running.fiber->context, &running.own);
   running.fiber = NULL;
 
-  /* Only the parent's sender knows a fiber's open scopes, so the child ignores unmatched ends. */
+  /* The child of a fork does not know how many scopes each fiber has open, so make it ignore
+   * unmatched ends. */
   for (FnlTraceFiber *fiber = fibers; fiber; fiber = fiber->next)
     {
       fiber->context =

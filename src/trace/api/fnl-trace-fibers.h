@@ -1,4 +1,4 @@
-/* Fibers. Each records like a thread of its own, through whichever thread runs it. */
+/* Fibers. Each has its own id and chunks, which the thread that runs the fiber records into. */
 
 #pragma once
 

@@ -11,19 +11,20 @@
 enum
 {
   MAX_CLAIMS = 64,
-  MAX_QUEUES = 256, /* queues that are in use at once */
+  MAX_QUEUES = 256, /* the most GPU queues that can be in use at once */
 };
 
 typedef struct
 {
   uint64_t n_ended;
-  int64_t start; /* of the open frame, or 0 */
-  bool recorded; /* whether frames were being recorded when it began */
+  int64_t start; /* the start time of the open frame, or 0 if there is none */
+  bool recorded; /* whether frames were being recorded when the open frame began */
   bool claimed;
 
-  int64_t open_since; /* like `start`, but also set for an announced frame */
-  bool tells_starts;  /* whether frames are begun or announced, which sets `open_since` */
-  bool was_written;   /* whether the sender's last round reported an open frame */
+  /* the start of the open frame, or 0; also set by fnl_trace_frame_announce() */
+  int64_t open_since;
+  bool tells_starts; /* whether frames are reported when they start, and not only when they end */
+  bool was_written;  /* whether the sender's last round reported an open frame */
 } Frames;
 
 static Frames frames[FNL_TRACE_FRAME_RENDER + 1];
@@ -97,9 +98,8 @@ fnl_trace_frames_apply (FnlTraceFrameOp op,
   if (op == FNL_TRACE_FRAME_OP_CURRENT || (fallback && LOAD (self->claimed)))
     return LOAD (self->n_ended) + 1;
 
-  /* The game takes frames over from a layer. The layer's open frame is the one that the game is
-   * about to report, so it is dropped. The game's frames count from 1, as they do without a layer.
-   */
+  /* At the game's first frame call, discard the frame state of any layer. The layer's open frame is
+   * the one that the game is about to report, and the game's frames must count from 1. */
   if (!fallback && !__atomic_exchange_n (&self->claimed, true, __ATOMIC_RELAXED))
     {
       STORE (self->n_ended, 0);
@@ -150,7 +150,8 @@ fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
       int64_t start = open->starts[type];
       bool is_due = start > 0 && now - start >= MIN_OPEN_FRAME_NS;
 
-      /* An open frame of no length withdraws the previous report. */
+      /* With no long frame open, write an open frame of zero length, which tells viewers to drop
+       * the one reported earlier. */
       if (!is_due)
         start = now;
       if (is_due || frames[type].was_written)

@@ -1,5 +1,5 @@
 /* Frames, GPU queues and memory snapshots, which both a game and a layer may report. Once the game
- * has claimed one of them, the layer's are ignored. */
+ * reports ("claims") one of them itself, the layer's reports of it are ignored. */
 
 #pragma once
 
@@ -13,19 +13,20 @@ uint64_t fnl_trace_frames_apply (FnlTraceFrameOp op,
                                  bool fallback);
 
 /* The frames that have begun and not ended, by type. A frame is recorded only when it ends, so the
- * sender reports these separately, and a hang shows. */
+ * sender reports these separately to make a hang visible. */
 typedef struct
 {
-  int64_t starts[FNL_TRACE_FRAME_RENDER + 1]; /* 0 for none */
+  int64_t starts[FNL_TRACE_FRAME_RENDER + 1]; /* 0 if no frame of the type is open */
   uint64_t numbers[FNL_TRACE_FRAME_RENDER + 1];
 } FnlTraceOpenFrames;
 
-/* Call this after reading the clock and before draining the threads. Each frame in the result was
- * then still open at the clock's time, and each frame that has ended gets drained. */
+/* Returns the open frames. Call this after reading the clock and before draining the threads'
+ * chunks, so that no frame that ended before the clock's time is reported as open or missed by the
+ * drain. */
 FnlTraceOpenFrames fnl_trace_frames_get_open (void);
 
 /* Writes the @open frames that are old enough to be a hitch. @is_quitting says that the game is
- * shutting the library down, so an open frame may only mean that it has left its main loop. */
+ * shutting down, so that an open frame may be no hang, but only the last turn of its main loop. */
 void fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
                                   FnlWireOutput *output,
                                   int64_t now,
@@ -37,8 +38,8 @@ void fnl_trace_frames_forget_open (void);
 
 uint32_t fnl_trace_queues_add (uint64_t handle, bool fallback);
 
-/* Whether the game itself reports the queue that a layer knows as @queue. For 0, which is the host,
- * returns whether the game reports any queue. */
+/* Whether the game itself reports the GPU queue that a layer registered as @queue. For a @queue of
+ * 0, which is the host, returns whether the game reports any queue. */
 bool fnl_trace_queues_is_claimed (uint32_t queue);
 
 /* Returns whether the game takes memory snapshots itself. @claim says that it does from now on. */

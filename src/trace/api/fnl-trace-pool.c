@@ -8,7 +8,7 @@ enum
 {
   MAX_GROUPS = 1024,
   GROUP = 32,      /* how many chunks share one word of the bitmap `taken` */
-  WAKE_EVERY = 64, /* the most chunks that are taken before the sender is woken */
+  WAKE_EVERY = 64, /* wake the sender at least once for this many chunks taken */
 };
 
 static struct

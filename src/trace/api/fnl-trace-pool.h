@@ -11,11 +11,11 @@ enum
 };
 
 /* A buffer of one thread's entries. The thread appends to `words` and then publishes `used`, up to
- * which the sender reads. It sets `next` when the chunk is full. */
+ * which the sender reads. The thread sets `next` when it moves on to another chunk. */
 typedef struct FnlTraceChunk
 {
   struct FnlTraceChunk *next;
-  uint64_t lost_before; /* how many events found no room between the chunk before and this */
+  uint64_t lost_before; /* events lost just before this chunk, because the pool was empty */
   int64_t lost_since;
   uint32_t used;
   uint64_t words[FNL_TRACE_CHUNK_WORDS];
@@ -25,11 +25,13 @@ typedef struct FnlTraceChunk
  * long as the process lives. */
 bool fnl_trace_pool_init (size_t bytes);
 
-/* Returns a free chunk, or NULL if all are taken. Wakes the sender after every so many chunks. */
+/* Returns a free chunk, or NULL if all are taken. Every few chunks, it wakes the sender to drain
+ * them. */
 FnlTraceChunk *fnl_trace_pool_take (void);
 void fnl_trace_pool_give_back (FnlTraceChunk *chunk);
 
-/* Whether at least half of the chunks are taken. The sender then holds no entries back. */
+/* Whether at least half of the chunks are taken. The sender then drains all entries at once, and
+ * does not wait for later ones to explain an unmatched end. */
 bool fnl_trace_pool_is_half_taken (void);
 
 /* Unmaps the pool in the child of a fork. */

@@ -7,7 +7,7 @@ typedef struct
   const char *at;
   char *name;
   size_t size;
-  size_t length; /* more than fits, if the name is too long */
+  size_t length; /* the name's length so far; may exceed the buffer's `size` */
 } Scanner;
 
 static bool
@@ -59,8 +59,8 @@ skip_group (Scanner *self)
   while (*self->at != 0 && (n_round > 0 || n_angle > 0));
 }
 
-/* Skips a list of parameters, and returns whether the name goes on, as that of a local class does.
- */
+/* Skips a list of parameters. Returns whether "::" follows, as in the name of a local class's
+ * method. */
 static bool
 skip_parameters (Scanner *self)
 {
@@ -116,7 +116,7 @@ fnl_trace_signature_get_name (const char *signature, char *name, size_t size)
         }
       else if (strchr (" *&(", *self.at) != NULL)
         {
-          /* What came so far was part of the return type. */
+          /* The text collected so far was part of the return type, so discard it. */
           self.length = 0;
           self.at++;
         }

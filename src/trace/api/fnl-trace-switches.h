@@ -4,8 +4,8 @@
 
 #include "fnl-trace-core.h"
 
-/* Starts or stops mirroring the active kinds into @kinds, which is the fnl_trace_active_kinds_ of
- * one copy of the library. */
+/* Starts or stops keeping *@kinds equal to the FNL_TRACE_KIND_ flags that are on. Each copy of the
+ * library passes its own fnl_trace_active_kinds_. */
 void fnl_trace_switches_watch (uint32_t *kinds, bool watch);
 void fnl_trace_switches_set (uint32_t kinds);
 

@@ -16,7 +16,8 @@
 _Static_assert(FNL_TRACE_ENTRY_BITS + FNL_TRACE_TAG_BITS_ == FNL_TRACE_TICKS_SHIFT,
                "The first word of an entry is its ticks, its tag and its type");
 
-/* A full chunk for threads that have none, so that the fast path needs no check for NULL. */
+/* A dummy chunk that is always full. Threads without a chunk point to it, so that the fast path
+ * needs no check for NULL. */
 static const FnlTraceChunk no_chunk = { .used = FNL_TRACE_CHUNK_WORDS };
 #define NO_CHUNK ((FnlTraceChunk *) &no_chunk)
 
@@ -26,7 +27,7 @@ static FNL_TRACE_THREAD_LOCAL struct
   FnlTraceThread *thread;
   uint32_t id;
   int64_t n_unrecorded;
-  bool busy; /* set during libc calls, which may run a malloc() that the game traces */
+  bool busy; /* guards against re-entry, since libc may call a malloc() that the game traces */
 } current = { .chunk = NO_CHUNK };
 
 static FnlTraceMutex threads_lock;
@@ -130,7 +131,7 @@ stamp (FnlTraceEntry entry, uint32_t tag)
   return fnl_trace_clock_ticks () << FNL_TRACE_TICKS_SHIFT | (tag << FNL_TRACE_ENTRY_BITS | entry);
 }
 
-/* Moves on to a new chunk, or counts an event as lost. */
+/* Gives the calling thread a new chunk. If none is free, counts one lost event and returns NULL. */
 static FnlTraceChunk *
 next_chunk (void)
 {
@@ -195,8 +196,9 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
   __atomic_store_n (&chunk->used, chunk->used + packed.n_words, __ATOMIC_RELEASE);
 }
 
-/* Beginning and ending a scope must be fast. A new site, a full chunk, and a copy of the library
- * that forwards to another (its threads never have a chunk) take the slow path. */
+/* The fast paths of beginning and ending a scope. They fall back to the slow path for a site's
+ * first use, for a full chunk, and in a copy of the library that forwards its calls to another
+ * copy. */
 
 static inline bool
 is_idle_core (void)
@@ -226,7 +228,8 @@ begin_scope (FnlTraceSite *site, uint32_t tag, uint32_t function)
   __atomic_store_n (&chunk->used, used + 2, __ATOMIC_RELEASE);
 }
 
-/* @origin is stored only for an end by hand, which has the tag 0. */
+/* Records the end of a scope. @origin, the call site, is stored only for an explicit
+ * fnl_trace_end(), whose @tag is 0. */
 static inline void
 end_scope (uint32_t tag, uint64_t origin)
 {
@@ -249,8 +252,8 @@ end_scope (uint32_t tag, uint64_t origin)
   __atomic_store_n (&chunk->used, used + 1, __ATOMIC_RELEASE);
 }
 
-/* <fenceline/trace.h> has macros with these names. The functions are for calls through a pointer,
- * from another language, or with an older header. */
+/* <fenceline/trace.h> has macros with these names. Define real functions too, for callers that use
+ * a function pointer, another language or an older header. */
 #undef fnl_trace_begin
 #undef fnl_trace_end
 

@@ -12,10 +12,12 @@
  * low bits, and its time in the high bits. */
 typedef enum
 {
-  FNL_TRACE_ENTRY_END,       /* ticks and a tag; then an origin, if the tag is 0 */
-  FNL_TRACE_ENTRY_BEGIN,     /* ticks and a tag; then a function (high half) and a site */
-  FNL_TRACE_ENTRY_RECORD,    /* ticks, then a FnlTracePacked */
-  FNL_TRACE_ENTRY_RECORD_AT, /* nanoseconds, then a FnlTracePacked */
+  /* word 0: ticks and the scope's tag; word 1, only if the tag is 0: the call site (origin) */
+  FNL_TRACE_ENTRY_END,
+  /* word 0: ticks and the scope's tag; word 1: the calling function (high half) and the site id */
+  FNL_TRACE_ENTRY_BEGIN,
+  FNL_TRACE_ENTRY_RECORD,    /* word 0: the time in ticks; then a FnlTracePacked */
+  FNL_TRACE_ENTRY_RECORD_AT, /* word 0: the time in nanoseconds; then a FnlTracePacked */
 } FnlTraceEntry;
 
 #define FNL_TRACE_ENTRY_BITS 2
@@ -27,18 +29,20 @@ typedef enum
 typedef struct
 {
   uint16_t type;
-  uint16_t n_words; /* of the whole entry */
+  uint16_t n_words; /* the size of the whole entry, in 64-bit words */
   uint16_t n_numbers;
   uint16_t n_strings;
 } FnlTracePacked;
 
-/* A hand-begun scope that was closed although an end may yet turn out to be left over. */
+/* A scope from fnl_trace_begin() that the sender closed without proof that it had the right end. If
+ * an extra end shows up later, this tells from when on the thread's spans may be wrong. */
 typedef struct
 {
-  int64_t since; /* the time of the first end that may have been an extra one */
+  int64_t since; /* the time of the first end call that may have been one too many */
   FnlTraceBegin begin;
   bool is_set;
-  bool is_foreign; /* the end that closed the scope fitted badly */
+  /* the scope was closed from an unfamiliar call site, and not in the function that began it */
+  bool is_foreign;
 } FnlTraceDoubt;
 
 typedef struct FnlTraceThread
@@ -46,25 +50,29 @@ typedef struct FnlTraceThread
   struct FnlTraceThread *next;
   uint32_t id;
 
-  /* Written by the thread. */
+  /* The members of this group are written by the thread itself. */
   FnlTraceChunk *first;
   FnlTraceChunk *last;
   uint64_t lost;
   int64_t lost_since;
-  int64_t n_unrecorded; /* begins minus ends, while scopes were off */
+  int64_t n_unrecorded; /* begins minus ends of scopes, while they were not being recorded */
   bool exited;
 
-  /* Used only by the sender. */
+  /* The members of this group are used only by the sender. */
   FnlTraceChunk *reading;
   uint32_t n_read;
   int64_t last_time;
   size_t n_too_deep;
-  int64_t n_ends_due; /* plus n_unrecorded: the ends to expect for scopes that are not open */
+  /* This plus `n_unrecorded` is the number of ends that may still come without an open scope,
+   * because their begins were lost or not recorded, or their scopes were closed early. */
+  int64_t n_ends_due;
   FnlWireScopes scopes;
-  uint32_t *functions; /* by depth, where each open hand-begun scope began; NULL before the first */
-  int64_t waiting_since; /* while an end is held back in case it is an extra one; or else 0 */
+  /* scope depth -> the function that called fnl_trace_begin(); NULL until first needed */
+  uint32_t *functions;
+  /* since when the sender has delayed an end that may be one too many, or 0 */
+  int64_t waiting_since;
   FnlTraceDoubt doubt;
-  bool has_erred; /* the thread has had an extra end */
+  bool has_erred; /* the thread has called fnl_trace_end() once too often */
   FnlTraceRunDelay run_delay;
 
   /* Guarded by the lock of the list of threads. */
@@ -72,10 +80,10 @@ typedef struct FnlTraceThread
   uint64_t cpu_frame;
 } FnlTraceThread;
 
-/* Fibers record as threads do, with ids from here on. Linux gives no thread such an id. */
+/* Fibers get thread ids from this value on. Linux gives no thread such an id. */
 #define FNL_TRACE_FIRST_FIBER_ID 0x40000000u
 
-/* Where the events of a thread or a fiber go. One that has not recorded yet needs only its id. */
+/* The recording state of a thread or a fiber. Before its first event, only `id` needs to be set. */
 typedef struct
 {
   FnlTraceChunk *chunk;
@@ -99,17 +107,18 @@ fnl_trace_entry_get_time (uint64_t word, const FnlTraceClock *clock)
   return fnl_trace_clock_convert (clock, word);
 }
 
-/* Whether @scope has @name, or @site if @name is NULL. */
+/* Whether @scope has the name @name or, if @name is NULL, the site id @site. */
 static inline bool
 fnl_trace_scope_is (const FnlWireOpenScope *scope, uint32_t site, const char *name)
 {
   return name ? scope->name != NULL && strcmp (scope->name, name) == 0 : scope->site == site;
 }
 
-/* Returns the calling thread's id. The first call also defines its name, until the thread exits. */
+/* Returns the calling thread's id. The first call on a thread also registers the thread's name,
+ * which viewers are sent until the thread exits. */
 uint32_t fnl_trace_thread_introduce (void);
 
-/* Makes the calling thread record into @next, and stores its context until now in @previous. */
+/* Saves the calling thread's recording state in @previous, and replaces it with @next. */
 void fnl_trace_thread_swap_context (FnlTraceContext *previous, const FnlTraceContext *next);
 
 void fnl_trace_thread_record (int64_t time, const FnlWireRecord *record);
@@ -122,8 +131,8 @@ void fnl_trace_thread_count_unrecorded (int change);
  * before. That frame began at @previous_start, which is 0 if it was not recorded. */
 void fnl_trace_threads_sample_cpu (uint64_t frame, int64_t previous_start);
 
-/* Only the sender calls these two. Nobody else removes threads, so it can walk the list without the
- * lock. */
+/* Only the sender calls this and fnl_trace_threads_remove(). No other thread removes entries, so
+ * the sender can walk the list without the lock. */
 FnlTraceThread *fnl_trace_threads_get_first (void);
 void fnl_trace_threads_remove (FnlTraceThread *thread);
 

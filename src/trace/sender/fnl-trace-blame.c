@@ -1,6 +1,7 @@
 #include "fnl-trace-blame.h"
 
-/* Two ends that differ by less than this part of a scope's length are equally good for it. */
+/* Two candidate ends of a scope count as equally good if their times differ by less than this
+ * fraction of its length. */
 #define NEGLIGIBLE_PART 0.01
 
 typedef struct
@@ -8,7 +9,7 @@ typedef struct
   FnlTraceNode *nodes;
   int32_t root;
   FnlTraceEnd surplus;
-  int32_t n_best; /* how many choices of the extra end are equally good */
+  int32_t n_best; /* how many candidates for the extra end tie for the lowest cost */
 } Blame;
 
 static FnlTraceEnd
@@ -17,8 +18,8 @@ get_parent_end (const Blame *self, const FnlTraceNode *node)
   return node->parent == self->root ? self->surplus : self->nodes[node->parent].end;
 }
 
-/* Sets each scope's `cost` of taking its end for the extra one, and returns the lowest. Leaving out
- * the surplus itself costs 0. */
+/* Sets each scope's `cost`: how much worse the other ends fit if this scope's end is dropped as the
+ * extra one. Returns the lowest cost. Dropping the last, left-over end costs 0. */
 static int32_t
 rate_choices (const Blame *self, int32_t limit)
 {
@@ -37,8 +38,8 @@ rate_choices (const Blame *self, int32_t limit)
   return lowest;
 }
 
-/* Returns the scope whose end is the extra one, or the root if the surplus is. Of equally good
- * choices it takes the earliest, which cuts no outer scope short. */
+/* Returns the scope whose end is the extra one, or the root if the left-over end (`surplus`) is.
+ * Ties go to the earliest end, since dropping that cuts no outer scope short. */
 static int32_t
 choose (Blame *self, int32_t limit)
 {
@@ -63,9 +64,9 @@ choose (Blame *self, int32_t limit)
   return chosen;
 }
 
-/* A scope's end is uncertain if it was so before an earlier extra end was left out, if the best
- * choices disagree on it, or if the mistake may be within the scope and even the chosen @end fits
- * badly. */
+/* Whether @end, as chosen for the scope @node, may be the wrong one. That is so if an earlier
+ * search flagged the scope's end, if equally good choices give the scope clearly different ends, or
+ * if the extra end may be within the scope and @end fits it badly. */
 static bool
 is_uncertain (const Blame *self, const FnlTraceNode *node, FnlTraceEnd end)
 {

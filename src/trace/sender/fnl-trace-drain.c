@@ -5,7 +5,8 @@
 #include "fnl-trace-nesting.h"
 #include "fnl-trace-surplus.h"
 
-/* The tag of a fiber's wait "Parked". No macro's scope has it. */
+/* The tag that marks the "Parked" wait of a suspended fiber. It is outside the range of the scope
+ * macros' tags. */
 #define PARKED_TAG (FNL_TRACE_TAG_MASK + 1)
 
 typedef struct
@@ -14,12 +15,13 @@ typedef struct
   FnlWireOutput *output;
   FnlTraceDrainMode mode;
   FnlTraceThread *thread;
-  FnlTraceThread *measured; /* the thread of the last CPU time among those of `thread`, or NULL */
+  /* the last result of find_measured_thread(), where its next search starts; or NULL */
+  FnlTraceThread *measured;
   FnlWireRecords events;
   FnlTraceFound found;
   int64_t watermark;
   bool has_sites;
-  bool has_seen_others; /* the other threads were drained in this pass, or are being */
+  bool has_seen_others; /* drain_other_threads() has run in this pass, or is running */
 } Drain;
 
 static void drain_thread (Drain *self, FnlTraceThread *thread);
@@ -29,7 +31,8 @@ convert_ticks (Drain *self, uint64_t word)
 {
   int64_t time = fnl_trace_clock_convert (&self->clock, word);
 
-  /* The conversion shifts by a few nanoseconds with each update, which must not reorder events. */
+  /* Keep the thread's times monotonic. Each recalibration shifts the conversion by a few
+   * nanoseconds, which could reorder events. */
   if (time < self->thread->last_time)
     time = self->thread->last_time;
   return self->thread->last_time = time;
@@ -47,7 +50,8 @@ is_in_hand_begun_scope (FnlTraceThread *thread)
   return thread->scopes.depth > 0 && get_innermost (thread)->tag == 0 && thread->n_too_deep == 0;
 }
 
-/* Drains the other threads early: an end that this thread lacks may be in one of their buffers. */
+/* Drains the other threads out of turn, since one of them may have ended a scope that this thread
+ * began. */
 static void
 drain_other_threads (Drain *self)
 {
@@ -70,8 +74,9 @@ drain_other_threads (Drain *self)
   self->has_seen_others = true;
 }
 
-/* A scope that begins directly inside itself is normally recursion. But if another thread has had
- * an end without a begin, that end was meant for the outer scope, which is closed here. */
+/* Call this before a begin. If the innermost open scope is the same one, that is normally
+ * recursion. But if another thread has had an end without a begin, that end was meant for the open
+ * scope, so this closes it. */
 static void
 close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name)
 {
@@ -86,7 +91,7 @@ close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name
     }
 }
 
-/* @number is the scope's flags if it has a @name, and its site if @name is NULL. */
+/* Opens a scope. @number is its flags if it has a @name, and its site id if @name is NULL. */
 static inline __attribute__ ((always_inline)) void
 begin_scope (Drain *self,
              int64_t time,
@@ -142,7 +147,7 @@ add_gap (Drain *self, int64_t start, int64_t end, uint64_t n_events)
                                               .n_events = n_events)));
 }
 
-/* Handles an end whose tag is not that of the innermost scope. */
+/* Handles an end that does not belong to the innermost open scope, as their different tags show. */
 static void
 end_other_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
 {
@@ -157,7 +162,8 @@ end_other_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
     add_gap (self, since, time, 0);
 }
 
-/* Closes a scope. @origin is 0 for the end of a macro's scope. */
+/* Closes a scope. @origin has the call site and flags of an fnl_trace_end(), and is 0 for the end
+ * of a scope macro. */
 static inline __attribute__ ((always_inline)) void
 end_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
 {
@@ -182,7 +188,8 @@ end_scope (Drain *self, int64_t time, uint32_t tag, uint64_t origin)
     end_other_scope (self, time, tag, origin);
 }
 
-/* A fiber without open scopes is only idle, so it shows no wait. */
+/* Handles a fiber being suspended, resumed or freed. A suspended fiber shows a "Parked" wait only
+ * if it has open scopes; otherwise it is just idle. */
 static void
 change_fiber (Drain *self, int64_t time, uint32_t type)
 {
@@ -213,7 +220,8 @@ classify (FnlWireRecordType type)
   return FNL_TRACE_FOUND_EVENTS;
 }
 
-/* Returns 0 if the record is too short, as when an older copy of the library wrote it. */
+/* Returns the number @index of @record, or 0 if the record is too short, as when an older copy of
+ * the library wrote it. */
 static uint64_t
 get_number (const FnlWireRecord *record, uint32_t index)
 {
@@ -328,7 +336,8 @@ is_final (const Drain *self)
          || __atomic_load_n (&self->thread->exited, __ATOMIC_ACQUIRE);
 }
 
-/* Keeps the watermark from passing an entry at @time that is left for a later pass. */
+/* Lowers the watermark, the time before which all events have been sent, for an entry at @time that
+ * is left for a later pass. */
 static void
 hold_back (Drain *self, int64_t time)
 {
@@ -336,9 +345,9 @@ hold_back (Drain *self, int64_t time)
     self->watermark = time;
 }
 
-/* If another thread has just had an end without a begin, and this thread turns out to be one end
- * short, that end was meant for this thread's innermost scope, which is closed here. Returns false
- * if the entry at @word must wait until that is known. */
+/* Handles a scope that began on this thread and ended on another. If another thread has just had an
+ * end without a begin, and this thread turns out to lack an end, this closes its innermost scope.
+ * Returns false if the entry at @word must wait until that is known. */
 static bool
 close_if_handed_over (Drain *self, FnlTraceChunk *chunk, uint64_t *word)
 {
@@ -382,8 +391,8 @@ is_end (const uint64_t *word)
   return packed.type == FNL_TRACE_RECORD_END;
 }
 
-/* If the entry at @word is an end that may be an extra one, finds out whether it is. Returns false
- * if the entry must wait until that is known. */
+/* If the entry at @word is an fnl_trace_end() that may be one too many, reads ahead to find out.
+ * Returns false if the entry must wait for later ones. */
 static bool
 judge_if_end (Drain *self, FnlTraceChunk *chunk, uint64_t *word)
 {
@@ -447,7 +456,8 @@ drain_chunk (Drain *self, FnlTraceChunk *chunk)
 }
 
 /* Drains the thread's chunks, and returns false if it left entries for a later pass. Chunks that
- * the thread adds meanwhile wait too, so that a busy thread cannot starve the others. */
+ * the thread adds meanwhile are left for the next pass, so that a busy thread cannot starve the
+ * others. */
 static bool
 drain_chunks (Drain *self)
 {
@@ -473,8 +483,8 @@ drain_chunks (Drain *self)
   return false;
 }
 
-/* Reports events that the thread lost while no chunk was free. The count normally travels in the
- * thread's next chunk, but this thread has not taken one since. */
+/* Reports events that the thread lost while no chunk was free. The count is normally stored in the
+ * thread's next chunk; this handles a thread that has not taken one since. */
 static void
 drain_losses (Drain *self)
 {
@@ -488,7 +498,8 @@ drain_losses (Drain *self)
     {
       FnlTraceDrainMode mode = self->mode;
 
-      /* Hold no entry back: all that came before the gap must be written before it. */
+      /* Use a mode that delays no entry, since all entries from before the lost events must be
+       * written before the gap is. */
       self->mode = FNL_TRACE_DRAIN_KEEP_SCOPES;
       if (thread->reading != NULL)
         drain_chunk (self, thread->reading);
@@ -512,7 +523,8 @@ drain_thread (Drain *self, FnlTraceThread *thread)
   fnl_wire_records_flush (&self->events);
 }
 
-/* Closes the scopes that other threads have ended. Only for a thread that will record no more. */
+/* Closes the thread's open scopes whose ends were recorded on other threads. Only for a thread that
+ * will record no more. */
 static void
 close_handed_over (Drain *self)
 {

@@ -7,17 +7,20 @@
 
 typedef enum
 {
-  FNL_TRACE_DRAIN_PATIENTLY, /* may hold entries back until later ones explain a mistake */
+  FNL_TRACE_DRAIN_PATIENTLY, /* may delay entries until later ones explain an unmatched end */
   FNL_TRACE_DRAIN_KEEP_SCOPES,
-  FNL_TRACE_DRAIN_CLOSE_SCOPES, /* open scopes end now, as their ends will not be recorded */
-  FNL_TRACE_DRAIN_LAST,         /* the stream ends; scopes that no thread ended stay open */
+  FNL_TRACE_DRAIN_CLOSE_SCOPES, /* closes all open scopes, as their ends will not be recorded */
+  /* for the end of the stream; scopes that no thread ended stay open */
+  FNL_TRACE_DRAIN_LAST,
 } FnlTraceDrainMode;
 
 typedef enum
 {
-  FNL_TRACE_FOUND_GAME = 1 << 0,     /* a frame, or a scope that is not a layer's */
-  FNL_TRACE_FOUND_EVENTS = 1 << 1,   /* such as a log line or GPU work */
-  FNL_TRACE_FOUND_READINGS = 1 << 2, /* counters and memory, which any Vulkan device has */
+  /* a frame or a scope, which shows that this process is the game */
+  FNL_TRACE_FOUND_GAME = 1 << 0,
+  FNL_TRACE_FOUND_EVENTS = 1 << 1, /* other events, such as a log line or GPU work */
+  /* counters and memory, which the layer reports for any Vulkan program */
+  FNL_TRACE_FOUND_READINGS = 1 << 2,
 } FnlTraceFound;
 
 /* Writes what has been recorded, and returns which kinds of data were in it. Sets @watermark to a

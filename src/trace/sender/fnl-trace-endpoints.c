@@ -200,8 +200,8 @@ split_address (const Address *address, uint32_t *host, uint16_t *port)
   *port = address->any.sa_family == AF_INET6 ? address->v6.sin6_port : address->v4.sin_port;
 }
 
-/* TCP has no SO_PEERCRED, so this asks the kernel for the peer's socket, as ss does. A socket that
- * has been closed has no inode and reports user 0, and must not pass for root's. */
+/* TCP has no SO_PEERCRED, so this looks up the peer's socket through sock_diag, as ss(8) does. A
+ * closed socket reports user 0, so one without an inode is refused, lest it pass for root's. */
 bool
 fnl_trace_tcp_peer_is_trusted (int fd)
 {

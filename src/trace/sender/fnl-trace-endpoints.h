@@ -17,5 +17,6 @@ int fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port);
 /* Accepts a viewer, and prints nothing on failure. A local peer must be the same user. */
 int fnl_trace_accept (int listener, bool is_local);
 
-/* Whether the other end of a TCP connection is on this machine, and the same user's or root's. */
+/* Whether the peer of the TCP connection @fd is on this machine, and belongs to the same user or to
+ * root. */
 bool fnl_trace_tcp_peer_is_trusted (int fd);

@@ -34,8 +34,8 @@ add_number (char *path, const char *name, unsigned int number)
       snprintf (path, PATH_MAX, "%.*s-%u%s", (int) (suffix - name), name, number, suffix));
 }
 
-/* Makes the absolute name from @setting. A symbolic link is resolved, so that it always leads to
- * the newest recording and is never renamed itself. */
+/* Sets `name` to the absolute path for @setting. A symbolic link is resolved, so that later renames
+ * affect its target, and the link always leads to the newest recording. */
 static bool
 resolve_name (FnlTraceFile *self, const char *setting)
 {
@@ -109,8 +109,8 @@ open_if_own (const char *path)
   return -1;
 }
 
-/* Tries the names in the order in which a recording gets them: NAME-PID.fnl, NAME.fnl,
- * NAME-N.fnl. */
+/* Opens a recording that this process began before a shutdown or an exec. Tries the names in the
+ * order in which a recording gets them: NAME-PID.fnl, NAME.fnl, NAME-N.fnl. */
 static int
 open_own_recording (FnlTraceFile *self)
 {
@@ -129,8 +129,8 @@ open_own_recording (FnlTraceFile *self)
   return fd;
 }
 
-/* Opens NAME.fnl if it exists and is empty. Whoever made an empty file, such as a shell for a
- * redirection, expects the recording in it. */
+/* Opens NAME.fnl if it exists and is empty. The program that made an empty file, such as a shell
+ * for a redirection, expects the recording in that very file. */
 static int
 borrow_if_empty (FnlTraceFile *self)
 {
@@ -149,7 +149,8 @@ borrow_if_empty (FnlTraceFile *self)
   return -1;
 }
 
-/* Creates NAME-PID.fnl. Process ids are not unique, so a taken number is counted up. */
+/* Creates NAME-PID.fnl. Process ids are not unique, so if that file exists, the next free number is
+ * used. */
 static int
 create_beside (FnlTraceFile *self)
 {
@@ -168,7 +169,8 @@ create_beside (FnlTraceFile *self)
   return -1;
 }
 
-/* Opens a pipe or a device. Two streams would garble a pipe, so a second process gets a file. */
+/* Opens a pipe or a device. Two writers would garble a pipe, so if another process has locked a
+ * named pipe, this creates NAME-PID.fnl instead. */
 static int
 open_stream (FnlTraceFile *self, bool is_pipe)
 {
@@ -190,7 +192,7 @@ open_resolved (FnlTraceFile *self)
   int fd;
 
   /* If the name is still a symbolic link after realpath(), it leads to a shell's pipe, a deleted
-   * file, or a file that does not exist yet. */
+   * file, or a file that does not exist yet. In the last case, create that file. */
   if (lstat (self->name, &status) == 0 && S_ISLNK (status.st_mode)
       && stat (self->name, &status) != 0)
     return open (self->name, O_WRONLY | O_CREAT | OPEN_FLAGS, 0666);

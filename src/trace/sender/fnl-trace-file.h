@@ -1,7 +1,8 @@
-/* The file that a process records into, and the names that it has. No recording is overwritten.
+/* The file that a process records into, and its renaming. No recording is overwritten.
  *
- * A process that finds a recording of its own, from before a shutdown or an exec, adds to it. Any
- * other starts in NAME-PID.fnl, and takes NAME.fnl once it has shown that it is the game. */
+ * A process that finds a recording of its own, from before a shutdown or an exec, appends to it.
+ * Any other process starts in NAME-PID.fnl, and renames that to NAME.fnl once a frame or a scope
+ * has shown that it is the game. */
 
 #pragma once
 
@@ -11,20 +12,20 @@
 
 typedef enum
 {
-  FNL_TRACE_FILE_SETTLED,  /* keeps the name that it has */
-  FNL_TRACE_FILE_WAITING,  /* the file is at NAME-PID.fnl */
-  FNL_TRACE_FILE_BORROWED, /* the file is at NAME.fnl, which was there and empty */
+  FNL_TRACE_FILE_SETTLED,  /* the file has its final name */
+  FNL_TRACE_FILE_WAITING,  /* the file is NAME-PID.fnl, and may yet be renamed to NAME.fnl */
+  FNL_TRACE_FILE_BORROWED, /* the file is NAME.fnl, which already existed and was empty */
 } FnlTraceFileState;
 
-/* The output file. Initialize it to zeros once; it is kept from one recording to the next. */
+/* The output file. Initialise it to zeros once; it is kept from one recording to the next. */
 typedef struct
 {
   FnlTraceFileState state;
-  bool is_continued; /* the file has the stream's header already */
+  bool is_continued; /* we are appending to an earlier recording, so write no header */
   char setting[PATH_MAX];
   pid_t process;
-  char name[PATH_MAX]; /* absolute, as the game may change its folder */
-  char path[PATH_MAX]; /* NAME-PID.fnl, while the state is WAITING */
+  char name[PATH_MAX]; /* the path of NAME.fnl; absolute, as the game may call chdir() */
+  char path[PATH_MAX]; /* the path of NAME-PID.fnl, while the state is FNL_TRACE_FILE_WAITING */
 } FnlTraceFile;
 
 /* Opens the file that @setting names, where "%p" is the process id. Returns a descriptor that never
@@ -35,6 +36,6 @@ int fnl_trace_file_open (FnlTraceFile *self, const char *setting);
  * Renames nothing if another process is still recording into NAME.fnl. */
 void fnl_trace_file_take_name (FnlTraceFile *self);
 
-/* Gives the file its final name at the end of a recording. If it has not taken NAME.fnl yet, it
- * gets that name if it is free, or is removed unless it @has_events. */
+/* Gives the file its final name at the end of a recording. A file that is still NAME-PID.fnl is
+ * removed unless it @has_events, and otherwise renamed to NAME.fnl if that name is free. */
 void fnl_trace_file_settle (FnlTraceFile *self, bool has_events);

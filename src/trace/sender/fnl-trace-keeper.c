@@ -16,8 +16,9 @@
 
 #include "system/fnl-trace-process.h"
 
-/* The game's threads cannot reach the sender's descriptors, so they wake it with a signal that
- * Linux itself never sends. It is aimed at the sender alone, which has it blocked. */
+/* The game's threads cannot write to the sender's file descriptors, so they wake it with a signal
+ * that Linux itself never sends. It is sent to the sender's thread alone, which reads it from a
+ * signalfd. */
 #define WAKE_SIGNAL SIGSTKFLT
 
 /* For the headers of Linux before 5.9. The number is the same on all architectures. */
@@ -39,12 +40,15 @@ static struct
   int wake_fd;
   bool shares_descriptors; /* the sender uses the game's table of descriptors */
   bool is_possible;
-  pthread_mutex_t game_alive; /* robust; the keeper gets EOWNERDEAD once the game ends */
+  /* A robust mutex that a thread in the game holds, so that the keeper gets EOWNERDEAD once the
+   * game ends. */
+  pthread_mutex_t game_alive;
   void (*func) (void);
   bool is_running;
   bool is_at_work;
   bool is_orphaned;
-  bool has_no_other_children; /* no child without an exit signal is left to reap */
+  /* waitid() found no clone children, so no old keeper is left to reap */
+  bool has_no_other_children;
 
   /* These members are accessed atomically. */
   uint64_t sender; /* the sender's process id (high half) and thread id, or 0 */
@@ -126,14 +130,16 @@ fnl_trace_keeper_is_possible (void)
   return keeper.is_possible;
 }
 
-/* When the first process of a container ends, Linux kills all the others, the keeper included. */
+/* A game with process id 1 counts as having no keeper: when the first process of a container ends,
+ * Linux kills all the others. */
 bool
 fnl_trace_keeper_is_missing (void)
 {
   return !is_under_checker () && (!keeper.is_possible || getpid () == 1);
 }
 
-/* Closes the pipe by replacing it with the sender's standard input, which is /dev/null. */
+/* Closes the sender's standard error by replacing it with its standard input, which is
+ * /dev/null. */
 void
 fnl_trace_keeper_follow_stderr (void)
 {
@@ -142,7 +148,7 @@ fnl_trace_keeper_follow_stderr (void)
 }
 
 /* The keeper's main function. It uses the thread-local storage of the sender's thread, which sleeps
- * meanwhile. With a session of its own, it is spared when the game's process group is killed. */
+ * meanwhile. It calls setsid(), so that it survives when the game's process group is killed. */
 static int
 keeper_main (void *unused)
 {
@@ -157,8 +163,8 @@ keeper_main (void *unused)
   return 0;
 }
 
-/* Uses the raw system call. The waitid() of libc changes the thread's cancellation state, which is
- * in thread-local storage that the keeper is using. */
+/* Waits for the keeper @pid with the raw system call. The waitid() of libc changes the thread's
+ * cancellation state, which is in thread-local storage that the keeper is using. */
 static void
 wait_for_keeper (pid_t pid, int flags)
 {
@@ -169,9 +175,9 @@ wait_for_keeper (pid_t pid, int flags)
     continue;
 }
 
-/* After an exec, the earlier program's keeper is a child of the new program, whose wait() cannot
- * see it. This reaps such keepers, and returns when any other child without an exit signal has
- * ended, such as the current keeper, @own. With WNOHANG in @flags, it does not wait. */
+/* Reaps keepers from before an exec, which are children of the new program but invisible to its
+ * wait(). Returns when any other clone child has ended, such as the current keeper, @own. With
+ * WNOHANG in @flags, it does not wait. */
 static void
 reap_earlier_keepers (pid_t own, int flags)
 {
@@ -203,8 +209,8 @@ run_in_keeper (void)
   pthread_mutexattr_destroy (&attributes);
   pthread_mutex_lock (&keeper.game_alive);
 
-  /* AddressSanitizer's red zones remain on the stack of an earlier keeper that never returned: one
-   * that was killed, or, in the child of a fork, the parent's. */
+  /* Clear AddressSanitizer's red zones from the keeper's stack. They remain if an earlier keeper
+   * never returned: it was killed, or it is the parent's and we are the child of a fork. */
   if (unpoison_memory != NULL)
     unpoison_memory (keeper_stack, sizeof keeper_stack);
 
@@ -215,8 +221,8 @@ run_in_keeper (void)
     {
       reap_earlier_keepers (pid, 0);
 
-      /* The keeper is reaped only after wake signals go to this thread again. Otherwise they could
-       * hit a new process that has been given its id. */
+      /* Wait without reaping, and reap the keeper only once wake signals are directed at this
+       * thread again. Otherwise they could hit a new process that has been given its id. */
       wait_for_keeper (pid, WNOWAIT);
       take_wake_signals ();
       wait_for_keeper (pid, 0);
@@ -229,7 +235,8 @@ run_in_keeper (void)
 void
 fnl_trace_keeper_run (void (*func) (void))
 {
-  /* The game may have entered a sandbox since the sender started. */
+  /* Check again, since the game may have entered a seccomp sandbox that forbids starting a
+   * keeper. */
   if (keeper.is_possible && fnl_trace_process_has_own_seccomp_filter ())
     keeper.is_possible = false;
 

@@ -28,8 +28,8 @@ void fnl_trace_keeper_follow_stderr (void);
  * keeper is killed. */
 void fnl_trace_keeper_run (void (*func) (void));
 
-/* Like poll(), but also returns when the sender is woken, and then gives true. @fds needs room for
- * one more entry than @n_fds. */
+/* fnl_trace_keeper_poll() is like poll(), but also returns when the sender is woken, and its result
+ * tells whether it was. @fds needs room for one more entry than @n_fds. */
 struct pollfd;
 bool fnl_trace_keeper_poll (struct pollfd *fds, size_t n_fds, int timeout_ms);
 
@@ -40,7 +40,7 @@ void fnl_trace_keeper_wake (void);
 bool fnl_trace_keeper_is_orphaned (void);
 
 /* Whether a keeper was killed outside fnl_trace_keeper_poll(). The sender's state may then be half
- * changed, and must never be used again. */
+ * updated, and must never be used again. */
 bool fnl_trace_keeper_was_killed_at_work (void);
 
 /* Clears the state in the child of a fork. Returns whether the child has inherited the sender's

@@ -3,13 +3,13 @@
 typedef struct
 {
   const FnlWireOpenScope *open;
-  size_t depth;   /* how many of `open` would still be open */
-  size_t n_known; /* how many of `open` were open at the start */
-  size_t n_new;   /* how many scopes began during the walk and are still open */
+  size_t depth;   /* how many scopes of `open` are still open at this point of the look-ahead */
+  size_t n_known; /* how many scopes `open` had when the look-ahead started */
+  size_t n_new;   /* how many scopes began during the look-ahead and are still open */
 } Walk;
 
-/* A thread that again begins one of the scopes that were open at the start has gone round its loop.
- * It is short of an end if that scope is still open. */
+/* Handles a begin. If it repeats a scope that was open when the look-ahead started, the thread has
+ * gone round its loop. An end is then missing if that scope is still open. */
 static FnlTraceBalance
 pass_begin (Walk *self, uint32_t site, const char *name)
 {
@@ -20,8 +20,8 @@ pass_begin (Walk *self, uint32_t site, const char *name)
   return FNL_TRACE_BALANCE_UNKNOWN;
 }
 
-/* The end of a macro's scope shows whether an end is missing, since its tag tells which scope it
- * closes. */
+/* Handles an end. The end of a scope macro has a @tag that tells which scope it closes, so it
+ * reveals whether an fnl_trace_end() inside that scope is missing. */
 static FnlTraceBalance
 pass_end (Walk *self, uint32_t tag)
 {

@@ -1,4 +1,5 @@
-/* Tells whether a thread is one end short, from the entries that the sender has yet to drain. */
+/* Tells whether a thread lacks an fnl_trace_end(), from the entries that the sender has yet to
+ * drain. */
 
 #pragma once
 
@@ -6,13 +7,13 @@
 
 typedef enum
 {
-  FNL_TRACE_BALANCE_UNKNOWN, /* later entries may tell */
+  FNL_TRACE_BALANCE_UNKNOWN, /* not known until the thread records more */
   FNL_TRACE_BALANCE_EVEN,    /* nothing shows that an end is missing */
   FNL_TRACE_BALANCE_SHORT,
 } FnlTraceBalance;
 
-/* Reads on with @cursor. The thread must have an open scope. With @is_final, the thread will record
- * no more. */
+/* Reads ahead with @cursor to find whether @thread lacks an end. The thread must have an open
+ * scope. @is_final says that it will record no more. */
 FnlTraceBalance fnl_trace_look_ahead (const FnlTraceThread *thread,
                                       FnlTraceCursor *cursor,
                                       bool is_final);

@@ -7,7 +7,7 @@
 /* An end that closed nothing on its own thread, and may belong to a scope of another. */
 typedef struct
 {
-  int64_t time; /* 0 once it has been matched with a scope */
+  int64_t time; /* the time of the end, or 0 once it has been matched with a scope */
   uint32_t thread;
   uint32_t tag;
 } Stray;
@@ -36,8 +36,8 @@ fnl_trace_nesting_add_stray (const FnlTraceThread *thread, int64_t time, uint32_
     mistakes.latest_stray = time;
 }
 
-/* Returns the earliest stray end of another thread, from @since on, that has the tag of the
- * innermost scope of @thread; or NULL. */
+/* Returns the earliest unmatched ("stray") end of another thread, at @since or later, whose tag
+ * matches the innermost scope of @thread. Returns NULL if there is none. */
 static Stray *
 find_stray (const FnlTraceThread *thread, int64_t since)
 {
@@ -57,7 +57,8 @@ find_stray (const FnlTraceThread *thread, int64_t since)
   return first;
 }
 
-/* Uses up the stray end that find_stray() gives. Returns its time, or 0. */
+/* Marks the unmatched end that find_stray() gives as used. Returns its time, or 0 if there is
+ * none. */
 static int64_t
 take_stray (const FnlTraceThread *thread, int64_t since)
 {

@@ -7,12 +7,12 @@
 
 typedef enum
 {
-  FACT_ENDS_SCOPE = 1, /* a place in the game ends the scope with a certain key */
+  FACT_ENDS_SCOPE = 1, /* this call site of fnl_trace_end() has closed the scope with this key */
   FACT_ENDS_ANY,
   FACT_ENDS_SEVERAL,
 } Fact;
 
-/* A hash set with open addressing, in which 0 is a free slot. It starts afresh when half full. */
+/* A hash set with open addressing, in which 0 is a free slot. It is cleared when half full. */
 static uint64_t facts[TABLE_SIZE];
 static uint32_t n_facts;
 
@@ -32,7 +32,7 @@ find_slot (uint64_t packed)
   return &facts[index];
 }
 
-/* Returns whether the fact is new. */
+/* Adds @packed to the hash set, and returns whether it was new. */
 static bool
 add (uint64_t packed)
 {

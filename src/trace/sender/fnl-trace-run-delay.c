@@ -27,9 +27,9 @@ read_total (FnlTraceRunDelay *self, uint32_t thread)
   return true;
 }
 
-/* Removes from `unshared` the delay that lies before @time, up to @most, and returns it. The delay
- * is assumed to be spread evenly, except that the part after @time cannot be longer than the time
- * from there to `read_at`. */
+/* Takes the part of the `unshared` run delay that fell before @time, at most @most, and returns it.
+ * The delay is assumed to be spread evenly, but no more is left than fits between @time and
+ * `read_at`. */
 static int64_t
 share_until (FnlTraceRunDelay *self, int64_t time, int64_t most)
 {
@@ -56,8 +56,8 @@ fnl_trace_run_delay_take (FnlTraceRunDelay *self,
                           int64_t end,
                           int64_t cpu_time)
 {
-  /* Linux adds to a thread's total delay only when the thread gets a core, so the file of a thread
-   * that did not run need not be read. */
+  /* Skip reading /proc for a thread that did not run, since Linux adds to a thread's total delay
+   * only when it gets a core. */
   if (cpu_time == 0)
     return self->read_at != 0 ? 0 : -1;
   if (self->read_at < end && !read_total (self, thread))

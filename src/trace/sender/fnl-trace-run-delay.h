@@ -1,8 +1,8 @@
 /* How long a thread waited for a core in each frame.
  *
- * Linux gives only a total, in a file that the game's threads must not spend time on. So the sender
- * reads it a little after a frame has ended, and shares what was added since its last reading among
- * the frames in between. */
+ * Linux gives only a running total, in /proc, which is too slow for the game's threads to read. So
+ * the sender reads it a little after a frame has ended, and divides the increase among the frames
+ * since its last reading. */
 
 #pragma once
 
@@ -14,11 +14,11 @@ typedef struct
   int64_t read_at; /* when `total` was read, or 0 */
   int64_t total;
   int64_t shared_until;
-  int64_t unshared; /* the delay between `shared_until` and `read_at` */
+  int64_t unshared; /* the delay from `shared_until` to `read_at`, not yet given to any frame */
 } FnlTraceRunDelay;
 
-/* Returns the delay of @thread in a frame in which it ran for @cpu_time, or -1 if that is unknown.
- * Call it for the frames in their order. */
+/* Returns how long @thread waited for a core in a frame in which it ran for @cpu_time, or -1 if
+ * that is unknown. Call it for the frames in their order. */
 int64_t fnl_trace_run_delay_take (FnlTraceRunDelay *self,
                                   uint32_t thread,
                                   int64_t start,

@@ -34,7 +34,8 @@ typedef enum
   REQUEST_STOP,
 } Request;
 
-/* The state of the game's threads. life_lock is held while the library starts or stops. */
+/* The variables of this group are used by the game's threads. life_lock is held while the library
+ * starts or stops. */
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static FNL_TRACE_THREAD_LOCAL bool holds_life_lock;
 static unsigned int n_users;
@@ -64,8 +65,8 @@ static struct
 {
   bool owes_answer;
   bool has_finished;
-  bool needs_new_keeper; /* the keeper has privileges that the game has given up */
-  int fatal_signal;      /* the signal that has been reported, or 0 */
+  bool needs_new_keeper; /* the game changed its user or groups, so the keeper must be restarted */
+  int fatal_signal;      /* the signal that has been reported as ending the game, or 0 */
   int64_t next_look;
 } sender;
 
@@ -105,7 +106,8 @@ look_at_game (void)
 static FnlTraceEnd
 find_how_game_ended (void)
 {
-  /* The game's own word comes first, since Wine kills a process that is slow to go. */
+  /* A call of _exit (0) counts as success whatever the exit status says, since Wine kills a process
+   * that is slow to exit. */
   if (sender.fatal_signal == 0
       && (__atomic_load_n (&shared.is_succeeding, __ATOMIC_ACQUIRE)
           || (fnl_trace_keeper_is_orphaned () && fnl_trace_process_has_succeeded ())))
@@ -148,15 +150,16 @@ serve_once (void)
     fnl_trace_dispatcher_post (&command);
 }
 
-/* Serves until a keeper must start, end or be replaced, or the server must be configured.
- * Configuring is left to the sender's thread, where "/dev/stdout" and the current folder are the
- * game's. */
+/* Runs the server's loop until a keeper must start, end or be replaced, or the server must be
+ * configured. Configuring must not happen in a keeper, where "/dev/stdout" and the current folder
+ * may differ from the game's. */
 static void
 serve (void)
 {
   bool was_listening = server.listening;
 
-  /* fnl_trace_init() returns only once the keeper runs, so that even an early crash is recorded. */
+  /* Let fnl_trace_init() return only now that the keeper runs, so that even an early crash is
+   * recorded. */
   if (sender.owes_answer)
     sem_post (&shared.answered);
   sender.owes_answer = sender.needs_new_keeper = false;
@@ -181,7 +184,7 @@ serve (void)
     }
 }
 
-/* Runs after the keeper was killed while it changed the sender's state, which can then not be used.
+/* Runs if the keeper was killed while it was updating the sender's state, which is then corrupt.
  * Stops recording, but still answers the game's requests. */
 static void
 give_up (void)
@@ -371,8 +374,8 @@ stop_sender (void)
 void
 fnl_trace_sender_stop (void)
 {
-  /* An exit handler may call this on the dispatcher's thread, or in the middle of a start or a
-   * stop. Going on would then deadlock. */
+  /* Return early if an exit handler calls this on the dispatcher's thread, or in the middle of a
+   * start or a stop. Going on would deadlock. */
   if (fnl_trace_dispatcher_is_current_thread () || holds_life_lock)
     return;
 
@@ -387,8 +390,8 @@ fnl_trace_sender_stop (void)
   unlock_life ();
 }
 
-/* A signal handler may call exit() in the middle of a start or a stop. The keeper then sends what
- * is left. */
+/* Does nothing if a signal handler called exit() in the middle of a start or a stop, as that would
+ * deadlock. The keeper then sends the remaining events. */
 void
 fnl_trace_sender_stop_at_exit (void)
 {

@@ -1,5 +1,5 @@
-/* The life of the sender, which turns what threads record into the stream: starting, flushing,
- * stopping, and following the game through a fork and to its end. */
+/* The life cycle of the sender, the thread that writes the recorded events to the stream: starting,
+ * flushing, stopping, and handling a fork or the end of the game. */
 
 #pragma once
 
@@ -11,5 +11,5 @@ void fnl_trace_sender_stop_at_exit (void);
 void fnl_trace_sender_flush (void);
 uint16_t fnl_trace_sender_get_port (void);
 
-/* Makes the child of a fork start out as if the library had never been started. */
+/* Installs fork handlers, so that a child starts out as if the library had never been started. */
 void fnl_trace_sender_prepare_for_forks (void);

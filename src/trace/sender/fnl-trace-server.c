@@ -23,8 +23,8 @@ enum
   MAX_LISTENING = FNL_TRACE_MAX_SINKS / 2,
 };
 
-/* A bit that no command can switch off, so that the active kinds are not 0 while someone
- * listens. */
+/* An extra bit among the active FNL_TRACE_KIND_ flags that no command can switch off, so that
+ * fnl_trace_is_on (FNL_TRACE_KIND_ANY) is true whenever someone listens. */
 #define KIND_LISTENING (1u << 30)
 
 #define FOR_EACH_SINK(sink, self)                                                                  \
@@ -51,8 +51,8 @@ offer_to_all (const uint8_t *block, size_t size, void *data)
       fnl_trace_sink_offer (sink, block, size, self->queue_limit / n_listening);
 }
 
-/* Sends new definitions first, since a block may use one that was made while it was being
- * filled. */
+/* Sends @block to all sinks, after any new definitions, since the block may refer to a name that
+ * was defined while it was being filled. */
 static void
 offer_after_definitions (const uint8_t *block, size_t size, void *data)
 {
@@ -95,8 +95,8 @@ publish_kinds (FnlTraceServer *self)
   fnl_trace_switches_set (self->listening ? self->kinds | KIND_LISTENING : 0);
 }
 
-/* Sets what is recorded. Open scopes are closed whenever scopes are switched on or off, since ends
- * are not recorded while they are off. */
+/* Sets which @kinds of data are recorded. Open scopes are closed whenever scopes are switched on or
+ * off, since ends are not recorded while they are off. */
 static void
 switch_to (FnlTraceServer *self, bool listening, uint32_t kinds)
 {
@@ -160,7 +160,8 @@ fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors)
     stop_listening (self);
 }
 
-/* When all sinks are in use, the oldest connection that has not said hello is closed. */
+/* Adds a receiver of the stream. If all slots are in use, the oldest connection that has not
+ * completed its handshake is closed to make room. */
 static FnlTraceSink *
 add_sink (FnlTraceServer *self, int fd, FnlTraceSinkState state, bool is_viewer)
 {
@@ -320,8 +321,8 @@ fnl_trace_server_serve (FnlTraceServer *self,
 {
   bool may_hold_back = !is_flush && !fnl_trace_pool_is_half_taken ();
 
-  /* poll() returns each time that a slow receiver can take more. Draining every time would give
-   * many small blocks. */
+  /* Drain the threads only on request or at intervals. poll() returns each time that a slow
+   * receiver can take more, and draining that often would give many small blocks. */
   if (was_woken || is_flush
       || fnl_trace_now () - self->clock.now.time >= SEND_INTERVAL_MS * NS_PER_MS)
     send_recorded (self, may_hold_back ? FNL_TRACE_DRAIN_PATIENTLY : FNL_TRACE_DRAIN_KEEP_SCOPES);
@@ -371,8 +372,8 @@ greet (FnlTraceServer *self, FnlTraceSink *sink, const FnlWireFields *hello)
     fnl_trace_sink_refuse (sink, FNL_WIRE_REFUSED_BUSY);
   else
     {
-      /* Buffered events may refer to definitions that have since been forgotten, which the new
-       * viewer will not get. So those events are sent before it joins. */
+      /* Send the buffered events before the new viewer joins. They may refer to definitions, such
+       * as a thread's name, that have since been removed and that it will not get. */
       if (self->listening)
         send_recorded (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
       switch_to (self, true, self->kinds);
@@ -455,8 +456,8 @@ write_last_queued (FnlTraceServer *self)
     }
 }
 
-/* Sends the last events, and lifts the limit on the sinks' queues for them. The pool of chunks
- * bounds how much that can be. */
+/* Sends the last events, with no limit on the sinks' queues, so that none are dropped. The size of
+ * the pool of chunks still bounds the memory used. */
 static void
 send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
 {
@@ -464,7 +465,8 @@ send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
   fnl_trace_switches_set (0);
   self->queue_limit = SIZE_MAX;
 
-  /* A sink that is dropping blocks resumes only at a watermark, so one is written first. */
+  /* Write a watermark block first, because a slow receiver whose blocks are being dropped resumes
+   * only at one. */
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
   send_recorded (self, mode);
 }
@@ -489,7 +491,8 @@ fnl_trace_server_finish (FnlTraceServer *self)
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
   close_all (self, false);
 
-  /* The scopes that stay open in this stream must not turn up in a later one. */
+  /* Close the remaining open scopes now that no receiver is left, so that they do not turn up in a
+   * later stream. */
   send_recorded (self, FNL_TRACE_DRAIN_CLOSE_SCOPES);
 }
 

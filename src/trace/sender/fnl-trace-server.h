@@ -1,5 +1,5 @@
-/* The listeners and sinks of a running library, and one round of serving them. Only the sender
- * calls these. */
+/* The listening sockets and the sinks (files and viewers) of a running library, and one round of
+ * serving them. Only the sender calls these functions. */
 
 #pragma once
 
@@ -16,7 +16,7 @@ enum
   FNL_TRACE_N_POLL_FDS = FNL_TRACE_MAX_SINKS + 2,
 };
 
-/* How a game has ended that did not shut the library down. */
+/* How a game ended, if it did not shut the library down. */
 typedef enum
 {
   FNL_TRACE_END_SUCCESS, /* by _exit() with status 0 */
@@ -28,15 +28,15 @@ typedef struct
 {
   FnlWireOutput output; /* writes to every sink */
   FnlTraceClock clock;
-  int64_t watermark; /* the last one sent */
+  int64_t watermark; /* the last time sent as a watermark: all earlier events have been sent */
   size_t queue_limit;
   uint32_t default_kinds;
   uint32_t kinds;
-  bool is_quitting; /* the game is ending the recording itself */
+  bool is_quitting; /* the game is shutting the library down or exiting, and has not crashed */
   bool listening;
   bool has_file;
   bool has_game_name;
-  FnlTraceFound found; /* what was recorded since the file was opened */
+  FnlTraceFound found; /* which kinds of data were recorded since the file was opened */
 
   int local_listener;
   int tcp_listener;
@@ -53,15 +53,17 @@ void fnl_trace_server_init (FnlTraceServer *self, size_t queue_limit);
  * of a fork. Closes their descriptors if the caller @has_descriptors. */
 void fnl_trace_server_forget (FnlTraceServer *self, bool has_descriptors);
 
-/* Opens what @options and the environment ask for and is not open yet. Returns 0 or an errno. */
+/* Opens the outputs and listening sockets that @options and the environment ask for, unless they
+ * are open already. Returns 0 or an errno. */
 int fnl_trace_server_configure (FnlTraceServer *self, const FnlTraceOptions *options);
 
 /* Fills in the FNL_TRACE_N_POLL_FDS entries of @fds, and returns the timeout for poll(). Without
  * @takes_commands, what viewers send is left unread. */
 int fnl_trace_server_prepare_poll (FnlTraceServer *self, struct pollfd *fds, bool takes_commands);
 
-/* Takes in connections and input. Sends what was recorded if that is due or the sender @was_woken.
- * With @is_flush it sends all of it, and holds nothing back. */
+/* Accepts connections and reads input. Sends the recorded events if that is due or the sender
+ * @was_woken. With @is_flush it sends all of them, even those that it would delay to check their
+ * nesting. */
 void fnl_trace_server_serve (FnlTraceServer *self,
                              const struct pollfd *fds,
                              bool was_woken,
@@ -71,13 +73,13 @@ void fnl_trace_server_serve (FnlTraceServer *self,
  * there is one. The command's text is valid until the next call. */
 bool fnl_trace_server_next_command (FnlTraceServer *self, FnlTraceCommand *command);
 
-/* The bytes that receivers have not taken yet. */
+/* Returns how many bytes are still queued for slow receivers. */
 size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
 
 /* Stops recording, ends the stream, and gives slow receivers a moment to take it. */
 void fnl_trace_server_finish (FnlTraceServer *self);
 
-/* Like fnl_trace_server_finish(), for a game that has ended without a shutdown. The stream gets all
- * that was recorded, but an end block only after a success: crash handlers call _exit() too, and so
- * does Wine for a crash. */
+/* Like fnl_trace_server_finish(), for a game that has ended without a shutdown. All recorded events
+ * are sent, but the end block that marks a clean finish only for FNL_TRACE_END_SUCCESS. Any other
+ * _exit() may come from a crash handler, or from Wine after a crash. */
 void fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceEnd end);

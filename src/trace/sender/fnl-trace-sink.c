@@ -9,8 +9,8 @@
 #include "system/fnl-trace-process.h"
 #include "system/fnl-trace-warn.h"
 
-/* A piece of a sink's queue. All have one size, just under a power of two, so the heap reuses
- * them. */
+/* A buffer in a sink's queue of unwritten bytes. All have one size, just under a power of two, so
+ * that the heap can reuse them without waste. */
 struct FnlTraceQueued
 {
   FnlTraceQueued *next;
@@ -127,8 +127,8 @@ fnl_trace_sink_write_queued (FnlTraceSink *self)
     }
 }
 
-/* Starts the stream, or resumes it after a gap. Either way the sink gets all definitions, since
- * some may have been among what was dropped. */
+/* Starts the stream for a sink, or resumes it after blocks were dropped. Either way all definitions
+ * are sent, since the dropped blocks may have held some. */
 static void
 start_or_resume (FnlTraceSink *self, int64_t time)
 {
@@ -168,8 +168,8 @@ fnl_trace_sink_offer (FnlTraceSink *self, const uint8_t *block, size_t size, siz
   is_mark = header.type == FNL_WIRE_BLOCK_END || header.type == FNL_WIRE_BLOCK_WATERMARK;
   fnl_trace_sink_write_queued (self);
 
-  /* A sink that was dropping blocks resumes only at a watermark, so that the gap ends at the same
-   * time on all threads. */
+  /* A sink that was dropping blocks resumes only at a watermark, the block that follows each round
+   * of all threads' data. The gap then ends at the same time on all threads. */
   if (self->state == FNL_TRACE_SINK_ADMITTED
       || (self->state == FNL_TRACE_SINK_DROPPING && is_mark && self->n_queued <= limit / 2))
     start_or_resume (self, header.time);
@@ -224,7 +224,7 @@ reject_input (FnlTraceSink *self)
   return false;
 }
 
-/* Whether the input starts with a whole, sound block. */
+/* Whether the input starts with a complete, valid block. */
 static bool
 peek_block (FnlTraceSink *self, FnlWireBlockHeader *header)
 {

@@ -9,10 +9,11 @@
 typedef enum
 {
   FNL_TRACE_SINK_UNUSED,
-  FNL_TRACE_SINK_STRANGER, /* connected, and yet to say hello */
-  FNL_TRACE_SINK_ADMITTED, /* gets the header and definitions with its first block */
+  FNL_TRACE_SINK_STRANGER, /* connected, but its handshake has not arrived yet */
+  /* accepted; gets the stream's header and definitions before its first block */
+  FNL_TRACE_SINK_ADMITTED,
   FNL_TRACE_SINK_RECEIVING,
-  FNL_TRACE_SINK_DROPPING, /* fell behind, and gets nothing until it has caught up */
+  FNL_TRACE_SINK_DROPPING, /* fell behind, so its blocks are dropped until it has caught up */
   FNL_TRACE_SINK_BROKEN,
 } FnlTraceSinkState;
 
@@ -23,7 +24,7 @@ typedef struct
   FnlTraceSinkState state;
   int fd;
   bool is_viewer;
-  bool is_continued; /* a file that has the stream's header already */
+  bool is_continued; /* the sink appends to a file that already has the stream's header */
   bool needs_token;
   bool is_other_user;
   int64_t connected_at;
@@ -36,7 +37,9 @@ typedef struct
 
   bool has_read_header;
   size_t n_input;
-  size_t input_cursor; /* offset into the first block of `input`; 0 until that is checked */
+  /* The offset of the next record in the first block of `input`. While it is 0, the block's
+   * checksum has yet to be verified. */
+  size_t input_cursor;
   uint8_t input[FNL_WIRE_BLOCK_HEADER_SIZE + FNL_WIRE_MAX_COMMAND_PAYLOAD];
 } FnlTraceSink;
 

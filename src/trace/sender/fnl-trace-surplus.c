@@ -4,42 +4,48 @@
 #include "fnl-trace-nesting.h"
 #include "system/fnl-trace-heap.h"
 
-/* How long to hold back an end whose call site ends many different scopes. Every end of a game may
- * come from one wrapper, so this is also how far a live view of that game may lag. */
+/* How long to delay an fnl_trace_end() whose call site ends many different scopes, in case it is
+ * one too many. A game may make all its ends from one wrapper, so this is also how far a live view
+ * of it may lag. */
 #define SHORT_PATIENCE_NS 100000000
 
-/* How many entries after a surplus are searched for an end that fits better. */
+/* After an end that finds no open scope, how many more entries are searched for further clues to
+ * the mistake. */
 #define MAX_ENTRIES_AFTER_SURPLUS 4096
 
-/* Bounds on the work for a frame that has very many extra ends. */
+/* Limits on the search for extra ends, so that a frame with very many of them does not stall the
+ * sender. */
 #define MAX_WALKS 16
 #define MAX_ANCESTORS 16
 #define MAX_SURPLUSES 16
 
-/* A walk starts with this many of the innermost open scopes, so that it costs no more in a deep
- * recursion. If they all end, it is repeated with four times as many. */
+/* A look-ahead starts with only this many of the innermost open scopes, so that it stays cheap in a
+ * deep recursion. If they all end, it is repeated with four times as many. */
 #define FIRST_REACH 4
 
-/* One look ahead, over the hand-begun scopes that no macro's scope separates from the first end. */
+/* The state of one look-ahead ("walk") from a doubtful end. It builds a tree, in `nodes`, of the
+ * scopes from fnl_trace_begin() that lie within the innermost open scope macro. */
 typedef struct
 {
   FnlTraceThread *thread;
   FnlTraceCursor *cursor;
   const FnlTraceClock *clock;
-  size_t reach;      /* how many of the open scopes may become nodes */
-  bool is_partial;   /* there are more open scopes than `reach` */
-  bool needs_reach;  /* the walk stopped without a verdict, because `reach` was too small */
-  int32_t n_initial; /* the first nodes are the scopes that were open at the start */
+  size_t reach;      /* the most scopes, of those open at the start, that the look-ahead tracks */
+  bool is_partial;   /* more than `reach` scopes were open, so the outer ones are not tracked */
+  bool needs_reach;  /* the look-ahead must be repeated with a larger `reach` */
+  int32_t n_initial; /* how many of the first `nodes` are scopes that were open at the start */
   int32_t n_nodes;
-  int32_t top;          /* the innermost open node, or FNL_TRACE_NO_PARENT */
-  uint32_t n_macros;    /* open scopes of macros that began during the walk */
-  int64_t halfway_time; /* of the last end in the first half of the entries that a cursor reads */
+  /* the index in `nodes` of the innermost open scope, or FNL_TRACE_NO_PARENT */
+  int32_t top;
+  uint32_t n_macros; /* how many scope macros began during the look-ahead and are still open */
+  /* the time of the latest end within the first FNL_TRACE_CURSOR_MAX_ENTRIES / 2 entries */
+  int64_t halfway_time;
 
-  FnlTraceEnd surplus; /* the first end that found nothing open */
+  FnlTraceEnd surplus; /* the first end that found no open scope to close */
   int32_t n_nodes_before_surplus;
   uint32_t n_entries_before_surplus;
   uint32_t n_surpluses;
-  bool is_suspect; /* an end looks like an extra one, but nothing has proved that */
+  bool is_suspect; /* an end looks like one too many, so learn no pairings from this look-ahead */
 } Walk;
 
 static FnlTraceNode nodes[FNL_TRACE_MAX_DEPTH + FNL_TRACE_CURSOR_MAX_ENTRIES];
@@ -64,14 +70,15 @@ fnl_trace_surplus_note_begin (FnlTraceThread *thread, uint32_t function)
   if (thread->functions != NULL)
     thread->functions[depth] = function;
 
-  /* If the scope in doubt begins again, it had really ended, so the doubt is cleared. */
+  /* `doubt` holds a scope that may have been closed by the wrong end. If that scope begins again,
+   * it had really ended, so clear the doubt. */
   if (thread->doubt.is_set && get_open_begin (thread, depth).key == thread->doubt.begin.key)
     thread->doubt.is_set = false;
 }
 
-/* A place that ends many scopes fits any of them, so it proves nothing. But it is trusted within
- * the function that began the scope, as in a loop over named jobs, until the thread makes a
- * mistake. */
+/* An end needs no look-ahead if its call site is known to close this scope. A call site that ends
+ * many different scopes proves nothing, so it is trusted only in the function that began the scope
+ * (as in a loop over named jobs), and only until the thread has had an extra end. */
 bool
 fnl_trace_surplus_is_settled (const FnlTraceThread *thread, uint64_t origin)
 {
@@ -107,8 +114,8 @@ push (Walk *self, FnlTraceBegin begin, int64_t start)
   self->top = self->n_nodes++;
 }
 
-/* Marks the ends up to the time @until as judged, so that each closes the innermost scope. With
- * @learns, it also remembers which place ended which scope. */
+/* Marks the ends up to the time @until as correct, so that each closes the innermost scope. With
+ * @learns, it also remembers which call site ended which scope. */
 static void
 accept (const Walk *self, int64_t until, bool learns)
 {
@@ -121,8 +128,9 @@ accept (const Walk *self, int64_t until, bool learns)
       }
 }
 
-/* Like accept(), for a thread that has not proved to be balanced. Notes the outermost scope that is
- * closed, in case a surplus comes later. A doubt about an end that fits badly is kept first. */
+/* Like accept(), when the look-ahead could not prove that begins and ends balance. Saves the
+ * outermost closed scope in the thread's `doubt`, in case an extra end shows up later. An earlier
+ * doubt whose end fitted badly is not replaced. */
 static void
 accept_unproven (const Walk *self, int64_t until, bool learns)
 {
@@ -140,8 +148,9 @@ accept_unproven (const Walk *self, int64_t until, bool learns)
   accept (self, until, learns);
 }
 
-/* Marks the fnl_trace_end() @extra as one that closes no scope of this thread. It is noted at once,
- * since it may be the missing end of a scope that another thread has begun. */
+/* Marks the fnl_trace_end() @extra as one that closes no scope of this thread. It goes on the list
+ * of unmatched ends at once, since it may be the missing end of a scope that another thread has
+ * begun. */
 static void
 leave_out (const Walk *self, FnlTraceEnd extra)
 {
@@ -150,7 +159,8 @@ leave_out (const Walk *self, FnlTraceEnd extra)
   self->thread->has_erred = true;
 }
 
-/* Keeps the scope @node open: the end that closed it is a surplus of the scopes inside it. */
+/* For a scope @node that was closed too early: finds and drops the extra end among those inside it
+ * and the one that closed it, so that @node stays open. */
 static void
 blame_within (const Walk *self, int32_t node)
 {
@@ -164,8 +174,9 @@ blame_first_surplus (const Walk *self)
                                     self->surplus));
 }
 
-/* Whether @end is the usual end of the scope @node, while the one that closed it is not. A correct
- * game can do that too, so it gets an end left out only on a thread that has had a surplus. */
+/* Whether @end is the call that usually closes the scope @node, while the call that did close it is
+ * not. That also happens in correct games, so callers drop an end for it only on a thread that has
+ * already had an extra end. */
 static bool
 is_usual_end (int32_t node, FnlTraceEnd end)
 {
@@ -174,15 +185,16 @@ is_usual_end (int32_t node, FnlTraceEnd end)
          && rate (node, nodes[node].end) != FNL_TRACE_FIT_KNOWN;
 }
 
-/* Whether the scope @node was open at the start, has ended, and has @key. */
+/* Whether the scope @node was open when the look-ahead started, has since ended, and is identified
+ * by @key. */
 static bool
 is_ended_initial (const Walk *self, int32_t node, uint32_t key)
 {
   return node < self->n_initial && nodes[node].end.origin != NULL && nodes[node].begin.key == key;
 }
 
-/* Returns whether the walk has reached a verdict. That happens when one of the first scopes begins
- * anew, since the thread has then gone round its loop. */
+/* Handles a begin, and returns whether the look-ahead has reached a decision. It does when a scope
+ * that was open at its start begins again, since the thread has then gone round its loop. */
 static bool
 pass_begin (Walk *self)
 {
@@ -200,8 +212,9 @@ pass_begin (Walk *self)
       return true;
     }
 
-  /* Inside a scope that lasts for minutes, no surplus shows in time. But the loop's scope now
-   * begins outside that scope, which was closed by the usual end of the loop's scope. */
+  /* An extra end in a loop may close a long outer scope, such as a level's, and no end is left over
+   * until minutes later. Detect that here: the loop's scope begins again one level too high, and
+   * the outer scope was closed by the call that usually ends the loop's scope. */
   if (was_deeper && is_usual_end (same_depth + 1, nodes[same_depth].end)
       && rate (same_depth, nodes[same_depth].end) == FNL_TRACE_FIT_FOREIGN)
     {
@@ -217,8 +230,9 @@ pass_begin (Walk *self)
   return false;
 }
 
-/* An extra end in a loop closes one outer scope in each round, until none is left. Returns the
- * first of the scopes that the place of @surplus closed in that way, or FNL_TRACE_NO_PARENT. */
+/* An extra end in a loop wrongly closes one outer scope in each iteration, until it finds none open
+ * and becomes @surplus. Returns the first scope that its call site closed in that way, or
+ * FNL_TRACE_NO_PARENT. */
 static int32_t
 find_scope_closed_by_loop (const Walk *self, FnlTraceEnd surplus)
 {
@@ -233,8 +247,8 @@ find_scope_closed_by_loop (const Walk *self, FnlTraceEnd surplus)
   return FNL_TRACE_NO_PARENT;
 }
 
-/* Whether @end fits the scope @node better than the end that closed it. It does not count if it may
- * belong to a later scope of the same kind, among those with an index below @limit. */
+/* Whether @end fits the scope @node better than the end that closed it. Returns false if @end may
+ * belong to a later instance of the same scope, among the nodes with an index below @limit. */
 static bool
 is_better_end (int32_t node, FnlTraceEnd end, int32_t limit)
 {
@@ -247,8 +261,8 @@ is_better_end (int32_t node, FnlTraceEnd end, int32_t limit)
   return true;
 }
 
-/* Whether the scope @node was evidently closed too early. Its own end is then one that closed an
- * ancestor, or is @surplus. */
+/* Whether the scope @node was evidently closed too early, because a later end fits it better: one
+ * that closed an ancestor, or the left-over end @surplus. */
 static bool
 was_closed_early (const Walk *self, int32_t node, FnlTraceEnd surplus)
 {
@@ -264,7 +278,7 @@ was_closed_early (const Walk *self, int32_t node, FnlTraceEnd surplus)
   return is_better_end (node, surplus, self->n_nodes);
 }
 
-/* Returns the scope that is the first to end of those that were closed too early, or
+/* Of the scopes that were closed too early, returns the one that ended first, or
  * FNL_TRACE_NO_PARENT. A scope ends before its ancestors, but has a higher index. */
 static int32_t
 find_scope_closed_early (const Walk *self, FnlTraceEnd surplus)
@@ -278,7 +292,8 @@ find_scope_closed_early (const Walk *self, FnlTraceEnd surplus)
   return first;
 }
 
-/* Handles an end that finds nothing open. Returns whether the walk has reached a verdict. */
+/* Handles an end that finds no open scope. Returns whether the look-ahead has reached a
+ * decision. */
 static bool
 pass_surplus (Walk *self, FnlTraceEnd end)
 {
@@ -291,7 +306,8 @@ pass_surplus (Walk *self, FnlTraceEnd end)
       self->n_entries_before_surplus = self->cursor->n_entries;
     }
 
-  /* The end may belong to a scope that began before the recording did. */
+  /* An unmatched end is no mistake if it may belong to a scope that began before the recording did,
+   * so accept it. */
   if (self->n_surpluses == 1 && self->thread->scopes.depth == (size_t) self->n_initial
       && fnl_trace_nesting_has_ends_due (self->thread)
       && !(self->thread->has_erred && is_usual_end (0, end)
@@ -307,7 +323,8 @@ pass_surplus (Walk *self, FnlTraceEnd end)
       return true;
     }
 
-  /* With several extra ends, the outermost scope's own end may be still to come. */
+  /* If the outermost scope's end fits it badly, read on: with several extra ends, its true end may
+   * be still to come. */
   if (rate (0, nodes[0].end) == FNL_TRACE_FIT_FOREIGN && self->n_surpluses < MAX_SURPLUSES)
     return false;
 
@@ -315,7 +332,7 @@ pass_surplus (Walk *self, FnlTraceEnd end)
   return true;
 }
 
-/* Returns whether the walk is over. */
+/* Handles the end that the cursor has just read. Returns whether the look-ahead is over. */
 static bool
 pass_end (Walk *self)
 {
@@ -341,7 +358,8 @@ pass_end (Walk *self)
   return pass_surplus (self, end);
 }
 
-/* Reads on from an end. Returns false if there is no verdict, with the reason in @step. */
+/* Reads ahead from an end until it is clear whether there is an extra one. Returns false if it
+ * stopped without a decision, with the reason in @step. */
 static bool
 walk (Walk *self, FnlTraceStep *step)
 {
@@ -366,8 +384,8 @@ walk (Walk *self, FnlTraceStep *step)
   return false;
 }
 
-/* Returns whether the end at @time has waited for less than @patience. A game may give times that
- * are in the future, and the wait then counts from when it began. */
+/* Returns whether the end at @time has been delayed for less than the timeout @patience. If the
+ * game gave a @time in the future, the delay counts from the first call of this instead. */
 static bool
 is_still_patient (FnlTraceThread *thread, int64_t time, int64_t now, int64_t patience)
 {
@@ -376,8 +394,9 @@ is_still_patient (FnlTraceThread *thread, int64_t time, int64_t now, int64_t pat
   return thread->waiting_since > now - patience;
 }
 
-/* Leaves out one end, accepts some, or sets `needs_reach`. Returns false if it must wait for later
- * entries instead. */
+/* Runs one look-ahead, which drops one extra end, accepts some ends as correct, or sets
+ * `needs_reach` to be repeated with more scopes. Returns false if it must wait for the thread to
+ * record more. */
 static bool
 judge_once (Walk *self, bool may_wait)
 {
@@ -401,7 +420,8 @@ judge_once (Walk *self, bool may_wait)
              == FNL_TRACE_FIT_KNOWN)
     patience = SHORT_PATIENCE_NS;
 
-  /* Ends near the last entry that was read are left for the next walk, which can see further. */
+  /* Without a decision, accept only the earlier ends where possible. Those near the last entry read
+   * are left for the next look-ahead, which sees further. */
   if (!walk (self, &step))
     {
       if (step == FNL_TRACE_STEP_CAUGHT_UP && may_wait
@@ -410,7 +430,7 @@ judge_once (Walk *self, bool may_wait)
 
       if (self->surplus.origin != NULL)
         blame_first_surplus (self);
-      else if (step == FNL_TRACE_STEP_END) /* the macro's scope that encloses all nodes has ended */
+      else if (step == FNL_TRACE_STEP_END) /* the enclosing scope macro has ended */
         accept (self, INT64_MAX, self->top == FNL_TRACE_NO_PARENT);
       else if (step == FNL_TRACE_STEP_TOO_FAR)
         accept_unproven (self, self->halfway_time, true);
@@ -423,7 +443,8 @@ judge_once (Walk *self, bool may_wait)
   return true;
 }
 
-/* A walk finds at most one extra end, and is then repeated without that end. */
+/* Each look-ahead drops at most one extra end, so they are repeated until the end at @first is
+ * decided. */
 bool
 fnl_trace_surplus_judge (FnlTraceThread *thread,
                          const FnlTraceCursor *first,
@@ -457,8 +478,8 @@ fnl_trace_surplus_note_late (FnlTraceThread *thread, uint64_t origin, int64_t ti
   FnlTraceDoubt *doubt = &thread->doubt;
   int64_t since = time;
 
-  /* An end from a place that ends many scopes was written with little or no looking ahead, so it
-   * may have cut a scope short. */
+  /* Ends from a call site that closes many different scopes are written with little or no
+   * look-ahead. So such an end may have cut a recent scope short. */
   if (!thread->has_erred && thread->functions != NULL && fnl_trace_pairs_is_shared (origin))
     since = time - FNL_TRACE_PATIENCE_NS;
 

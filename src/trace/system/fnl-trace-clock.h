@@ -18,7 +18,7 @@ typedef struct
 typedef struct
 {
   FnlTraceClockSample now;
-  FnlTraceClockSample base;      /* the reading from which the rate is measured */
+  FnlTraceClockSample base;      /* the earlier reading from which the tick rate is measured */
   FnlTraceClockSample next_base; /* replaces `base` each second, to follow clock adjustments */
   double rate;
 } FnlTraceClock;
@@ -38,8 +38,8 @@ fnl_trace_clock_ticks (void)
   return (uint64_t) fnl_trace_now ();
 }
 
-/* Converts the first word of an entry, which has the low 48 bits of the ticks in its high bits.
- * Those bits wrap around only after hours. */
+/* Returns the CLOCK_MONOTONIC time of an entry from its first @word, whose top 48 bits are the low
+ * bits of the ticks. Those bits wrap around only after hours. */
 static inline int64_t
 fnl_trace_clock_convert (const FnlTraceClock *self, uint64_t word)
 {

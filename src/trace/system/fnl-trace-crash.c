@@ -38,9 +38,9 @@ fnl_trace_crash_report (int signal_number)
   fnl_trace_definitions_add_loss ("ended-by-signal", message, 1);
 }
 
-/* A handler that the game installs later may chain to this one, and then recover or exit in its own
- * way, so such a call only flushes. If the game's handler just returns, the same fault happens
- * again, and this handler then lets the signal kill the game. */
+/* Flushes the trace on a crash. If a later handler of the game's chains to this one, it only
+ * flushes, since the game may recover or exit in its own way. If the game's handler just returns,
+ * the same fault happens again, and this then lets the signal kill the game. */
 static void
 handle_crash (int signal_number, siginfo_t *info, void *context)
 {
@@ -62,8 +62,8 @@ handle_crash (int signal_number, siginfo_t *info, void *context)
       __atomic_store_n (&caught, signal_number, __ATOMIC_SEQ_CST);
       fnl_trace_sender_flush ();
 
-      /* A hardware fault repeats when the handler returns, so the core dump has its true address.
-       * Only a signal that was sent must be raised again. */
+      /* Restore the default action and return. A hardware fault then repeats, so the core dump has
+       * its true address. Only a signal that a process sent must be raised again. */
       signal (signal_number, SIG_DFL);
       if (info == NULL || info->si_code <= 0)
         raise (signal_number);

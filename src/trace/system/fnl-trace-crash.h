@@ -5,12 +5,14 @@
 
 #include "api/fnl-trace-core.h"
 
-/* For the sender. Adds the problem that names @signal_number, unless that is 0. */
+/* Reports the problem that the game was ended by @signal_number, unless that is 0. Only the sender
+ * calls this. */
 void fnl_trace_crash_report (int signal_number);
 
-/* Before 6.15, Linux may not tell a keeper how the game ended, and before 5.16 a signal that dumps
- * core kills the keeper too. On such a kernel, and where there can be no keeper, this catches those
- * of the crash signals that the game leaves at their default, to flush first. */
+/* Installs handlers that flush the trace on a crash, for the signals that the game leaves at their
+ * default. It does so only where the keeper is not enough: where there can be none, and before
+ * Linux 6.15, which may not tell a keeper how the game ended. Before 5.16, a core dump even kills
+ * the keeper. */
 void fnl_trace_crash_catch_if_needed (void);
 
 /* The signal that the library's handler has caught and that is about to end the game, or 0. */

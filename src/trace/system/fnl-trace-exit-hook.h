@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-/* The hooks are called in this order. */
+/* The users of the _exit() hook, in the order in which their callbacks run. */
 typedef enum
 {
   FNL_EXIT_HOOK_TRACE,
@@ -16,7 +16,7 @@ typedef enum
   FNL_N_EXIT_HOOKS,
 } FnlExitHookSlot;
 
-/* May be called in a signal handler, and in the child of a vfork(). */
+/* A callback for _exit(). It may be called in a signal handler, and in the child of a vfork(). */
 typedef void (*FnlExitHook) (int status);
 
 /* A weak symbol, which is NULL without the preloaded library. */

@@ -1,5 +1,5 @@
-/* Memory that does not come from malloc(), whose lock a game may hold, or whose heap it may have
- * corrupted, when it crashes. Freed blocks are kept for reuse. A heap has no lock of its own. */
+/* An allocator that does not use malloc(), since a game that crashes may hold malloc()'s lock or
+ * have corrupted its heap. Freed blocks are kept for reuse. A heap has no lock of its own. */
 
 #pragma once
 

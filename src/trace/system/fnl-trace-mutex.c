@@ -28,8 +28,8 @@ is_dead (uint32_t holder)
   return holder == SENDER && fnl_trace_keeper_was_killed_at_work ();
 }
 
-/* Waits a moment. Returns the holder that the lock may be taken from: NOBODY, or one that is
- * dead. */
+/* Sleeps briefly for the lock. Returns the value to expect in the next compare-and-swap: @holder if
+ * it has died, so that the lock is taken over, and otherwise NOBODY. */
 static uint32_t
 wait_for_holder (FnlTraceMutex *self, uint32_t holder)
 {

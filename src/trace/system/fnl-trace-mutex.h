@@ -22,6 +22,6 @@ void fnl_trace_mutex_release (FnlTraceMutex *self);
 /* Says whether the calling thread is the sender, which has all signals blocked already. */
 void fnl_trace_mutexes_set_sender (bool is_sender);
 
-/* Says that the calling thread holds every mutex for a fork. Other fork handlers may record
- * meanwhile, so its acquires and releases do nothing. */
+/* Says that the calling thread holds the library's mutexes for a fork. Its acquires and releases
+ * then do nothing, so that other fork handlers can record events without a deadlock. */
 void fnl_trace_mutexes_set_forking (bool is_forking);

@@ -49,11 +49,11 @@ enum
 #define EXIT_START_MS 500
 #define EXIT_LIMIT_MS 5000
 
-static int folder = -1; /* /proc/PID */
+static int folder = -1; /* a descriptor of the game's /proc/PID */
 static int pidfd = -1;
 static uint64_t identity[FNL_TRACE_IDENTITY_SIZE];
 static uint32_t credentials;
-static uint64_t stack_start; /* tells the program from the next one after an exec */
+static uint64_t stack_start; /* the address of the game's stack; a change reveals an exec */
 
 /* Reads a file into @text, which is empty if that fails. Uses raw system calls: those of libc
  * change the thread's cancellation state, which the sender's thread shares with its keeper. */
@@ -156,8 +156,8 @@ is_added_thread (int threads, const char *id)
          || strcmp (name, FNL_TRACE_LAYER_THREAD_NAME "\n") == 0;
 }
 
-/* Counts the threads that Fenceline added. Only the first hundred or so threads are read: the count
- * matters only when the game has none of its own left. */
+/* Counts the threads that Fenceline added to the game. Reading only the first hundred or so is
+ * enough, since the count matters only when the game has none of its own left. */
 static uint64_t
 count_added_threads (void)
 {
@@ -207,8 +207,8 @@ fnl_trace_process_read_state (void)
                                            : FNL_TRACE_PROCESS_RUNNING;
 }
 
-/* The descriptors of a main thread that is ending vanish from /proc too, which must not be taken
- * for the game closing them. */
+/* A missing /proc/PID/fd/2 counts as closed only if the game is not exiting, since the descriptors
+ * of a main thread that is ending vanish too. */
 bool
 fnl_trace_process_has_dropped_stderr_pipe (void)
 {
@@ -224,7 +224,8 @@ fnl_trace_process_has_dropped_stderr_pipe (void)
   return flags != 0 && !(flags & STAT_FLAG_EXITING);
 }
 
-/* Before 5.9, Linux gives no count of filters, only whether there is any. */
+/* Returns the number of seccomp filters. Before 5.9, Linux tells only whether there is any, so the
+ * seccomp mode is returned instead. */
 static uint64_t
 count_seccomp_filters (const char *status_path)
 {
@@ -237,8 +238,8 @@ count_seccomp_filters (const char *status_path)
   return line != NULL ? strtoull (strchr (line, ':') + 1, NULL, 10) : 0;
 }
 
-/* If the game's parent is outside its container, the parent's id reads as 0. The container's first
- * process is then compared instead. */
+/* If the game's parent is outside its container, getppid() gives 0. The filters are then compared
+ * with those of the container's first process. */
 bool
 fnl_trace_process_has_own_seccomp_filter (void)
 {
@@ -293,8 +294,8 @@ read_exit_status (int *status)
   PidfdInfo info = { .mask = PIDFD_INFO_HAS_EXIT_CODE };
   bool is_known;
 
-  /* /proc shows 0 for both the exit code and the sleep flag of a process that we may not inspect.
-   * So an exit code of 0 counts only if the flag is set. */
+  /* For a process that we may not inspect, /proc shows 0 for both the exit code and STAT_IS_ASLEEP.
+   * So trust an exit code of 0 only if that field is not 0. */
   *status = (int) read_stat (STAT_EXIT_CODE);
   is_known = *status != 0 || read_stat (STAT_IS_ASLEEP) != 0;
 
@@ -313,8 +314,8 @@ fnl_trace_process_read_fatal_signal (void)
   return read_exit_status (&status) && WIFSIGNALED (status) ? WTERMSIG (status) : 0;
 }
 
-/* The keeper is woken by the end of the sender's thread, which an exec brings about too. So a
- * status of 0 counts only once the whole process has gone. */
+/* The keeper wakes when the sender's thread ends, which also happens on an exec. So an exit status
+ * of 0 is trusted only once the whole process has gone. */
 bool
 fnl_trace_process_has_succeeded (void)
 {

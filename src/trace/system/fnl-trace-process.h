@@ -10,7 +10,8 @@
 #define FNL_TRACE_DISPATCHER_NAME "fenceline-cmd"
 #define FNL_TRACE_LAYER_THREAD_NAME "fenceline-gpu"
 
-/* The numbers of a FNL_WIRE_PROGRAM record. The first three stay the same across an exec. */
+/* The fields of a FNL_WIRE_PROGRAM record, which identifies the process that wrote a file. The
+ * first three stay the same across an exec. */
 typedef enum
 {
   FNL_TRACE_IDENTITY_PID,
@@ -25,11 +26,11 @@ typedef enum
   FNL_TRACE_PROCESS_RUNNING,
   FNL_TRACE_PROCESS_DUMPING_CORE,
   FNL_TRACE_PROCESS_DESERTED,     /* all of the game's own threads have ended */
-  FNL_TRACE_PROCESS_CHANGED_USER, /* its user or groups changed since the last read */
+  FNL_TRACE_PROCESS_CHANGED_USER, /* the game's user or groups changed since the last check */
 } FnlTraceProcessState;
 
-/* Call this on the sender's thread before the other functions here. Only with a keeper can the
- * sender find out how the game ended. */
+/* Call this on the sender's thread before the other functions here. Without @has_keeper no pidfd is
+ * opened, since only a keeper outlives the game to read its exit status. */
 void fnl_trace_process_open (bool has_keeper);
 void fnl_trace_process_close (void);
 
@@ -49,11 +50,11 @@ bool fnl_trace_process_has_own_seccomp_filter (void);
 /* Returns how many nanoseconds @thread has waited for a core so far, or -1 if that is unknown. */
 int64_t fnl_trace_process_read_run_delay (uint32_t thread);
 
-/* The program's name. Wine leaves the one in the arguments empty, and then this is the name of the
- * main thread. It holds until the next call. */
+/* Returns the program's name, which is valid until the next call. Wine leaves argv[0] empty, and
+ * the name of the main thread is then used. */
 const char *fnl_trace_process_read_name (void);
 
-/* Whether the process @pid has the sender's name, as a keeper does. */
+/* Whether the process @pid is called FNL_TRACE_SENDER_NAME, which marks it as a keeper. */
 bool fnl_trace_process_is_named_as_sender (pid_t pid);
 
 /* Returns the signal that ended the game or is making it dump core, or 0 if none is known. */

@@ -18,7 +18,8 @@ static inline uint32_t
 mix_lane (uint32_t lane, const uint8_t *data)
 {
   lane = rotate (lane + fnl_wire_load32 (data) * PRIME2, 13) * PRIME1;
-  __asm__("" : "+r"(lane)); /* prevents vectorising, which makes this loop twice as slow */
+  /* stops the compiler from vectorising this loop, which would halve its speed */
+  __asm__("" : "+r"(lane));
   return lane;
 }
 

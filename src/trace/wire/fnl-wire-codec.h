@@ -1,4 +1,4 @@
-/* XXH32 and an LZ4 compressor, so that a game needs no library but ours. */
+/* XXH32 and an LZ4 compressor of our own, so that a game need not link libxxhash or liblz4. */
 
 #pragma once
 

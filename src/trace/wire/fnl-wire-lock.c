@@ -6,9 +6,9 @@
 #include <stdint.h>
 #include <unistd.h>
 
-/* The locked range lies past all data, since on some file systems a lock blocks reads. The range's
- * length holds the game's process id, because an open file description lock does not report its
- * owner. */
+/* The start of the locked byte range. It lies past all data, since on some file systems a lock
+ * blocks reads. The range's length holds the game's process id, because an open file description
+ * lock does not report its owner. */
 #define LOCK_START ((off_t) 1 << (8 * sizeof (off_t) - 2))
 
 #define PATIENCE_MS 3000

@@ -5,7 +5,9 @@
 enum
 {
   ENTRY_ROOM = 2 * FNL_WIRE_MAX_VARINT,
-  RESTATED_LIMIT = FNL_WIRE_BLOCK_TARGET / 4, /* bytes for restating open scopes in a block */
+  /* The most bytes that a block spends, at its start, on listing the scopes that are already
+   * open. */
+  RESTATED_LIMIT = FNL_WIRE_BLOCK_TARGET / 4,
 };
 
 static void *
@@ -90,7 +92,8 @@ put_string (uint8_t *out, const char *string)
   return out + length + 1;
 }
 
-/* Returns where @size more bytes can go. There is always room to fill the block to its target. */
+/* Makes room for @size more bytes, and returns where they go, or NULL. It allocates enough to fill
+ * the block to FNL_WIRE_BLOCK_TARGET, so that the inline writers need no check. */
 static uint8_t *
 reserve (FnlWireRecords *self, size_t size)
 {
@@ -103,7 +106,7 @@ reserve (FnlWireRecords *self, size_t size)
 
       if (data == NULL)
         {
-          /* The block may end in half an entry, so all of it is dropped. */
+          /* Out of memory. Drop the whole block, since it may end in half an entry. */
           fnl_wire_output_free (self->output, block->data);
           *block = (FnlWireBuffer){ 0 };
           self->output->out_of_memory = true;
@@ -180,8 +183,9 @@ write_block (FnlWireRecords *self, uint8_t *bytes)
                                 .size = size,
                                 .time = self->latest };
 
-  /* Commands and program records are read by the library, which has no decompressor. Notes stay
-   * plain, so that any tool can get them out of a damaged file. */
+  /* Do not compress commands and program records, which the trace library must read and has no
+   * decompressor for. Nor compress the user's notes, so that any tool can get them out of a damaged
+   * file. */
   if (self->type != FNL_WIRE_BLOCK_COMMANDS && self->type != FNL_WIRE_BLOCK_PROGRAM
       && self->type != FNL_WIRE_BLOCK_NOTES)
     header.stored_size =

@@ -12,7 +12,7 @@
 /* Like realloc(), and frees for a @size of 0. */
 typedef void *(*FnlWireResizeFunc) (void *memory, size_t size);
 
-/* Where whole blocks go. Each call of @write is given exactly one. */
+/* The destination of a stream. Each call of @write is given exactly one whole block. */
 typedef struct
 {
   void (*write) (const uint8_t *bytes, size_t size, void *data);
@@ -34,7 +34,7 @@ typedef struct
   FnlWireOutput *output;
   FnlWireBlockType type;
   uint32_t thread;
-  FnlWireBuffer block; /* empty between blocks */
+  FnlWireBuffer block; /* the payload of the block being filled; empty after a flush */
   int64_t time;
   int64_t latest;
 } FnlWireRecords;
@@ -45,7 +45,7 @@ typedef struct
   uint32_t site;
   uint32_t flags;
   uint32_t tag; /* for the caller's own use; not written to the stream */
-  char *name;   /* of a scope that has no site; or NULL */
+  char *name;   /* the name of a scope that has no site id; otherwise NULL */
 } FnlWireOpenScope;
 
 /* Gathers the begins and ends of one thread into blocks that can each be read alone. */
@@ -60,12 +60,13 @@ typedef struct
 enum
 {
   FNL_WIRE_BLOCK_TARGET = 1 << 16,
-  FNL_WIRE_MAX_STRING = 1 << 18, /* longer ones are cut */
+  FNL_WIRE_MAX_STRING = 1 << 18, /* longer strings are truncated */
 };
 
 void fnl_wire_write_header (FnlWireOutput *output);
 
-/* Writes a block without a payload: a watermark, or the end. */
+/* Writes a block without a payload: the end block, or a watermark, which says that all events
+ * before @time have been written. */
 void fnl_wire_write_mark (FnlWireOutput *output, FnlWireBlockType type, int64_t time);
 
 /* Writes a block that has one record. */
@@ -74,7 +75,8 @@ void fnl_wire_write_record (FnlWireOutput *output,
                             int64_t time,
                             const FnlWireRecord *record);
 
-/* The length of @string, cut to at most @limit bytes between two characters. */
+/* The length of @string after truncating it to at most @limit bytes, at a UTF-8 character
+ * boundary. */
 size_t fnl_wire_string_length (const char *string, size_t limit);
 
 /* fnl_wire_records_flush() writes the block and frees its memory, so FnlWireRecords needs no other
@@ -86,8 +88,8 @@ void fnl_wire_records_init (FnlWireRecords *self,
 void fnl_wire_records_add (FnlWireRecords *self, int64_t time, const FnlWireRecord *record);
 void fnl_wire_records_flush (FnlWireRecords *self);
 
-/* In all fnl_wire_scopes functions, a time before that of the previous entry is raised to it, and
- * an end or a record with no open scope is ignored. */
+/* Starts writing a thread's scopes. All fnl_wire_scopes functions clamp a time to that of the
+ * previous entry if it is earlier, and ignore an end or a record when no scope is open. */
 void fnl_wire_scopes_init (FnlWireScopes *self, FnlWireOutput *output, uint32_t thread);
 void fnl_wire_scopes_begin_named (FnlWireScopes *self,
                                   int64_t time,

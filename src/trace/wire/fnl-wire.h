@@ -151,8 +151,8 @@ typedef enum
   FNL_WIRE_SAMPLED_THREAD = 91,
   FNL_WIRE_ACTIVITY = 92,
 
-  /* Each of these is alone in its block. FNL_WIRE_PROGRAM is written wherever a program starts to
-   * write to a file. */
+  /* Records that are each alone in a block. FNL_WIRE_PROGRAM identifies a process, and is written
+   * wherever one starts to write to a file. */
   FNL_WIRE_PROGRAM = 104,
   FNL_WIRE_NOTES = 105,
 
@@ -190,7 +190,7 @@ typedef struct
   uint32_t thread;
   uint32_t stored_size;
   uint32_t size;
-  uint32_t checksum; /* of the stored bytes */
+  uint32_t checksum; /* XXH32 of the payload as stored, after any compression */
   int64_t time;      /* the latest time in the block */
 } FnlWireBlockHeader;
 
@@ -220,13 +220,15 @@ typedef struct
 {
   uint64_t type;
   uint64_t thread;
-  int64_t time; /* stored as a delta from the previous record, so set it to 0 for each block */
-  const uint8_t *body, *body_end; /* in the input, for a record with more numbers than fit here */
+  /* the wire has a delta from the previous record, so reset this to 0 for each block */
+  int64_t time;
+  /* the record's bytes in the input, to read numbers that do not fit here */
+  const uint8_t *body, *body_end;
   union
   {
     uint64_t numbers[FNL_WIRE_MAX_NUMBERS];
-    uint64_t id; /* what a definition defines, or what an event is about */
-    uint64_t value, length, kinds, reason; /* each is the only number of its record */
+    uint64_t id; /* the first number, where it is the id of the record's subject */
+    uint64_t value, length, kinds, reason; /* names for the number of a record that has only one */
     struct { uint64_t id, flags, line, track_kind; } site;
     struct { uint64_t id, unit; } counter;
     struct { uint64_t id, type; } queue;
@@ -245,7 +247,8 @@ typedef struct
     struct { uint64_t id, moment; } task;
     struct { uint64_t task, prerequisite, nests_if_started; } task_depends;
     struct { uint64_t parent, nested; } task_nest;
-    struct { uint64_t queue, length, submit_time, submit_thread, frame; } gpu_work; /* or wait */
+    /* for both FNL_WIRE_GPU_WORK and FNL_WIRE_GPU_WAIT */
+    struct { uint64_t queue, length, submit_time, submit_thread, frame; } gpu_work;
     struct { uint64_t queue, length, submit_time, submit_thread, frame, has_counts, counts[7]; } gpu_pass;
     struct { uint64_t queue, has_gpu_time, submit_time, submit_thread, frame, fence, value; } gpu_fence;
     struct { uint64_t has_o3de_flags, totals_are_sums, n_unlisted, unlisted_bytes; } memory_begin;
@@ -265,9 +268,9 @@ typedef struct
   union
   {
     const char *strings[FNL_WIRE_MAX_STRINGS]; /* point into the input; may not be UTF-8 */
-    const char *name, *text, *token;           /* the first string */
-    struct { const char *key, *value; } pair;  /* of metadata or an argument */
-    struct { const char *name, *group; } grouped; /* of a counter or a track */
+    const char *name, *text, *token;           /* names for the first string */
+    struct { const char *key, *value; } pair;  /* for metadata and arguments */
+    struct { const char *name, *group; } grouped; /* for counters and tracks */
     struct { const char *name, *file, *function; } site_text;
     struct { const char *code, *message, *phrase; } problem_text;
     struct { const char *category, *message, *file; } log_text;
@@ -291,8 +294,8 @@ typedef struct
   .strings = (const char *const[]){ __VA_ARGS__ },                                                 \
   .n_strings = sizeof ((const char *[]){ __VA_ARGS__ }) / sizeof (char *)
 
-/* The numbers of a record by name, where @layout is a member of FnlWireFields. The _UP_TO form
- * leaves the fields after @last off the wire. */
+/* Macros that set or get the numbers of a record by name, where @layout is a member of
+ * FnlWireFields. FNL_WIRE_FIELDS_UP_TO() does not write the fields after @last. */
 #define FNL_WIRE_LAYOUT(layout) __typeof__ (((FnlWireFields *) NULL)->layout)
 #define FNL_WIRE_INDEX(layout, field)                                                              \
   (offsetof (FNL_WIRE_LAYOUT (layout), field) / sizeof (uint64_t))
@@ -405,7 +408,7 @@ fnl_wire_put_varint (uint8_t *out, uint64_t value)
       return out + FNL_WIRE_MAX_VARINT;
     }
 
-  extra = (63 - (unsigned int) __builtin_clzll (value | 1)) * 37 >> 8; /* divides by 7 */
+  extra = (63 - (unsigned int) __builtin_clzll (value | 1)) * 37 >> 8; /* 37 / 256 is about 1/7 */
   fnl_wire_store64 (out, (value << 1 | 1) << extra);
   return out + extra + 1;
 }

@@ -6,7 +6,8 @@
 
 #define FNL_TRACE_JOIN_(a, b) a##b
 
-/* The flag of a site whose name is a C++ signature, which the library shortens. */
+/* A flag of FnlTraceSite: its name is a C++ signature, which the library shortens to a qualified
+ * name. */
 #define FNL_TRACE_SITE_SIGNATURE_ (1u << 7)
 
 #ifdef __cplusplus
@@ -17,8 +18,8 @@
 
 #ifndef FNL_TRACE_DISABLE
 
-/* A macro's begin and end share a tag, by which the library keeps them paired whatever ends are
- * missing or added in between. */
+/* The begin and the end of a scope macro record the same number, its tag. The library pairs them by
+ * it, even if an fnl_trace_end() in between is missing or one too many. */
 #define FNL_TRACE_TAG_BITS_ 14
 #define FNL_TRACE_TAG_(n) ((__LINE__ * 61u + (n)) % ((1u << FNL_TRACE_TAG_BITS_) - 1) + 1)
 
@@ -33,8 +34,8 @@ fnl_trace_leave_scope_ (const uint32_t *tag)
     fnl_trace_leave_ (*tag);
 }
 
-/* A begin or an end by hand also passes the name of its function, which helps the library to find
- * an extra end. */
+/* FNL_TRACE_NOW_ as a time means the current time. The macros below pass it, and also the caller's
+ * __func__, which helps the library to find an fnl_trace_end() that is one too many. */
 #define FNL_TRACE_NOW_ INT64_MIN
 
 FNL_TRACE_API void fnl_trace_begin_in_ (FnlTraceSite *site, int64_t time, const char *function);
@@ -58,7 +59,8 @@ FNL_TRACE_API void fnl_trace_end_in_ (int64_t time, const char *function);
 
 #ifdef __cplusplus
 
-/* Unlike the cleanup attribute, a destructor is sure to run when a coroutine is destroyed. */
+/* C++ ends a scope in a destructor, because the cleanup attribute may not run when a coroutine is
+ * destroyed. */
 struct FnlTraceGuard_
 {
   uint32_t tag;
@@ -97,8 +99,8 @@ struct FnlTraceGuard_
 
 #ifdef __cplusplus
 
-/* C++ allows a call outside any function, where a statement expression is an error. This function
- * avoids the warning for a value that is not used. */
+/* Returns @value, so that a disabled call whose result is ignored gives no warning. C uses a
+ * statement expression for that, but C++ forbids those in calls outside any function. */
 extern "C++" template <typename FnlTraceValue_>
 __attribute__ ((always_inline)) inline FnlTraceValue_
 fnl_trace_pass_on_ (FnlTraceValue_ value)

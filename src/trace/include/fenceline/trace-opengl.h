@@ -16,14 +16,16 @@
 
 typedef struct FnlTraceGl FnlTraceGl;
 
-/* @get_proc_address is that of SDL, GLFW, EGL or GLX. Returns NULL if there is no memory, or if the
- * context has no timestamps, which is also reported as a problem. */
+/* Creates the timing state for the current context. @get_proc_address is the function loader of
+ * SDL, GLFW, EGL or GLX. Returns NULL if there is no memory, or if the context has no timestamps,
+ * which is also reported as a problem. */
 #define fnl_trace_gl_new(get_proc_address) FNL_TRACE_GL_NEW_ (get_proc_address)
 
 /* Waits for the last passes and reports them. */
 FNL_TRACE_GPU_API_ void fnl_trace_gl_free (FnlTraceGl *gpu);
 
-/* Passes nest, and @name is cut at 63 bytes. An outermost pass counts as one batch. */
+/* Begins a pass. Passes nest, and @name is cut at 63 bytes. An outermost pass counts as one
+ * batch. */
 FNL_TRACE_GPU_API_ void fnl_trace_gl_begin (FnlTraceGl *gpu, const char *name);
 FNL_TRACE_GPU_API_ void fnl_trace_gl_end (FnlTraceGl *gpu);
 

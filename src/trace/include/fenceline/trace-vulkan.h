@@ -26,8 +26,9 @@
 
 typedef struct FnlTraceVk FnlTraceVk;
 
-/* @info is what @device was made with. It tells the queues, and whether calibrated timestamps,
- * hostQueryReset and pipelineStatisticsQuery are on. Returns NULL if there is no memory. */
+/* Creates the timing state for @device. @info must be what @device was created with: it tells the
+ * queues, and whether calibrated timestamps, hostQueryReset and pipelineStatisticsQuery are on.
+ * Returns NULL if there is no memory. */
 FNL_TRACE_GPU_API_ FnlTraceVk *fnl_trace_vk_new (VkInstance instance,
                                                  VkPhysicalDevice physical,
                                                  VkDevice device,
@@ -44,8 +45,9 @@ enum
   FNL_TRACE_VK_STATISTICS = 1 << 0,
 };
 
-/* A pass in the primary buffer @commands, outside any multiview render pass. The buffer must be
- * submitted to @queue, through the calls below. Passes nest, and @name is cut at 63 bytes. */
+/* Begins a pass in the primary command buffer @commands, outside any multiview render pass. The
+ * buffer must be submitted to @queue, with fnl_trace_vk_queue_submit() or _submit2(). Passes nest,
+ * and @name is cut at 63 bytes. */
 FNL_TRACE_GPU_API_ void fnl_trace_vk_begin (FnlTraceVk *gpu,
                                             VkQueue queue,
                                             VkCommandBuffer commands,
@@ -53,11 +55,11 @@ FNL_TRACE_GPU_API_ void fnl_trace_vk_begin (FnlTraceVk *gpu,
                                             uint32_t flags);
 FNL_TRACE_GPU_API_ void fnl_trace_vk_end (FnlTraceVk *gpu, VkCommandBuffer commands);
 
-/* A pass that ends with the enclosing block, which must come before vkEndCommandBuffer(). */
+/* A pass that ends with the enclosing block. The block must end before vkEndCommandBuffer(). */
 #define FNL_TRACE_VK_SCOPE(gpu, queue, commands, name)                                             \
   FNL_TRACE_VK_SCOPE_ (gpu, queue, commands, name, __COUNTER__)
 
-/* vkQueueSubmit() and vkQueueSubmit2(), which also time each batch. */
+/* Replacements for vkQueueSubmit() and vkQueueSubmit2() that also time each batch. */
 FNL_TRACE_GPU_API_ VkResult fnl_trace_vk_queue_submit (FnlTraceVk *gpu,
                                                        VkQueue queue,
                                                        uint32_t n_submits,
@@ -79,8 +81,8 @@ FNL_TRACE_GPU_API_ void fnl_trace_vk_name_semaphore (FnlTraceVk *gpu,
                                                      VkSemaphore timeline,
                                                      const char *name);
 
-/* Call these just before vkSignalSemaphore() and vkWaitSemaphores(). Put a wait scope around the
- * latter and its call here. */
+/* Call _host_signal() just before vkSignalSemaphore(), and _host_wait() just before
+ * vkWaitSemaphores(). Put one wait scope around both _host_wait() and vkWaitSemaphores(). */
 FNL_TRACE_GPU_API_ void fnl_trace_vk_host_signal (FnlTraceVk *gpu,
                                                   VkSemaphore timeline,
                                                   uint64_t value);

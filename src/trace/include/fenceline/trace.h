@@ -43,9 +43,9 @@ enum
 {
   /* Stay out of the viewer's list of local games. */
   FNL_TRACE_INIT_NO_LOCAL_SOCKET = 1 << 0,
-  /* For a layer or overlay with a copy of the library of its own: the frames, GPU queues and host
-   * fence events of this copy give way to those that the game reports, and so does its name. Its
-   * fnl_trace_shutdown() only flushes. */
+  /* For a layer or overlay that links its own copy of the library. The game's own name, frames, GPU
+   * queues and host fence events then take precedence over those that this copy reports, and this
+   * copy's fnl_trace_shutdown() only flushes. */
   FNL_TRACE_INIT_FALLBACK = 1 << 1,
 };
 
@@ -60,12 +60,13 @@ typedef struct
 } FnlTraceOptions;
 
 /* Starts the library; @options may be NULL. Returns 0, or the errno of the first output that could
- * not be set up, which is also explained on standard error; the others still work. All copies of
- * the library in a process share one stream, and calls to this are counted. */
+ * not be set up, which is also explained on standard error; the other outputs still work. All
+ * copies of the library in a process share one stream, and calls to this are reference-counted. */
 FNL_TRACE_API int fnl_trace_init (const FnlTraceOptions *options);
 
-/* Undoes one fnl_trace_init(). The last one sends what is left and stops. exit() does so too. A
- * later fnl_trace_init() goes on in the same file. A crash needs no call: nothing is lost. */
+/* Undoes one fnl_trace_init(). The last call sends the remaining events and stops the library, as
+ * exit() also does. A later fnl_trace_init() appends to the same file. A crash needs no call:
+ * nothing is lost. */
 FNL_TRACE_API void fnl_trace_shutdown (void);
 
 /* Returns when all that was recorded so far has been handed to the outputs, or after a second. */
@@ -77,15 +78,15 @@ FNL_TRACE_API uint16_t fnl_trace_listen_port (void);
 /* The kinds of data that a viewer can switch on and off. */
 enum
 {
-  FNL_TRACE_KIND_SCOPES = 1 << 0, /* with waits and locks */
+  FNL_TRACE_KIND_SCOPES = 1 << 0, /* includes waits and locks */
   FNL_TRACE_KIND_FRAMES = 1 << 1,
   FNL_TRACE_KIND_COUNTERS = 1 << 2,
   FNL_TRACE_KIND_MESSAGES = 1 << 3, /* bookmarks and log lines */
-  FNL_TRACE_KIND_FLOWS = 1 << 4,    /* with async spans */
+  FNL_TRACE_KIND_FLOWS = 1 << 4,    /* includes async spans */
   FNL_TRACE_KIND_TASKS = 1 << 5,
   FNL_TRACE_KIND_CPU_TIME = 1 << 6,
   FNL_TRACE_KIND_GPU = 1 << 7,
-  FNL_TRACE_KIND_GPU_STATISTICS = 1 << 8, /* the only one that is off until asked for */
+  FNL_TRACE_KIND_GPU_STATISTICS = 1 << 8, /* the only kind that is off until asked for */
   FNL_TRACE_KIND_GPU_MEMORY = 1 << 9,
   FNL_TRACE_KIND_FRAME_STATS = 1 << 10,
   FNL_TRACE_KIND_ANY = 0x7fffffff,
@@ -104,14 +105,14 @@ fnl_trace_is_on (uint32_t kinds)
 /* The time now. */
 FNL_TRACE_API int64_t fnl_trace_now (void);
 
-/* A number above 2^48 that nothing else in the process gets: for tasks, flows, fences and so on. */
+/* Returns an id above 2^48 that is unique in the process, for tasks, flows, fences and so on. */
 FNL_TRACE_API uint64_t fnl_trace_new_id (void);
 
 /* A fact about the whole run, such as a build number. A later value replaces the earlier. */
 FNL_TRACE_API void fnl_trace_metadata (const char *key, const char *value);
 
-/* Reports what could not be measured. @code is short and stable, such as "no-timestamps". Viewers
- * that attach later are told too. */
+/* Reports a problem, such as something that could not be measured. @code is short and stable, such
+ * as "no-timestamps". Viewers that attach later are told too. */
 FNL_TRACE_API void fnl_trace_problem (const char *code, const char *message);
 
 /* ---- Commands from the viewer ---- */
@@ -154,7 +155,7 @@ enum
   FNL_TRACE_SCOPE_WAIT = 1 << 0, /* the thread is blocked, not working */
 };
 
-/* A place in the source. It must be static, and not const. */
+/* The name and source location of a scope. An FnlTraceSite must be static, and not const. */
 typedef struct
 {
   const char *name;
@@ -162,24 +163,24 @@ typedef struct
   const char *function;
   uint32_t line;
   uint32_t flags;
-  uint32_t id_; /* the library's; starts as 0 */
+  uint32_t id_; /* private to the library; initialise it to 0 */
 } FnlTraceSite;
 
 /* Scopes nest: an end closes the thread's innermost one. An extra end is left out and reported; to
  * help the library find it, begin and end a scope in the same function. For work that ends on
- * another thread, use a fiber or an async span. FNL_TRACE_SCOPE() and its kin are cheaper while
- * nobody listens, as they do not enter the library. */
+ * another thread, use a fiber or an async span. Macros such as FNL_TRACE_SCOPE() are cheaper
+ * while nobody listens, as they do not enter the library. */
 FNL_TRACE_API void fnl_trace_begin (FnlTraceSite *site);
 FNL_TRACE_API void fnl_trace_begin_named (const char *name, uint32_t flags);
 FNL_TRACE_API void fnl_trace_end (void);
 
-/* Scopes with a time that you took yourself. A time before the thread's last begin or end is raised
- * to it. */
+/* Begin and end a scope at a @time that you measured yourself. A time before the thread's last
+ * begin or end is clamped to that. */
 FNL_TRACE_API void fnl_trace_begin_at (FnlTraceSite *site, int64_t time);
 FNL_TRACE_API void fnl_trace_begin_named_at (const char *name, uint32_t flags, int64_t time);
 FNL_TRACE_API void fnl_trace_end_at (int64_t time);
 
-/* Arguments of the thread's innermost open scope. */
+/* Attach an argument to the thread's innermost open scope. */
 FNL_TRACE_API void fnl_trace_arg_int (const char *key, int64_t value);
 FNL_TRACE_API void fnl_trace_arg_double (const char *key, double value);
 FNL_TRACE_API void fnl_trace_arg_string (const char *key, const char *value);
@@ -199,16 +200,17 @@ FNL_TRACE_API void fnl_trace_arg_string (const char *key, const char *value);
 
 typedef struct FnlTraceFiber FnlTraceFiber;
 
-/* A thread that runs the fiber shows a span with @name. Returns NULL if there is no memory. */
+/* Creates a fiber. A thread shows a span called @name while it runs the fiber. Returns NULL if
+ * there is no memory. */
 FNL_TRACE_API FnlTraceFiber *fnl_trace_fiber_new (const char *name);
 
-/* Ends the fiber's open scopes, and leaves its track to a later fiber. No other thread may be
+/* Ends the fiber's open scopes and frees it; a later fiber reuses its track. No other thread may be
  * running it. @fiber may be NULL. */
 FNL_TRACE_API void fnl_trace_fiber_free (FnlTraceFiber *fiber);
 
-/* Says that the calling thread runs @fiber from now on, or with NULL its own code. Returns the
- * fiber that it ran until now, or NULL. Switch away from a fiber before another thread can resume
- * it. */
+/* Tells the library that the calling thread runs @fiber from now on, or no fiber if @fiber is NULL.
+ * Returns the fiber that it ran until now, or NULL. Switch away from a fiber before another thread
+ * can resume it. */
 FNL_TRACE_API FnlTraceFiber *fnl_trace_fiber_switch (FnlTraceFiber *fiber);
 
 /* ---- Locks ---- */
@@ -228,13 +230,14 @@ typedef struct
     (name), 0, 0, 0                                                                                \
   }
 
-/* For any kind of lock: after a try has failed, put _wait_begin() and _wait_end() around the wait.
- * Call _release() just before every unlock. */
+/* For any kind of lock: after a try-lock has failed, put _wait_begin() and _wait_end() around the
+ * blocking call. Call _release() just before every unlock. */
 FNL_TRACE_API void fnl_trace_lock_wait_begin (FnlTraceLock *lock);
 FNL_TRACE_API void fnl_trace_lock_wait_end (FnlTraceLock *lock);
 FNL_TRACE_API void fnl_trace_lock_release (FnlTraceLock *lock);
 
-/* pthread_mutex_lock() and pthread_mutex_unlock(), which make the fnl_trace_lock_ calls for you. */
+/* Replacements for pthread_mutex_lock() and pthread_mutex_unlock() that make the fnl_trace_lock_
+ * calls for you. */
 FNL_TRACE_API int fnl_trace_mutex_lock (pthread_mutex_t *mutex, FnlTraceLock *lock);
 FNL_TRACE_API int fnl_trace_mutex_unlock (pthread_mutex_t *mutex, FnlTraceLock *lock);
 
@@ -254,8 +257,8 @@ FNL_TRACE_API void fnl_trace_frame_end (FnlTraceFrameType type);
 /* Reports the current frame as a whole, instead of a begin and an end, and returns its number. */
 FNL_TRACE_API uint64_t fnl_trace_frame_at (FnlTraceFrameType type, int64_t start, int64_t end);
 
-/* With fnl_trace_frame_at(): says that the current frame began at @start, so that it shows as a
- * hang if it is never reported. A @start of 0 says that no frame is under way. */
+/* For use with fnl_trace_frame_at(): announces that the current frame began at @start, so that it
+ * shows as a hang if it is never reported. A @start of 0 says that no frame is under way. */
 FNL_TRACE_API void fnl_trace_frame_announce (FnlTraceFrameType type, int64_t start);
 
 /* The number of the open frame, or else of the next one. */
@@ -276,7 +279,7 @@ typedef enum
   FNL_TRACE_UNIT_PERCENT,
 } FnlTraceUnit;
 
-/* The same name gives the same counter. */
+/* Returns a counter. The same @name and @unit always give the same counter. */
 FNL_TRACE_API FnlTraceCounter fnl_trace_counter_new (const char *name, FnlTraceUnit unit);
 FNL_TRACE_API void fnl_trace_counter_set (FnlTraceCounter counter, double value);
 FNL_TRACE_API void fnl_trace_counter_set_at (FnlTraceCounter counter, double value, int64_t time);
@@ -297,12 +300,12 @@ FNL_TRACE_API void fnl_trace_log (FnlTraceLogLevel level,
 
 /* ---- Async spans and flows ---- */
 
-/* A span that may end on another thread. Those of one @track are shown together. */
+/* Begins a span that may end on another thread. Spans with the same @track are shown together. */
 FNL_TRACE_API void fnl_trace_async_begin (uint64_t id, const char *track, const char *name);
 FNL_TRACE_API void fnl_trace_async_end (uint64_t id);
 
-/* Arrows from the scope around the begin, through those around any steps, to that around the end.
- */
+/* A flow is drawn as arrows from the scope that calls _begin(), through the scopes that call
+ * _step(), to the scope that calls _end(). */
 FNL_TRACE_API void fnl_trace_flow_begin (uint64_t id, const char *name);
 FNL_TRACE_API void fnl_trace_flow_step (uint64_t id);
 FNL_TRACE_API void fnl_trace_flow_end (uint64_t id);
@@ -331,7 +334,7 @@ FNL_TRACE_API void fnl_trace_task_depends (uint64_t task, uint64_t prerequisite)
 /* @parent cannot complete before @nested has. */
 FNL_TRACE_API void fnl_trace_task_nest (uint64_t parent, uint64_t nested);
 
-/* A wait scope that is linked to the tasks waited for. Waits may nest. */
+/* Begins a wait scope that is linked to the @tasks that it waits for. Waits may nest. */
 FNL_TRACE_API void fnl_trace_task_wait_begin (const char *name,
                                               const uint64_t *tasks,
                                               size_t n_tasks);
@@ -342,7 +345,7 @@ FNL_TRACE_API void fnl_trace_task_wait_end (void);
  * These are reported after the fact, from any thread, with GPU times converted to CLOCK_MONOTONIC.
  */
 
-typedef uint32_t FnlTraceGpuQueue; /* 0 is the host */
+typedef uint32_t FnlTraceGpuQueue; /* 0 means the host (the CPU) */
 
 typedef enum
 {
@@ -352,9 +355,9 @@ typedef enum
   FNL_TRACE_GPU_QUEUE_OTHER,
 } FnlTraceGpuQueueType;
 
-/* @handle is the graphics API's own, such as the VkQueue. A layer's queue with the same handle
- * gives way to the game's; with a handle of 0, all of a layer's do. Call this before the first
- * submit. */
+/* Registers a queue; call this before the first submit. @handle is the graphics API's own, such as
+ * the VkQueue. The game's queue supersedes a layer's queue with the same handle, or all of a
+ * layer's queues if @handle is 0. */
 FNL_TRACE_API FnlTraceGpuQueue fnl_trace_gpu_queue_new (const char *name,
                                                         FnlTraceGpuQueueType type,
                                                         uint64_t handle);
@@ -372,13 +375,13 @@ typedef struct
 {
   int64_t time;
   uint32_t thread; /* from fnl_trace_thread_id() */
-  uint64_t frame;  /* from fnl_trace_frame_current(): rendering frames if there are any */
+  uint64_t frame;  /* from fnl_trace_frame_current(); a rendering frame if the game reports those */
 } FnlTraceGpuSubmit;
 
 /* An interval in which a queue executed, or waited. */
 typedef struct
 {
-  uint32_t flags; /* none yet */
+  uint32_t flags; /* no flags are defined yet */
   FnlTraceGpuQueue queue;
   int64_t start;
   int64_t end;
@@ -408,9 +411,10 @@ FNL_TRACE_API void fnl_trace_gpu_pass (const char *name,
 
 typedef struct
 {
-  uint32_t flags;         /* none yet */
-  FnlTraceGpuQueue queue; /* 0 for the host, whose time and thread go into @submit */
-  uint64_t fence;         /* any number that is never used for another fence */
+  uint32_t flags; /* no flags are defined yet */
+  /* 0 for an event on the host; its time and thread then go into `submit` */
+  FnlTraceGpuQueue queue;
+  uint64_t fence; /* any number that is never used for another fence */
   uint64_t value;
   int64_t gpu_time;
   FnlTraceGpuSubmit submit;
@@ -425,15 +429,15 @@ FNL_TRACE_API void fnl_trace_gpu_fence_name (uint64_t fence, const char *name);
 
 /* ---- GPU memory ----
  *
- * A snapshot is a begin, its heaps, pools and allocations in that order, and an end, all on one
- * thread. Heaps and pools are numbered from 0 as they are given. Use over time goes into counters.
- */
+ * To report a snapshot, call _begin(), then give its heaps, pools and allocations in that order,
+ * then call _end(), all on one thread. Heaps and pools are numbered from 0 as they are given. To
+ * show memory use over time, use counters. */
 
 enum
 {
-  FNL_TRACE_GPU_MEMORY_HOST = 1 << 0,      /* of a heap or pool: not on the device */
-  FNL_TRACE_GPU_MEMORY_IMAGE = 1 << 1,     /* of an allocation: not a buffer */
-  FNL_TRACE_GPU_MEMORY_DEDICATED = 1 << 2, /* of an allocation: it has a block to itself */
+  FNL_TRACE_GPU_MEMORY_HOST = 1 << 0,      /* the heap or pool is not on the device */
+  FNL_TRACE_GPU_MEMORY_IMAGE = 1 << 1,     /* the allocation is an image, not a buffer */
+  FNL_TRACE_GPU_MEMORY_DEDICATED = 1 << 2, /* the allocation has a memory block to itself */
 };
 
 typedef struct
@@ -478,17 +482,18 @@ FNL_TRACE_API bool fnl_trace_gpu_memory_is_superseded (void);
 
 /* ---- Frame stats: one value for each series and frame ---- */
 
-typedef uint32_t FnlTraceStatCategory; /* 0 is the default one, which adds nothing to names */
+/* 0 is the default category, which adds no prefix to names */
+typedef uint32_t FnlTraceStatCategory;
 typedef uint32_t FnlTraceStat;
 
-/* Calling either again with the same arguments returns the same id. */
+/* Calling this or fnl_trace_stat_new() again with the same arguments returns the same id. */
 FNL_TRACE_API FnlTraceStatCategory fnl_trace_stat_category_new (const char *name);
 FNL_TRACE_API FnlTraceStat fnl_trace_stat_new (FnlTraceStatCategory category, const char *name);
 
 FNL_TRACE_API void fnl_trace_stat_begin (FnlTraceStat stat);
 FNL_TRACE_API void fnl_trace_stat_end (FnlTraceStat stat);
 
-/* An exclusive timer is paused while another is open inside it. */
+/* Begins an exclusive timer: one that is paused while another exclusive timer is open inside it. */
 FNL_TRACE_API void fnl_trace_stat_begin_exclusive (FnlTraceStat stat);
 FNL_TRACE_API void fnl_trace_stat_end_exclusive (FnlTraceStat stat);
 
@@ -507,11 +512,12 @@ FNL_TRACE_API void fnl_trace_stat_metadata (const char *key, const char *value);
 
 enum
 {
-  FNL_TRACE_CAPTURE_COUNTS = 1 << 0, /* adds to each series a second one with its count */
+  FNL_TRACE_CAPTURE_COUNTS = 1 << 0, /* give each series a twin that counts its calls */
 };
 
-/* A capture is the run of frames that makes one table. The stats of @render_thread and @rhi_thread,
- * which may be 0, are counted in rendering frames. */
+/* Begins a capture: a run of frames whose stats make one table. The stats of the threads
+ * @render_thread and @rhi_thread, either of which may be 0, go by rendering frames instead of game
+ * frames. */
 FNL_TRACE_API void fnl_trace_stat_capture_begin (const char *name,
                                                  uint32_t render_thread,
                                                  uint32_t rhi_thread,

@@ -33,7 +33,8 @@
 
 namespace fenceline
 {
-/* Keeps the two forms of each class apart in a program that has files of both kinds. */
+/* The namespace depends on FNL_TRACE_DISABLE, so that a program may mix files built with and
+ * without it, and not break the one-definition rule. */
 inline namespace FNL_TRACE_NAMESPACE_
 {
 
@@ -86,7 +87,7 @@ struct Pinned
   Pinned &operator= (const Pinned &) = delete;
 };
 
-/* The wait for a lock, which also ends if the lock throws. */
+/* A guard that records the wait for a lock, and ends that wait even if locking throws. */
 class LockWait : Pinned
 {
 public:
@@ -97,7 +98,8 @@ private:
   FnlTraceLock *lock_;
 };
 
-/* The awaiter of what follows a co_await. The last parameter ranks the three ways to get it. */
+/* Gets the awaiter of a co_await operand, as the compiler would. The dummy last parameter ranks the
+ * overloads: a member operator co_await, then a free one, then the operand itself. */
 #ifdef __cpp_impl_coroutine
 template <typename Awaitable>
 auto
@@ -137,8 +139,9 @@ init (const char *name)
 
 /* ---- Locks ---- */
 
-/* A mutex of the class @Inner whose contended locks show as waits, each with an arrow from the
- * thread that released it. It has those calls that @Inner has. The name is not copied. */
+/* Wraps a mutex of the class @Inner, so that contended locks show as waits, each with an arrow from
+ * the thread that released the mutex. It offers the same methods as @Inner. The name is not
+ * copied. */
 #ifndef FNL_TRACE_DISABLE
 template <typename Inner> class Lockable
 {
@@ -229,7 +232,8 @@ public:
   }
 
 private:
-  /* This way the wait also names the holder, which explains a deadlock. */
+  /* Lock a std::mutex through fnl_trace_mutex_lock(), which also records the holder, to help
+   * explain deadlocks. */
   void
   acquire (std::mutex &mutex)
   {
@@ -257,7 +261,8 @@ private:
 
   Inner inner_;
 
-  /* Apart, because a reader that leaves lets no other reader in. */
+  /* Waiting writers and readers are tracked separately, because a reader's unlock can only wake a
+   * writer. */
   FnlTraceLock writers_, readers_;
 };
 #else
@@ -276,8 +281,8 @@ using SharedMutex = Lockable<std::shared_mutex>;
 
 /* ---- Tasks ---- */
 
-/* Keep one in each job. Making it reports the task as created and launched. The name is not copied.
- */
+/* A handle for a task; keep one in each job. Constructing it reports the task as created and
+ * launched. The name is not copied. */
 class Task
 {
 public:
@@ -308,7 +313,7 @@ public:
       fnl_trace_task (id_, FNL_TRACE_TASK_DESTROYED, nullptr);
   }
 
-  /* For the calls of <fenceline/trace.h>. It is 0 for a handle without a task. */
+  /* The task's id, for the C calls of <fenceline/trace.h>. It is 0 for a handle without a task. */
   uint64_t
   id () const noexcept
   {
@@ -348,7 +353,7 @@ public:
       fnl_trace_task_depends (id (), prerequisite.id ());
   }
 
-  /* Optional: the task has become ready to run. */
+  /* Reports that the task has become ready to run. Calling this is optional. */
   void
   schedule () const noexcept
   {
@@ -363,8 +368,8 @@ private:
 #endif
 };
 
-/* The task runs, in a scope of its name, until this is destroyed. It is then complete, so let that
- * happen before its waiters are woken. */
+/* A guard that reports a task as running, in a scope with the task's name. Its destructor reports
+ * the task as complete, so destroy it before waking the task's waiters. */
 class TaskRun : detail::Pinned
 {
 public:
@@ -397,7 +402,7 @@ private:
 #endif
 };
 
-/* A wait that is linked to tasks, and lasts until this is destroyed. */
+/* A guard that records a wait for tasks, until it is destroyed. */
 class TaskWait : detail::Pinned
 {
 public:
@@ -408,7 +413,7 @@ public:
     fnl_trace_task_wait_begin (name, &id, id != 0 ? 1 : 0);
   }
 
-  /* For a container of @jobs, from each of which @get_task returns the task. */
+  /* Records a wait for all @jobs in a container. @get_task returns a job's Task. */
   template <typename Jobs, typename GetTask>
   TaskWait (const char *name, const Jobs &jobs, GetTask get_task)
   {
@@ -426,7 +431,7 @@ public:
 
 /* ---- Fibers and coroutines ---- */
 
-/* Keep one beside each fiber's stack. */
+/* Owns an FnlTraceFiber. Keep one beside each fiber's stack. */
 class Fiber : detail::Pinned
 {
 public:
@@ -434,7 +439,7 @@ public:
   explicit Fiber (const char *name) noexcept : fiber_ (fnl_trace_fiber_new (name)) {}
   ~Fiber () { fnl_trace_fiber_free (fiber_); }
 
-  /* For fnl_trace_fiber_switch(). */
+  /* Returns the C handle, for fnl_trace_fiber_switch(). */
   FnlTraceFiber *
   get () const noexcept
   {
@@ -453,7 +458,7 @@ private:
 #endif
 };
 
-/* For a scheduler: put one around the call that runs a fiber until it yields. */
+/* A guard for a scheduler, to put around the call that runs a fiber until it yields. */
 class FiberRun : detail::Pinned
 {
 public:
@@ -485,8 +490,8 @@ public:
     Coroutine &coroutine;
     Inner inner;
 
-    /* If the coroutine is destroyed while it is suspended, its scopes end right after this. So
-     * switch to its fiber, where they began. */
+    /* If the coroutine is destroyed while suspended, its open scopes end right after this
+     * destructor. So switch to the coroutine's fiber, on which they began. */
     ~Awaiter () { coroutine.resume (); }
 
     bool
@@ -495,7 +500,8 @@ public:
       return inner.await_ready ();
     }
 
-    /* Parks first, since the inner call may let another thread resume the coroutine. */
+    /* Switches away from the fiber first, since the inner await_suspend() may let another thread
+     * resume the coroutine. */
     template <typename Handle>
     auto
     await_suspend (Handle handle)

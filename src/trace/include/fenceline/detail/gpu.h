@@ -8,7 +8,8 @@
 
 #ifdef FNL_TRACE_DISABLE
 
-/* The calls are declared only so that their arguments are still checked. */
+/* With tracing disabled, the functions are only declared, so that their arguments are still
+ * type-checked. */
 #define FNL_TRACE_GPU_API_ FNL_TRACE_API
 
 #else
@@ -18,7 +19,8 @@
 
 #define FNL_TRACE_GPU_API_ static inline
 
-/* These headers are compiled as C and as C++, with the game's warnings. */
+/* These headers are compiled as C and as C++ with the game's warning flags, so casts and NULL need
+ * a form for each language. */
 #ifdef __cplusplus
 #define FNL_TRACE_CAST_(type, value) (static_cast<type> (value))
 #define FNL_TRACE_REINTERPRET_(type, value) (reinterpret_cast<type> (value))
@@ -36,11 +38,12 @@
 
 #define FNL_TRACE_GPU_NAME_SIZE_ 64
 
-/* Two clocks that differ by 50 parts in a million drift 5 microseconds apart in this time. */
+/* How often to recalibrate the GPU's clock, in ns. Clocks that differ by 50 parts in a million
+ * drift 5 microseconds apart in this time. */
 #define FNL_TRACE_GPU_CALIBRATION_PERIOD_ 100000000
 
-/* Work that seems this many nanoseconds too early or too late shows that the GPU's clock has
- * jumped. Its counter may run on through a suspend, or start again after one. */
+/* If GPU work seems more than this many nanoseconds too early or too late, the GPU's clock is taken
+ * to have jumped. A suspend can cause that: the counter may run on through it, or restart. */
 #define FNL_TRACE_GPU_JUMP_ 5000000
 
 static inline int64_t
@@ -49,7 +52,7 @@ fnl_trace_later_ (int64_t a, int64_t b)
   return a > b ? a : b;
 }
 
-/* Copies @name, and cuts a long one between two characters. */
+/* Copies @name. A long one is truncated at a UTF-8 character boundary. */
 static inline void
 fnl_trace_gpu_copy_name_ (char *to, const char *name)
 {
@@ -81,7 +84,8 @@ typedef struct
   int64_t time;
 } FnlTraceGpuClock_;
 
-/* A counter with few @valid_bits wraps, so this gives the time closest to the clock's moment. */
+/* Converts GPU @ticks to host time. A counter with few @valid_bits wraps around, so this picks the
+ * time that is closest to the calibration point in @clock. */
 static inline int64_t
 fnl_trace_gpu_clock_convert_ (const FnlTraceGpuClock_ *clock, uint64_t ticks, uint32_t valid_bits)
 {
@@ -89,7 +93,7 @@ fnl_trace_gpu_clock_convert_ (const FnlTraceGpuClock_ *clock, uint64_t ticks, ui
   int64_t elapsed = FNL_TRACE_CAST_ (int64_t, (ticks - clock->ticks) << unused_bits) >> unused_bits;
   double offset = FNL_TRACE_CAST_ (double, elapsed) * clock->period;
 
-  /* The bound keeps the sum in range whatever a driver returns. */
+  /* Ignore an absurd offset, so that no timestamp from a driver can overflow the sum. */
   return clock->time + (offset > -1e18 && offset < 1e18 ? FNL_TRACE_CAST_ (int64_t, offset) : 0);
 }
 
@@ -111,8 +115,9 @@ fnl_trace_gpu_clock_fits_ (const FnlTraceGpuClock_ *clock, const FnlTraceGpuBoun
          && start - end <= FNL_TRACE_GPU_JUMP_ && end - batch->latest <= FNL_TRACE_GPU_JUMP_;
 }
 
-/* Shifts a clock that does not fit @batch, so that the batch starts as early as it can have.
- * Returns false if the clock jumped during the batch, whose length is then unknown. */
+/* If @clock puts @batch outside the times between which it must have run, shifts @clock so that the
+ * batch starts at the earliest of those. Returns false if the clock jumped during the batch, whose
+ * length is then unknown. */
 static inline bool
 fnl_trace_gpu_clock_fit_ (FnlTraceGpuClock_ *clock, const FnlTraceGpuBounds_ *batch)
 {

@@ -6,10 +6,10 @@
 
 enum
 {
-  FNL_TRACE_GL_MAX_PASSES_ = 4096, /* that have not been reported */
+  FNL_TRACE_GL_MAX_PASSES_ = 4096, /* the most passes that can be waiting to be reported */
   FNL_TRACE_GL_MAX_DEPTH_ = 64,
 
-  /* OpenGL's own numbers. */
+  /* The values of OpenGL's constants, so that its headers are not needed. */
   FNL_TRACE_GL_RENDERER_ = 0x1f01,
   FNL_TRACE_GL_VERSION_ = 0x1f02,
   FNL_TRACE_GL_COUNTER_BITS_ = 0x8864,
@@ -27,8 +27,10 @@ typedef FnlTraceGlFunc_ (*FnlTraceGlLoader_) (const char *name);
 typedef struct
 {
   char name[FNL_TRACE_GPU_NAME_SIZE_];
-  unsigned int queries[2]; /* 0 until this place in the ring is first used */
-  uint64_t end;            /* of an outermost pass: the number after the last pass inside it */
+  /* the begin and end timestamp queries; 0 until this slot is first used */
+  unsigned int queries[2];
+  /* for an outermost pass: one past the serial number of the last pass inside it */
+  uint64_t end;
   FnlTraceGpuSubmit submit;
 } FnlTraceGlPass_;
 
@@ -52,7 +54,8 @@ struct FnlTraceGl
   int64_t busy_until;
   FnlTraceGpuSubmit last_collect;
 
-  /* Passes are numbered as they begin. Those before `n_ended` are in batches that have ended. */
+  /* Counts of passes, which also index the ring buffer. `n_ended` advances only when an outermost
+   * pass ends. */
   uint64_t n_reported, n_ended, n_begun;
   uint64_t open[FNL_TRACE_GL_MAX_DEPTH_];
   uint32_t n_open, n_open_untimed;
@@ -62,7 +65,8 @@ struct FnlTraceGl
 #define FNL_TRACE_GL_LOAD_(name)                                                                   \
   (gpu->name = FNL_TRACE_REINTERPRET_ (__typeof__ (gpu->name), load ("gl" #name)))
 
-/* Returns ten times the version, or 0 for OpenGL ES and without a context. */
+/* Returns the OpenGL version times ten (33 for 3.3), or 0 for OpenGL ES or if no context is
+ * current. */
 static inline int
 fnl_trace_gl_get_version_ (const FnlTraceGl *gpu)
 {
@@ -149,7 +153,8 @@ fnl_trace_gl_read_time_ (const FnlTraceGl *gpu, unsigned int query, int64_t earl
                            fnl_trace_gpu_clock_convert_ (&gpu->clock, ticks, gpu->timestamp_bits));
 }
 
-/* Returns false if @batch cannot be placed on the host's clock. */
+/* Recalibrates the GPU's clock if needed. Returns false if the timestamps of @batch cannot be
+ * converted to host time. */
 static inline bool
 fnl_trace_gl_adjust_clock_ (FnlTraceGl *gpu, const FnlTraceGlPass_ *batch)
 {
@@ -200,7 +205,7 @@ fnl_trace_gl_report_ (FnlTraceGl *gpu, bool may_wait)
   if (gpu->n_reported == gpu->n_ended)
     return;
 
-  /* While the game has a query buffer bound, query results would be written into that buffer. */
+  /* Unbind the game's query buffer for now, or our query results would be written into it. */
   if (gpu->has_query_buffers)
     gpu->GetInteger64v (FNL_TRACE_GL_QUERY_BUFFER_BINDING_, &buffer);
   if (buffer != 0)
@@ -229,8 +234,9 @@ fnl_trace_gl_collect (FnlTraceGl *gpu)
     fnl_trace_gl_report_ (gpu, false);
 }
 
-/* Asking for a result makes a driver flush, so it is done once a frame. A game may mark no frames,
- * so it is also done after a while, and when the ring fills up. */
+/* Collects query results once a frame, and no more often, since asking for one makes the driver
+ * flush. For a game that marks no frames, it also collects after a timeout and when the ring buffer
+ * is half full. */
 static inline void
 fnl_trace_gl_collect_if_due_ (FnlTraceGl *gpu, FnlTraceGpuSubmit call)
 {
@@ -243,8 +249,8 @@ fnl_trace_gl_collect_if_due_ (FnlTraceGl *gpu, FnlTraceGpuSubmit call)
     }
 }
 
-/* llvmpipe draws all that was flushed together tile by tile, so timestamps in the midst of it would
- * all get the time of the last tile. */
+/* Writes a timestamp. llvmpipe draws each flush tile by tile, and would give all its timestamps the
+ * time of the last tile, so there each timestamp is followed by a flush. */
 static inline void
 fnl_trace_gl_stamp_ (const FnlTraceGl *gpu, unsigned int query)
 {

@@ -42,7 +42,7 @@ fnl_trace_vk_create_results_ (const FnlTraceVk *gpu, FnlTraceVkBatch_ *batch)
   if (vkCreateBuffer (gpu->device, &buffer, FNL_TRACE_NULL_, &batch->buffer) != VK_SUCCESS)
     return false;
 
-  /* Vulkan guarantees a host-visible, coherent memory type for every buffer. */
+  /* Look for a host-visible, coherent memory type. Vulkan guarantees one for every buffer. */
   vkGetBufferMemoryRequirements (gpu->device, batch->buffer, &needs);
   memory.allocationSize = needs.size;
   while (memory.memoryTypeIndex + 1 < gpu->memory.memoryTypeCount
@@ -161,8 +161,8 @@ fnl_trace_vk_begin_brackets_ (const FnlTraceVk *gpu,
   fnl_trace_vk_reset_queries_ (gpu, queue, batch, batch->edges, 2);
   vkCmdWriteTimestamp (batch->after, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->edges, 1);
 
-  /* Only the copy of the batch's own timestamps waits for results. The passes' queries came before
-   * the last timestamp, and waiting for one that was never written would hang the GPU. */
+  /* Only this copy, of the batch's own two timestamps, uses WAIT_BIT. The passes' queries are done
+   * by then, and waiting for one that was never written would hang the GPU. */
   if (queue->can_copy)
     fnl_trace_vk_copy_results_ (batch, batch->edges, 0, 2, offsetof (FnlTraceVkResults_, edges),
                                 sizeof (FnlTraceVkStamp_), VK_QUERY_RESULT_WAIT_BIT);
@@ -185,8 +185,8 @@ fnl_trace_vk_end_brackets_ (const FnlTraceVkQueue_ *queue, const FnlTraceVkBatch
          && vkEndCommandBuffer (batch->after) == VK_SUCCESS;
 }
 
-/* Waits for the pending batches that use the queries of @log and reports them, so that the host can
- * reset those queries. */
+/* Waits for the pending batches that use the queries of @log (one command buffer's passes) and
+ * reports them, so that the host can reset those queries. */
 static inline void
 fnl_trace_vk_finish_reading_ (FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, const FnlTraceVkLog_ *log)
 {
@@ -204,7 +204,7 @@ fnl_trace_vk_finish_reading_ (FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, const Fn
     continue;
 }
 
-/* Adds the passes of one of the game's buffers to @batch. */
+/* Adds the passes of the game's command buffer @commands to @batch. */
 static inline void
 fnl_trace_vk_add_commands_ (FnlTraceVk *gpu,
                             FnlTraceVkQueue_ *queue,
@@ -311,7 +311,8 @@ fnl_trace_vk_free (FnlTraceVk *gpu)
   if (!gpu)
     return;
 
-  /* A batch's own fence is signalled a moment after the one that the game may have waited for. */
+  /* Wait for our fences of the pending batches. They are signalled a moment after the game's own,
+   * so they may not be ready yet. */
   for (queue = gpu->queues; queue; queue = queue->next)
     for (const FnlTraceVkBatch_ *batch = queue->pending; batch; batch = batch->next)
       if (vkWaitForFences (gpu->device, 1, &batch->done, VK_TRUE, FNL_TRACE_VK_PATIENCE_)

@@ -12,24 +12,25 @@
 
 enum
 {
-  FNL_TRACE_VK_MAX_PASSES_ = 256,   /* in a command buffer */
-  FNL_TRACE_VK_MAX_RESULTS_ = 1024, /* passes in a batch */
-  FNL_TRACE_VK_MAX_LOGS_ = 256,     /* for each queue */
-  FNL_TRACE_VK_MAX_BATCHES_ = 256,  /* for each queue, in flight */
-  FNL_TRACE_VK_MAX_SYNCS_ = 16,     /* named semaphores that a batch waits for or signals */
-  FNL_TRACE_VK_N_SIGNALS_ = 32,     /* the signals of a semaphore that are remembered */
-  FNL_TRACE_VK_N_COUNTS_ = 7,       /* the fields of FnlTraceGpuStatistics */
+  FNL_TRACE_VK_MAX_PASSES_ = 256,   /* the most passes in a command buffer */
+  FNL_TRACE_VK_MAX_RESULTS_ = 1024, /* the most passes in a batch */
+  FNL_TRACE_VK_MAX_LOGS_ = 256,     /* the most command buffers with passes, for each queue */
+  FNL_TRACE_VK_MAX_BATCHES_ = 256,  /* the most batches in flight, for each queue */
+  FNL_TRACE_VK_MAX_SYNCS_ = 16,     /* the most waits and signals of named semaphores in a batch */
+  FNL_TRACE_VK_N_SIGNALS_ = 32,     /* how many recent signals are remembered for each semaphore */
+  FNL_TRACE_VK_N_COUNTS_ = 7,       /* the number of fields in FnlTraceGpuStatistics */
 };
 
 #define FNL_TRACE_VK_INFO_(type, name, structure)                                                  \
   FNL_TRACE_ZEROED_ (type, name);                                                                  \
   name.sType = VK_STRUCTURE_TYPE_##structure
 
-/* Pass i of a log owns its timestamps 2i and 2i + 1, and its statistics query i. */
+/* A pass in a command buffer. Pass i uses the buffer's timestamp queries 2i and 2i + 1, and its
+ * statistics query i. */
 typedef struct
 {
   char name[FNL_TRACE_GPU_NAME_SIZE_];
-  uint32_t n_inside; /* the passes after it that it encloses */
+  uint32_t n_inside; /* how many of the passes that follow are nested in this one */
   bool is_open, is_counted;
 } FnlTraceVkPass_;
 
@@ -38,7 +39,8 @@ typedef struct FnlTraceVkLog_
   struct FnlTraceVkLog_ *next;
   VkCommandBuffer commands;
   VkQueryPool timestamps, statistics;
-  uint64_t last_batch; /* the number of the batch that last ran it; 0 while it is being recorded */
+  /* the number of the last batch that ran the command buffer, or 0 while it is being recorded */
+  uint64_t last_batch;
   uint32_t n_passes;
   uint32_t n_open;         /* how many timed passes are open */
   uint32_t n_open_untimed; /* how many untimed passes are open inside the timed ones */
@@ -61,7 +63,7 @@ typedef struct
 typedef struct
 {
   uint64_t value;
-  int64_t time; /* 0 until the batch that signals it is reported */
+  int64_t time; /* when the value was signalled; 0 until the signalling batch is reported */
 } FnlTraceVkSignal_;
 
 typedef struct FnlTraceVkTimeline_
@@ -95,7 +97,8 @@ typedef struct FnlTraceVkBatch_
   uint32_t n_syncs, n_passes;
   FnlTraceVkSync_ syncs[FNL_TRACE_VK_MAX_SYNCS_];
   FnlTraceVkPass_ passes[FNL_TRACE_VK_MAX_RESULTS_];
-  /* Each log's pool of timestamps, at the index of the log's first pass. */
+  /* For the first pass of each command buffer, that buffer's pool of timestamp queries.
+   * VK_NULL_HANDLE for the other passes. */
   VkQueryPool pools[FNL_TRACE_VK_MAX_RESULTS_];
 } FnlTraceVkBatch_;
 
@@ -106,12 +109,14 @@ typedef struct FnlTraceVkQueue_
   FnlTraceGpuQueue id;
   uint32_t family;
   uint32_t timestamp_bits; /* 0 if the queue cannot be timed */
-  bool can_copy; /* false for a transfer queue, whose queries are reset and read on the host */
+  /* Whether the queue can reset queries and copy their results. A transfer queue cannot, so the
+   * host does that. */
+  bool can_copy;
   VkQueryPipelineStatisticFlags statistics;
   VkCommandPool pool;
 
   FnlTraceVkLog_ *logs;
-  FnlTraceVkBatch_ *pending; /* oldest first */
+  FnlTraceVkBatch_ *pending; /* submitted batches that are not reported yet, oldest first */
   FnlTraceVkBatch_ *unused;
   uint32_t n_logs, n_batches;
   uint64_t n_submitted;
@@ -122,11 +127,10 @@ struct FnlTraceVk
 {
   VkDevice device;
   VkPhysicalDeviceMemoryProperties memory;
-  PFN_vkGetCalibratedTimestampsEXT get_timestamps; /* or NULL */
-  PFN_vkResetQueryPool reset_queries;              /* or NULL */
+  PFN_vkGetCalibratedTimestampsEXT get_timestamps; /* NULL if not available */
+  PFN_vkResetQueryPool reset_queries;              /* NULL without hostQueryReset */
 
-  pthread_mutex_t
-      lock; /* guards all below, and is never held while the game's batch is submitted */
+  pthread_mutex_t lock; /* guards the members below; never held during a submit */
   FnlTraceGpuClock_ clock;
   int64_t next_calibration;
   FnlTraceVkQueue_ *queues;
@@ -224,7 +228,8 @@ fnl_trace_vk_choose_statistics_ (VkQueueFlags abilities)
   return flags;
 }
 
-/* @n_of_type counts the queues so far, to number the second "Graphics" and later ones. */
+/* Registers a queue. @n_of_type counts the queues of each type so far, to give names such as
+ * "Graphics 2". */
 static inline void
 fnl_trace_vk_add_queue_ (FnlTraceVk *gpu,
                          VkQueue handle,
@@ -288,7 +293,8 @@ fnl_trace_vk_new (VkInstance instance,
       const VkDeviceQueueCreateInfo *wanted = &info->pQueueCreateInfos[i];
       uint32_t family = wanted->queueFamilyIndex;
 
-      /* A queue with flags is a protected one, which allows no queries. */
+      /* Skip queues that were created with flags. Those are protected queues, which allow no
+       * queries. */
       for (uint32_t index = 0;
            index < wanted->queueCount && wanted->flags == 0 && family < n_families; index++)
         {

@@ -16,8 +16,9 @@ fnl_trace_vk_find_log_ (const FnlTraceVkQueue_ *queue, VkCommandBuffer commands)
   return log;
 }
 
-/* Returns a log for a command buffer, or NULL. Nothing tells when a command buffer is freed, so at
- * the limit a log is reused: an empty one, or else the least recently submitted. */
+/* Returns a log (a list of passes, with their queries) for a command buffer, or NULL. We are not
+ * told when a command buffer is freed, so at the limit a log is reused: an empty one, or else the
+ * least recently submitted. */
 static inline FnlTraceVkLog_ *
 fnl_trace_vk_take_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue)
 {
@@ -46,7 +47,8 @@ fnl_trace_vk_take_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue)
   return taken;
 }
 
-/* Returns the log in which a new pass of @commands is to be timed, or NULL. */
+/* Returns the list of passes of @commands, ready for a new pass, or NULL if that pass is not to be
+ * timed. */
 static inline FnlTraceVkLog_ *
 fnl_trace_vk_prepare_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, VkCommandBuffer commands)
 {
@@ -56,7 +58,8 @@ fnl_trace_vk_prepare_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, VkCom
   if (!log && is_on)
     log = fnl_trace_vk_take_log_ (gpu, queue);
 
-  /* A buffer that has been submitted is now being recorded anew. */
+  /* Clear the list of passes if it was another command buffer's, or if the buffer has been
+   * submitted and is now being recorded anew. */
   if (log && (log->commands != commands || log->last_batch != 0))
     {
       log->commands = commands;

@@ -6,8 +6,8 @@
 
 #include "vulkan-device.h"
 
-/* Finds a timeline by @fence, or by @semaphore if that is 0. Returns the link to it, or the NULL
- * link at the end of the list. */
+/* Finds a timeline semaphore by its @fence id, or by @semaphore if @fence is 0. Returns the link to
+ * it, or the NULL link at the end of the list. */
 static inline FnlTraceVkTimeline_ **
 fnl_trace_vk_find_timeline_ (FnlTraceVk *gpu, VkSemaphore semaphore, uint64_t fence)
 {
@@ -26,8 +26,8 @@ fnl_trace_vk_add_signal_ (FnlTraceVkTimeline_ *timeline, uint64_t value, int64_t
   timeline->signals[timeline->n_signals++ % FNL_TRACE_VK_N_SIGNALS_] = added;
 }
 
-/* Returns the signal with the very value of @sync, or NULL. One with a larger value proves nothing,
- * as the game may have made a signal before it that was not seen. */
+/* Returns the remembered signal with exactly the value of @sync, or NULL. A signal with a larger
+ * value will not do, since an earlier one that we did not see may have ended the wait. */
 static inline FnlTraceVkSignal_ *
 fnl_trace_vk_find_signal_ (FnlTraceVk *gpu, const FnlTraceVkSync_ *sync)
 {
@@ -126,9 +126,9 @@ fnl_trace_vk_calibrate_ (FnlTraceVk *gpu)
       }
 }
 
-/* Without calibrated timestamps, the clock is shifted just enough to put the batch between
- * @earliest and now. Lengths are then right, but a batch may show earlier than it ran. Returns
- * false if the batch cannot be placed. */
+/* Updates the mapping from GPU to host time for a batch, and returns false if no mapping fits.
+ * Without calibrated timestamps, it is shifted just enough to put the batch between @earliest and
+ * now. Lengths are then right, but a batch may show earlier than it ran. */
 static inline bool
 fnl_trace_vk_adjust_clock_ (FnlTraceVk *gpu,
                             const FnlTraceVkStamp_ *edges,
@@ -182,8 +182,8 @@ fnl_trace_vk_sum_counts_ (const FnlTraceVkQueue_ *queue,
                           FnlTraceGpuStatistics *statistics)
 {
   uint32_t n_counts = FNL_TRACE_CAST_ (uint32_t, __builtin_popcount (queue->statistics));
-  uint32_t first =
-      n_counts == 1 ? FNL_TRACE_VK_N_COUNTS_ - 1 : 0; /* a compute queue has only the last count */
+  /* A compute queue counts only the last statistic, so its results start there. */
+  uint32_t first = n_counts == 1 ? FNL_TRACE_VK_N_COUNTS_ - 1 : 0;
   uint64_t sums[FNL_TRACE_VK_N_COUNTS_] = { 0 };
   bool is_counted = false;
 
@@ -199,7 +199,8 @@ fnl_trace_vk_sum_counts_ (const FnlTraceVkQueue_ *queue,
   return is_counted;
 }
 
-/* A pass without timestamps is one of an earlier recording of its buffer, which never ran. */
+/* Reports the passes of @batch. A pass without timestamps is skipped: it is left over from an
+ * earlier recording of its command buffer, and never ran. */
 static inline void
 fnl_trace_vk_report_passes_ (const FnlTraceVk *gpu,
                              const FnlTraceVkQueue_ *queue,
@@ -225,7 +226,7 @@ fnl_trace_vk_report_passes_ (const FnlTraceVk *gpu,
     }
 }
 
-/* Reads the timestamps of a queue that cannot copy them. */
+/* Reads the timestamps of @batch on the host, for a queue without vkCmdCopyQueryPoolResults(). */
 static inline void
 fnl_trace_vk_read_on_host_ (const FnlTraceVk *gpu, const FnlTraceVkBatch_ *batch)
 {
@@ -244,8 +245,8 @@ fnl_trace_vk_read_on_host_ (const FnlTraceVk *gpu, const FnlTraceVkBatch_ *batch
     }
 }
 
-/* Sets the @time of the signals of @batch, so that the batches that waited for them can be
- * reported. */
+/* Records @time as when @batch signalled its semaphores, so that the batches that waited for them
+ * can be reported. */
 static inline void
 fnl_trace_vk_settle_signals_ (FnlTraceVk *gpu, const FnlTraceVkBatch_ *batch, int64_t time)
 {
@@ -259,7 +260,7 @@ fnl_trace_vk_settle_signals_ (FnlTraceVk *gpu, const FnlTraceVkBatch_ *batch, in
     }
 }
 
-/* @released is when the last signal came that the batch waited for, or 0. */
+/* Reports a finished batch. @released is the time of the last signal that it waited for, or 0. */
 static inline void
 fnl_trace_vk_report_batch_ (FnlTraceVk *gpu,
                             FnlTraceVkQueue_ *queue,
@@ -281,7 +282,7 @@ fnl_trace_vk_report_batch_ (FnlTraceVk *gpu,
       work.start = ready;
       work = fnl_trace_vk_convert_ (gpu, queue, batch->results->edges, work);
 
-      /* The queue was held up if it could have started before the signal came. */
+      /* Report a stall if the batch was ready to run before the signal that it waited for came. */
       stall.start = ready;
       stall.end = work.start;
       if (released > ready && stall.end > ready)
@@ -309,8 +310,9 @@ fnl_trace_vk_report_batch_ (FnlTraceVk *gpu,
     fnl_trace_gpu_queue_settle (queue->id, work.end);
 }
 
-/* Reports the oldest batch of @queue if it has finished, and returns whether it did. If
- * @is_patient, a batch is left until those that it waited for are reported. */
+/* Reports the oldest batch of @queue if it has finished, and returns whether it did. With
+ * @is_patient, the batch stays pending until the batches whose signals it waited for have been
+ * reported. */
 static inline bool
 fnl_trace_vk_collect_oldest_ (FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, bool is_patient)
 {

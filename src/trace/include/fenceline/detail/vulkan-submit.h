@@ -7,8 +7,8 @@
 
 #include "vulkan-batch.h"
 
-/* Returns NULL if a submit has nothing to time. Buffers that were recorded while somebody listened
- * have queries that must be reset, even when nobody does any more. */
+/* Returns the queue's state, or NULL if the submit can go straight to Vulkan. Even with no viewer,
+ * it cannot while a command buffer has timed passes, since their queries must be reset. */
 static inline FnlTraceVkQueue_ *
 fnl_trace_vk_start_submit_ (FnlTraceVk *gpu, VkQueue handle)
 {
@@ -62,7 +62,8 @@ fnl_trace_vk_open_batch_ (FnlTraceVk *gpu,
   return batch;
 }
 
-/* Releases the lock, and returns whether the batch's own buffers are to be submitted. */
+/* Releases the lock, and returns whether our two command buffers are to be submitted around the
+ * game's. */
 static inline bool
 fnl_trace_vk_close_batch_ (FnlTraceVk *gpu, const FnlTraceVkQueue_ *queue, FnlTraceVkBatch_ *batch)
 {
@@ -72,7 +73,8 @@ fnl_trace_vk_close_batch_ (FnlTraceVk *gpu, const FnlTraceVkQueue_ *queue, FnlTr
   return batch->is_timed;
 }
 
-/* Call this with the @result of the submit, which had the game's @fence, or else the batch's. */
+/* Adds @batch to the pending list, or recycles it if the submit's @result is an error. If the
+ * submit used the game's @fence, this submits the batch's own fence after it. */
 static inline void
 fnl_trace_vk_queue_batch_ (FnlTraceVk *gpu,
                            FnlTraceVkQueue_ *queue,
@@ -82,8 +84,8 @@ fnl_trace_vk_queue_batch_ (FnlTraceVk *gpu,
 {
   FnlTraceVkBatch_ **link = &queue->pending;
 
-  /* If the fence cannot be submitted, the batch is never known to be over, and stays pending until
-   * the end. */
+  /* Submit our fence separately, since the game's took its place. If that fails, the batch never
+   * shows as finished, and stays pending until fnl_trace_vk_free(). */
   if (result == VK_SUCCESS && fence
       && vkQueueSubmit (queue->handle, 0, FNL_TRACE_NULL_, batch->done) != VK_SUCCESS)
     fnl_trace_problem ("untimed-batch",
