@@ -1,5 +1,5 @@
-/* Reads the files of Unreal's CSV profiler. Their rows grow as stats appear, and only a second
- * header at the end names all columns. */
+/* Reads the files of Unreal's CSV profiler. Rows get more columns as new stats appear, so only a
+ * second header, at the end of the file, names all the columns. */
 
 #include "config.h"
 
@@ -12,17 +12,18 @@
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names;    /* for each column; NULL for those that no header has named yet */
+  GPtrArray *names;    /* the name of each column, or NULL if no header has named it yet */
   GArray *flags;       /* FnlLogColumnFlags for each column */
-  guint first_column;  /* empty columns before it are no part of the table */
-  guint events_column; /* FNL_CSV_NO_COLUMN when a script has taken it out */
+  guint first_column;  /* the table starts here; the header is empty before this column */
+  guint events_column; /* FNL_CSV_NO_COLUMN if the file has no "EVENTS" column */
   guint frame_time_column;
-  guint last_width; /* of the last row; the columns past it are 0 already */
+  /* the number of columns in the previous row; later columns already have the value 0 */
+  guint last_width;
   gboolean has_trailer;
   gboolean has_ended;
 } CsvProfile;
 
-/* Texts */
+/* Helpers for cell text */
 
 /* Takes off the leading apostrophe that keeps a spreadsheet from running @text as a formula. */
 static char *
@@ -135,8 +136,8 @@ find_first (const FnlCsvRow *row)
   return column;
 }
 
-/* Whether @row is a header from which a script has removed "EVENTS". Other logs have a "FrameTime"
- * too, so it must have another of Unreal's columns. */
+/* Whether @row is an Unreal header without its "EVENTS" column, which some scripts remove. Other
+ * tools' logs have "FrameTime" too, so a second typical Unreal column is required. */
 static gboolean
 is_stripped_header (const FnlCsvRow *row)
 {
@@ -166,8 +167,8 @@ is_header (const FnlCsvRow *row)
          || (events == find_first (row) && strncmp (row->cells[events].text, "EVENTS", 6) == 0);
 }
 
-/* The column of frame times. The exact spelling goes first, since a stat "Frame/Time" matches
- * loosely too. */
+/* Finds the "FrameTime" column. An exact match is tried first, because the loose match of
+ * fnl_csv_row_find() would also accept a stat named "Frame/Time". */
 static guint
 find_frame_time (const FnlCsvRow *row)
 {
@@ -197,7 +198,7 @@ read_header (gpointer data, const FnlCsvRow *row)
   self->last_width = self->names->len;
 }
 
-/* The two rows at the end */
+/* The second header and the metadata row, which end the file */
 
 static gboolean
 is_number (const CsvProfile *self, const FnlCsvRow *row, guint column)
@@ -220,8 +221,8 @@ is_metadata (const CsvProfile *self, const FnlCsvRow *row)
 {
   const FnlCsvCell *first = fnl_csv_row_get (row, self->first_column);
 
-  /* Metadata starts with a key in brackets. So may a frame's row, whose first cell is its event,
-   * but there numbers follow. */
+  /* The metadata row starts with a key in brackets. A frame's row can too, if the text of its event
+   * is in brackets, but then the next cells are numbers. */
   return is_key (first)
          && (fnl_csv_cell_is (first, "HasHeaderRowAtEnd")
              || !is_number (self, row, self->first_column + 1)
@@ -306,8 +307,8 @@ add_events (CsvProfile *self, const char *cell)
     }
 }
 
-/* Returns how many extra cells the events of @row take. Early versions of Unreal leave the commas
- * in an event, and a spreadsheet may split one at its semicolons. */
+/* Returns how many extra cells the "EVENTS" text of @row spills into. Early versions of Unreal do
+ * not escape its commas, and a spreadsheet may split it at its semicolons. */
 static guint
 count_event_overflow (const CsvProfile *self, const FnlCsvRow *row)
 {
@@ -373,8 +374,9 @@ is_trailer (const CsvProfile *self, const FnlCsvRow *row)
          && !is_number (self, row, self->frame_time_column);
 }
 
-/* Whether the file stops inside @row. Unreal ends each row with a line break, but a script that
- * removed the events may leave out the last. */
+/* Whether the file is truncated inside @row. Unreal ends every row with a line break, but scripts
+ * that remove the "EVENTS" column may omit the final one, so in such files the row must also be
+ * short. */
 static gboolean
 is_cut (const CsvProfile *self, const FnlCsvRow *row)
 {

@@ -1,12 +1,12 @@
-/* What the parts of the Unreal reader share.
+/* The types and functions that the files of the Unreal trace reader share.
  *
  * Packets are sorted into streams, one for each thread, and read in rounds of a few megabytes:
  *
  *   1. on all cores, each stream is decompressed and cut into records (fnl-utrace-framer.c);
- *   2. on one, the records that are not scopes go to their handlers (fnl-utrace-dispatch.c);
+ *   2. on one core, the records other than scopes go to their handlers (fnl-utrace-dispatch.c);
  *   3. on all cores, each thread's scopes are written to its track (fnl-utrace-scopes.c).
  *
- * What needs something that has not come yet, such as its declaration, waits for a later round. */
+ * A record whose type declaration or name has not arrived yet waits for a later round. */
 
 #pragma once
 
@@ -21,8 +21,8 @@
 #define FNL_UTRACE_IMPORTANT_STREAM 1
 #define FNL_UTRACE_SERIAL_SIZE 3
 
-/* A record may wait for a missing declaration or spec until this many more decompressed bytes have
- * arrived. The limit bounds the memory of the queues. */
+/* A record whose type declaration or name has not arrived yet may wait until this many more
+ * decompressed bytes have come. The limit bounds the memory of the queues. */
 #define FNL_UTRACE_PATIENCE (4 << 20)
 
 typedef struct _FnlUtrace FnlUtrace;
@@ -33,10 +33,10 @@ typedef struct _FnlUtraceCounters FnlUtraceCounters;
 typedef struct _FnlUtraceFrames FnlUtraceFrames;
 typedef struct _FnlUtraceGpu FnlUtraceGpu;
 
-/* Where a packet is. */
+/* The position of a packet in the trace. */
 typedef struct
 {
-  guint64 offset;   /* in the input */
+  guint64 offset;   /* the byte offset in the input, before decompression */
   guint64 position; /* how many decompressed bytes came before it */
 } FnlUtracePlace;
 
@@ -46,23 +46,23 @@ typedef enum
   FNL_UTRACE_RECORD_DECLARATION,
   FNL_UTRACE_RECORD_PACKET,
   FNL_UTRACE_RECORD_COMPRESSED_PACKET,
-  FNL_UTRACE_RECORD_LEAVE, /* the end of a marked scope (see fnl-utrace-merger-private.h) */
+  FNL_UTRACE_RECORD_LEAVE, /* the end of an unbatched scope (see fnl-utrace-merger-private.h) */
   FNL_UTRACE_RECORD_LOSS,  /* a stretch of the stream could not be read */
 } FnlUtraceRecordKind;
 
 typedef struct
 {
   FnlUtraceRecordKind kind;
-  guint32 size; /* of the body, which follows the record */
+  guint32 size; /* the size of the body, which follows this struct in memory */
   FnlUtracePlace place;
   const FnlUtraceType *type;
-  guint64 cycle; /* when a marked scope began or ended */
+  guint64 cycle; /* the CPU cycle at which an unbatched scope began or ended */
   guint32 serial;
   guint8 has_serial;
   guint8 counts_from_start; /* `cycle` counts from the trace's start cycle, not from 0 */
 } FnlUtraceRecord;
 
-/* Records, first in and first out. All zeros is an empty queue. */
+/* A FIFO queue of FnlUtraceRecord, each followed by its body. All zeros is an empty queue. */
 typedef struct
 {
   guint8 *data;
@@ -75,12 +75,13 @@ typedef struct
 /* Appends a copy of @record and of its @body, which may be empty. */
 void fnl_utrace_queue_push (FnlUtraceQueue *queue, FnlUtraceRecord record, FnlUtraceBytes body);
 
-/* NULL when the queue is empty. */
+/* Returns the oldest record, or NULL if the queue is empty. */
 const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
 void fnl_utrace_queue_pop (FnlUtraceQueue *queue);
 void fnl_utrace_queue_clear (FnlUtraceQueue *queue);
 
-/* Frees the buffer of an empty queue that has used little of it since the last call. */
+/* Frees the buffer if the queue is empty and has used less than an eighth of it since the last
+ * call. */
 void fnl_utrace_queue_trim (FnlUtraceQueue *queue);
 
 static inline FnlUtraceBytes
@@ -93,18 +94,19 @@ typedef struct
 {
   FnlUtrace *reader;
   guint16 id;
-  FnlTrackId track;        /* FNL_ID_NONE unless it is a thread's */
-  FnlUtraceScopes *scopes; /* NULL unless it is a thread's */
+  FnlTrackId track;        /* FNL_ID_NONE if the stream belongs to no thread */
+  FnlUtraceScopes *scopes; /* NULL if the stream belongs to no thread */
   FnlUtraceFramer *framer;
-  const char *open_group; /* interned by the reader: the group that new threads join; or NULL */
+  /* the interned name of the thread group that threads announced on this stream join, or NULL */
+  const char *open_group;
 
-  gboolean has_ended; /* the stream's last scope record was the end of its thread */
+  gboolean has_ended; /* the last record from `scope_records` was an EndThread event */
 
   FnlUtraceQueue packets;
   FnlUtraceQueue setup_records; /* type declarations and the clock, which are read first */
   FnlUtraceQueue handled_records;
   FnlUtraceQueue scope_records;
-  guint64 n_unread; /* events of types that nothing handles */
+  guint64 n_unread; /* the number of events skipped because their type has no handler */
   const FnlUtraceType *last_unread;
 } FnlUtraceStream;
 
@@ -113,15 +115,19 @@ struct _FnlUtrace
   FnlBuilder *builder;
   guint protocol;
   FnlUtraceClock clock;
-  guint64 given_tick_rate;  /* the user's, for a trace without a clock; or 0 */
-  gboolean needs_tick_rate; /* there is neither a clock nor a given rate, so the load fails */
-  FnlUtraceType **types;    /* by uid */
+  /* ticks a second from --tick-rate, for a trace that lacks its clock event; or 0 */
+  guint64 given_tick_rate;
+  gboolean needs_tick_rate; /* the tick rate is neither in the trace nor given, so loading fails */
+  FnlUtraceType **types;    /* indexed by the type's uid; NULL where none is declared */
   FnlUtraceStream **streams_by_id;
-  GPtrArray *streams;       /* in order of first mention */
-  gboolean expects_batches; /* the trace has declared an event of the CPU profiler */
+  GPtrArray *streams; /* FnlUtraceStream, in order of creation */
+  /* the trace has declared a CpuProfiler event, so batches of scopes may come */
+  gboolean expects_batches;
 
-  FnlInterner *names;  /* the texts of specs, which must outlast the builder's names */
-  gboolean has_time_0; /* the session's extent has been made to include time 0 */
+  /* names and formats that the game sends only once; kept here because the flight recorder frees
+   * the builder's copies */
+  FnlInterner *names;
+  gboolean has_time_0; /* the session's time range has been extended to include time 0 */
 
   gpointer *part_data;
   FnlUtraceTimers *timers;
@@ -131,17 +137,21 @@ struct _FnlUtrace
 
   FnlCarry carry;
   GError *error;
-  gboolean is_lost; /* where the next packet begins is unknown */
+  gboolean is_lost; /* a packet had a bad size, so the rest of the input is skipped */
   guint n_syncs;
-  guint64 round_position; /* of the first packet that no round has read */
+  /* the decompressed position of the first packet that is still to be processed */
+  guint64 round_position;
   FnlUtracePlace next_place;
-  guint64 synced_position; /* no event is missing after this; G_MAXUINT64 until known */
-  gint64 next_serial;      /* of the next event in order, not wrapped to 24 bits */
+  /* the decompressed position from which events' serial numbers have no gaps; G_MAXUINT64 until
+   * known */
+  guint64 synced_position;
+  gint64 next_serial; /* the serial number to dispatch next, not wrapped to 24 bits */
   gboolean has_serial;
   gboolean is_finishing;
 };
 
-/* Whether a record that came at @place may still wait for a missing declaration or spec. */
+/* Whether a record that arrived at @place may go on waiting for its type declaration or its name:
+ * the input has not ended, and less than FNL_UTRACE_PATIENCE has followed. */
 static inline gboolean
 fnl_utrace_may_wait (const FnlUtrace *reader, FnlUtracePlace place)
 {
@@ -156,14 +166,15 @@ fnl_utrace_record_get_event (const FnlUtraceRecord *record, const FnlUtraceStrea
                            stream->id, stream->track };
 }
 
-/* The time in a field that holds a cycle. */
+/* Converts the cycle count in @field of @event to session time. */
 static inline FnlTime
 fnl_utrace_get_time (const FnlUtrace *reader, const FnlUtraceEvent *event, const char *field)
 {
   return fnl_utrace_clock_convert (&reader->clock, fnl_utrace_event_get_uint (event, field));
 }
 
-/* The time in a field that holds a cycle, on the thread that sent the event. */
+/* Converts the cycle count in @field to session time, and pairs it with the track of the thread
+ * that sent @event. */
 static inline FnlMoment
 fnl_utrace_get_moment (const FnlUtrace *reader, const FnlUtraceEvent *event, const char *field)
 {
@@ -219,7 +230,8 @@ fnl_utrace_report (const FnlUtrace *reader, FnlUtraceProblem problem, guint64 of
   fnl_utrace_report_several (reader, problem, offset, 1);
 }
 
-/* Once all is read: counts the events of the types that nothing handles. */
+/* Adds one problem that counts the events skipped for lack of a handler. Call it after the last
+ * packet. */
 void fnl_utrace_report_unread (const FnlUtrace *reader);
 
 /* Step 1 of a round: cutting streams into records */
@@ -228,10 +240,11 @@ FnlUtraceFramer *fnl_utrace_framer_new (FnlUtraceStream *stream);
 void fnl_utrace_framer_free (FnlUtraceFramer *self);
 
 /* Turns the stream's packets into records, and stops at an event whose type is not declared yet.
- * With @may_give_up, once that has waited for FNL_UTRACE_PATIENCE, it is reported and skipped. */
+ * With @may_give_up, such an event is reported and skipped once it has waited for
+ * FNL_UTRACE_PATIENCE bytes. */
 void fnl_utrace_framer_run (FnlUtraceFramer *self, gboolean may_give_up);
 
-/* Whether the framer holds bytes that are no whole event yet. */
+/* Whether the framer still holds unparsed bytes or an unfinished event. */
 gboolean fnl_utrace_framer_is_busy (const FnlUtraceFramer *self);
 
 /* Step 2 of a round: handling events */
@@ -245,7 +258,7 @@ struct _FnlUtraceHandler
    * or format. May be NULL. */
   gboolean (*is_ready) (gpointer data, const FnlUtraceEvent *event);
 
-  /* For a function that handles several types of events: which of them this one is. */
+  /* Tells the types of event apart when several share one `handle` function. */
   int variant;
 };
 
@@ -254,12 +267,12 @@ struct _FnlUtraceHandler
  * may be NULL. */
 typedef struct
 {
-  const FnlUtraceHandler *handlers; /* ends with one that has no name */
+  const FnlUtraceHandler *handlers; /* terminated by an entry whose name is NULL */
   gsize size;
   void (*init) (gpointer data);
   void (*end_round) (gpointer data);
   void (*clear) (gpointer data);
-  FnlForgetFunc forget; /* for a part that holds any of the builder's ids */
+  FnlForgetFunc forget; /* for the flight recorder; needed if the part stores builder ids */
 } FnlUtracePart;
 
 extern const FnlUtracePart fnl_utrace_counters_part;
@@ -275,10 +288,10 @@ extern const FnlUtracePart fnl_utrace_timers_part;
 
 void fnl_utrace_dispatch (FnlUtrace *reader);
 
-/* The session's number for the frame that the engine calls @number, which the GPU ran at @time. */
+/* Translates the engine's frame @number to the session's. @time is when the GPU ran that frame. */
 gint64 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time);
 
-/* Notes the start of a game frame, at which the stats that count within one frame go back to 0. */
+/* Notes the start of a game frame, at which the per-frame stats are reset to 0. */
 void fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time);
 
 /* Step 3 of a round: writing scopes */
@@ -286,7 +299,7 @@ void fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time);
 FnlUtraceScopes *fnl_utrace_scopes_new (FnlUtraceStream *stream, FnlTrackWriter *writer);
 void fnl_utrace_scopes_free (FnlUtraceScopes *self);
 
-/* Writes the stream's scope records to its track. Timers cannot be made while other streams are
- * written in parallel, so it stops where it needs one. Call it again with @is_alone for the rest.
- */
+/* Writes the stream's scope records to its track. Without @is_alone it may run in parallel with
+ * other streams, and stops at a record that needs a new timer. Call it again with @is_alone, while
+ * no other stream is being written, for the rest. */
 void fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone);

@@ -1,5 +1,5 @@
-/* Reads the header of an Unreal trace, sorts its packets into streams, and starts a round when
- * enough have come. */
+/* Reads the header of an Unreal trace and sorts its packets into per-thread streams. After every
+ * ROUND_SIZE bytes, fnl_utrace_read_round() parses them. */
 
 #include "config.h"
 
@@ -25,7 +25,8 @@ has_magic (const guint8 *data, const char *magic)
   return memcmp (data, magic, MAGIC_SIZE) == 0;
 }
 
-/* Takes the header off @bytes once it is whole. */
+/* Parses the file header and advances @bytes past it. Does nothing while the header is
+ * incomplete. */
 static void
 read_header (FnlUtrace *reader, FnlUtraceBytes *bytes, GError **error)
 {
@@ -86,7 +87,8 @@ queue_packet (FnlUtrace *reader, guint flags, FnlUtraceBytes payload)
   reader->next_place.position += PACKET_HEADER_SIZE + MAX (record.size, decoded_size);
 }
 
-/* Takes a packet off @bytes. Returns FALSE if there is no whole one. */
+/* Queues the next packet and advances @bytes past it. Returns FALSE if it is incomplete or has a
+ * bad size. */
 static gboolean
 read_packet (FnlUtrace *reader, FnlUtraceBytes *bytes)
 {
@@ -151,7 +153,7 @@ feed (gpointer data, const guint8 *chunk, gsize size, GError **error)
 
   fnl_carry_feed (&reader->carry, chunk, size);
 
-  /* FnlCarry may hold the first bytes back, but an unsupported header should be refused at once. */
+  /* FnlCarry may be buffering the header, so flush it to refuse an unsupported trace at once. */
   if (reader->protocol == 0)
     fnl_carry_flush (&reader->carry);
 

@@ -6,6 +6,6 @@
 
 extern const FnlFormat fnl_utrace_format;
 
-/* Gets the game's own clock, in nanoseconds, at time 0 of the trace that @reader reads. Returns
- * FALSE until the trace has told it. */
+/* Gets the reading of the game's own clock, in nanoseconds, at time 0 of the trace. Returns FALSE
+ * until @reader has read the trace's clock event. */
 gboolean fnl_utrace_get_clock_start (gconstpointer reader, FnlTime *start);

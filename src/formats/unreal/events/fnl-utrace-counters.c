@@ -1,5 +1,6 @@
-/* Counters, which are set, and stats, which any thread may add to. A game specifies thousands of
- * them whether it sends values or not, so one enters the session with its first value. */
+/* Reads Unreal's counters (values that are set) and stats (values that any thread may add to). A
+ * game describes thousands of them whether it sends values or not, so each is added to the session
+ * only when its first value arrives. */
 
 #include "config.h"
 
@@ -10,12 +11,12 @@
 #define STAGING_TIME (500 * FNL_MILLISECOND)
 #define MAX_STAGED (1 << 20)
 
-/* A game describes each counter only once, so a flight recorder keeps this many unused
- * descriptions. */
+/* A game describes each counter only once, so the flight recorder keeps up to this many
+ * descriptions of counters that it has removed, in case they get values again. */
 #define N_SPARE_SPECS 16384
 
-/* A flight recorder keeps this many counters that have no values left, so that they keep their
- * place in the window. */
+/* The flight recorder keeps up to this many counters whose values have all been dropped, so that
+ * their graphs stay in place in the window. */
 #define N_SPARE_COUNTERS 256
 
 #define STAT_KEY(id) (G_GUINT64_CONSTANT (1) << 63 | (id))
@@ -35,10 +36,10 @@ typedef struct
 {
   guint64 key; /* the id of a counter, or the STAT_KEY() of a stat */
   char *name;
-  char *group; /* or NULL */
+  char *group; /* the name of the stat's group, or NULL */
   FnlUnit unit;
   gboolean clears_every_frame;
-  FnlCounterId id; /* FNL_ID_NONE while the session has no value of it */
+  FnlCounterId id; /* FNL_ID_NONE while the counter is not in the session */
   gboolean is_touched;
   FnlTime time;
   double value;
@@ -48,7 +49,7 @@ typedef struct
 {
   FnlTime time;
   double operand;
-  GameCounter *counter; /* NULL for the start of a frame */
+  GameCounter *counter; /* NULL if this entry marks the start of a frame */
   gboolean is_set;
 } Operation;
 
@@ -56,7 +57,7 @@ struct _FnlUtraceCounters
 {
   FnlUtrace *reader;
   GHashTable *counters; /* GameCounter, by key */
-  FnlIdMap last_cycles; /* by thread, for the older batches */
+  FnlIdMap last_cycles; /* thread id -> the cycle that its next Stats.EventBatch counts from */
   GArray *staged;       /* Operation */
   GPtrArray *touched;   /* GameCounter: the stats to reset to 0 at the next frame */
 };
@@ -162,8 +163,8 @@ take_operand (FnlUtraceBytes *bytes, guint op, double *operand)
   return TRUE;
 }
 
-/* Stages the operations of a batch, whose times are steps from @cycle. Returns the cycle of the
- * last. */
+/* Appends the stat operations in @event to `staged`. Their times are deltas, the first from @cycle.
+ * Returns the cycle of the last operation. */
 static guint64
 stage_batch (FnlUtraceCounters *self, const FnlUtraceEvent *event, guint64 cycle)
 {
@@ -231,7 +232,8 @@ apply (FnlUtraceCounters *self, const Operation *operation)
 {
   GameCounter *counter = operation->counter;
 
-  /* An operation that comes too late still counts, at the time of the stat's latest value. */
+  /* A counter's times must not go backwards, so an operation that arrives late is applied at the
+   * time of the latest value. */
   set_value (self, counter, MAX (operation->time, counter->time),
              operation->operand + (operation->is_set ? 0 : counter->value));
 
@@ -288,8 +290,8 @@ free_counter (gpointer data)
   g_free (counter);
 }
 
-/* Removes from the session the counters whose values have all been dropped, and forgets the
- * descriptions of most of those. */
+/* For the flight recorder: removes the counters whose values have all been dropped, and frees their
+ * descriptions, except for N_SPARE_COUNTERS and N_SPARE_SPECS of them. */
 static void
 forget (gpointer data, FnlUsage *usage)
 {

@@ -1,4 +1,5 @@
-/* The markers of the CSV profiler, which the analysis folds into frame stats. */
+/* Reads the events of Unreal's CSV profiler. They are stored as they come, and the analysis library
+ * later sums them into frame stats. */
 
 #include "config.h"
 
@@ -81,8 +82,8 @@ on_metadata (gpointer data, const FnlUtraceEvent *event)
   fnl_builder_set_stat_metadata (((FnlUtrace *) data)->builder, key, value);
 }
 
-/* The track of the thread @id, or FNL_ID_NONE. It is not documented whether a capture names threads
- * by the system's ids or by the trace's, so both are tried. */
+/* The track of the thread @id, or FNL_ID_NONE. It is not documented whether the CSV profiler gives
+ * the system's thread ids or the trace's, so both are tried. */
 static FnlTrackId
 find_thread (const FnlUtrace *reader, guint64 id)
 {

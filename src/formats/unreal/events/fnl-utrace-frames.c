@@ -9,18 +9,19 @@
 
 typedef struct
 {
-  gboolean has_begun; /* an end before the first begin is no fault: recording started late */
+  /* FALSE until the first begin; an end before that only means that recording started late */
+  gboolean has_begun;
   gboolean is_open;
-  guint64 last_cycle; /* of the last mark; Unreal 4 sends times relative to it */
+  guint64 last_cycle; /* the cycle of the last mark, which Unreal 4's times count from */
   gint64 n_whole;
-  FnlTime starts[N_RECENT]; /* by the frame's index */
+  FnlTime starts[N_RECENT]; /* the starts of recent frames, at frame index % N_RECENT */
 } FrameSeries;
 
 struct _FnlUtraceFrames
 {
   FnlUtrace *reader;
   FrameSeries kinds[FNL_N_FRAME_KINDS];
-  gint64 shift; /* from the engine's numbers to the session's */
+  gint64 shift; /* add this to the engine's frame number to get the session's */
 };
 
 static void

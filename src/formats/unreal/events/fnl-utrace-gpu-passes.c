@@ -1,5 +1,5 @@
-/* The passes of the GPU profiler: a block for each frame up to Unreal 5.5, and breadcrumbs from 5.6
- * on. */
+/* Reads the passes of Unreal's GPU profiler. Up to Unreal 5.5 one event holds all passes of a
+ * frame. From 5.6 on, each pass (a "breadcrumb") has a begin event and an end event. */
 
 #include "config.h"
 
@@ -49,7 +49,7 @@ begin_pass (FnlUtrace *reader,
 }
 
 /* Takes the innermost pass off the stack. If @is_written is set, it becomes a span that ends at
- * @end. */
+ * @end; otherwise it is discarded. */
 static void
 pop_pass (FnlUtraceGpuQueue *queue, gboolean is_written, FnlTime end)
 {
@@ -75,8 +75,8 @@ end_pass (FnlUtrace *reader, FnlUtraceGpuQueue *queue, const FnlUtraceEvent *eve
   else
     pop_pass (queue, time != FNL_TIME_NONE, time);
 
-  /* The next pass may begin before the last one has ended, but not before it has begun, so the
-   * track is settled up to that start. */
+  /* Passes may overlap, but they begin in order. So once none is open, tell the track that no
+   * further span will start at or before the latest start. */
   if (queue->passes.open.length == 0 && queue->latest_start != FNL_TIME_NONE)
     fnl_track_writer_settle (queue->writer, queue->latest_start + 1);
 }
@@ -187,8 +187,8 @@ on_frame (gpointer data, const FnlUtraceEvent *event)
           continue;
         }
 
-      /* These versions send no batches of work, so the outermost passes tell when the GPU was busy.
-       */
+      /* Up to 5.5, Unreal does not report batches of GPU work, so each outermost pass is taken as
+       * one, to show when the GPU was busy. */
       if (queue->passes.open.length == 1 && (work.start = outermost->start) != FNL_TIME_NONE
           && work.end != FNL_TIME_NONE)
         fnl_track_writer_add_work (queue->writer, &work);

@@ -6,18 +6,20 @@
 #include "build/fnl-span-matcher.h"
 #include "unreal/fnl-utrace-private.h"
 
-/* The key of a GPU's only queue, up to Unreal 5.5. Later versions have ids of 32 bits. */
+/* The lookup key for a GPU's only queue, up to Unreal 5.5. Bit 32 keeps it apart from the 32-bit
+ * queue ids of later versions. */
 #define FNL_UTRACE_OLD_QUEUE_KEY(gpu) (G_GUINT64_CONSTANT (1) << 32 | (gpu))
 
 typedef struct
 {
   guint64 key;
   FnlTrackWriter *writer;
-  FnlFenceId fence; /* FNL_ID_NONE until it is needed, like the counters */
+  FnlFenceId fence; /* `fence` and `counters` are FNL_ID_NONE until first used */
   FnlCounterId counters[2];
   guint64 totals[2];
-  FnlSpanMatcher passes; /* all with the id 0; `start` is FNL_TIME_NONE if the GPU gave none */
-  GArray *open_work;     /* FnlGpuWork */
+  /* the stack of open passes; a pass's `start` is FNL_TIME_NONE if the GPU gave no time */
+  FnlSpanMatcher passes;
+  GArray *open_work; /* FnlGpuWork */
   guint n_ignored_passes;
   FnlTime latest_start;
   FnlTime latest_end;
@@ -25,8 +27,9 @@ typedef struct
 
 typedef struct
 {
-  const char *name;       /* interned by the reader; empty when each instance has its own */
-  FnlUtraceArgSpec *args; /* or NULL */
+  /* interned by the reader; empty if each pass's name is formatted from its arguments */
+  const char *name;
+  FnlUtraceArgSpec *args; /* NULL up to Unreal 5.5 */
 } FnlUtracePassSpec;
 
 struct _FnlUtraceGpu
@@ -37,7 +40,8 @@ struct _FnlUtraceGpu
   GHashTable *pass_specs; /* FnlUtracePassSpec, by id */
 };
 
-/* The queue with @key, or with the id in a @field of @event. It is made on first use. */
+/* Return the queue with @key, or the queue whose id is in @field of @event. A queue is made on
+ * first use. */
 FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue (FnlUtraceGpu *self, guint64 key);
 FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue_in (FnlUtraceGpu *self,
                                                 const FnlUtraceEvent *event,

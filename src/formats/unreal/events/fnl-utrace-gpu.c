@@ -194,8 +194,8 @@ on_statistics (gpointer data, const FnlUtraceEvent *event)
     }
 }
 
-/* Adds the frame's totals of draw calls and primitives to their counters. Neither they nor the
- * boundary have a time, so they get the end of the queue's latest work or pass. */
+/* Adds the frame's totals of draw calls and primitives to their counters. The events carry no
+ * timestamp, so the values are placed at the end of the queue's latest work or pass. */
 static void
 on_frame_boundary (gpointer data, const FnlUtraceEvent *event)
 {
@@ -211,7 +211,7 @@ on_frame_boundary (gpointer data, const FnlUtraceEvent *event)
     }
 }
 
-/* The FnlUtracePart */
+/* Setup, cleanup and the table of handlers */
 
 static void
 free_spec (gpointer data)
@@ -250,7 +250,8 @@ clear (gpointer data)
   g_hash_table_unref (self->pass_specs);
 }
 
-/* A game has only a few queues, so all their ids are kept. */
+/* Tells the flight recorder which ids are in use. A game has only a few queues, so none is ever
+ * released. */
 static void
 forget (gpointer data, FnlUsage *usage)
 {

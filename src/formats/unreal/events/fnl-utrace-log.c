@@ -6,11 +6,12 @@
 #include "io/fnl-inflater.h"
 #include "unreal/fnl-utrace-private.h"
 
-/* A log category, a log statement or a bookmark. Its strings are interned by the reader. */
+/* The spec (description) of a log category, a log statement or a bookmark. Its strings are interned
+ * by the reader. */
 typedef struct
 {
-  const char *text; /* a format, or the name of a category */
-  const char *file; /* or NULL */
+  const char *text; /* the printf format, or the name of a category */
+  const char *file; /* the source file, or NULL */
   guint32 line;
   guint64 category;
   FnlLogLevel level;
@@ -94,8 +95,8 @@ dup_text (GameLog *self, const MessageSpec *spec, const FnlUtraceEvent *event)
       fnl_utrace_list_format_args (fnl_utrace_event_get_bytes (event, "FormatArgs"));
   char *text;
 
-  /* An event of a few bytes can refer to a long format again and again, so the total text is
-   * limited like decompressed data. */
+  /* Tiny events can refer to a long format again and again and so exhaust memory. The total text
+   * therefore has the same limit as decompressed data. */
   if (fnl_is_expansion_too_large (event->offset, self->text_size))
     {
       fnl_utrace_report (self->reader, FNL_UTRACE_REPEATED_TEXT, event->offset);

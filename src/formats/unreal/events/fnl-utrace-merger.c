@@ -2,8 +2,8 @@
 
 #include "fnl-utrace-merger-private.h"
 
-/* When this many bytes of marks are waiting, the thread is assumed to send no batches, and the
- * oldest marks are written. */
+/* Marks (begins and ends of unbatched scopes) are queued until the thread's next batch. That may
+ * never come, so beyond this many bytes the oldest marks are written anyway. */
 #define MAX_WAITING_SIZE (4 << 20)
 
 typedef struct
@@ -22,11 +22,11 @@ struct _FnlUtraceMerger
   guint next_mark_args;
 
   guint batch_depth;
-  /* guint: for each open mark, how many scopes of the batches are open around it. */
+  /* guint: for each open marked (unbatched) scope, how many batched scopes enclose it. */
   GArray *open_marks;
 };
 
-/* How far a batch has been written. */
+/* The position up to which a batch of scopes has been written to the track. */
 typedef struct
 {
   const FnlUtraceBatch *batch;
@@ -57,7 +57,8 @@ fnl_utrace_merger_free (FnlUtraceMerger *self)
   g_free (self);
 }
 
-/* How many scopes of the batches are open around the innermost open mark. */
+/* How many batched scopes enclose the innermost open marked (unbatched) scope; 0 if none is
+ * open. */
 static guint
 get_floor (const FnlUtraceMerger *self)
 {
@@ -125,8 +126,8 @@ write_events (FnlUtraceMerger *self, Cursor *cursor, guint end)
   cursor->next_event = end;
 }
 
-/* Ends the innermost scope of the batches, although marked scopes that began inside it are still
- * open. */
+/* Ends the innermost batched scope, although marked (unbatched) scopes that began inside it are
+ * still open. */
 static void
 end_around_marks (FnlUtraceMerger *self, FnlTime time)
 {
@@ -166,8 +167,9 @@ write_events_before (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
     }
 }
 
-/* Writes the events that lie exactly at the @time of a mark and belong before it: up to the last
- * that ends an earlier scope. */
+/* Breaks a tie between a batch and an unbatched begin or end at the same @time. Writes the batch's
+ * events at @time up to the last one that ends a scope that was already open, so that these come
+ * first. */
 static void
 write_ends_at (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
 {

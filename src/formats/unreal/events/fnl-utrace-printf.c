@@ -7,7 +7,7 @@
 #include "fnl-utrace-values-private.h"
 
 #define MAX_WIDTH 256
-#define NUMBER_SIZE (MAX_WIDTH + 320) /* the greatest double has 309 digits */
+#define NUMBER_SIZE (MAX_WIDTH + 320) /* the largest double has 309 digits before the point */
 
 typedef struct
 {

@@ -1,4 +1,5 @@
-/* The traced process: its threads, its build, its channels, and which core ran what. */
+/* Reads the events that describe the traced process: its threads, its build, its trace channels and
+ * its context switches. */
 
 #include "config.h"
 
@@ -7,9 +8,9 @@
 typedef struct
 {
   FnlUtrace *reader;
-  GHashTable *group_orders;  /* from an interned name to the sort hint of its first thread */
-  GHashTable *channel_names; /* from an id to an interned name */
-  GHashTable *used_channels; /* the ids of those that were ever on */
+  GHashTable *group_orders;  /* interned group name -> sort hint of the group's first thread */
+  GHashTable *channel_names; /* channel id -> interned name */
+  GHashTable *used_channels; /* the set of ids of the channels that were ever enabled */
   gboolean channels_changed;
 } Process;
 
@@ -137,8 +138,8 @@ compare_names (gconstpointer a, gconstpointer b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
-/* Lists the channels that were ever on as a detail of the session, which tells the user why some
- * data is missing. */
+/* Lists the trace channels that were ever enabled in the session's details, so that the user can
+ * see why some data is missing. */
 static void
 end_round (gpointer data)
 {

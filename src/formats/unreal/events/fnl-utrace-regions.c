@@ -8,18 +8,20 @@
 #include "build/fnl-span-matcher.h"
 #include "unreal/fnl-utrace-private.h"
 
-/* A flight recorder keeps this many empty tracks, so that they keep their place in the window. */
+/* The flight recorder keeps up to this many tracks whose spans have all been dropped, so that they
+ * stay in place in the window. */
 #define N_LASTING_TRACKS 64
 
 typedef struct
 {
   FnlUtrace *reader;
-  GHashTable *tracks; /* by category */
+  GHashTable *tracks; /* category name -> FnlTrackWriter */
   FnlSpanMatcher matcher;
   guint64 n_regions;
 } Regions;
 
-/* An end gives either the id of its region, or the name. */
+/* The key that pairs a region's begin with its end: the id in @id_field, or a hash of the region's
+ * name if the event has no id. */
 static guint64
 get_key (const FnlUtraceEvent *event, const char *id_field)
 {

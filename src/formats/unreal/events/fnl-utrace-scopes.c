@@ -1,5 +1,5 @@
-/* Decodes the CPU scopes of one thread, from batches and from marks, and passes them to its merger.
- */
+/* Decodes the CPU scopes of one thread, whether they come in batches or as single enter and leave
+ * marks, and passes them to the thread's FnlUtraceMerger. */
 
 #include "config.h"
 
@@ -33,15 +33,15 @@ struct _FnlUtraceScopes
   FnlUtraceMerger *merger;
   gboolean is_alone;
 
-  guint64 last_cycle; /* the last cycle that a batch has given */
-  FnlTime latest;     /* the latest time of any batch or mark, or FNL_TIME_NONE */
+  guint64 last_cycle; /* the cycle of the last batched record; the base for the next delta */
+  FnlTime latest;     /* the latest time of any begin or end, or FNL_TIME_NONE */
 
   FnlUtraceBatch batch;
   guint capacity;
 };
 
-/* The state of decoding one batch. It is kept apart from the thread's, because a postponed batch
- * must have no effect. */
+/* The state of decoding one batch. It is copied to the thread's state only at the end, because a
+ * batch that must wait for a timer is decoded again later. */
 typedef struct
 {
   FnlUtraceScopes *scopes;
@@ -177,13 +177,13 @@ resolve_cycle (guint64 value, guint64 last, const FnlUtraceClock *clock)
 {
   guint64 cycle = value < last ? value + last : value;
 
-  /* A late connection misses the absolute cycle that the first deltas count from, so they are
-   * counted from the start of the trace. */
+  /* A recorder that connected late has missed the absolute cycle that the first deltas count from,
+   * so count them from the start of the trace instead. */
   return G_LIKELY (cycle >= clock->start_cycle) ? cycle : cycle + clock->start_cycle;
 }
 
-/* Nearly all of a trace goes through this loop: plain ends, and begins of timers that are in the
- * table. It stops at any other record, and keeps its state in registers until then. */
+/* The fast path, for nearly all records: ends, and begins without arguments whose timer is in the
+ * lookup table. It keeps its state in registers, and stops at any other record. */
 G_ALWAYS_INLINE static inline void
 decode_plain_records (Decoding *decoding, FnlUtraceBytes *input, FnlUtraceRole role)
 {
@@ -299,7 +299,7 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
   return TRUE;
 }
 
-/* The other records */
+/* Records other than batches */
 
 static void
 write_mark (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtraceEvent *event)
@@ -333,7 +333,8 @@ end_all (FnlUtraceScopes *self, FnlTime time)
   fnl_utrace_merger_end_all (self->merger, self->latest);
 }
 
-/* Returns FALSE if the record has to wait for a timer or for its arguments. */
+/* Writes @record to the thread's track. Returns FALSE if it must be retried later, because a timer
+ * or the arguments of a scope are missing. */
 static gboolean
 write_record (FnlUtraceScopes *self, const FnlUtraceRecord *record)
 {
@@ -342,7 +343,8 @@ write_record (FnlUtraceScopes *self, const FnlUtraceRecord *record)
   self->stream->has_ended =
       record->kind == FNL_UTRACE_RECORD_EVENT && record->type->role == FNL_UTRACE_ROLE_END_THREAD;
 
-  /* After lost data, later ends cannot be matched with the open scopes, so those are closed. */
+  /* After a gap in the data, ends can no longer be matched with the open scopes, so close them
+   * all. */
   if (record->kind == FNL_UTRACE_RECORD_LOSS)
     end_all (self, FNL_TIME_NONE);
   else if (record->kind == FNL_UTRACE_RECORD_LEAVE
@@ -369,7 +371,8 @@ fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone)
   while ((record = fnl_utrace_queue_peek (records)) != NULL && write_record (self, record))
     fnl_utrace_queue_pop (records);
 
-  /* Marked scopes normally wait for the thread's next batch. Release them if no batch can come. */
+  /* Marked (unbatched) scopes are queued until the thread's next batch. Write them now if no batch
+   * can come. */
   if (is_alone && (self->reader->is_finishing || !self->reader->expects_batches))
     fnl_utrace_merger_release (self->merger);
 }

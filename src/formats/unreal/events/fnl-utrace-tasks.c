@@ -1,4 +1,5 @@
-/* Tasks, their links, and the threads that wait for them. */
+/* Reads the events of Unreal's task system: the stages of tasks, their dependencies, and the
+ * threads that wait for them. */
 
 #include "config.h"
 

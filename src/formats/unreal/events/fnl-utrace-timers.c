@@ -4,14 +4,15 @@
 
 #define MAX_TABLE_LENGTH (1 << 18)
 
-/* A game sends a set of arguments for each instance, so sets that go unused while this many bytes
- * of others arrive are forgotten. */
+/* A game sends a set of arguments ("metadata") for each instance of a scope. To bound memory, a set
+ * is freed if it goes unused while this many bytes of other sets arrive. */
 #define METADATA_GENERATION_SIZE (32 << 20)
-#define SHORT_METADATA_GENERATION_SIZE FNL_UTRACE_PATIENCE /* for a flight recorder */
+/* The smaller limit that applies while the flight recorder runs. */
+#define SHORT_METADATA_GENERATION_SIZE FNL_UTRACE_PATIENCE
 #define METADATA_OVERHEAD 64
 
-/* A game describes each timer only once, so a flight recorder keeps this many unused
- * descriptions. */
+/* A game describes each timer only once, so the flight recorder keeps up to this many timers that
+ * have no spans left, in case they are used again. */
 #define N_SPARE_SPECS 65536
 
 typedef struct
@@ -20,14 +21,14 @@ typedef struct
   gboolean is_named;
   guint64 id;
   guint64 offset;
-  FnlUtraceArgSpec *args; /* or NULL */
+  FnlUtraceArgSpec *args; /* NULL if the timer has no arguments */
 } TimerSpec;
 
 typedef struct
 {
   guint32 spec;
   guint32 size;
-  int is_recent; /* atomic */
+  int is_recent; /* atomic: added or used since age_metadata() last ran */
   guint8 values[];
 } Metadata;
 

@@ -4,7 +4,7 @@
 
 #include "syntax/fnl-varint.h"
 
-/* What is left to read. */
+/* A read cursor: the bytes from `at` up to `end` are still unread. */
 typedef struct
 {
   const guint8 *at;

@@ -9,10 +9,10 @@ typedef struct
   guint64 start_cycle;
   guint64 frequency; /* 0 until the clock is known */
 
-  /* The length of a cycle in nanoseconds, in fixed point and rounded up. */
+  /* The length of a cycle in nanoseconds, as a 64.64 fixed-point number that is rounded up. */
   guint64 whole;
   guint64 fraction;
-  guint64 longest_run; /* the most cycles that make a valid time */
+  guint64 longest_run; /* the largest count of cycles that stays below FNL_TIME_LIMIT */
 } FnlUtraceClock;
 
 /* Returns FALSE if @frequency is 0 or too large. */
@@ -40,7 +40,7 @@ fnl_utrace_clock_convert (const FnlUtraceClock *clock, guint64 cycle)
 
   time = cycles * clock->whole + (guint64) ((__uint128_t) cycles * clock->fraction >> 64);
 
-  /* Rounding the length of a cycle up may have added a nanosecond. The remainder is then negative,
-   * and its sign bit takes that off again. */
+  /* The length of a cycle was rounded up, so `time` may be 1 ns too large. The remainder is
+   * negative exactly then, so subtract its sign bit. */
   return time - ((cycles * FNL_SECOND - time * clock->frequency) >> 63);
 }

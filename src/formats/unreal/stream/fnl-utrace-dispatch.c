@@ -1,5 +1,5 @@
-/* Gives events to their handlers: in the order of their serials where they have one, since that is
- * the order in which they happened, and otherwise in the order of the input. */
+/* Passes events to their handlers. Events with a serial number go in serial order, which is the
+ * order in which they happened. The others go in the order of the input. */
 
 #include "config.h"
 
@@ -17,9 +17,9 @@ typedef struct
 typedef struct
 {
   FnlUtrace *reader;
-  GSequence *ready;   /* Head, by position */
-  GSequence *early;   /* Head, by serial: waiting for lower serials */
-  GPtrArray *lacking; /* Head: waiting for a spec */
+  GSequence *ready;   /* Head: the streams that can go on, sorted by input position */
+  GSequence *early;   /* Head: the streams that wait for lower serial numbers, sorted by serial */
+  GPtrArray *lacking; /* Head: the streams whose next event refers to an id not yet described */
   gboolean may_give_up;
   gboolean has_advanced;
 } Dispatcher;
@@ -57,8 +57,8 @@ take_first (GSequence *heads)
 static gint64
 unwrap_serial (FnlUtrace *reader, const FnlUtraceRecord *record)
 {
-  /* The first serial that is seen need not be the lowest. Starting far below it makes every stream
-   * wait, until skip_gap() jumps to the lowest. */
+  /* The first serial number seen need not be the lowest. So start far below it: every stream then
+   * waits, until skip_gap() jumps to the lowest. */
   if (!reader->has_serial)
     reader->next_serial = (gint64) record->serial - FAR_BEHIND;
   reader->has_serial = TRUE;
@@ -88,8 +88,8 @@ enqueue (Dispatcher *self, Head *head)
     }
   else
     {
-      /* The stream of important events goes first, since it carries the specs that the others wait
-       * for. */
+      /* Unreal's "important" stream goes first, since it carries the names and formats that events
+       * of the other streams wait for. */
       head->key =
           head->stream->id == FNL_UTRACE_IMPORTANT_STREAM ? -1 : (gint64) record->place.position;
       g_sequence_insert_sorted (self->ready, head, compare_heads, NULL);
@@ -160,8 +160,8 @@ retry_lacking (Dispatcher *self)
   return TRUE;
 }
 
-/* Jumps over missing serials to the lowest that is waiting, unless they may still come. What a game
- * replays to a late connection has gaps that nothing will fill. */
+/* Skips missing serial numbers up to the lowest one that is waiting, unless they may still arrive.
+ * The events that a game replays to a late connection have gaps that are never filled. */
 static gboolean
 skip_gap (Dispatcher *self)
 {
@@ -202,7 +202,7 @@ run (Dispatcher *self)
 void
 fnl_utrace_dispatch (FnlUtrace *reader)
 {
-  guint n_streams = reader->streams->len; /* a handler may add some */
+  guint n_streams = reader->streams->len; /* read once, since a handler may add streams */
   g_autofree Head *heads = g_new (Head, n_streams);
   g_autoptr (GSequence) ready = g_sequence_new (NULL);
   g_autoptr (GSequence) early = g_sequence_new (NULL);

@@ -44,9 +44,10 @@ typedef struct
   guint32 fixed_size;
 
   FnlUtraceRole role;
-  const FnlUtraceHandler *handler; /* with its data, for FNL_UTRACE_ROLE_HANDLED */
+  /* `handler` and `handler_data` are set for FNL_UTRACE_ROLE_HANDLED */
+  const FnlUtraceHandler *handler;
   gpointer handler_data;
-  FnlTimerId timer; /* for FNL_UTRACE_ROLE_MARKED_SCOPE */
+  FnlTimerId timer; /* set only for FNL_UTRACE_ROLE_MARKED_SCOPE */
 
   guint n_fields;
   FnlUtraceField fields[];
@@ -68,41 +69,44 @@ typedef struct
  */
 #define FNL_UTRACE_ATTACHMENT G_MAXUINT8
 
-/* Takes the first block off @blocks. FALSE when there is none. */
+/* Reads the first block of @blocks into @field and @data, and advances past it. Returns FALSE if
+ * there is none. */
 gboolean fnl_utrace_take_block (FnlUtraceBytes *blocks, guint *field, FnlUtraceBytes *data);
 
 typedef struct
 {
   const FnlUtraceType *type;
   FnlUtraceBytes body;
-  guint64 offset;   /* of its packet in the input */
-  guint16 thread;   /* the trace's id of the stream that carried it */
-  FnlTrackId track; /* that thread's, or FNL_ID_NONE */
+  guint64 offset;   /* the byte offset of the event's packet in the input */
+  guint16 thread;   /* the id of the stream that carried the event: Unreal's thread id */
+  FnlTrackId track; /* the sending thread's track, or FNL_ID_NONE */
 } FnlUtraceEvent;
 
 gboolean fnl_utrace_event_has (const FnlUtraceEvent *event, const char *field);
 
-/* A field that the type lacks is 0, or empty. */
+/* These getters return 0, or an empty result, if the event's type lacks @field. */
 guint64 fnl_utrace_event_get_uint (const FnlUtraceEvent *event, const char *field);
 gint64 fnl_utrace_event_get_int (const FnlUtraceEvent *event, const char *field);
 double fnl_utrace_event_get_double (const FnlUtraceEvent *event, const char *field);
 char *fnl_utrace_event_dup_text (const FnlUtraceEvent *event, const char *field);
 GArray *fnl_utrace_event_list_uints (const FnlUtraceEvent *event, const char *field); /* guint64 */
 
-/* If the type lacks @field, the data is read from the attachment. That may hold several texts, of
- * which dup_name() returns the one numbered @position, or else the last. */
+/* If the event's type lacks @field, these two read the attachment (protocol 4's trailing bytes). It
+ * may hold several strings: dup_name() returns the one at index @position, or the last if there are
+ * fewer. */
 FnlUtraceBytes fnl_utrace_event_get_bytes (const FnlUtraceEvent *event, const char *field);
 char *fnl_utrace_event_dup_name (const FnlUtraceEvent *event, const char *field, guint position);
 
 /* Adds every field that holds a number or a text to the packed @args. */
 void fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args);
 
-/* Stands for a wide character that is not valid. It is no UTF-8 either, so the builder replaces and
- * reports it like any other bad byte. */
+/* The replacement for an invalid wide character. It is invalid UTF-8 on purpose, so that the
+ * builder replaces and reports it like any other bad byte. */
 #define FNL_UTRACE_BAD_CHARACTER "\xff"
 
-/* Takes a text off @bytes, up to a zero character or their end. Its characters have @width bytes:
- * 1 (UTF-8), 2 (UTF-16) or 4 (UTF-32). The result is UTF-8, but may have bad bytes. */
+/* Reads a string from @bytes, up to a zero character or the end, and advances past it. Its code
+ * units have @width bytes: 1 (UTF-8), 2 (UTF-16) or 4 (UTF-32). The result is UTF-8, but is not
+ * validated. */
 char *fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlUtraceType, fnl_utrace_type_free)

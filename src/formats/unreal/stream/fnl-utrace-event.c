@@ -181,8 +181,8 @@ fnl_utrace_event_get_uint (const FnlUtraceEvent *event, const char *field)
   return get_bits (event, find_field (event, field));
 }
 
-/* The field is read as signed whatever its declaration says, because old versions of Unreal declare
- * no sign. */
+/* The field is read as signed whatever its declaration says, because old versions of Unreal do not
+ * mark fields as signed. */
 gint64
 fnl_utrace_event_get_int (const FnlUtraceEvent *event, const char *field)
 {
@@ -223,8 +223,8 @@ fnl_utrace_event_get_bytes (const FnlUtraceEvent *event, const char *field)
   return get_data (event, find_field (event, field));
 }
 
-/* The size of a character of @text. Most attachments do not state it, but names begin with an ASCII
- * character, whose second byte is 0 in UTF-16. */
+/* Guesses whether @text has 1 or 2 bytes a character. Most events do not say, but names begin with
+ * an ASCII character, whose second byte is 0 in UTF-16. */
 static guint
 guess_width (const FnlUtraceEvent *event, FnlUtraceBytes text)
 {
@@ -276,8 +276,8 @@ fnl_utrace_event_add_args (const FnlUtraceEvent *event, GByteArray *args)
     }
 }
 
-/* Converts UTF-16 or UTF-32 up to the first bad character. @n_units is how many
- * there are, and becomes how many were converted. */
+/* Converts UTF-16 or UTF-32 to UTF-8, up to the first bad character. @n_units is the number of code
+ * units on entry, and the number converted on return. */
 static char *
 convert_wide_text (const guint8 *units, guint width, glong *n_units)
 {
@@ -307,7 +307,7 @@ fnl_utrace_take_text (FnlUtraceBytes *bytes, guint width)
   if (width == 1 || length == 0)
     return g_strndup (length > 0 ? (const char *) start : "", length);
 
-  /* GLib wants aligned characters in this machine's byte order. */
+  /* GLib's converters need aligned characters in host byte order, so work on a copy. */
   aligned = g_memdup2 (start, length * width);
   for (glong i = 0; G_BYTE_ORDER == G_BIG_ENDIAN && i < length * width; i++)
     aligned[i] = start[i ^ (width - 1)];

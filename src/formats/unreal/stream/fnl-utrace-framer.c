@@ -1,5 +1,5 @@
-/* Decompresses one stream and cuts it into items. It changes nothing that other streams can see, so
- * streams are framed in parallel. */
+/* Decompresses one stream and splits it into items: events, declarations and scope markers. A
+ * framer changes no shared state, so all streams are framed in parallel. */
 
 #include "config.h"
 
@@ -64,12 +64,12 @@ static const Item items_7[FIRST_DECLARED_UID] = {
   [9] = { ITEM_LEAVE, STAMP_FROM_START },
 };
 
-/* An event whose blocks are still coming. Its bytes are in the framer's `bodies`, from `start` on.
- */
+/* An event whose blocks (its strings and arrays) are still coming. Its bytes are in the framer's
+ * `bodies`, from offset `start` on. */
 typedef struct
 {
   FnlUtraceRecord record;
-  FnlUtraceQueue *queue; /* NULL if no handler reads this type */
+  FnlUtraceQueue *queue; /* the queue that gets the finished event, or NULL to discard it */
   guint start;
   gboolean is_fragmented; /* a field has several blocks, or they are out of order */
   int last_field;
@@ -80,15 +80,16 @@ struct _FnlUtraceFramer
   FnlUtraceStream *stream;
   const FnlUtrace *reader;
   GByteArray *bytes;    /* decompressed, and not read yet */
-  FnlUtracePlace place; /* of the packet that was decompressed last */
+  FnlUtracePlace place; /* the position of the packet that was decompressed last */
 
   GArray *unfinished;
   GByteArray *bodies;
 
   gint64 marker_depth;
-  GArray *marked_depths; /* gint64: the depths of the open markers that are scopes */
+  /* gint64: the `marker_depth` of each open enter marker that began a scope */
+  GArray *marked_depths;
   gboolean follows_timed_enter;
-  guint64 cycle; /* of the last marker */
+  guint64 cycle; /* the timestamp of the last enter or leave marker */
   gboolean counts_from_start;
 };
 
@@ -134,7 +135,8 @@ push_scope_mark (FnlUtraceFramer *self, FnlUtraceRecordKind kind)
                            (FnlUtraceBytes){ 0 });
 }
 
-/* Events. Each is put together from its fixed part and its blocks, and queued for its reader. */
+/* Events. Each is assembled from its fixed-size fields and its blocks (strings and arrays), and
+ * then queued according to its type. */
 
 static FnlUtraceQueue *
 choose_queue (FnlUtraceFramer *self, const FnlUtraceType *type)
@@ -182,7 +184,8 @@ add_block (FnlUtraceFramer *self, guint field, FnlUtraceBytes data)
   FnlUtraceBlock block = { field, fnl_utrace_bytes_left (data) };
   Unfinished *event = get_innermost (self);
 
-  /* A stream that was joined late may open with the blocks of an event whose start it lacks. */
+  /* If the recorder connected late, a stream may begin with the trailing data of an event whose
+   * start was missed. Ignore that, and the data of discarded events. */
   if (event == NULL || event->queue == NULL)
     return;
 
@@ -245,8 +248,8 @@ end_event (FnlUtraceFramer *self)
   if (event->queue != NULL)
     fnl_utrace_queue_push (event->queue, event->record, body);
 
-  /* The dispatcher waits for every serial, so it gets an empty record for an event that goes
-   * elsewhere. */
+  /* The dispatcher stalls at a gap in the serial numbers, so give it an empty record for an event
+   * that is discarded or goes to another queue. */
   if (event->record.has_serial && event->queue != &self->stream->handled_records)
     {
       event->record.type = NULL;
@@ -257,8 +260,8 @@ end_event (FnlUtraceFramer *self)
   g_array_set_size (self->unfinished, self->unfinished->len - 1);
 }
 
-/* An event takes the blocks between its begin and its end, and may have others inside it. @serial
- * may be NULL. */
+/* Opens an event, which collects the blocks (strings and arrays) that follow until end_event().
+ * Events may nest. @serial is NULL if the event has none. */
 static void
 begin_event (FnlUtraceFramer *self,
              const FnlUtraceType *type,
@@ -289,7 +292,8 @@ begin_event (FnlUtraceFramer *self,
   g_array_append_val (self->unfinished, event);
 }
 
-/* Items. One that is incomplete has no effect, and is read again when more bytes have come. */
+/* Parsing the items of a stream. An incomplete item has no effect, and is read again when more
+ * bytes have come. */
 
 static ItemStatus
 read_block (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
@@ -469,8 +473,8 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
 
 /* Packets */
 
-/* Reports @problem and drops all that depends on earlier bytes. Reading resumes with the next
- * packet, which mostly begins with an item. */
+/* Reports @problem and discards the parser's state. Reading resumes with the next packet, since
+ * most packets start at the boundary of an item. */
 static void
 lose_track (FnlUtraceFramer *self, FnlUtraceProblem problem)
 {
@@ -500,8 +504,8 @@ append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
 
   fnl_utrace_take_uint (&payload, 2, &size);
 
-  /* Each stream keeps its buffer, so a size that LZ4 cannot reach is refused before it is
-   * allocated. */
+  /* The buffer never shrinks, so refuse a size that LZ4 cannot produce from this payload before
+   * allocating it. */
   if (size > MAX_LZ4_EXPANSION * fnl_utrace_bytes_left (payload))
     size = 0;
 
@@ -513,7 +517,8 @@ append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
     lose_track (self, FNL_UTRACE_BAD_PACKET);
 }
 
-/* Reads all whole items. Returns FALSE when it has to wait for a declaration. */
+/* Parses all complete items in the decompressed buffer. Returns FALSE if it stopped at an event
+ * whose type is not declared yet. */
 static gboolean
 read_items (FnlUtraceFramer *self, gboolean may_give_up)
 {

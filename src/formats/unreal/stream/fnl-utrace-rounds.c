@@ -1,4 +1,5 @@
-/* The streams and the types of a trace, and the rounds in which they are read. */
+/* Keeps a trace's streams and event types, and runs the rounds: each round parses the packets that
+ * have been queued since the last. */
 
 #include "config.h"
 
@@ -201,7 +202,7 @@ ensure_clock (FnlUtrace *reader)
   return FALSE;
 }
 
-/* Rounds */
+/* Rounds: parsing the packets that have been queued */
 
 static gsize
 get_backlog (const FnlUtraceStream *stream)
@@ -247,7 +248,8 @@ write_in_parallel (gsize index, guint worker, gpointer data)
     fnl_utrace_scopes_run (stream->scopes, FALSE);
 }
 
-/* Runs each framer in turn, and reads its declarations. Returns TRUE if any type is new. */
+/* Parses the packets of one stream after another on this thread, and registers the event types that
+ * they declare. Returns TRUE if any type is new. */
 static gboolean
 frame_in_turn (FnlUtrace *reader, gboolean may_give_up)
 {
@@ -276,15 +278,16 @@ frame_all (FnlUtrace *reader)
   apply_setup (reader, declarations);
   run_on_busy_streams (reader, frame_in_parallel);
 
-  /* Protocol 4 may declare a type on any stream, which lets the streams that wait for it go on. */
+  /* Protocol 4 may declare a type on any stream, and that can unblock other streams. So repeat
+   * until no new type appears. */
   while (frame_in_turn (reader, FALSE))
     ;
 
   frame_in_turn (reader, TRUE);
 }
 
-/* Makes the session begin at time 0 of the game's clock, unless the recorder connected late. It
- * then begins with its data. */
+/* Extends the session back to time 0 of the trace, unless the recorder connected late. In that case
+ * the session begins at its first event. */
 static void
 settle_start (FnlUtrace *reader)
 {
