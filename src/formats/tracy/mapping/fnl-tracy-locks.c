@@ -1,5 +1,5 @@
-/* Turns the events of a lock into waits, each with an arrow from the thread that held the lock.
- * Taking a lock that is free is no wait, and leaves no span. */
+/* Turns the events of a lock into wait spans, each with an arrow from the thread that held the
+ * lock. Taking a free lock leaves no span. */
 
 #include "config.h"
 
@@ -7,7 +7,7 @@
 
 #include "fnl-tracy-trace-private.h"
 
-/* A thread, and when it did something. */
+/* A thread, and the time at which it took or released a lock. */
 typedef struct
 {
   guint64 thread;
@@ -23,18 +23,21 @@ typedef struct
 struct _FnlTracyLock
 {
   FnlTracyTrace *trace;
-  char *wait_name; /* NULL until the lock's name is known */
+  char *wait_name; /* the name of its wait spans; NULL until the lock's name is known */
   gboolean is_name_given;
-  FnlTimerId timer; /* of its waits, from the first on */
-  GArray *unnamed;  /* Handover: arrows that need `wait_name`; or NULL */
+  FnlTimerId timer; /* the timer of its wait spans; FNL_ID_NONE until needed */
+  GArray *unnamed;  /* Handover: arrows queued until `wait_name` is known; or NULL */
 
-  FnlIdMap waiting; /* from a thread to the start of its wait, plus FNL_TIME_LIMIT */
+  /* Thread id -> the start of its wait, plus FNL_TIME_LIMIT so that it is not negative. */
+  FnlIdMap waiting;
   gboolean is_held; /* whether a thread holds the lock exclusively */
   guint64 holder;
-  guint n_holds;         /* above 1 for a recursive lock */
-  guint n_late_releases; /* of earlier holders, which have yet to report them */
-  Turn release;          /* the last release of an exclusive hold */
-  Turn shared_release;   /* the last release of a shared hold */
+  guint n_holds; /* how many times the holder has locked it; above 1 only if recursive */
+  /* Release events that are still due from earlier holders, since the next holder's event overtook
+   * them. */
+  guint n_late_releases;
+  Turn release;        /* the last release of an exclusive hold */
+  Turn shared_release; /* the last release of a shared hold */
 };
 
 FnlTracyLock *
@@ -85,8 +88,8 @@ get_flow_end (FnlTracyLock *self, Turn turn)
                        FNL_ID_NONE };
 }
 
-/* Adds the arrow for a lock's handover. It is named like the wait, which is how analyses recognise
- * it, so it is queued until that name is known. */
+/* Adds the flow from the thread that released a lock to the thread that got it. Analyses recognise
+ * such a flow by its having the wait span's name, so it is queued until that name is known. */
 static void
 add_arrow (FnlTracyLock *self, const Handover *handover)
 {
@@ -104,8 +107,9 @@ add_arrow (FnlTracyLock *self, const Handover *handover)
   g_array_append_vals (self->unnamed, handover, 1);
 }
 
-/* The timer is not flagged as a wait: one flag would tell analyses that the source flags all its
- * waits, and the game's zones have no flags. Its name matches the default pattern of waits. */
+/* The timer of the lock's waits gets no wait flag, because analyses would then assume that all
+ * waits in the trace are flagged, and Tracy's zones never are. Instead its name matches the default
+ * pattern for waits. */
 void
 fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given)
 {
@@ -141,8 +145,8 @@ fnl_tracy_remove_lock (FnlTracyTrace *self, guint32 id)
   g_hash_table_remove (self->locks, GUINT_TO_POINTER (id));
 }
 
-/* The release that let @taker have the lock. A thread reports its release only after it has
- * unlocked, so the next thread's report may come first. */
+/* Finds the release that let @taker have the lock. A thread reports a release only after unlocking,
+ * so the lock may still look held. The holder is then taken to release it at @taker's time. */
 static Turn
 find_release (const FnlTracyLock *self, Turn taker, gboolean is_shared)
 {
@@ -218,7 +222,8 @@ fnl_tracy_settle_locks (FnlTracyTrace *self, FnlTime time)
   self->locks_settled = MAX (self->locks_settled, time);
 }
 
-/* A thread that still waits, as in a deadlock, gets a span that never ends and names the holder. */
+/* Gives each thread that still waits for the lock at the end of the trace, as in a deadlock, an
+ * open-ended span that names the holder. */
 static void
 finish_lock (gpointer key, gpointer value, gpointer data)
 {

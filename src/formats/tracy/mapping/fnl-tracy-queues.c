@@ -1,5 +1,5 @@
-/* GPU contexts as queues. Each outermost zone is also a batch of work, which gives the queue its
- * busy time and the arrow from the thread that recorded it. */
+/* Maps Tracy's GPU contexts to queues. Each outermost GPU zone is also added as a batch of work,
+ * which gives the queue its busy time and an arrow from the thread that recorded the zone. */
 
 #include "config.h"
 
@@ -7,8 +7,9 @@
 
 #include "fnl-tracy-trace-private.h"
 
-/* A game collects its GPU times some frames late, so those of its last zones never come. A zone
- * without times is a loss only if a zone that was recorded this much later has them. */
+/* A game reads its GPU timestamps some frames late, so its last zones never get any, which is
+ * normal. A zone without timestamps counts as a loss only if a zone recorded this much later has
+ * them. */
 #define COLLECTION_LAG FNL_SECOND
 
 struct _FnlTracyQueue
@@ -82,7 +83,8 @@ fnl_tracy_queue_add_zone (FnlTracyQueue *self, const FnlTracyGpuZone *zone)
       return;
     }
 
-  /* Zones that different threads recorded may overlap, but never nest. */
+  /* Zones that different threads recorded may overlap but must never nest, so the thread is passed
+   * as the span's nesting family. */
   self->last_timed = MAX (self->last_timed, zone->cpu.start);
   fnl_track_writer_add_family_span (self->writer, zone->gpu.start, zone->gpu.end, zone->timer,
                                     FNL_NO_ARGS, zone->thread);

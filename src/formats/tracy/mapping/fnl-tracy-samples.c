@@ -4,8 +4,8 @@
 
 #include "fnl-tracy-trace-private.h"
 
-/* On a connection, a stack at which a thread slept and the context switch that goes with it may
- * come this far apart. */
+/* In a live capture, how long the call stack of a thread going to sleep and the matching context
+ * switch are kept while waiting for each other. */
 #define MATCH_PATIENCE (5 * FNL_SECOND)
 
 typedef struct
@@ -18,7 +18,7 @@ typedef struct
 {
   FnlTime end;
   FnlTime start;
-  FnlTime turn_start; /* of the turn on a core that ended at `start` */
+  FnlTime turn_start; /* the start of the time slice that ended when the thread blocked */
 } Block;
 
 FNL_DEFINE_ASCENDING (compare_sleeps, Sleep, time)
@@ -35,7 +35,8 @@ is_in_kernel (guint64 address)
   return address >> 63 != 0;
 }
 
-/* Tracy names a module by its path, or on Windows by its file's name in brackets. */
+/* Whether @module belongs to the operating system. Tracy gives a module's path, or on Windows its
+ * file name in brackets. */
 static gboolean
 is_system_module (const char *module)
 {
@@ -106,7 +107,8 @@ fnl_tracy_define_address (FnlTracyTrace *self,
       g_autofree char *name = NULL;
       FnlLocationId location;
 
-      /* Without the module's base address, its unnamed functions cannot be told apart. */
+      /* Tracy gives no base address from which to work out an offset, so all unnamed functions of a
+       * module become one, "module+?". */
       if (is_known (function->function))
         name = dup_without_parameters (function->function);
       else if (module_name != NULL && !is_in_kernel (address))
@@ -126,7 +128,7 @@ fnl_tracy_define_address (FnlTracyTrace *self,
     fnl_id_map_insert (&self->addresses, address, first << 32 | (self->locations->len - first));
 }
 
-/* A run of addresses without names is one frame. */
+/* Consecutive addresses that have no symbols are collapsed into one stack frame. */
 FnlStackId
 fnl_tracy_intern_stack (FnlTracyTrace *self, const guint64 *addresses, gsize length)
 {
@@ -155,7 +157,8 @@ fnl_tracy_intern_stack (FnlTracyTrace *self, const guint64 *addresses, gsize len
   return stack;
 }
 
-/* In some virtual machines the system gives samples no time, which puts them before the start. */
+/* In some virtual machines samples have no timestamp, so their time falls before the start of the
+ * trace. Such samples are skipped. */
 void
 fnl_tracy_add_sample (FnlTracyThread *thread, FnlTime time, FnlStackId stack, gboolean is_sleep)
 {
@@ -174,7 +177,8 @@ fnl_tracy_add_sample (FnlTracyThread *thread, FnlTime time, FnlStackId stack, gb
     }
 }
 
-/* Below 100 the numbers are the thread states of Windows, and from there on those of Linux. */
+/* Converts Tracy's code for the state in which a thread left its core. Codes below 100 are Windows
+ * thread states, and the rest are Linux's. */
 static FnlLeftState
 convert_state (guint8 state)
 {
@@ -183,11 +187,11 @@ convert_state (guint8 state)
     case FNL_TRACY_STATE_UNKNOWN:
       return FNL_LEFT_UNKNOWN;
 
-    case 1:   /* ready */
-    case 2:   /* running */
-    case 3:   /* next in line */
-    case 7:   /* ready, with no core chosen yet */
-    case 103: /* runnable */
+    case 1:   /* Windows: Ready */
+    case 2:   /* Windows: Running */
+    case 3:   /* Windows: Standby */
+    case 7:   /* Windows: DeferredReady */
+    case 103: /* Linux: runnable */
       return FNL_LEFT_PREEMPTED;
 
     default:
@@ -207,7 +211,8 @@ fnl_tracy_add_turn (FnlTracyThread *thread, const FnlTracyTurn *turn, const char
     .state = convert_state (turn->state),
   };
 
-  /* A thread may be woken before it has left its core. */
+  /* Find when the thread became ready to run: when it was preempted, or else when it was woken. A
+   * wake-up can come before the thread has left its core, so that time is clamped. */
   if (thread->turn_state == FNL_LEFT_PREEMPTED)
     record.ready = MIN (thread->turn_end, record.start);
   else if (turn->woken != FNL_TIME_NONE)
@@ -231,7 +236,8 @@ fnl_tracy_add_turn (FnlTracyThread *thread, const FnlTracyTurn *turn, const char
   thread->turn_state = record.state;
 }
 
-/* Makes a wait of each sleep whose block is known. Returns how many sleeps were dealt with. */
+/* Pairs each call stack taken as the thread went to sleep with the blocked interval that followed,
+ * and adds the pair as a sampled wait. Returns how many entries of `sleeps` were consumed. */
 static guint
 match_sleeps (FnlTracyThread *self, gboolean is_final)
 {

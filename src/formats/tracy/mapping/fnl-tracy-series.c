@@ -1,4 +1,4 @@
-/* Frame sets, sections, plots, memory pools and messages. */
+/* Maps Tracy's frame sets, sections, plots, memory pools and messages to the session. */
 
 #include "config.h"
 
@@ -7,14 +7,14 @@
 
 #include "fnl-tracy-trace-private.h"
 
-/* The main set gives the game frames. Any other is a track whose spans have the name of the set, so
- * that it can be chosen as the frame marker. */
+/* A series of Tracy's frame marks. The main set becomes the game frames. Any other becomes a track
+ * of spans named after the set, so that the user can choose it as the frame marker. */
 struct _FnlTracyFrameSet
 {
   FnlBuilder *builder;
   const char *name;       /* NULL for the main set */
-  FnlTrackWriter *writer; /* NULL until it has a frame */
-  FnlTime start;          /* of the open frame, or FNL_TIME_NONE */
+  FnlTrackWriter *writer; /* the set's track; NULL until a named set has a frame */
+  FnlTime start;          /* the start of the open frame, or FNL_TIME_NONE */
 };
 
 static FnlTracyFrameSet *
@@ -76,8 +76,8 @@ fnl_tracy_ensure_vsync_set (FnlTracyTrace *self, guint32 display)
   return fnl_tracy_ensure_frame_set (self, name);
 }
 
-/* A mark cannot tell a frame that hangs from a game that has left its loop, so the frame is only
- * presumed to be open. */
+/* Each Tracy frame mark begins a frame, even the last one before the game leaves its loop. So the
+ * frame is only presumed open: its never ending is no proof of a hang. */
 void
 fnl_tracy_frame_begin (FnlTracyFrameSet *set, FnlTime time)
 {

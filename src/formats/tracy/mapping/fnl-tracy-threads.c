@@ -1,5 +1,5 @@
-/* Threads and fibers. Each gets its track with its first data, since context switches name every
- * thread of the machine. */
+/* Tracy's threads and fibers. A track is made only when one has data to show, because context
+ * switches mention every thread on the machine. */
 
 #include "config.h"
 
@@ -46,7 +46,7 @@ describe (FnlTracyThread *self)
   g_autofree char *number = g_strdup_printf ("%" G_GUINT64_FORMAT, self->id);
   g_autofree char *placeholder = g_strdup_printf (NC_ ("placeholder", "Thread %s"), number);
 
-  /* Tracy's client answers with the number for a thread that has no name. */
+  /* For an unnamed thread, Tracy's client sends the thread id as its name. */
   gboolean is_named =
       self->name != NULL && *self->name != '\0' && !g_str_equal (self->name, number);
   FnlTrackInfo info = {
@@ -77,7 +77,7 @@ fnl_tracy_thread_get_writer (FnlTracyThread *self)
     {
       FnlBuilder *builder = self->trace->builder;
 
-      /* Samples or the layer may have come to the thread first. */
+      /* Fenceline's sampler or Vulkan layer may already have made a track for this thread. */
       FnlTrackId known = self->is_fiber ? FNL_ID_NONE : fnl_builder_find_thread (builder, self->id);
 
       self->writer = known != FNL_ID_NONE ? fnl_builder_get_track (builder, known)

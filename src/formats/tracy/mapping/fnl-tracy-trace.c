@@ -1,4 +1,5 @@
-/* The life of an FnlTracyTrace, and what it knows of the program as a whole. */
+/* Creates, flushes and finishes an FnlTracyTrace, and records the facts about the whole program:
+ * its name, its host and any crash. */
 
 #include "config.h"
 
@@ -8,7 +9,8 @@
 
 #define MAX_APP_INFO_LENGTH 4096
 
-/* Tracy's own terms, so that its manual can explain them. */
+/* The names for the message about skipped data. They are Tracy's own terms, so that users can look
+ * them up in its manual. */
 static const char *const skipped_names[FNL_TRACY_N_SKIPPED] = {
   [FNL_TRACY_SKIPPED_CALL_STACK] = "call stack",
   [FNL_TRACY_SKIPPED_COLOR] = "color",
@@ -151,8 +153,8 @@ fnl_tracy_set_program (FnlTracyTrace *self, FnlSlice name, guint64 pid, guint64 
     fnl_builder_set_detail (self->builder, "Started", start_text);
 }
 
-/* The description has lines of "Key: value". Recordings get passed around, so only known keys are
- * kept, and the line with the names of the user and the machine is not. */
+/* @description has lines of "Key: value". Only known keys are kept, because recordings get shared
+ * and one line has the user's and the machine's names. */
 void
 fnl_tracy_set_host (FnlTracyTrace *self, FnlSlice description)
 {

@@ -1,5 +1,5 @@
-/* What Tracy's data becomes in a session. A .tracy file and a live connection encode it in
- * unrelated ways, so each has a decoder of its own, and both call this.
+/* Maps Tracy's data to a session. A .tracy file and a live connection encode it in unrelated ways,
+ * so each has a decoder of its own, and both call these functions.
  *
  * Times are nanoseconds since the game's client started. On a connection, a name may come long
  * after the first data that uses it. */
@@ -15,29 +15,30 @@ typedef struct _FnlTracyFrameSet FnlTracyFrameSet;
 typedef struct _FnlTracyLock FnlTracyLock;
 typedef struct _FnlTracyQueue FnlTracyQueue;
 
-/* Data that a session has no place for. */
+/* The kinds of Tracy data that a session cannot hold, which are counted and skipped. */
 typedef enum
 {
-  FNL_TRACY_SKIPPED_CALL_STACK,   /* of a zone, a message or an allocation */
-  FNL_TRACY_SKIPPED_COLOR,        /* of a source location, a zone, a message or a plot */
-  FNL_TRACY_SKIPPED_CPU_TOPOLOGY, /* one for each hardware thread */
+  FNL_TRACY_SKIPPED_CALL_STACK,   /* the call stack of a zone, a message or an allocation */
+  FNL_TRACY_SKIPPED_COLOR,        /* the colour of a source location, zone, message or plot */
+  FNL_TRACY_SKIPPED_CPU_TOPOLOGY, /* counted once for each hardware thread */
   FNL_TRACY_SKIPPED_FRAME_IMAGE,
   FNL_TRACY_SKIPPED_GPU_ANNOTATION,
   FNL_TRACY_SKIPPED_HARDWARE_SAMPLE,
   FNL_TRACY_SKIPPED_LOCK_MARK,
   FNL_TRACY_SKIPPED_MACHINE_CODE,
   FNL_TRACY_SKIPPED_PARAMETER,
-  FNL_TRACY_SKIPPED_SLEEP_STACK, /* that no context switch goes with */
+  FNL_TRACY_SKIPPED_SLEEP_STACK, /* a sleeping thread's stack with no matching context switch */
   FNL_TRACY_SKIPPED_SOURCE_FILE,
   FNL_TRACY_SKIPPED_STRAY_TEXT, /* a text, a name or a value while no zone is open */
   FNL_TRACY_SKIPPED_SYMBOL,
   FNL_TRACY_SKIPPED_THREAD_GROUP,
-  FNL_TRACY_SKIPPED_UNSTARTED_TURN, /* a turn on a core whose start is not known */
+  FNL_TRACY_SKIPPED_UNSTARTED_TURN, /* a thread left a core, but was not seen to get it */
   FNL_TRACY_SKIPPED_UNTIMED_SAMPLE,
   FNL_TRACY_N_SKIPPED,
 } FnlTracySkipped;
 
-/* A thread or a fiber. Its zones wait here for the waits for locks that go between them. */
+/* A thread or a fiber. Its zone events are buffered here, so that its lock waits, which arrive
+ * separately, can be merged in by time. */
 typedef struct
 {
   guint64 id;
@@ -45,43 +46,45 @@ typedef struct
 
   /* private */
   FnlTracyTrace *trace;
-  FnlTrackWriter *writer; /* NULL while it has no data */
+  FnlTrackWriter *writer; /* NULL until the thread has data to show */
   char *name;
 
   FnlScopeEvent *events;
   guint n_events;
   guint capacity;
-  guint n_old_events;  /* how many of the events were there at the last flush */
-  guint64 n_released;  /* the events that have gone to the writer */
+  guint n_old_events;  /* how many of `events` were already buffered at the last flush */
+  guint64 n_released;  /* how many events have been passed to `writer` in all */
   FnlTime released_at; /* the time of the last event that went to the writer */
   guint64 depth;
 
-  GArray *open_notes;   /* the texts and values of open zones, outermost first */
-  guint64 noted_depth;  /* the depth of the last of `open_notes`, or G_MAXUINT64 */
-  GQueue written_notes; /* arguments that go between `events` */
+  GArray *open_notes;   /* the names, texts and values attached to open zones, outermost first */
+  guint64 noted_depth;  /* the zone depth of the last entry of `open_notes`, or G_MAXUINT64 */
+  GQueue written_notes; /* encoded zone arguments, each with its position among `events` */
 
-  GArray *waits; /* the thread's waits for locks */
+  GArray *waits; /* lock waits that are still to be merged with `events` */
   guint n_written_waits;
   gboolean are_waits_sorted;
   guint n_idle_flushes;
 
-  FnlTime turn_start; /* of its last turn on a core, or FNL_TIME_NONE */
+  FnlTime turn_start; /* the start of its last time slice on a core, or FNL_TIME_NONE */
   FnlTime turn_end;
   FnlLeftState turn_state;
-  GArray *blocks; /* the times that it was blocked, until they are matched with `sleeps` */
+  /* the intervals in which it was blocked, to be paired with the call stacks in `sleeps` */
+  GArray *blocks;
   GArray *sleeps;
 } FnlTracyThread;
 
-/* With @is_live, waits for locks may come after the zones around them. */
+/* @is_live is for a connection, where a lock wait may arrive after the zones around it, so zones
+ * must be buffered. */
 FnlTracyTrace *fnl_tracy_trace_new (FnlBuilder *builder, gboolean is_live);
 void fnl_tracy_trace_free (FnlTracyTrace *self);
 
-/* These do what FnlFormat asks of a reader's functions of the same names. */
+/* These implement FnlFormat's flush(), finish() and forget() for both Tracy readers. */
 void fnl_tracy_trace_flush (FnlTracyTrace *self);
 void fnl_tracy_trace_finish (FnlTracyTrace *self);
 void fnl_tracy_trace_forget (FnlTracyTrace *self, FnlUsage *usage);
 
-/* The program */
+/* Facts about the profiled program */
 
 void fnl_tracy_set_program (FnlTracyTrace *self, FnlSlice name, guint64 pid, guint64 unix_start);
 void fnl_tracy_set_host (FnlTracyTrace *self, FnlSlice description);
@@ -98,10 +101,12 @@ gboolean fnl_tracy_thread_has_track (const FnlTracyThread *self);
 void fnl_tracy_thread_set_name (FnlTracyThread *self, const char *name);
 void fnl_tracy_thread_make_fiber (FnlTracyThread *self);
 
-/* A stretch in which a fiber ran, or a thread whose turn on a core has not ended yet. */
+/* Marks @self as running during @range. This is for fibers, and for a thread that is still on its
+ * core and so has no complete context switch yet. */
 void fnl_tracy_thread_add_run (FnlTracyThread *self, FnlRange range);
 
-/* Names a reserved timer after a source location. Each text may be NULL. */
+/* Names @timer, from fnl_builder_reserve_timer(), after @name or else @function. Each string may be
+ * NULL. */
 void fnl_tracy_define_timer (FnlTracyTrace *self,
                              FnlTimerId timer,
                              const char *name,
@@ -138,9 +143,9 @@ fnl_tracy_zone_end (FnlTracyThread *thread, FnlTime time)
   thread->depth -= thread->depth > 0;
 }
 
-/* For a file, whose locks come before its zones: writes all that is held back, and starts a run for
- * the zones that follow. It goes up to the next wait for a lock, and ends at most @n_endable of the
- * open zones, none of which has arguments. */
+/* Starts the fast path for files, whose lock waits are all known before their zones. Writes the
+ * buffered events, and opens @run, which is valid up to the next lock wait. The run may end at most
+ * @n_endable of the open zones, and none that has arguments. Returns FALSE if no run can start. */
 gboolean fnl_tracy_thread_start_run (FnlTracyThread *self, guint64 n_endable, FnlScopeRun *run);
 void fnl_tracy_thread_finish_run (FnlTracyThread *self, FnlScopeRun run);
 
@@ -168,22 +173,24 @@ void fnl_tracy_remove_lock (FnlTracyTrace *self, guint32 id);
 
 #define FNL_TRACY_MAX_LOCK_NAME_LENGTH 1024
 
-/* Names the lock. A name that the game gave it (@is_given) wins over the name from its
+/* Names the lock. A custom name from the game (@is_given) wins over the name in the lock's
  * declaration. */
 void fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given);
 
-/* An exclusive release needs no @thread. */
+/* @thread is ignored for FNL_TRACY_LOCK_RELEASE, since the holder is known. */
 void fnl_tracy_lock_add_event (FnlTracyLock *self,
                                FnlTracyLockEvent event,
                                guint64 thread,
                                FnlTime time);
 
-/* Promises that all events of locks up to @time have come. */
+/* Declares that all lock events up to @time have arrived, so that the zones buffered until then can
+ * be written. */
 void fnl_tracy_settle_locks (FnlTracyTrace *self, FnlTime time);
 
 /* Frames and sections */
 
-/* The set of that @name, or the main one for NULL. It lasts as long as @self. */
+/* Returns the frame set called @name, or the main one for NULL. It is made on first use, and lasts
+ * as long as @self. */
 FnlTracyFrameSet *fnl_tracy_ensure_frame_set (FnlTracyTrace *self, const char *name);
 FnlTracyFrameSet *fnl_tracy_ensure_vsync_set (FnlTracyTrace *self, guint32 display);
 
@@ -192,11 +199,13 @@ void fnl_tracy_frame_mark (FnlTracyFrameSet *set, FnlTime time);
 void fnl_tracy_frame_begin (FnlTracyFrameSet *set, FnlTime time);
 void fnl_tracy_frame_end (FnlTracyFrameSet *set, FnlTime time);
 
-/* The end of @range is FNL_TIME_NONE for a section that was never left. */
+/* Adds one of Tracy's sections as an async span. The end of @range is FNL_TIME_NONE if it never
+ * ended. */
 void fnl_tracy_add_section (FnlTracyTrace *self, guint16 category, FnlRange range, FnlSlice text);
 void fnl_tracy_name_sections (FnlTracyTrace *self, guint16 category, FnlSlice name);
 
-/* Promises that no further section starts before @time. */
+/* Declares that no further section starts before @time, so that the earlier ones can be nested and
+ * shown. */
 void fnl_tracy_settle_sections (FnlTracyTrace *self, FnlTime time);
 
 /* Counters and messages */
@@ -209,16 +218,18 @@ typedef enum
   FNL_TRACY_PLOT_POWER = 3,
 } FnlTracyPlotKind;
 
-/* The one counter of that kind and name. Counters are never forgotten. */
+/* Returns the counter for the plot of that @kind and @name, made on first use. The id stays valid,
+ * even under the flight recorder. */
 FnlCounterId fnl_tracy_ensure_plot (FnlTracyTrace *self, FnlTracyPlotKind kind, const char *name);
 void fnl_tracy_set_plot_format (FnlTracyTrace *self, const char *name, guint8 format);
 void fnl_tracy_add_plot_value (FnlTracyTrace *self, FnlCounterId plot, FnlTime time, double value);
 
-/* A counter for the bytes in use of a memory pool. A @name of NULL is the default pool. */
+/* Add and name a counter for the bytes in use in a memory pool. A @name of NULL means the default
+ * pool. */
 FnlCounterId fnl_tracy_add_pool (FnlTracyTrace *self);
 void fnl_tracy_name_pool (FnlTracyTrace *self, FnlCounterId pool, const char *name);
 
-/* The level for messages from versions of Tracy that have no levels. Those count as the game's. */
+/* The level given to messages from versions of Tracy that have no message levels. */
 #define FNL_TRACY_LEVEL_INFO 2
 
 typedef struct
@@ -226,7 +237,7 @@ typedef struct
   FnlTime time;
   FnlSlice text;
   guint8 source; /* 0 is the game, 1 Tracy itself */
-  guint8 level;  /* from 0, trace, to 5, fatal */
+  guint8 level;  /* the severity, from 0 (trace) to 5 (fatal) */
 } FnlTracyMessage;
 
 /* Adds a message. @thread may be NULL. */
@@ -239,25 +250,26 @@ void fnl_tracy_add_message (FnlTracyTrace *self,
 typedef struct
 {
   FnlRange cpu;   /* when its commands were recorded */
-  FnlRange gpu;   /* a time that never came is FNL_TIME_NONE */
+  FnlRange gpu;   /* when it ran; a timestamp that never arrived is FNL_TIME_NONE */
   guint64 thread; /* the thread that recorded the zone */
   FnlTimerId timer;
   gboolean is_outermost;
 } FnlTracyGpuZone;
 
-/* The queue of a GPU context. It lasts as long as @self. */
+/* Adds the queue for one of Tracy's GPU contexts. It lasts as long as @self. */
 FnlTracyQueue *fnl_tracy_add_queue (FnlTracyTrace *self, guint8 api);
 void fnl_tracy_queue_set_name (FnlTracyQueue *self, FnlSlice name);
 
 /* Adds a GPU zone. Call it for the zones inside a zone before calling it for that zone. */
 void fnl_tracy_queue_add_zone (FnlTracyQueue *self, const FnlTracyGpuZone *zone);
 
-/* Promises that no further zone starts on the GPU before @time. */
+/* Declares that no further zone starts on the GPU before @time, so that the earlier ones can be
+ * nested and shown. */
 void fnl_tracy_queue_settle (FnlTracyQueue *self, FnlTime time);
 
 /* Samples and scheduling */
 
-/* A function at an address of code. Each text may be NULL. */
+/* The function and source line that a code address resolves to. Each string may be NULL. */
 typedef struct
 {
   const char *function;
@@ -275,11 +287,12 @@ void fnl_tracy_define_address (FnlTracyTrace *self,
                                const FnlTracyFunction *functions,
                                guint n_functions);
 
-/* Interns the stack of @addresses, innermost first. The id is valid until a flight recorder next
- * forgets unused ids. */
+/* Interns the stack of @addresses, innermost first. Use the id at once: the flight recorder frees
+ * ids that nothing refers to. */
 FnlStackId fnl_tracy_intern_stack (FnlTracyTrace *self, const guint64 *addresses, gsize length);
 
-/* With @is_sleep, the thread left its core in @stack. Otherwise it ran there. */
+/* Adds a stack sample. With @is_sleep, @stack is where the thread went to sleep; otherwise it is
+ * where the thread was running. */
 void fnl_tracy_add_sample (FnlTracyThread *thread,
                            FnlTime time,
                            FnlStackId stack,
@@ -287,15 +300,15 @@ void fnl_tracy_add_sample (FnlTracyThread *thread,
 
 typedef struct
 {
-  FnlTime woken; /* or FNL_TIME_NONE */
+  FnlTime woken; /* when the thread was woken, or FNL_TIME_NONE */
   FnlRange range;
   guint8 core;
-  guint8 state; /* in which the thread left, in Tracy's numbers */
+  guint8 state; /* Tracy's code for the thread's state when it left the core */
 } FnlTracyTurn;
 
-/* The state of a turn for which Tracy kept none. */
+/* The FnlTracyTurn.state for a time slice whose final thread state was not recorded. */
 #define FNL_TRACY_STATE_UNKNOWN 0
 
-/* Adds a turn on a core. A thread's turns must come in order. @name, or NULL, is for a thread of
- * another process. */
+/* Adds a time slice that @thread spent on a core. A thread's slices must come in order. @name
+ * labels a thread of another process, and may be NULL. */
 void fnl_tracy_add_turn (FnlTracyThread *thread, const FnlTracyTurn *turn, const char *name);

@@ -13,11 +13,13 @@
 #define MIN_CAPACITY 16
 #define FILE_CAPACITY 2048
 
-/* Once this many events of a live thread are held back, the older half is written. */
+/* The most events that are buffered for one thread. At this limit at least the older half is
+ * written, even if lock waits among them may still arrive. */
 #define MAX_CAPACITY 65536
 
-/* Waits are given up on, and get a lane of their own, when no zone of their thread has followed for
- * this many flushes, or when this many are queued. */
+/* A lock wait is queued until its thread's next zone event, so that it can be nested. After this
+ * many flushes without one, or once MAX_WAITS are queued, the waits go to a separate lane
+ * instead. */
 #define MAX_IDLE_FLUSHES 40
 #define MAX_WAITS 262144
 
@@ -29,15 +31,15 @@ typedef struct
   guint64 depth;
   char *name;
   GString *text;
-  GByteArray *values; /* as arguments */
+  GByteArray *values; /* the zone's values, encoded as span arguments */
   guint n_values;
-  gboolean is_shown; /* the note was written once, while its zone was open */
-  gboolean has_news; /* the note has grown since it was written */
+  gboolean is_shown; /* these arguments have been written at least once */
+  gboolean has_news; /* the name, text or values changed since they were last written */
 } OpenNote;
 
 typedef struct
 {
-  guint64 event; /* how many of the thread's events come before the note */
+  guint64 event; /* how many of the thread's events precede these arguments */
   GByteArray *args;
 } WrittenNote;
 
@@ -76,7 +78,8 @@ get_last_note (const FnlTracyThread *self)
   return &g_array_index (self->open_notes, OpenNote, self->open_notes->len - 1);
 }
 
-/* The note of the innermost open zone, or NULL if no zone is open. */
+/* Returns the note (name, text and values) of the innermost open zone, made on first use. Returns
+ * NULL if no zone is open, or it is nested too deep. */
 static OpenNote *
 ensure_note (FnlTracyThread *self)
 {
@@ -154,7 +157,8 @@ fnl_tracy_zone_add_value (FnlTracyThread *thread, guint64 value)
   fnl_args_add_uint (note->values, key, -1, value);
 }
 
-/* Of arguments with one key the last counts, so a note that has grown is written again in full. */
+/* Queues the name, text and values of the innermost open zone as span arguments, if they changed.
+ * All are written again each time, which is safe because the last argument with a key wins. */
 static void
 write_note (FnlTracyThread *self)
 {
@@ -177,8 +181,8 @@ write_note (FnlTracyThread *self)
   note->has_news = FALSE;
 }
 
-/* A zone may hang or never end, so it gets its arguments early too: with its first child, or at a
- * flush. */
+/* Writes the arguments of the innermost zone before it ends, since it may hang or never end. This
+ * is called when a child begins and at a flush, and acts only once for a zone. */
 void
 fnl_tracy_thread_show_note (FnlTracyThread *self)
 {
@@ -194,7 +198,8 @@ fnl_tracy_thread_end_note (FnlTracyThread *self)
   self->noted_depth = self->open_notes->len > 0 ? get_last_note (self)->depth : G_MAXUINT64;
 }
 
-/* Writes @wait inside the open zones if it fits before @next_event, and else in a further lane. */
+/* Writes a lock wait as a child of the open zones if it fits between the last written event and
+ * @next_event. Otherwise it goes to a separate lane. */
 static void
 write_wait (FnlTracyThread *self, const Wait *wait, FnlTime next_event)
 {
@@ -233,7 +238,8 @@ get_next_wait (const FnlTracyThread *self)
              : NULL;
 }
 
-/* Moving the queue's rest to the front only once half is written keeps the cost linear. */
+/* Removes the written entries from `waits`, but only once they are half of it, so that the total
+ * cost of moving the rest stays linear. */
 static void
 drop_written_waits (FnlTracyThread *self)
 {
@@ -273,7 +279,8 @@ fnl_tracy_thread_add_wait (FnlTracyThread *self, FnlRange range, FnlTimerId time
     write_all_waits (self, FNL_TIME_NONE);
 }
 
-/* Gives the innermost open span the arguments that follow the first @n_events of the thread. */
+/* Attaches the queued arguments that belong right after the thread's first @n_events events to the
+ * innermost open span. */
 static void
 release_notes (FnlTracyThread *self, guint64 n_events)
 {
@@ -283,7 +290,8 @@ release_notes (FnlTracyThread *self, guint64 n_events)
     fnl_track_writer_add_args (fnl_tracy_thread_get_writer (self), fnl_args_view (note->args));
 }
 
-/* Gives the first @count events to the track, with the arguments and waits that lie among them. */
+/* Writes the first @count buffered events to the track, merged with the arguments and lock waits
+ * that lie among them. */
 static void
 release (FnlTracyThread *self, guint count)
 {
@@ -324,7 +332,8 @@ release (FnlTracyThread *self, guint count)
   memmove (self->events, self->events + count, self->n_events * sizeof *self->events);
 }
 
-/* How many events lie before the time up to which the locks are known. */
+/* Counts the buffered events that are safe to write, because all lock events up to their time have
+ * arrived. */
 static guint
 count_settled (const FnlTracyThread *self)
 {
@@ -383,8 +392,9 @@ fnl_tracy_thread_finish_run (FnlTracyThread *self, FnlScopeRun run)
   self->released_at = MAX (self->released_at, run.time);
 }
 
-/* A game without locks or frames never says up to what time its lock events are complete. So if no
- * such time came since the last flush, the events from before that flush are written. */
+/* Writes the events up to `locks_settled`. That time never advances in a game without locks or
+ * frames, so if it has not moved since the last flush, the events from before that flush are
+ * written too. */
 void
 fnl_tracy_zones_flush (FnlTracyThread *self)
 {
@@ -422,7 +432,7 @@ fnl_tracy_zones_hold (FnlTracyThread *self, FnlUsage *usage)
   for (guint i = self->n_written_waits; self->waits != NULL && i < self->waits->len; i++)
     fnl_usage_add (usage, FNL_ID_TIMER, g_array_index (self->waits, Wait, i).timer);
 
-  /* Threads come and go, and one that has ended should not keep its buffer. */
+  /* Free an empty buffer, so that threads that have ended do not pile up memory. */
   if (self->n_events == 0)
     {
       g_clear_pointer (&self->events, g_free);

@@ -1,14 +1,15 @@
-/* Tells up to which time a game has sent everything.
+/* Works out the time up to which a game has sent all its data.
  *
- * A game with a backlog, as after a late attach, sends its frames and each thread's zones at speeds
- * of their own. A frame may then be here minutes before its zones, and those before their names. */
+ * A game with a backlog, as after a late attach, drains its queues of frames and of each thread's
+ * zones at different speeds. A frame may then arrive minutes before its zones, and the zones before
+ * their names. */
 
 #include "config.h"
 
 #include "fnl-tracy-stream-private.h"
 
-/* The game takes turns between its queues. One that has had no turn in this many blocks is empty.
- */
+/* The game sends from its event queues in rotation. A queue that has not appeared in this many LZ4
+ * blocks is taken to be empty. */
 #define ROUND_BLOCKS 64
 
 #define NAME_PATIENCE (5 * G_TIME_SPAN_SECOND)

@@ -1,5 +1,5 @@
-/* The items of GPU contexts. A zone's begin and end each name a timestamp query, whose GPU time
- * comes some frames later, on a clock of the GPU's own. */
+/* Reads the stream items of Tracy's GPU contexts. A zone's begin and end each name a timestamp
+ * query, whose result arrives some frames later, in the GPU's own clock. */
 
 #include "config.h"
 
@@ -8,44 +8,46 @@
 #define N_CONTEXTS 256
 #define FLAG_CALIBRATED 1
 
-/* A counter that falls by more than this has wrapped around. */
+/* A GPU timestamp that is this much lower than the previous one means that the GPU's counter has
+ * wrapped around. */
 #define MIN_WRAP (G_GINT64_CONSTANT (1) << 31)
 
-/* How long a zone without its times holds back the zones after it from snapshots. */
+/* How long a zone whose end timestamp is missing may keep later zones out of snapshots. */
 #define TIME_PATIENCE (2 * FNL_SECOND)
 
 typedef struct _Zone Zone;
 
 struct _Zone
 {
-  GList link; /* in its context's `pending` */
+  GList link; /* the zone's node in its context's `pending` queue */
   FnlTracyGpuZone zone;
   Zone *outer; /* the enclosing zone, while this one is open on the CPU */
   gboolean has_ended;
-  guint n_queries; /* whose times may still come */
+  guint n_queries; /* how many of its timestamp queries still await a result */
   guint n_times;
 };
 
 typedef struct
 {
   FnlTracyQueue *queue;
-  guint32 thread; /* 0 if each thread has a stack of its own */
+  guint32 thread; /* the context's only thread, or 0 if zones nest separately on each thread */
   double period;
 
-  /* A time is (GPU nanoseconds - gpu_origin) * slope + cpu_origin. */
+  /* Session time = (GPU nanoseconds - gpu_origin) * slope + cpu_origin. The slope is 1 unless the
+   * context is calibrated. */
   gboolean is_calibrated;
   gint64 gpu_origin;
   FnlTime cpu_origin;
   double slope;
 
   gint64 last_tick;
-  guint64 lap; /* the period of the GPU's counter; 0 until it first wraps */
+  guint64 lap; /* the number of ticks at which the GPU's counter wraps; 0 until it first does */
   guint64 lapped;
 
   GQueue pending;      /* Zone, oldest first */
-  GHashTable *open;    /* the innermost Zone by thread */
-  GHashTable *queries; /* Zone by query */
-  FnlTime latest;      /* the last GPU time */
+  GHashTable *open;    /* thread id -> its innermost open Zone */
+  GHashTable *queries; /* timestamp query id -> the Zone that awaits its result */
+  FnlTime latest;      /* the last GPU timestamp received, in session time */
 } Context;
 
 typedef struct _FnlTracyGpuItems
@@ -87,8 +89,8 @@ find_context (FnlTracyStream *self, guint64 id)
   return self->gpu->contexts[id];
 }
 
-/* Converts GPU ticks to nanoseconds. The result is a valid time, so that differences cannot
- * overflow. */
+/* Converts GPU ticks to nanoseconds. The result stays within FNL_TIME_LIMIT, so that differences
+ * cannot overflow. */
 static gint64
 scale_ticks (const Context *context, guint64 ticks)
 {
@@ -207,7 +209,8 @@ close_query (Context *context, Zone *zone)
     add_zone (context, zone);
 }
 
-/* A query that is used again before its time has come will never give that time. */
+/* Makes @zone await the result of @query. If the game reuses a query id before its result has
+ * arrived, that result is lost, so the earlier zone stops waiting for it. */
 static void
 open_query (Context *context, guint16 query, Zone *zone)
 {
@@ -281,7 +284,8 @@ read_end (FnlTracyStream *self, const FnlTracyEvent *event)
   zone->has_ended = TRUE;
 }
 
-/* A zone's first time is its start, and the second its end. */
+/* Reads the result of a timestamp query. A zone's first result is its start on the GPU, and the
+ * second its end. */
 static void
 read_time (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -306,7 +310,8 @@ read_time (FnlTracyStream *self, const FnlTracyEvent *event)
   close_query (context, zone);
 }
 
-/* Only a zone that has started on the GPU can still become the parent of zones that are whole. */
+/* Lets the track nest and show the finished zones, up to the earliest GPU start of an unfinished
+ * zone, which may still become the parent of later ones. */
 static void
 settle_context (Context *context)
 {

@@ -16,13 +16,15 @@ const FnlTracyProtocol fnl_tracy_protocols[] = {
   { 68 },           { 67 },         { 65 },         { 0 },
 };
 
-/* A run of items with one meaning and one layout, which has a letter for each field:
+/* Describes `count` consecutive item types of one kind. `layout` has a character for each field:
  *
- *   1 to 8      a number of that many bytes        .       a byte to skip
- *   t           a time of 8 bytes                  : and ; 4 and 8 bytes to skip
- *   p           the same, but packed from 82 on    q r     a packed time of 4 or 2 bytes
- *   b s l       data, after its length in 1, 2 or 4 bytes
- *   S           like s, but from 82 on the length is 256 less than the data's */
+ *   1 to 8   a number of that many bytes
+ *   . : ;    1, 4 or 8 bytes to skip
+ *   t        a time of 8 bytes
+ *   p q r    a packed time of 8, 4 or 2 bytes; before protocol 82, p is the same as t
+ *   b s l    data, preceded by its length in 1, 2 or 4 bytes
+ *   S        like s, but from protocol 82 on the stored length is 256 less than the real one
+ */
 typedef struct
 {
   guint8 count;
@@ -30,8 +32,8 @@ typedef struct
   const char *layout;
   FnlTracyClock clock;
   guint8 variant;
-  guint32 since;  /* the first protocol that has the row */
-  guint32 before; /* the first protocol that no longer has the row, or 0 */
+  guint32 since;  /* the first protocol version that this row applies to */
+  guint32 before; /* the first version that it no longer applies to, or 0 */
 } Row;
 
 #define AT FNL_TRACY_CLOCK_ABSOLUTE
@@ -76,8 +78,8 @@ typedef struct
     1, FNL_TRACY_GPU_END, "t421", clock                                                            \
   }
 
-/* In the order of their numbers: a protocol numbers the items that it has from 0. A group that is
- * listed twice has its second items for events with a call stack. */
+/* All item types, in wire order: each protocol version numbers the items that it has from 0. Where
+ * a group is listed twice, the second is its variant with a call stack. */
 static const Row rows[] = {
   { 1, FNL_TRACY_ZONE_TEXT, "" },
   { 1, FNL_TRACY_ZONE_NAME, "" },
@@ -117,8 +119,8 @@ static const Row rows[] = {
   { 1, FNL_TRACY_GPU_NAME, "1" },
   { 1, FNL_TRACY_IGNORED, ";.", .since = 76 }, /* the name of a GPU annotation */
   { 1, FNL_TRACY_ADDRESS, "81" },
-  { 1, FNL_TRACY_OTHER_ANSWER, ":;" }, /* a symbol */
-  { 3, FNL_TRACY_UNKNOWN, "" },        /* never sent */
+  { 1, FNL_TRACY_OTHER_ANSWER, ":;" }, /* the answer to a symbol query */
+  { 3, FNL_TRACY_UNKNOWN, "" },        /* three item numbers that are never sent */
   { 1, FNL_TRACY_FIBER_ENTER, "t84", THREAD, .before = 68 },
   { 1, FNL_TRACY_FIBER_ENTER, "t844", THREAD, .since = 68 },
   { 1, FNL_TRACY_FIBER_LEAVE, "t4", THREAD },
@@ -130,10 +132,10 @@ static const Row rows[] = {
   { 1, FNL_TRACY_THREAD_CONTEXT, "4" },
   { 1, FNL_TRACY_GPU_CALIBRATION, "8t81", AT },
   { 1, FNL_TRACY_GPU_SYNC, "8t1", AT, .since = 65 },
-  { 1, FNL_TRACY_IGNORED, "" }, /* follows the report of a crash */
+  { 1, FNL_TRACY_IGNORED, "" }, /* a marker that follows a crash report */
   { 1, FNL_TRACY_CRASH_REPORT, "t8", AT },
   { 1, FNL_TRACY_IGNORED, ":" }, /* a zone's id, for validation */
-  { SKIPPED (1, COLOR, "...") }, /* of a zone */
+  { SKIPPED (1, COLOR, "...") }, /* the colour of a zone */
   { 1, FNL_TRACY_ZONE_VALUE, "8" },
   { 1, FNL_TRACY_FRAME_MARK, "t8", AT },
   { 1, FNL_TRACY_FRAME_BEGIN, "t8", AT },
@@ -149,13 +151,13 @@ static const Row rows[] = {
   { 1, FNL_TRACY_FUNCTION, "4;:" },
   { 1, FNL_TRACY_CPU_LOAD, "t4", AT },
   { 1, FNL_TRACY_ENERGY, "t88", AT, .since = 64 },
-  { 1, FNL_TRACY_OTHER_ANSWER, ";;" }, /* a thread's process */
+  { 1, FNL_TRACY_OTHER_ANSWER, ";;" }, /* the answer that gives a thread's process */
   { SKIPPED (6, HARDWARE_SAMPLE, ";;") },
   { 1, FNL_TRACY_PLOT_FORMAT, "81..3." },
   { SKIPPED (1, PARAMETER, ";;.") },
   { 1, FNL_TRACY_NO_ANSWER, "" },
-  { 1, FNL_TRACY_OTHER_ANSWER, ":" }, /* no source file */
-  { 1, FNL_TRACY_OTHER_ANSWER, "" },  /* no machine code */
+  { 1, FNL_TRACY_OTHER_ANSWER, ":" }, /* the answer "source file not available" */
+  { 1, FNL_TRACY_OTHER_ANSWER, "" },  /* the answer "machine code not available" */
   { SKIPPED (1, CPU_TOPOLOGY, ";:"), .before = 69 },
   { SKIPPED (1, CPU_TOPOLOGY, ";;"), .since = 69 },
   { 1, FNL_TRACY_TEXT, "S" },
@@ -175,7 +177,7 @@ static const Row rows[] = {
   { 1, FNL_TRACY_IGNORED, ";l" }, /* a frame image's pixels */
   { 1, FNL_TRACY_PROCESS_NAME, "8s" },
   { ANSWER (FOREIGN_THREAD) },
-  { 2, FNL_TRACY_OTHER_ANSWER, ";l" }, /* machine code, and a source file */
+  { 2, FNL_TRACY_OTHER_ANSWER, ";l" }, /* the answers with machine code and with a source file */
   { ANSWER (FIBER) },
 };
 

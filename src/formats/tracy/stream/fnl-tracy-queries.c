@@ -1,5 +1,5 @@
-/* Asks the game for what its items only point to, and keeps the events that need an answer until it
- * has come. */
+/* Tracy's items hold only pointers to names and source locations. This file queries the game for
+ * the contents, and queues the events that need an answer until it arrives. */
 
 #include "config.h"
 
@@ -7,17 +7,18 @@
 
 #include "fnl-tracy-stream-private.h"
 
-/* The game reads queries only between its writes, so their number is kept well within a socket's
- * buffer. */
+/* The most unanswered queries in one queue. The game reads queries only between its own writes, so
+ * they must fit well within the socket's buffer. */
 #define MAX_OPEN_QUERIES 1000
 
-/* A name is given up on when the events that wait for names take this many bytes. */
+/* Once the events that wait for answers take this many bytes, stop waiting and handle them without
+ * their names. */
 #define MAX_WAITING_SIZE (128 << 20)
 
 typedef struct
 {
   FnlTracyEventFunc retry;
-  FnlTracyEvent event; /* owns its data */
+  FnlTracyEvent event; /* a copy, which owns `event.item.data` */
 } Waiter;
 
 typedef struct
@@ -27,11 +28,11 @@ typedef struct
   guint64 key;
   gboolean is_open;    /* the query was sent, and the game has not answered */
   gboolean is_settled; /* `answer` is final */
-  GArray *waiters;     /* Waiter; or NULL */
+  GArray *waiters;     /* Waiter: the events to retry when the answer arrives; or NULL */
 } Question;
 
-/* The game looks up addresses and other processes' threads on a slow thread of its own. They have a
- * line to themselves, so that they never hold up names. */
+/* A queue of queries. There are two: the game resolves addresses and other processes' threads
+ * slowly, so those have their own queue and never hold up the queries for names. */
 typedef struct
 {
   GQueue unsent; /* Question */
@@ -43,12 +44,14 @@ typedef struct _FnlTracyQueries
   GPtrArray *questions; /* Question */
   FnlIdMap indices[FNL_TRACY_N_QUERIES];
   Line lines[2];
-  GQueue open_locations; /* Question; their answers have no key, but come in order */
+  /* Question: the source location queries sent, oldest first. Their answers carry no key, and are
+   * matched by order. */
+  GQueue open_locations;
   gsize waiting_size;
   gboolean has_quit;
   gboolean is_finishing;
 
-  /* The address whose functions are coming in */
+  /* The answer to an address query that is being received, one function an item. */
   guint64 address;
   guint n_functions;
   const char *module;
@@ -250,7 +253,8 @@ read_name (FnlTracyStream *self, const FnlTracyEvent *event)
   settle (self, question);
 }
 
-/* The fields are those of the answer, with the location's key in place of its colour. */
+/* Completes a source location once its name, function and file strings have arrived. @event is the
+ * FNL_TRACY_SOURCE_LOCATION item, with the location's key stored in place of the colour. */
 static void
 resolve_location (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -351,8 +355,8 @@ read_no_answer (FnlTracyStream *self, const FnlTracyEvent *event)
   line->n_open -= line->n_open > 0;
 }
 
-/* Gives up on all open queries. Strings go first, since giving up on them completes the locations
- * that still wait for some of their strings. */
+/* Gives up on all unanswered queries. String queries go first, so that a source location that lacks
+ * only some of its strings keeps the others. */
 static void
 finish (FnlTracyStream *self)
 {

@@ -1,4 +1,4 @@
-/* The items of messages, frames, sections, plots and memory. */
+/* Reads the stream items of messages, frames, sections, plots and memory. */
 
 #include "config.h"
 
@@ -6,32 +6,35 @@
 
 #define MESSAGE_LEVELS_PROTOCOL 82
 
-/* How late a section may end and still get the sections inside it as children. */
+/* Sections are nested only once they are this old, so that an enclosing section that ends later can
+ * still become their parent. */
 #define SECTION_PATIENCE FNL_SECOND
 
 typedef struct
 {
-  FnlRange range; /* either time may come first */
+  FnlRange range; /* the end may arrive before the start */
   guint16 category;
-  char *text; /* NULL until it is entered */
+  char *text; /* NULL until the section's begin has arrived */
 } Section;
 
 typedef struct
 {
   FnlCounterId counter;
-  FnlIdMap sizes; /* of the blocks in use, by address */
+  FnlIdMap sizes; /* address -> size, for each live allocation */
   guint64 in_use;
 } Pool;
 
 typedef struct _FnlTracySeriesItems
 {
-  GHashTable *sections;  /* Section by id, for sections that lack a time */
-  FnlIdMap plots;        /* FnlCounterId by the pointer to the name */
-  FnlIdMap energy_times; /* of each power domain's last report, plus FNL_TIME_LIMIT */
+  GHashTable *sections; /* id -> Section, while its begin or its end is missing */
+  FnlIdMap plots;       /* the game's pointer to a plot's name -> FnlCounterId */
+  /* Pointer to a power domain's name -> the time of its last report, plus FNL_TIME_LIMIT so that it
+   * is not negative. */
+  FnlIdMap energy_times;
 
   GPtrArray *pools; /* Pool */
   FnlIdMap pool_indices;
-  guint64 pool_name; /* of the next item */
+  guint64 pool_name; /* the pointer to the pool's name, for the next allocation or free */
 } Series;
 
 static void
@@ -51,8 +54,9 @@ read_message (FnlTracyStream *self, const FnlTracyEvent *event)
   add_message (self, event, event->item.fields[0], fnl_tracy_stream_take_text (self));
 }
 
-/* Reads a message whose text is a pointer into the game. In protocols that have message levels, the
- * level is in the low byte of the pointer's field. */
+/* Reads a message whose text is a string literal, which must be queried from the game by its
+ * pointer. In protocols with message levels, the field holds the pointer << 8, with the level in
+ * the low byte. */
 static void
 read_literal_message (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -89,7 +93,8 @@ read_frame (FnlTracyStream *self, const FnlTracyEvent *event)
       fnl_tracy_await (self, FNL_TRACY_QUERY_FRAME_SET, item->fields[0], read_frame, event);
   FnlTracyFrameSet *set;
 
-  /* Frames share their queue in the game with locks. */
+  /* The game sends frames and lock events through the same queue, so all earlier lock events have
+   * arrived. */
   fnl_tracy_settle_locks (self->trace, item->time);
   fnl_tracy_backlog_note_time (&self->backlog, item->time);
   if (name == NULL)
@@ -214,7 +219,8 @@ read_cpu_load (FnlTracyStream *self, const FnlTracyEvent *event)
                             event->item.time, fnl_tracy_to_float (event->item.fields[0]));
 }
 
-/* A report has the energy since the last one, so the first gives no value. */
+/* Plots power in watts. A report gives the energy used since the previous report, so the first one
+ * yields no value. */
 static void
 read_energy (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -243,8 +249,8 @@ pool_free (gpointer data)
   fnl_id_map_clear (&pool->sizes);
 }
 
-/* Names a memory pool. The event's first two fields are the key of the name and the pool's
- * counter. */
+/* Names a memory pool, once the game has answered. The first two fields of @event are the pointer
+ * to the name and the pool's FnlCounterId. */
 static void
 name_pool (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -274,7 +280,7 @@ get_pool_name (FnlTracyStream *self, const FnlTracyEvent *event)
   return event->item.type->variant != 0 ? self->series->pool_name : 0;
 }
 
-/* Returns FALSE if no block is at @address. */
+/* Takes the allocation at @address out of @pool. Returns FALSE if there is none. */
 static gboolean
 remove_block (Pool *pool, guint64 address)
 {

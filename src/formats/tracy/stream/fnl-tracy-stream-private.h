@@ -10,16 +10,17 @@
 
 typedef struct _FnlTracyStream FnlTracyStream;
 
-/* An item, with what the stream's state says of it. */
+/* A parsed item, with its time resolved and the thread that it belongs to. */
 typedef struct
 {
-  FnlTracyItem item;      /* its time is in nanoseconds, except that of the GPU's clock */
-  FnlTracyThread *thread; /* the thread or the fiber that was current */
+  FnlTracyItem item;      /* `item.time` is in nanoseconds, but in raw ticks for a GPU timestamp */
+  FnlTracyThread *thread; /* the thread or fiber that was current when the item arrived */
 } FnlTracyEvent;
 
 typedef void (*FnlTracyEventFunc) (FnlTracyStream *self, const FnlTracyEvent *event);
 
-/* Each part of the reader deals with some kinds of item, and has a state. */
+/* One module of the reader: the handlers for some kinds of item, and the callbacks that manage its
+ * state. */
 typedef struct
 {
   FnlTracyEventFunc handlers[FNL_TRACY_N_ITEM_KINDS];
@@ -29,7 +30,9 @@ typedef struct
   /* The following callbacks may be NULL. */
   void (*flush) (FnlTracyStream *self);
   void (*finish) (FnlTracyStream *self);
-  void (*hold) (FnlTracyStream *self, FnlUsage *usage); /* marks the builder's ids that it needs */
+  /* Adds the builder ids that the module still needs to @usage, so that the flight recorder keeps
+   * them. */
+  void (*hold) (FnlTracyStream *self, FnlUsage *usage);
 } FnlTracyStreamPart;
 
 extern const FnlTracyStreamPart fnl_tracy_queries_part;
@@ -44,7 +47,8 @@ typedef struct
   gboolean is_used;
 } FnlTracyPrefix;
 
-/* A prefix serves one item, and is empty for any further one. */
+/* Returns the data that a prefix item left for the item after it. It can be taken once; further
+ * calls return an empty string. */
 static inline const GString *
 fnl_tracy_prefix_take (FnlTracyPrefix *prefix)
 {
@@ -55,7 +59,7 @@ fnl_tracy_prefix_take (FnlTracyPrefix *prefix)
   return prefix->bytes;
 }
 
-/* See fnl-tracy-backlog.c. */
+/* Tracks the time up to which the game has sent all its data. See fnl-tracy-backlog.c. */
 typedef struct
 {
   gboolean is_empty;
@@ -64,7 +68,7 @@ typedef struct
   FnlTime latest;
   FnlTime sent_until;
   FnlTime named_until;
-  gint64 named_at; /* when no name was missing, on the monotonic clock */
+  gint64 named_at; /* the last monotonic time at which no name was outstanding */
 } FnlTracyBacklog;
 
 #define FNL_TRACY_N_CACHED_TIMERS 1024
@@ -82,29 +86,30 @@ struct _FnlTracyStream
   FnlTracyEventFunc handlers[FNL_TRACY_N_ITEM_KINDS];
 
   gboolean has_welcome;
-  gboolean has_split_samples; /* a sample may come as two halves */
+  gboolean has_split_samples; /* a sample's kernel and user stacks may come as two items */
   double tick_length;
   gint64 first_tick;
   gint64 clocks[FNL_TRACY_N_CLOCKS];
 
-  guint8 *window; /* the latest decompressed blocks, on which the next one builds */
+  guint8 *window; /* recent decompressed data: the LZ4 dictionary for the next block */
   gsize window_size;
   FnlTracyBacklog backlog;
 
   gboolean is_damaged;
   gboolean is_complete; /* the game has announced its end, or the viewer has asked to disconnect */
 
-  /* Times on the monotonic clock. */
+  /* Monotonic times: when `is_complete` was set, and when data last arrived. */
   gint64 completed_at;
   gint64 fed_at;
 
-  /* What prefixes have left for the next item */
+  /* The data that prefix items have left for the item that follows them. */
   FnlTracyPrefix text;
   FnlTracyPrefix second_text;
   FnlTracyPrefix location;
 
   FnlTracyThread *thread; /* the current thread, or the fiber that it runs */
-  FnlIdMapEntry cached_timers[FNL_TRACY_N_CACHED_TIMERS]; /* of threads, by location */
+  /* A direct-mapped cache for CPU zones: source location -> timer id + 1. */
+  FnlIdMapEntry cached_timers[FNL_TRACY_N_CACHED_TIMERS];
 
   struct _FnlTracyQueries *queries;
   struct _FnlTracyZoneItems *zones;
@@ -133,44 +138,47 @@ fnl_tracy_stream_take_text (FnlTracyStream *self)
   return fnl_slice_from_string (fnl_tracy_prefix_take (&self->text));
 }
 
-/* Counts an event whose beginning or whose context came before the connection. */
+/* Reports an event that is left out because it refers to something from before the connection, such
+ * as a zone's begin or a GPU context. */
 void fnl_tracy_stream_report_orphan (FnlTracyStream *self);
 
-/* Tells the backlog how far the current thread has come. */
+/* Tells the FnlTracyBacklog the time up to which the current thread's events have arrived. */
 void fnl_tracy_stream_note_progress (FnlTracyStream *self);
 
-/* fnl-tracy-backlog.c */
+/* Defined in fnl-tracy-backlog.c */
 
 void fnl_tracy_backlog_init (FnlTracyBacklog *self);
 
-/* One of the game's queues has been sent up to @time. */
+/* Notes that the game has sent one of its event queues up to @time. */
 void fnl_tracy_backlog_note_time (FnlTracyBacklog *self, FnlTime time);
 
-/* The game sends a block that is not full only when all its queues are empty. */
+/* Notes the end of an LZ4 block. The game sends a partly filled block only when all its queues are
+ * empty, so !@is_full means that it has caught up. */
 void fnl_tracy_backlog_end_block (FnlTracyBacklog *self, gboolean is_full);
 FnlTime fnl_tracy_backlog_get_whole_until (FnlTracyBacklog *self,
                                            gboolean has_all_names,
                                            gint64 now);
 
-/* fnl-tracy-queries.c
+/* Defined in fnl-tracy-queries.c
  *
- * The game reads its memory at the key of a query, so a wrong one can crash it. A key must be a
- * field of an item, and of the sort that the query is for. */
+ * The game dereferences the key of a query, so a wrong key can crash it. Only pass a key that came
+ * from a field of an item, and only with the kind of query that fits that field. */
 
 typedef struct
 {
-  char *text; /* NULL if the game never told; for a location, its name or else its function */
-  char *file; /* of a location; or NULL */
+  /* NULL if the game never answered; for a source location, its name or else its function */
+  char *text;
+  char *file; /* the file of a source location, or NULL */
   guint32 line;
 } FnlTracyAnswer;
 
-/* Sends the query, unless that was done before. A key of 0 is never sent, and has an empty answer.
- */
+/* Queues the query, unless it was asked before. A key of 0 is never sent, and has an empty
+ * answer. */
 void fnl_tracy_ask (FnlTracyStream *self, FnlTracyQuery query, guint64 key);
 
-/* Asks, and returns the answer if it is there. Otherwise it returns NULL, and calls @retry with a
- * copy of @event once the answer has come or is given up on. Events keep their order for each key.
- */
+/* Like fnl_tracy_ask(), but returns the answer if it has arrived. Otherwise returns NULL, and calls
+ * @retry with a copy of @event once the answer arrives or is given up on. Events that wait for the
+ * same key are retried in order. */
 const FnlTracyAnswer *fnl_tracy_await (FnlTracyStream *self,
                                        FnlTracyQuery query,
                                        guint64 key,
@@ -181,22 +189,24 @@ const FnlTracyAnswer *fnl_tracy_await (FnlTracyStream *self,
 void fnl_tracy_queries_send (FnlTracyStream *self);
 gboolean fnl_tracy_queries_are_answered (const FnlTracyStream *self);
 
-/* The same without the slow queries, for addresses and other processes' threads. */
+/* Whether all queries for names are answered. The slow ones, for addresses and other processes'
+ * threads, do not count. */
 gboolean fnl_tracy_queries_have_names (const FnlTracyStream *self);
 
 /* Tells the game that the viewer is leaving. No query is sent after this. */
 void fnl_tracy_queries_quit (FnlTracyStream *self);
 
-/* fnl-tracy-zone-items.c */
+/* Defined in fnl-tracy-zone-items.c */
 
-/* A thread of the game, whose name is asked for when it is new. */
+/* Returns the game's thread @id. On first use it is made, and its name is queried. */
 FnlTracyThread *fnl_tracy_stream_ensure_thread (FnlTracyStream *self, guint32 id);
 FnlTimerId fnl_tracy_stream_ensure_timer (FnlTracyStream *self,
                                           FnlTrackKind kind,
                                           guint64 location);
 
-/* The timer of the location that the last prefix has described. */
+/* Returns the timer for a zone whose source location was made at run time, and sent in the
+ * preceding FNL_TRACY_LOCATION_DATA item. */
 FnlTimerId fnl_tracy_stream_ensure_dynamic_timer (FnlTracyStream *self, FnlTrackKind kind);
 
-/* Drops the dynamic timers that @usage lacks. */
+/* For the flight recorder: drops the timers of run-time source locations that are not in @usage. */
 void fnl_tracy_stream_forget_timers (FnlTracyStream *self, FnlUsage *usage);

@@ -1,4 +1,5 @@
-/* Reads the welcome and the LZ4 blocks of a Tracy connection, and hands each item to its part. */
+/* Reads the welcome message and the LZ4 blocks of a Tracy connection, and passes each item to its
+ * handler. */
 
 #include "config.h"
 
@@ -21,12 +22,13 @@
 #define DICTIONARY_SIZE 65536
 #define WINDOW_CAPACITY (DICTIONARY_SIZE + 2 * MAX_CONTENT_SIZE)
 
-/* A game cannot exit until the viewer lets go of it, so the viewer waits for its last answers only
- * this long, and only while they keep coming. */
+/* A game cannot exit until the viewer disconnects. So at the end, wait for outstanding answers for
+ * at most QUIT_PATIENCE, or until nothing has arrived for SILENCE_PATIENCE. */
 #define QUIT_PATIENCE (5 * G_TIME_SPAN_SECOND)
 #define SILENCE_PATIENCE (2 * G_TIME_SPAN_SECOND)
 
-/* Queries come first: finishing them hands the events that waited to the other parts. */
+/* The queries part must finish first, because it then releases the events that waited for answers
+ * to the other parts. */
 static const FnlTracyStreamPart *const parts[] = {
   &fnl_tracy_queries_part,   &fnl_tracy_zone_items_part,   &fnl_tracy_series_items_part,
   &fnl_tracy_gpu_items_part, &fnl_tracy_system_items_part,
@@ -79,8 +81,8 @@ fnl_tracy_stream_leave (gpointer reader)
     fnl_tracy_queries_quit (self);
 }
 
-/* Nothing after damage can be read, and the keys before it may be wrong, so none is sent any more.
- */
+/* Stops reading, since the stream cannot be resynchronised after damage. Also stops querying:
+ * pointers read just before the damage may be wrong, and could crash the game. */
 static void
 report_damage (FnlTracyStream *self, guint64 offset)
 {
@@ -112,7 +114,7 @@ read_zone_item (FnlTracyStream *self, const FnlTracyItemType *type, const guint8
       return;
     }
 
-  /* The cache holds each timer plus 1, so that an empty entry has none. */
+  /* Look up the zone's timer in a cache, which stores id + 1 so that 0 means an empty entry. */
   location = fnl_tracy_peek (data, 8);
   cached = &self->cached_timers[(location >> 5) % FNL_TRACY_N_CACHED_TIMERS];
   if (G_UNLIKELY (cached->key != location || cached->value == 0))
@@ -140,7 +142,8 @@ dispatch (FnlTracyStream *self, FnlTracyEvent *event)
   if (clock != FNL_TRACY_CLOCK_NONE && clock != FNL_TRACY_CLOCK_GPU)
     item->time = fnl_tracy_stream_convert (self, item->time);
 
-  /* Locks share their queue in the game with all items of this clock. */
+  /* The game sends lock events and all other items of this clock through one queue, so all earlier
+   * lock events have arrived. */
   if (clock == FNL_TRACY_CLOCK_SERIAL)
     {
       fnl_tracy_settle_locks (self->trace, item->time);
@@ -161,8 +164,8 @@ dispatch (FnlTracyStream *self, FnlTracyEvent *event)
     self->handlers[item->type->kind](self, event);
 }
 
-/* Nearly all items are the begins and ends of zones, so those are read without the general parser.
- */
+/* Reads the items of one decompressed block, and returns FALSE if it is damaged. Zone begins and
+ * ends are nearly all items, so they bypass the general parser. */
 static gboolean
 read_items (FnlTracyStream *self, const guint8 *data, const guint8 *end)
 {
@@ -214,7 +217,8 @@ read_block (FnlTracyStream *self, const guint8 *data, gsize size)
   if (!read_items (self, content, content + content_size))
     return FALSE;
 
-  /* A large item that did not fit may have cut a block short, so half counts as full. */
+  /* A full block means that the game has more queued. A block may end early because a large item
+   * did not fit, so count it as full from half the maximum size on. */
   fnl_tracy_stream_note_progress (self);
   fnl_tracy_backlog_end_block (&self->backlog, content_size >= MAX_CONTENT_SIZE / 2);
   return TRUE;
@@ -244,7 +248,7 @@ move_start (FnlTracyStream *self)
   fnl_builder_extend (self->builder, start);
 }
 
-/* Returns the welcome's size, or 0 if it is not all there. */
+/* Parses the welcome message that opens the stream. Returns its size, or 0 if it is incomplete. */
 static gsize
 read_welcome (FnlTracyStream *self, const guint8 *data, gsize available)
 {
@@ -258,13 +262,14 @@ read_welcome (FnlTracyStream *self, const guint8 *data, gsize available)
 
   self->tick_length = fnl_tracy_to_double (fnl_tracy_take (&data, 8));
   self->first_tick = (gint64) fnl_tracy_take (&data, 8);
-  data += 16 + cost_size; /* the end of the start-up, and the timer's resolution */
+  /* skip the end time of start-up, the timer's resolution and, in older protocols, its cost */
+  data += 16 + cost_size;
   unix_start = fnl_tracy_take (&data, 8);
-  data += 8; /* the executable's date */
+  data += 8; /* skip the executable's date */
   pid = fnl_tracy_take (&data, 8);
   fnl_tracy_set_sampling_period (self->trace, (FnlTime) fnl_tracy_take (&data, 8));
   flags = fnl_tracy_take (&data, 1);
-  data += 17; /* the CPU */
+  data += 17; /* skip the description of the CPU */
 
   size += (flags & FLAG_ON_DEMAND) != 0 ? ON_DEMAND_SIZE : 0;
   if (available < size)
@@ -371,7 +376,8 @@ destroy (gpointer reader)
   g_free (self);
 }
 
-/* The game may be waiting for our queries, so no whole block is left in the carry. */
+/* Flushes the FnlCarry after every chunk, so that each complete block is parsed at once: the game
+ * may be waiting for the queries that it leads to. */
 static gboolean
 feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {

@@ -1,7 +1,7 @@
-/* Reads what a Tracy client sends on a connection, and asks it for the names that it leaves out.
+/* Reads what a Tracy client sends on a connection, and queries it for the names that it leaves out.
  *
- * The input starts with the client's welcome, after the handshake. It is no file format: some
- * answers make sense only together with the queries. */
+ * The input starts with the client's welcome message, after the handshake. It cannot be replayed
+ * from a file, because some answers make sense only together with the queries. */
 
 #pragma once
 
@@ -10,26 +10,27 @@
 
 extern const FnlFormat fnl_tracy_stream_format;
 
-/* Where a reader puts what concerns its connection. All of it must outlast the reader. */
+/* Links a reader to its connection. Everything that it points to must outlive the reader. */
 typedef struct
 {
-  GByteArray *queries;   /* to be sent to the game */
-  gboolean *has_started; /* set once the welcome has come */
+  GByteArray *queries;   /* the reader appends the bytes to send to the game */
+  gboolean *has_started; /* set once the game's welcome message has arrived */
   gboolean *has_ended;   /* set once the game is told that it may close the connection */
 
-  /* NULL makes times count from the client's start. Otherwise this gives the time of that start,
-   * from the client's first tick and the nanoseconds of each. It returns FALSE if it could only
-   * guess. */
+  /* Sets @start to the session time at which the client started, given its first tick and the
+   * nanoseconds in a tick. Returns FALSE if that is only a guess. If NULL, the client's start is
+   * time 0. */
   gboolean (*find_start) (gint64 first_tick, double tick_length, FnlTime *start);
 } FnlTracyLink;
 
-/* Call it before feeding. @protocol is the known one that the handshake agreed on. */
+/* Call this before feeding @reader. @protocol is the version from the handshake, and must be a
+ * known one. */
 void fnl_tracy_stream_connect (gpointer reader, guint32 protocol, const FnlTracyLink *link);
 
-/* Says that the viewer leaves the game, so that the stream does not count as cut off. The reader
- * lets go of the game once its open queries are answered, or at a flush a few seconds later. */
+/* Begins an orderly disconnect, so that the stream is not reported as cut off. The reader sends the
+ * quit query once its open queries are answered, or at a flush a few seconds later. */
 void fnl_tracy_stream_leave (gpointer reader);
 
-/* The time up to which all threads' events have come, with their names. It is FNL_TIME_LIMIT while
- * none lags behind the others. */
+/* The time up to which all threads' events and their names have arrived, or FNL_TIME_LIMIT if the
+ * game has no backlog. */
 FnlTime fnl_tracy_stream_get_whole_until (gpointer reader);

@@ -1,4 +1,4 @@
-/* The items of stack samples and of the scheduler. */
+/* Reads the stream items of stack samples, context switches and wake-ups. */
 
 #include "config.h"
 
@@ -8,24 +8,27 @@
 
 typedef struct
 {
-  guint32 thread; /* 0 while it is idle, or not known */
+  guint32 thread; /* the running thread; 0 if the core is idle or that is not known */
   FnlTime woken;
   FnlTime start;
 } Core;
 
 typedef struct _FnlTracySystemItems
 {
-  GByteArray *stack; /* of the next sample: addresses as they came, innermost first */
-  GArray *addresses; /* guint64; scratch */
+  GByteArray *stack; /* the call stack for the next sample: raw addresses, innermost first */
+  GArray *addresses; /* guint64: scratch space for resolve_sample() */
 
-  /* On Windows, the last sample waits here for its other half. */
+  /* On Windows, a sample's kernel and user stacks come as two items. The first is kept here until
+   * the second arrives. */
   FnlTracyEvent half;
   GByteArray *half_stack;
 
   Core cores[N_CORES];
   FnlTime switched_at; /* the time of the latest context switch */
   FnlTime flushed_at;  /* `switched_at` at the last flush */
-  FnlIdMap wakeups;    /* of threads that have not run since, plus FNL_TIME_LIMIT */
+  /* Thread id -> the time of its wake-up, until it runs. FNL_TIME_LIMIT is added so that the value
+   * is not negative. */
+  FnlIdMap wakeups;
 } System;
 
 static guint64
@@ -34,7 +37,8 @@ get_address (FnlSlice stack, gsize index)
   return fnl_tracy_peek ((const guint8 *) stack.data + 8 * index, 8);
 }
 
-/* The event's data is its stack. Its second field counts the addresses that are known by now. */
+/* Adds a sample once the game has resolved all its addresses. The data of @event is the stack, and
+ * fields[1] counts the addresses resolved so far, so that a retry resumes there. */
 static void
 resolve_sample (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -87,8 +91,8 @@ read_stack_data (FnlTracyStream *self, const FnlTracyEvent *event)
                        data.length / 8 * 8);
 }
 
-/* Two samples of one thread and time are the kernel's and the program's half of one stack. The
- * kernel's addresses have the top bit set, and are the inner ones. */
+/* Joins two samples with the same thread and time, which are the kernel and user halves of one
+ * stack. Kernel addresses have the top bit set, and are the inner frames. */
 static void
 read_split_sample (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -120,7 +124,8 @@ read_sample (FnlTracyStream *self, const FnlTracyEvent *event)
   g_byte_array_set_size (self->system->stack, 0);
 }
 
-/* The fields are the thread, the core, the state, and when it was woken and started to run. */
+/* Adds a thread's time slice on a core, once its name has arrived. The fields of @event are the
+ * thread, the core, the final state, the wake-up time and the start; its time is the end. */
 static void
 add_turn (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -165,7 +170,8 @@ read_wakeup (FnlTracyStream *self, const FnlTracyEvent *event)
                        event->item.time + FNL_TIME_LIMIT);
 }
 
-/* A thread that is on a core would seem to be blocked until its turn has ended. */
+/* Marks the threads that are on a core as running so far. Otherwise they would look blocked until
+ * their next context switch. */
 static void
 flush (FnlTracyStream *self)
 {
@@ -184,7 +190,7 @@ flush (FnlTracyStream *self)
   system->flushed_at = system->switched_at;
 }
 
-/* The turns that have not ended last as long as the trace. */
+/* Ends the time slices of the threads that are still on a core, at the end of the trace. */
 static void
 finish (FnlTracyStream *self)
 {

@@ -1,14 +1,14 @@
-/* The items of threads, fibers, zones and locks. */
+/* Reads the stream items of threads, fibers, zones and locks. */
 
 #include "config.h"
 
 #include "fnl-tracy-stream-private.h"
 
-/* Fibers get the ids that Tracy's files give them, above those of all threads. */
+/* Fibers are numbered from here, above all thread ids, as in Tracy's files. */
 #define FIRST_FIBER_ID (G_GUINT64_CONSTANT (1) << 32)
 
-/* A location's data is a colour, a line, the function and the file with a NUL each, and the name.
- */
+/* A run-time source location starts with a colour and a line number, of 4 bytes each. Then come the
+ * function and the file, each NUL-terminated, and the name. */
 #define LOCATION_HEADER_SIZE 8
 
 typedef struct
@@ -20,18 +20,20 @@ typedef struct
 
 typedef struct _FnlTracyZoneItems
 {
-  FnlIdMap timers[FNL_N_TRACK_KINDS];            /* by location */
-  GHashTable *dynamic_timers[FNL_N_TRACK_KINDS]; /* by the GString of a location's data */
+  FnlIdMap timers[FNL_N_TRACK_KINDS]; /* pointer to a source location -> timer id */
+  /* the bytes of a run-time source location (GString) -> timer id */
+  GHashTable *dynamic_timers[FNL_N_TRACK_KINDS];
 
-  GArray *hosts; /* Host */
+  GArray *hosts; /* Host: each thread, with the fiber that it runs */
   FnlIdMap host_indices;
   guint32 current_host;
-  FnlIdMap fiber_ids; /* by the pointer to the name */
+  FnlIdMap fiber_ids; /* the game's pointer to a fiber's name -> fiber id */
 
   FnlIdMap lock_locations;
 } Zones;
 
-/* Names a thread or a fiber. The event's first two fields are the query and its key. */
+/* Names a thread or a fiber, once the game has answered. The first two fields of @event are the
+ * FnlTracyQuery and its key. */
 static void
 name_thread (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -125,8 +127,8 @@ read_fiber_leave (FnlTracyStream *self, const FnlTracyEvent *event)
   switch_fiber (self, event->item.fields[0], NULL, event->item.time);
 }
 
-/* Names a timer after its source location. The event's first two fields are the location and the
- * timer. */
+/* Names a timer after its source location, once the game has answered. The first two fields of
+ * @event are the pointer to the location and the timer id. */
 static void
 define_timer (FnlTracyStream *self, const FnlTracyEvent *event)
 {
@@ -153,7 +155,8 @@ fnl_tracy_stream_ensure_timer (FnlTracyStream *self, FnlTrackKind kind, guint64 
   return timer;
 }
 
-/* The text after the next NUL, or NULL. A GString ends with a NUL of its own. */
+/* Returns the string that follows @text among the NUL-separated strings in @data, or NULL. A
+ * GString is always NUL-terminated, so strlen() cannot overrun. */
 static const char *
 find_next_text (const GString *data, const char *text)
 {
@@ -231,7 +234,8 @@ read_lock_name (FnlTracyStream *self, const FnlTracyEvent *event)
                            fnl_tracy_stream_take_text (self), TRUE);
 }
 
-/* The lock is kept until its name has come, which its waits need. */
+/* Removes a destroyed lock, but only after its name has arrived, because its wait spans are named
+ * after it. */
 static void
 read_lock_terminate (FnlTracyStream *self, const FnlTracyEvent *event)
 {
