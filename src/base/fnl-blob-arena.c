@@ -5,16 +5,17 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* A larger entry gets a block to fit it, but no entry starts at a larger offset. */
+/* A reference has this many bits for the entry's offset in its block, which limits a block's size.
+ * Only an entry that is larger still gets a bigger block, of its own. */
 #define OFFSET_BITS 16
 #define LARGEST_BLOCK (1 << OFFSET_BITS)
 #define SMALLEST_BLOCK 256
 
-/* An entry starts with its size in one byte, or with LONG_ENTRY and its size in four more. */
+/* An entry starts with its size: either one byte, or the byte LONG_ENTRY and then four bytes. */
 #define LONG_ENTRY 255
 
-/* A string that points back has two bytes: these two high bits, with which no UTF-8 starts, and the
- * distance. */
+/* A repeated string is stored as a back-reference of two bytes: the high bits 10, with which no
+ * UTF-8 string can start, and then 14 bits of distance. */
 #define REFERENCE_MASK 0xc0
 #define REFERENCE_BITS 0x80
 #define REFERENCE_SIZE 2
@@ -25,7 +26,8 @@
 typedef struct
 {
   GBytes *bytes;
-  char *data; /* the writer appends only past the bytes that any copy can see */
+  /* the data of `bytes`; appending is safe, since copies never read past their own end */
+  char *data;
   gsize size;
   FnlTime latest;
 } Block;
@@ -141,7 +143,8 @@ fnl_blob_writer_add_string (FnlBlobWriter *self, const char *text)
   recent = &heap->recent_strings[XXH3_64bits (text, size) % N_RECENT_STRINGS];
   distance = heap->used - *recent;
 
-  /* No string is at 0, where a block's first entry has its size. */
+  /* An offset of 0 marks an empty hash slot. No string can be there, since a block starts with an
+   * entry's size. */
   if (size > REFERENCE_SIZE && *recent != 0 && distance <= MAX_DISTANCE
       && g_str_equal ((const char *) self->block + *recent, text))
     {
@@ -247,7 +250,7 @@ fnl_blob_arena_get_block (const FnlBlobArena *heap, guint64 index)
 void
 fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes)
 {
-  /* A restored block counts as full, so its read-only mapping is never written to. */
+  /* Mark the block as full, so that nothing is appended to it: it may be a read-only mapping. */
   char *data = (char *) g_bytes_get_data (bytes, &heap->used);
 
   fnl_paged_array_push (&heap->blocks, Block, bytes, data, heap->used, FNL_TIME_LIMIT);

@@ -13,20 +13,24 @@ typedef struct
   /* private */
   FnlPagedArray blocks;
   gsize used;
-  guint16 *recent_strings; /* by hash: where they are in the last block; NULL in a copy */
+  /* A hash table of the offsets of strings in the last block, for back-references. NULL in a
+   * copy. */
+  guint16 *recent_strings;
 } FnlBlobArena;
 
 void fnl_blob_arena_init (FnlBlobArena *heap);
 void fnl_blob_arena_init_copy (FnlBlobArena *heap, const FnlBlobArena *source);
 void fnl_blob_arena_clear (FnlBlobArena *heap);
 
-/* Keeps a copy of @data, with a NUL after it, at least until @time is dropped. */
+/* Stores a copy of @data with a NUL after it. fnl_blob_arena_drop_before() keeps the entry until it
+ * is called with a time after @time. */
 FnlBlobRef fnl_blob_arena_add (FnlBlobArena *heap, FnlTime time, gconstpointer data, guint32 size);
 
 /* Returns the entry's data, or an empty string if @ref is 0 or was dropped. @size may be NULL. */
 const char *fnl_blob_arena_get (const FnlBlobArena *heap, FnlBlobRef ref, gsize *size);
 
-/* Whether @ref was added to @heap, or to its source before it was copied. */
+/* Whether the entry @ref was added to @heap. For a copy: whether it was added before the copy was
+ * made. */
 gboolean fnl_blob_arena_has (const FnlBlobArena *heap, FnlBlobRef ref);
 
 /* Writes an entry piece by piece. A string that a nearby entry also has takes only two bytes, which
@@ -45,8 +49,8 @@ void fnl_blob_writer_begin (FnlBlobWriter *self,
                             FnlTime time,
                             guint32 max_size);
 
-/* Like fnl_blob_writer_begin(), but goes on with the entry @ref, which no copy may have. Returns
- * FALSE unless it is the last one and has room. */
+/* Like fnl_blob_writer_begin(), but appends to the existing entry @ref, which must not be part of
+ * any copy of the arena. Returns FALSE unless it is the last entry and has room. */
 gboolean fnl_blob_writer_resume (FnlBlobWriter *self,
                                  FnlBlobArena *heap,
                                  FnlBlobRef ref,
@@ -59,12 +63,13 @@ void fnl_blob_writer_add_data (FnlBlobWriter *self, gconstpointer data, gsize si
 void fnl_blob_writer_add_string (FnlBlobWriter *self, const char *text);
 FnlBlobRef fnl_blob_writer_end (FnlBlobWriter *self);
 
-/* Reads the string at the start of the @size bytes of @data, whether it is spelled out or points
- * back. Sets @n_read to the bytes that it takes there. Returns NULL if it is cut off. */
+/* Reads the string that fnl_blob_writer_add_string() wrote at @data, following a back-reference if
+ * there is one. Sets @n_read to the bytes consumed. Returns NULL if it does not end within @size
+ * bytes. */
 const char *fnl_blob_read_string (const guint8 *data, gsize size, gsize *n_read);
 
-/* Block access, for saving an arena that has dropped nothing. An empty arena that takes the saved
- * blocks in order resolves the same references. */
+/* Block access, for saving an arena that has dropped nothing. To restore it, pass the blocks in
+ * order to fnl_blob_arena_take_block() on an empty arena; every FnlBlobRef then stays valid. */
 guint64 fnl_blob_arena_get_n_blocks (const FnlBlobArena *heap);
 GBytes *fnl_blob_arena_get_block (const FnlBlobArena *heap, guint64 index);
 void fnl_blob_arena_take_block (FnlBlobArena *heap, GBytes *bytes);

@@ -12,7 +12,7 @@ typedef enum
   FNL_ERROR_UNSUPPORTED,    /* a known format, but an unsupported version or variant */
   FNL_ERROR_DAMAGED,        /* nothing of the input can be used */
   FNL_ERROR_LIMIT,          /* the input is past a documented limit */
-  FNL_ERROR_INVALID_VALUE,  /* something that the user typed makes no sense */
+  FNL_ERROR_INVALID_VALUE,  /* an argument or a value from the user is invalid */
   FNL_ERROR_NO_DATA,        /* the trace lacks what was asked for */
   FNL_ERROR_NO_TICK_RATE,   /* the input cannot be read until the user gives its clock's rate */
 } FnlError;

@@ -45,7 +45,8 @@ fnl_filter_free (FnlFilter *self)
   g_free (self);
 }
 
-/* The position of the leftmost term that @text holds, if that is before @limit; else @limit. */
+/* Returns the index of the first filter term that occurs in @text, or @limit if none of the first
+ * @limit terms does. */
 static guint
 find_term (const FnlFilter *self, const char *text, guint limit)
 {
@@ -54,8 +55,8 @@ find_term (const FnlFilter *self, const char *text, guint limit)
   const char *folded = buffer;
   gsize i = 0;
 
-  /* A fast path without allocation: most names are short and ASCII, and a table may have a
-   * million. */
+  /* Fold short ASCII names on the stack, without allocating: most names are such, and a table may
+   * have a million. */
   for (; text[i] != '\0' && (guchar) text[i] < 0x80 && i < sizeof buffer - 1; i++)
     buffer[i] = (char) (g_ascii_isupper (text[i]) ? text[i] - 'A' + 'a' : text[i]);
   buffer[i] = '\0';

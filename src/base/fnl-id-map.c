@@ -85,7 +85,8 @@ fnl_id_map_remove (FnlIdMap *map, guint64 key)
   if (fnl_id_map_lookup (map, key) == FNL_ID_MAP_MISSING)
     return;
 
-  /* Entries that had to probe past the hole move back into it. */
+  /* Backward-shift deletion: move later entries of the probe chain into the hole, so that lookups
+   * still find them. */
   hole = find_entry (map, key) - map->entries;
   for (gsize i = (hole + 1) & mask; map->entries[i].value != 0; i = (i + 1) & mask)
     if (((i - home_of (map, map->entries[i].key)) & mask) >= ((i - hole) & mask))

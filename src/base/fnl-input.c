@@ -11,13 +11,14 @@
 struct _FnlInput
 {
   char *path;
-  struct stat original; /* of the file when it was read; all zeros if there was none */
+  struct stat original; /* the file's status when it was opened; all zeros if it did not exist */
 };
 
 G_LOCK_DEFINE_STATIC (inputs);
 static GList *inputs;
 
-/* Writing to a terminal, a pipe or /dev/null destroys nothing, so only regular files count. */
+/* Fills @status for @path, or for @standard_fd if @path is "-". Returns TRUE only for a regular
+ * file, since writing to a terminal, a pipe or /dev/null cannot destroy an input. */
 static gboolean
 find_regular_file (const char *path, int standard_fd, struct stat *status)
 {
@@ -60,8 +61,8 @@ fnl_input_free (FnlInput *self)
   g_free (self);
 }
 
-/* Whether @file is the protected file, which may have been renamed since it was read. The
- * modification time tells it from a new file that got a deleted one's inode number. */
+/* Whether @file is this input, which may have been renamed since it was read. The modification time
+ * is compared too, because a new file can reuse the inode number of a deleted one. */
 static gboolean
 is_file (const FnlInput *self, const struct stat *file)
 {

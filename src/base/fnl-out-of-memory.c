@@ -8,8 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Memory counts as exhausted if this much cannot be mapped. It covers a thread's stack, the largest
- * allocation that bypasses g_malloc(). */
+/* Memory counts as exhausted if this much cannot be mapped. That is enough for a thread's stack,
+ * the largest allocation that bypasses g_malloc(). */
 #define PROBE_SIZE (16 << 20)
 
 static const int fatal_signals[] = { SIGABRT, SIGSEGV, SIGTRAP };
@@ -48,8 +48,8 @@ on_glib_error (const char *domain, GLogLevelFlags level, const char *text, gpoin
   g_log_default_handler (domain, level, text, data);
 }
 
-/* With no memory left, GLib crashes before it can log the failed allocation. Any other crash is
- * passed on to the former handler. */
+/* With no memory left, GLib can crash before it logs the failed allocation, so check for that on a
+ * fatal signal. Any other crash is passed on to the former handler. */
 static void
 on_fatal_signal (int number)
 {

@@ -18,9 +18,10 @@ struct _FnlOutput
   char *temporary; /* the temporary file's path; NULL when writing directly, and once committed */
   FILE *file;
   gboolean is_terminal;
-  guint8 previous;      /* the last byte that went to the terminal */
+  /* the previous byte, to recognise C1 controls across writes to a terminal */
+  guint8 previous;
   gboolean is_nameless; /* the temporary file is an O_TMPFILE, not yet linked */
-  int failure;          /* the first errno */
+  int failure;          /* the errno of the first failure, or 0 */
 };
 
 static gboolean
@@ -65,8 +66,8 @@ give_name (FnlOutput *self)
   return !self->is_nameless;
 }
 
-/* Opens the file that is written until the commit. @replaced describes the file now at the path, if
- * any. */
+/* Opens the temporary file that fnl_output_commit() renames into place. @replaced is the status of
+ * the existing file, whose permissions are copied, or NULL. */
 static FILE *
 open_temporary (FnlOutput *self, const GStatBuf *replaced)
 {
@@ -127,8 +128,8 @@ fnl_output_new (const char *path, GError **error)
   return g_steal_pointer (&self);
 }
 
-/* Replaces the control characters in names, which a terminal would obey. The C1 controls, whose
- * UTF-8 starts with 0xc2, become ¿. */
+/* Writes @data with its control characters replaced, so that names from a trace cannot send escape
+ * sequences. Newlines stay, other ASCII controls become ?, and C1 controls become ¿. */
 static gboolean
 write_to_terminal (FnlOutput *self, const guint8 *data, gsize size)
 {

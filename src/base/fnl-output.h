@@ -1,4 +1,5 @@
-/* A file that appears whole or not at all. Until it is committed, what was at its path stays. */
+/* Atomic file output: the data goes to a temporary file, which replaces the target only on
+ * commit. */
 
 #pragma once
 
@@ -6,11 +7,12 @@
 
 typedef struct _FnlOutput FnlOutput;
 
-/* Standard output ("-"), a pipe or a device is written to directly. A file that an FnlInput
- * protects is refused. */
+/* Opens @path for writing. Standard output ("-"), a pipe or a device is written directly, without a
+ * temporary file. Fails if @path is the file of an FnlInput. */
 FnlOutput *fnl_output_new (const char *path, GError **error);
 
-/* Buffered. After a failure this returns FALSE and writes nothing; the commit gives the cause. */
+/* A buffered write. After a failure it returns FALSE and writes nothing more; fnl_output_commit()
+ * reports the error. */
 gboolean fnl_output_write (FnlOutput *self, gconstpointer data, gsize size);
 gboolean fnl_output_commit (FnlOutput *self, GError **error);
 

@@ -4,14 +4,15 @@
 
 #include "fnl-id-map.h"
 
-/* A code is read with one load of 8 bytes. So the rows are followed by padding, and a code that
- * would reach into a ninth byte starts on a new one. */
+/* A packed value is read with one load of 8 bytes. So the last row is followed by this much
+ * padding, and a value that would straddle nine bytes is aligned to a byte boundary. */
 #define LOAD_SIZE sizeof (guint64)
 
 static const FnlMember number_members[] = { { 0, FNL_MEMBER_64_BITS } };
 const FnlPacking fnl_number_packing = FNL_PACKING (guint64, number_members);
 
-/* Replaces the addresses in @numbers by indices into @texts, which gains the new ones. */
+/* Replaces the string pointers in @numbers by indices into @texts, to which each distinct pointer
+ * is appended. */
 static void
 number_texts (gint64 *numbers, GPtrArray *texts)
 {
@@ -30,7 +31,8 @@ number_texts (gint64 *numbers, GPtrArray *texts)
     }
 }
 
-/* Chooses the codes for @numbers, and places them after the @n_bits of a row that are taken. */
+/* Chooses the base and the bit width that encode @numbers. The column starts at bit @n_bits of each
+ * row, and @n_bits is advanced past it. */
 static FnlPackedColumn
 plan_column (FnlMember member, const gint64 *numbers, guint *n_bits)
 {
@@ -44,7 +46,7 @@ plan_column (FnlMember member, const gint64 *numbers, guint *n_bits)
       most = MAX (most, numbers[slot]);
     }
 
-  memset (&column, 0, sizeof column); /* the padding too, as columns are saved whole */
+  memset (&column, 0, sizeof column); /* zero the padding too: the struct goes into the cache */
   column.least = least;
   column.member = member;
   if (least == most)

@@ -1,9 +1,9 @@
-/* A run of structs, with each member cut down to the bits that it needs in that run.
+/* A page of structs, with each member cut down to the bits that it needs in that page.
  *
- * Each member is a column of signed numbers. The code 0 stands for a column's least number, and the
- * other codes count up from its second least. So a value for "none", such as FNL_TIME_NONE or an id
- * with all bits set, does not widen the column. The codes of one struct lie side by side, so that
- * reading it touches little memory. */
+ * Each member is a column of signed numbers, stored as codes. The code 0 stands for the column's
+ * least number, and the other codes count up from its second least. So a value for "none", such as
+ * FNL_TIME_NONE or an id with all bits set, does not widen the column. The codes of one struct lie
+ * side by side in a row, so that reading it touches little memory. */
 
 #pragma once
 
@@ -31,7 +31,8 @@ typedef struct
   const FnlMember *members;
 } FnlPacking;
 
-/* The initializer of an FnlMember. A @member of another size fails the build. */
+/* The initializer of an FnlMember. It compiles only if @member is a string or an integer of 32 or
+ * 64 bits. */
 #define FNL_MEMBER(Type, member)                                                                     \
   {                                                                                                  \
     offsetof (Type, member), _Generic(((Type *) 0)->member, const char *                           \
@@ -54,9 +55,9 @@ extern const FnlPacking fnl_number_packing;
 typedef struct
 {
   guint64 least;
-  guint64 base; /* any other number is this plus its code */
+  guint64 base; /* a code other than 0 stands for `base` + code */
   guint64 mask;
-  guint16 byte; /* where the code starts in a row */
+  guint16 byte; /* the offset of the column's first byte in a row */
   guint8 shift;
   FnlMember member;
 } FnlPackedColumn;
@@ -67,7 +68,7 @@ typedef struct
   guint32 row_size;
   guint16 n_columns;
   guint16 n_texts;
-  const char **texts; /* a column of texts holds indices into this */
+  const char **texts; /* the strings that FNL_MEMBER_TEXT columns refer to by index */
   GBytes *bytes;
   FnlPackedColumn columns[];
 } FnlPackedPage;
@@ -99,7 +100,7 @@ fnl_packed_column_decode (const FnlPackedColumn *column, const guint8 *row)
   return code != 0 ? column->base + code : column->least;
 }
 
-/* Sets the members of @element to those of the struct at @slot. */
+/* Unpacks the struct at index @slot of the page into @element. */
 void fnl_packed_page_read (const FnlPackedPage *self, guint slot, gpointer element);
 
 /* The member of @element that @member describes, as a signed number. */

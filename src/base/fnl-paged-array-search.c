@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* How far from its guess a search looks at each element of a packed page. */
+/* How many elements of a packed page a search scans one by one from its guess, before it falls back
+ * on a binary search. */
 #define NEAR_DISTANCE 8
 
 static guint64
@@ -28,11 +29,11 @@ search_between (const FnlPagedArray *array, guint64 low, guint64 high, FnlTime t
 typedef struct
 {
   FnlTime time;
-  gsize position; /* among the elements that are being sorted */
+  gsize position; /* the element's original index, counted from the start of the sort */
 } SortKey;
 
-/* A stable merge sort. Traces come in sorted runs that overlap only a little, so each merge leaves
- * the keys that are already in place untouched. @scratch has room for half of the keys. */
+/* A stable merge sort. Trace data comes in sorted runs that overlap only a little, so each merge
+ * skips the keys that are already in place. @scratch must have room for half of the keys. */
 static void
 sort_keys (SortKey *keys, gsize count, SortKey *scratch)
 {
@@ -55,8 +56,8 @@ sort_keys (SortKey *keys, gsize count, SortKey *scratch)
     *out++ = right == keys + count || scratch[i].time <= right->time ? scratch[i++] : *right++;
 }
 
-/* Sorts the elements from @from on. Each cycle of the permutation is followed in place, so that
- * elements are moved once at most, and the array is never held twice. */
+/* Sorts the elements from @from on. It sorts their keys, and then applies the permutation in place,
+ * so each element moves at most once and the array is never duplicated. */
 static void
 sort_from (FnlPagedArray *array, guint64 from)
 {
@@ -64,7 +65,8 @@ sort_from (FnlPagedArray *array, guint64 from)
   g_autofree SortKey *keys = g_new (SortKey, count + count / 2);
   g_autofree gpointer first = g_malloc (size);
 
-  /* Editing one element of each page makes sure that no copy shares the pages that are written. */
+  /* Collect the keys. Also edit one element of each page, which triggers copy-on-write, so that the
+   * pages can be written directly below. */
   for (gsize i = 0; i < count; i++)
     {
       if (i == 0 || (from + i) % FNL_PAGE_LENGTH == 0)
@@ -91,7 +93,7 @@ sort_from (FnlPagedArray *array, guint64 from)
     }
 }
 
-/* The next element of a run that is in order. */
+/* A sorted run in a k-way merge: the time and the index of its next element. */
 typedef struct
 {
   FnlTime time;
@@ -104,7 +106,7 @@ comes_first (Run a, Run b)
   return a.time < b.time || (a.time == b.time && a.index < b.index);
 }
 
-/* Puts @run at @place of a binary heap, or below it. */
+/* Stores @run at index @place of a binary min-heap, and sifts it down. */
 static void
 sift_down (Run *heap, gsize count, gsize place, Run run)
 {
@@ -136,8 +138,8 @@ list_runs (const FnlPagedArray *array, guint64 from)
   return runs;
 }
 
-/* Sorts the elements of a packed array from @from on, by merging the runs that are in order. They
- * are read from a copy and appended anew, so they are never all unpacked at once. */
+/* Sorts the elements of a packed array from @from on, by a k-way merge of its sorted runs. Elements
+ * are read from a copy and appended again, so they are never all unpacked at once. */
 static void
 merge_from (FnlPagedArray *array, guint64 from)
 {
@@ -215,8 +217,8 @@ fnl_paged_array_search_from (const FnlPagedArray *array, guint64 index, FnlTime 
   return search_between (array, index, MIN (index + step - 1, array->end), time);
 }
 
-/* Walks from @guess to the result of a search from @index on, without looking up the page for each
- * step. Returns FALSE unless the result is close, and within the same packed page. */
+/* The fast path of fnl_paged_array_search_near(): scans from @guess within one packed page, and
+ * stores the result in @guess. Returns FALSE if it is not found within NEAR_DISTANCE elements. */
 static gboolean
 walk_to_time (const FnlPagedArray *array, guint64 index, guint64 *guess, FnlTime time)
 {

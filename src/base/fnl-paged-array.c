@@ -4,12 +4,14 @@
 
 #include <string.h>
 
-/* The writes to a packed array between two sweeps. Tasks get their moments from several threads,
- * whose data arrives in turn, so a page must stay open for thousands of elements. */
+/* The fewest writes between two sweeps, which repack the pages that are no longer edited. It is
+ * large because a task is edited whenever another thread's data about it arrives, thousands of
+ * elements later. */
 #define SWEEP_INTERVAL 65536
 
-/* Sweeps are put off so that at least this many writes pay for each page that is unpacked, and for
- * each that is looked at. So edits at random places cost memory, and never much time. */
+/* The next repacking sweep is delayed by this many writes for each page that had to be unpacked,
+ * and for each page in the array. That amortises the sweeps, so random edits cost memory and not
+ * time. */
 #define WRITES_PER_UNPACKING 128
 #define WRITES_PER_PAGE 8
 
@@ -93,7 +95,7 @@ replace_page (const FnlPagedArray *array, FnlPage **place, FnlPage *page)
   *place = page;
 }
 
-/* Packs the page at @place of a table that no copy shares, if it is full. */
+/* Packs the page at @place, if it is full. The page table must not be shared with a copy. */
 static void
 pack_page (const FnlPagedArray *array, FnlPage **place)
 {
@@ -119,7 +121,8 @@ unpack_page (const FnlPagedArray *array, FnlPage **place)
   replace_page (array, place, page);
 }
 
-/* Whether @page was edited since the last sweep, and after the last copy was made. */
+/* Whether @page should stay unpacked: it was edited since the last sweep, and no copy of the array
+ * shares it. */
 static gboolean
 is_being_edited (FnlPage *page)
 {
@@ -142,7 +145,8 @@ sweep (const FnlPagedArray *array, FnlPageTable *table)
   table->n_writes = table->n_unpacked = 0;
 }
 
-/* Gets a packed array ready for a write to the page at @position, which may be a new one. */
+/* Prepares a packed array for a write to the page at @position: sweeps if that is due, and then
+ * unpacks the page or, for a new page, packs the one before it. */
 static void
 prepare_write (const FnlPagedArray *array, FnlPageTable *table, guint32 position)
 {
@@ -161,7 +165,8 @@ prepare_write (const FnlPagedArray *array, FnlPageTable *table, guint32 position
     }
 }
 
-/* Returns a page table that no copy shares, with room for @capacity pages. */
+/* Copy-on-write: returns the page table, cloned if a copy of the array shares it, with room for
+ * @capacity pages. */
 static FnlPageTable *
 own_table (FnlPagedArray *array, guint32 capacity)
 {
@@ -193,7 +198,8 @@ own_table (FnlPagedArray *array, guint32 capacity)
   return array->table = table;
 }
 
-/* Returns the page of @index, cloned if a copy shares it, with room for that element. */
+/* Copy-on-write: returns the page of @index, cloned if a copy of the array shares it, with room for
+ * that element. */
 static FnlPage *
 own_page (FnlPagedArray *array, guint64 index)
 {
@@ -206,7 +212,7 @@ own_page (FnlPagedArray *array, guint64 index)
   if (array->packing != NULL)
     prepare_write (array, table, position);
 
-  /* Most arrays stay tiny, so the first page grows step by step. */
+  /* Most arrays stay tiny, so the first page starts with room for two elements and doubles. */
   if (position == table->length)
     table->pages[table->length++] = page_new (array, index == 0 ? 2 : FNL_PAGE_LENGTH);
 
@@ -430,7 +436,8 @@ fnl_paged_array_replace_texts (FnlPagedArray *array, FnlReplaceTextFunc func, gp
   if (!has_texts (packing))
     return;
 
-  /* A page with dropped elements is done one by one, since their texts may have been freed. */
+  /* A packed page is handled at once through its list of texts. A partly dropped page goes element
+   * by element instead, since the texts of its dropped elements may have been freed. */
   for (guint64 index = array->first; index < array->end;)
     if (index % FNL_PAGE_LENGTH == 0
         && fnl_page_get_packed (fnl_paged_array_get_page (array, index)) != NULL)

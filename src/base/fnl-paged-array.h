@@ -19,7 +19,7 @@ typedef struct
   int references; /* atomic */
   guint32 length;
   guint32 capacity;   /* 0 if `elements` holds an FnlPackedPage */
-  gboolean is_edited; /* since the last sweep */
+  gboolean is_edited; /* edited since the last sweep, so not to be packed yet */
   _Alignas(8) guint8 elements[];
 } FnlPage;
 
@@ -29,10 +29,10 @@ typedef struct
   guint32 length;
   guint32 capacity;
 
-  /* A sweep packs the pages that are no longer being edited. */
-  guint32 n_writes;   /* since the last sweep */
-  guint32 patience;   /* how many more writes than usual the next sweep waits for */
-  guint32 n_unpacked; /* pages, since the last sweep */
+  /* These three schedule the next sweep, which packs the pages that are no longer edited. */
+  guint32 n_writes;   /* writes since the last sweep */
+  guint32 patience;   /* writes to wait for beyond SWEEP_INTERVAL */
+  guint32 n_unpacked; /* pages unpacked since the last sweep */
 
   guint64 first_page;
   FnlPage *pages[];
@@ -47,7 +47,7 @@ typedef struct
   /* private */
   guint64 sorted_end;
   FnlPageTable *table;
-  const FnlPacking *packing; /* or NULL */
+  const FnlPacking *packing; /* NULL unless the array is packed */
   guint32 element_size;
   gboolean holds_bytes;
 } FnlPagedArray;
@@ -109,15 +109,15 @@ fnl_paged_array_get (const FnlPagedArray *array, guint64 index)
 
 #define fnl_paged_array_at(array, Type, index) ((const Type *) fnl_paged_array_get (array, index))
 
-/* Copies an element of any array to @element, and returns that. */
+/* Copies the element at @index, packed or not, to @element. Returns @element. */
 gpointer fnl_paged_array_read (const FnlPagedArray *array, guint64 index, gpointer element)
     __attribute__ ((returns_nonnull));
 
 #define fnl_paged_array_value(array, Type, index)                                                  \
   (*(const Type *) fnl_paged_array_read (array, index, &(Type){ 0 }))
 
-/* One number of an element of a packed array, which is quicker to read than all. @member is its
- * place in the packing's members. */
+/* Reads one member of an element of a packed array, which is faster than unpacking them all.
+ * @member is an index into FnlPacking.members. */
 static inline gint64
 fnl_paged_array_get_number (const FnlPagedArray *array, guint64 index, guint member)
 {
@@ -131,8 +131,8 @@ fnl_paged_array_get_number (const FnlPagedArray *array, guint64 index, guint mem
                                           page->elements + slot * array->element_size);
 }
 
-/* Ask the processor to fetch an element that will be read soon. Where it is depends on its page's
- * header, so a loop asks for that some steps earlier. */
+/* Prefetching, for elements that will be read soon. Finding an element reads its page's header, so
+ * a loop should prefetch the header a few iterations before it prefetches the element. */
 
 static inline void
 fnl_paged_array_prefetch_header (const FnlPagedArray *array, guint64 index)
@@ -154,16 +154,17 @@ fnl_paged_array_prefetch (const FnlPagedArray *array, guint64 index)
                                      : page->elements + slot * array->element_size);
 }
 
-/* The first index from @index on at which one of @n_members times, from the place @member on, is
- * before @time and is not FNL_TIME_NONE; or `end`. It skips packed pages that have none. */
+/* Finds the first element from @index on that has a time before @time, other than FNL_TIME_NONE, in
+ * one of the @n_members members starting at @member. Returns its index, or `end`. Packed pages
+ * without such a time are skipped whole. */
 guint64 fnl_paged_array_find_earlier (const FnlPagedArray *array,
                                       guint64 index,
                                       guint member,
                                       guint n_members,
                                       FnlTime time);
 
-/* Appending and editing return an element to write to, which is valid until the next call on
- * @array. An appended one is zeroed. */
+/* Both return a writable element, which is valid until the next call on @array. An appended one is
+ * zeroed. */
 gpointer fnl_paged_array_append (FnlPagedArray *array);
 gpointer fnl_paged_array_edit (FnlPagedArray *array, guint64 index);
 
@@ -189,7 +190,8 @@ void fnl_paged_array_pack (FnlPagedArray *array);
 /* Appends a copy of @page to a packed array whose last page is full. */
 void fnl_paged_array_append_page (FnlPagedArray *array, const FnlPackedPage *page);
 
-/* Lets @func replace each text of a packed array. Texts that are the same must stay so. */
+/* A callback that may replace the string @text of a packed array. It must map equal strings to
+ * equal strings. */
 typedef void (*FnlReplaceTextFunc) (gpointer data, const char **text);
 void fnl_paged_array_replace_texts (FnlPagedArray *array, FnlReplaceTextFunc func, gpointer data);
 
@@ -202,7 +204,7 @@ fnl_paged_array_get_time (const FnlPagedArray *array, guint64 index)
                                 : *fnl_paged_array_at (array, FnlTime, index);
 }
 
-/* For a packed array whose elements begin like an FnlRange. */
+/* Reads the first two members of a packed array's element as an FnlRange. */
 static inline FnlRange
 fnl_paged_array_get_range (const FnlPagedArray *array, guint64 index)
 {
@@ -210,8 +212,8 @@ fnl_paged_array_get_range (const FnlPagedArray *array, guint64 index)
                      fnl_paged_array_get_number (array, index, 1) };
 }
 
-/* Stably sorts what was appended since the last call into the rest. Returns the first index that is
- * new or has moved. */
+/* Sorts the array stably by time, assuming that only the elements appended since the last call are
+ * out of order. Returns the first index that is new or has moved. */
 guint64 fnl_paged_array_sort (FnlPagedArray *array);
 
 /* The index of the first element at or after @time, or `end`. */
@@ -228,9 +230,9 @@ guint64 fnl_paged_array_search_near (const FnlPagedArray *array,
                                      guint64 guess,
                                      FnlTime time);
 
-/* Loops that declare `const Type *item` and its index, `item_index`. `break` only skips an item.
- * The item of a packed array is a copy, which the next one overwrites. FNL_FOR_RANGE is for an
- * array that is sorted by time. */
+/* These loops declare `const Type *item` and its index, `item_index`. In them, `break` acts like
+ * `continue`. For a packed array, `item` points to a copy that the next iteration overwrites.
+ * FNL_FOR_RANGE needs an array that is sorted by time. */
 #define FNL_FOR_INDICES(Type, item, array, from, to)                                               \
   for (Type item##_copy, *item##_room = &item##_copy; item##_room != NULL; item##_room = NULL)     \
     for (guint64 item##_index = (from), item##_end = (to); item##_index < item##_end;              \

@@ -22,7 +22,8 @@ typedef struct
   GCond all_done;
 } Loop;
 
-/* Publishes each loop in a way that ThreadSanitizer sees; it cannot look into GLib's locks. */
+/* Only for ThreadSanitizer, which cannot see GLib's locks: incrementing this before a loop is
+ * queued, and loading it in the pool thread, shows it the ordering. */
 static atomic_uint n_loops;
 
 static _Thread_local gboolean is_in_background;
@@ -80,13 +81,13 @@ fnl_parallel_get_n_workers (void)
 void
 fnl_parallel_lower_priority (void)
 {
-  /* On Linux each thread has a niceness of its own. */
+  /* On Linux, setpriority() with a thread id affects only that thread. */
   setpriority (PRIO_PROCESS, (id_t) gettid (), BACKGROUND_NICENESS);
   is_in_background = TRUE;
 }
 
-/* The thread pool for the caller's priority. Low-priority loops have an exclusive one, or GLib
- * would reuse their threads for other work. */
+/* Returns the thread pool for the caller's priority. The low-priority pool is exclusive, or GLib
+ * would reuse its niced threads for other work. */
 static GThreadPool *
 get_pool (void)
 {

@@ -4,8 +4,8 @@
 
 #include <glib.h>
 
-/* @worker is below fnl_parallel_get_n_workers(), and is unique among the calls of one loop that run
- * at the same time. */
+/* The body of a parallel loop. @worker is below fnl_parallel_get_n_workers(), and no two concurrent
+ * calls of a loop share it, so it can index per-thread scratch data. */
 typedef void (*FnlParallelFunc) (gsize index, guint worker, gpointer data);
 
 guint fnl_parallel_get_n_workers (void);
@@ -14,5 +14,6 @@ guint fnl_parallel_get_n_workers (void);
  * The calling thread takes part, so loops may nest and never wait for a busy pool. */
 void fnl_parallel_for (gsize count, FnlParallelFunc func, gpointer data);
 
-/* Makes the calling thread, and the loops that it starts, give way to other threads, for good. */
+/* Permanently lowers the priority of the calling thread, and of the parallel loops that it
+ * starts. */
 void fnl_parallel_lower_priority (void);

@@ -4,15 +4,15 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A phrase is OPEN format (ARGUMENT text)* CLOSE, and a count is COUNT digits. The marks are
- * noncharacters, which Unicode reserves for a program's internal use. */
+/* A phrase is encoded as OPEN format (ARGUMENT text)* CLOSE, and a count as COUNT followed by
+ * digits. These markers are noncharacters, which Unicode reserves for a program's internal use. */
 #define OPEN "\uFDD0"
 #define ARGUMENT "\uFDD1"
 #define CLOSE "\uFDD2"
 #define COUNT "\uFDD3"
 #define MARK_SIZE (sizeof OPEN - 1)
 
-/* Phrases are also read from files, so the recursion needs a limit. */
+/* The deepest nesting of phrases. They are also read from files, so the recursion needs a limit. */
 #define MAX_DEPTH 8
 
 typedef struct
@@ -37,8 +37,8 @@ fnl_phrase_new_valist (const char *format, va_list arguments)
   g_autoptr (GString) conversions = g_string_new (NULL);
   g_autofree char *values = NULL;
 
-  /* A format of just "%s" returns its argument, or a phrase that is passed on would nest ever
-   * deeper. */
+  /* For a format of just "%s", return the argument itself. Otherwise a phrase would be nested one
+   * level deeper each time that it is passed on. */
   if (g_str_equal (format, "%s"))
     return g_strdup (va_arg (arguments, const char *));
 
@@ -112,8 +112,9 @@ append_count (Parser *self, GString *out)
   self->at += n_digits;
 }
 
-/* A translation may reorder the arguments with "%2$s". Each is used only once, so that no phrase
- * from a file can expand without bound. */
+/* Appends @format with its conversions replaced by @arguments, which a translation may reorder with
+ * "%2$s". Each argument is used only once, so that a phrase from a file cannot expand without
+ * bound. */
 static void
 substitute (GString *out, const char *format, GPtrArray *arguments)
 {

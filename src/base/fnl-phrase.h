@@ -7,19 +7,22 @@
 
 #include "fnl-text.h"
 
-/* Mark @format with N_(). A "%s" takes plain text, another phrase or fnl_phrase_count(). Do not
- * pass floating-point numbers, which printf writes in the current locale. */
+/* Makes a phrase. Mark @format with N_(). A "%s" takes plain text, another phrase or
+ * fnl_phrase_count(). Do not pass floating-point numbers, which printf writes in the current
+ * locale. */
 char *fnl_phrase_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
 char *fnl_phrase_new_valist (const char *format, va_list arguments) G_GNUC_PRINTF (1, 0);
 
-/* A phrase without arguments, for a @text that is no literal, such as one from a table. */
+/* Makes a phrase without arguments. Use it when @text is not a string literal, such as a message
+ * from a table. */
 char *fnl_phrase_new_literal (const char *text);
 
-/* An argument for "%s" whose digits are grouped when it is shown. Returns @text. */
+/* Encodes @count as a phrase's "%s" argument, which gets thousands separators when it is shown.
+ * Returns @text. */
 const char *fnl_phrase_count (guint64 count, char text[FNL_NUMBER_TEXT_SIZE]);
 
-/* The sentence in English, or in the user's language and way of writing numbers. Any valid UTF-8 is
- * safe to pass, and plain text comes back unchanged. */
+/* Expand @phrase in English, or in the user's language and number format. Any valid UTF-8 is safe
+ * to pass, and plain text comes back unchanged. */
 char *fnl_phrase_dup_english (const char *phrase);
 char *fnl_phrase_dup_translated (const char *phrase);
 

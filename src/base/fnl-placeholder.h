@@ -1,9 +1,10 @@
-/* Names that Fenceline makes up for what a trace leaves unnamed, such as "Thread 12".
+/* Placeholders: names that Fenceline makes up for things that a trace leaves unnamed, such as
+ * "Thread 12".
  *
- * They are data like any other name, so the model, saved files and reports hold them in English.
- * Mark one with NC_ ("placeholder", "Thread %u") where it is made, with at most one variable
- * part: a number, or “%s” in these quotation marks. That puts it into the catalogue, where the
- * functions here find it. */
+ * The model, saved files and reports hold them in English, and the functions here translate them
+ * for display. Mark one with NC_ ("placeholder", "Thread %u") where it is made, so that it gets
+ * into the message catalogue. It may have one variable part: a number, or “%s” in these quotation
+ * marks. */
 
 #pragma once
 
@@ -12,7 +13,7 @@
 /* A name that is longer than this is never treated as a placeholder. */
 #define FNL_MAX_PLACEHOLDER_LENGTH 256
 
-/* The translation of @name, or NULL if that is no placeholder or has none. */
+/* The translation of @name, or NULL if it is not a placeholder or has no translation. */
 char *fnl_placeholder_translate (const char *name);
 
 /* A name as the window shows it: on one line, and translated if it is a placeholder. */

@@ -12,7 +12,8 @@ fnl_program_find_file (const char *built, const char *installed)
   g_autofree char *in_tree = g_build_filename ("..", built, NULL);
   const char *places[] = { installed, in_tree };
 
-  /* The executable is in a folder such as src/app of a build tree, or in bin under a prefix. */
+  /* Search relative to the executable, which is either in PREFIX/bin or two levels deep in a build
+   * tree, as in src/app. */
   for (guint i = 0; program != NULL && i < G_N_ELEMENTS (places); i++)
     {
       g_autofree char *relative = g_build_filename ("..", "..", places[i], NULL);

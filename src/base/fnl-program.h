@@ -8,5 +8,5 @@
  * prefix. Returns NULL if it is in neither place. */
 char *fnl_program_find_file (const char *built, const char *installed);
 
-/* Takes on the user's locale, and the translations that come with the program. */
+/* Sets the user's locale, and points gettext at the translations that come with the program. */
 void fnl_program_init_locale (void);

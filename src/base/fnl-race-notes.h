@@ -1,6 +1,6 @@
-/* Annotations for ThreadSanitizer, which cannot see that GLib's reference counts order the last
- * reader of an object before the thread that frees it, nor that a GAsyncQueue orders the sender of
- * an item before its receiver. In other builds they are empty. */
+/* Annotations for ThreadSanitizer, which cannot see the synchronisation inside GLib. They tell it
+ * that every unref happens before the final free, and that a push to a GAsyncQueue happens before
+ * the pop. In other builds they are empty. */
 
 #pragma once
 

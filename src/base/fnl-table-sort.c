@@ -1,4 +1,5 @@
-/* Filters and sorts the rows of a table. Each cell is read once, as a number to sort by. */
+/* Filters and sorts the rows of a table. To sort, each cell is read once and turned into an integer
+ * key. */
 
 #include "config.h"
 
@@ -205,7 +206,7 @@ sort_rows (const FnlTable *table, guint *rows, guint n_rows, guint column, gbool
 static void
 arrange_as_tree (const FnlTable *table, guint *rows, guint n_rows)
 {
-  guint top = fnl_table_get_n_rows (table); /* stands for the parent of the roots */
+  guint top = fnl_table_get_n_rows (table); /* a virtual row that is the parent of all roots */
   g_autofree guint *first_child = g_new (guint, (gsize) top + 1);
   g_autofree guint *next_sibling = g_new0 (guint, top);
   guint row = top;

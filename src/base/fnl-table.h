@@ -1,6 +1,6 @@
-/* A read-only table of typed cells, made on demand. Every table of the window and every report of
- * the command line is one, so they share their numbers, sorting, filtering and CSV. All calls are
- * safe from any thread. */
+/* A read-only table of typed cells, which a callback computes on demand. The window's tables and
+ * the command line's reports are all FnlTables, so they share their numbers, sorting, filtering and
+ * CSV. All calls are safe from any thread. */
 
 #pragma once
 
@@ -9,21 +9,21 @@
 
 typedef enum
 {
-  FNL_COLUMN_TEXT,     /* text */
-  FNL_COLUMN_COUNT,    /* integer */
-  FNL_COLUMN_ID,       /* integer, shown without grouping */
-  FNL_COLUMN_FRAME,    /* integer: the gint64 number of a frame, which may be negative */
-  FNL_COLUMN_BYTES,    /* integer */
-  FNL_COLUMN_DURATION, /* number, in nanoseconds */
-  FNL_COLUMN_MOMENT,   /* number, in nanoseconds from the start of the trace */
-  FNL_COLUMN_NUMBER,   /* number */
-  FNL_COLUMN_SHARE,    /* number, 1 being 100% */
+  FNL_COLUMN_TEXT,     /* uses FnlCell.text */
+  FNL_COLUMN_COUNT,    /* uses FnlCell.integer */
+  FNL_COLUMN_ID,       /* uses FnlCell.integer; shown without thousands separators */
+  FNL_COLUMN_FRAME,    /* uses FnlCell.integer as a gint64: a frame number may be negative */
+  FNL_COLUMN_BYTES,    /* uses FnlCell.integer */
+  FNL_COLUMN_DURATION, /* uses FnlCell.number, in nanoseconds */
+  FNL_COLUMN_MOMENT,   /* uses FnlCell.number, in nanoseconds from the start of the trace */
+  FNL_COLUMN_NUMBER,   /* uses FnlCell.number */
+  FNL_COLUMN_SHARE,    /* uses FnlCell.number, where 1 is 100% */
 } FnlColumnType;
 
 typedef struct
 {
-  const char *key;   /* in CSV and JSON; never translated */
-  const char *title; /* translated; empty for a column that only programs need */
+  const char *key;   /* the column's name in CSV and JSON; never translated */
+  const char *title; /* translated; empty for a column that appears only in CSV and JSON */
   FnlColumnType type;
 } FnlColumn;
 
@@ -33,8 +33,8 @@ fnl_column_is_for_people (const FnlColumn *column)
   return *column->title != '\0';
 }
 
-/* One cell. The column's type says which member is used. A cell function gets it zeroed. A NULL
- * text, or a number that is not finite, makes it empty. */
+/* One cell. The column's type says which member is used. An FnlTableCellFunc receives it zeroed.
+ * The cell counts as empty if its text is NULL, or its number is not finite. */
 typedef struct
 {
   gboolean is_empty;
@@ -61,13 +61,13 @@ typedef struct _FnlTable FnlTable;
 
 typedef void (*FnlTableCellFunc) (gconstpointer data, guint row, guint column, FnlCell *cell);
 
-/* A row's parent, which comes before it, or FNL_TABLE_NO_ROW. */
+/* Returns the parent of @row, which must have a lower index, or FNL_TABLE_NO_ROW. */
 typedef guint (*FnlTableParentFunc) (gconstpointer data, guint row);
 
-/* What stays the same for a row when the table is made again from newer data. */
+/* Returns a stable key for @row, which identifies it when the table is rebuilt from newer data. */
 typedef guint64 (*FnlTableIdentityFunc) (gconstpointer data, guint row);
 
-/* Copies @columns and their strings, and takes @data. */
+/* Copies @columns and their strings, and takes ownership of @data. */
 FnlTable *fnl_table_new (const FnlColumn *columns,
                          guint n_columns,
                          guint n_rows,
@@ -92,21 +92,22 @@ guint fnl_table_get_parent (const FnlTable *self, guint row);
 guint fnl_table_get_depth (const FnlTable *self, guint row);
 guint64 fnl_table_get_identity (const FnlTable *self, guint row);
 
-/* A cell as people read it, with its unit, on one line, and translated if it is a placeholder. */
+/* Formats a cell for display: with its unit, on one line, and with made-up names such as "Thread
+ * 12" translated. */
 char *fnl_table_dup_cell_text (const FnlTable *self, guint row, guint column);
 
-/* Appends a cell that is not text as programs read it: with all its digits, in no locale. */
+/* Appends a numeric cell in machine-readable form: with full precision, in the C locale. */
 void fnl_cell_append_number (const FnlCell *cell, FnlColumnType type, GString *string);
 
-/* The numbers (guint) of the rows whose text columns pass @filter, stably sorted by @sort_column
- * unless that is negative. Empty cells come last. A tree keeps the ancestors of what passes, sorts
- * siblings, and lists each row before its children. */
+/* Returns the indices (guint) of the rows whose text columns pass @filter, stably sorted by
+ * @sort_column unless that is negative. Empty cells come last. In a tree, the ancestors of a
+ * matching row are kept, siblings are sorted, and each row comes before its children. */
 GArray *fnl_table_list_rows (const FnlTable *self,
                              const FnlFilter *filter,
                              int sort_column,
                              gboolean descending);
 
-/* Appends a header of the keys, then @rows (all when NULL) with plain numbers in no locale. */
+/* Appends a header of the column keys, then @rows (all when NULL), with numbers in the C locale. */
 void fnl_table_append_csv (const FnlTable *self, const GArray *rows, GString *csv);
 
 /* Appends one CSV cell, quoted where needed, that a spreadsheet will not take for a formula. */

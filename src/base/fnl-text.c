@@ -80,7 +80,8 @@ fnl_text_format_bytes (double bytes, char text[FNL_NUMBER_TEXT_SIZE])
 {
   g_autofree char *size = NULL;
 
-  /* A counter of bytes may hold any double, while GLib formats only a guint64. */
+  /* GLib's size formatter takes a guint64, but a counter may hold any double. So show NaN and huge
+   * values as plain numbers. */
   if (!(fabs (bytes) < 0x1p64))
     return fnl_text_format_number (bytes, text);
 

@@ -24,9 +24,12 @@ void fnl_text_append_markdown (GString *markdown, const char *text);
 gboolean fnl_text_looks_like_formula (const char *text);
 
 /* Each formatter writes into @text and returns it. The output follows the locale. */
-const char *fnl_text_format_count (guint64 count, char text[FNL_NUMBER_TEXT_SIZE]); /* 345,368 */
-const char *fnl_text_format_bytes (double bytes, char text[FNL_NUMBER_TEXT_SIZE]);  /* -1.5 GiB */
-const char *fnl_text_format_number (double value, char text[FNL_NUMBER_TEXT_SIZE]); /* 0.1235 */
+/* as in "345,368" */
+const char *fnl_text_format_count (guint64 count, char text[FNL_NUMBER_TEXT_SIZE]);
+/* as in "-1.5 GiB" */
+const char *fnl_text_format_bytes (double bytes, char text[FNL_NUMBER_TEXT_SIZE]);
+/* as in "0.1235" */
+const char *fnl_text_format_number (double value, char text[FNL_NUMBER_TEXT_SIZE]);
 
 /* Formats @value for files: in the C locale, with 15 digits if those read back as the same double,
  * and with 17 otherwise. Returns @text. */

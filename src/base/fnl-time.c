@@ -25,7 +25,8 @@ static const Unit units[] = {
   { "s", FNL_SECOND },
   { "min", MINUTE },
   { "h", HOUR },
-  /* Other spellings of the microsecond: the second has the Greek mu, not the micro sign. */
+  /* Further spellings of the microsecond, for parsing. "μs" here has the Greek mu, not the micro
+   * sign. */
   { "us", FNL_MICROSECOND },
   { "μs", FNL_MICROSECOND },
 };
@@ -37,7 +38,8 @@ fnl_time_format (double nanoseconds, char text[FNL_TIME_TEXT_SIZE])
   const Unit *unit = units;
   int decimals;
 
-  /* Every unit, even seconds and minutes, counts up to 1000 before the next takes over. */
+  /* Move to the next unit only at 1000, even for seconds and minutes: 90 s is not shown as 1.5
+   * min. */
   while (unit->size < HOUR && magnitude >= 999.95 * (double) unit->size)
     unit++;
 
@@ -119,8 +121,8 @@ fnl_time_parse (const char *text, FnlTime *time, GError **error)
     fits = fits && g_uint64_checked_mul (&value, value, 10)
            && g_uint64_checked_add (&value, value, whole[i] - '0');
 
-  /* Multiplies the fraction by the unit exactly, digit by digit from the last. It counts half
-   * nanoseconds, so that the result can be rounded to the nearest. */
+  /* Multiply the fraction by the unit in integers, from the last digit to the first. The result is
+   * in half nanoseconds, so that it can be rounded to the nearest one. */
   for (gsize i = n_fraction; i-- > 0;)
     doubled_fraction = (doubled_fraction + (guint64) (fraction[i] - '0') * 2 * unit->size) / 10;
 

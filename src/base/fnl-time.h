@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Nanoseconds on the trace's own clock, or a length. */
+/* A point on the trace's own clock, or a duration, in nanoseconds. */
 typedef gint64 FnlTime;
 
 #define FNL_MICROSECOND G_GINT64_CONSTANT (1000)
@@ -61,10 +61,11 @@ fnl_range_intersect (FnlRange a, FnlRange b)
 
 #define FNL_TIME_TEXT_SIZE 48
 
-/* A length to three or four digits, in the unit that suits it: "16.67 ms". Returns @text. */
+/* Formats a duration to three or four digits, in a suitable unit: "16.67 ms". Returns @text. */
 const char *fnl_time_format (double nanoseconds, char text[FNL_TIME_TEXT_SIZE]);
 
-/* A moment, with the digits needed to tell it from one @step later: "1:02.003 450 s". */
+/* Formats a point in time, with enough decimals to distinguish times that are @step apart:
+ * "1:02.003 450". */
 const char *fnl_time_format_moment (FnlTime time, FnlTime step, char text[FNL_TIME_TEXT_SIZE]);
 
 /* Reads a decimal number and a unit (ns, us, µs, ms, s, min, h) exactly. */

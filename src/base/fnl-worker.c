@@ -61,7 +61,8 @@ on_job_done (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
-/* A thread cannot raise its priority again, so each job gets a new thread and not one of a pool. */
+/* The job lowers its thread's priority, which cannot be undone. So each job gets a new thread
+ * instead of one from a pool. */
 static gpointer
 run_job (gpointer data)
 {

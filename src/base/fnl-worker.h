@@ -1,4 +1,4 @@
-/* Keeps something up to date off the main thread, one job at a time. Requests that come while a job
+/* Recomputes a result on a background thread, one job at a time. Requests that come while a job
  * runs are merged into one. */
 
 #pragma once
@@ -7,7 +7,8 @@
 
 typedef struct
 {
-  /* Gathers all that the job needs, which must not touch the owner again. NULL means no job. */
+  /* Returns a new job that holds all the data it needs, since run() must not touch @owner. Returns
+   * NULL if there is nothing to do. */
   gpointer (*prepare) (gpointer owner);
   /* Does the job, on a background thread. The other callbacks run on the main thread. */
   void (*run) (gpointer job, GCancellable *cancellable);
@@ -23,11 +24,13 @@ FnlWorker *fnl_worker_new (const FnlWorkerFuncs *funcs, gpointer owner);
 /* Cancels a running job, without waiting for it to end. */
 void fnl_worker_free (FnlWorker *self);
 
-/* For a changed request: cancels the running job, and starts another once that has ended. */
+/* Call this when the question has changed. Cancels the running job, and starts another once that
+ * has ended. */
 void fnl_worker_restart (FnlWorker *self);
 
-/* For newer data: lets the running job finish, so that a stream of requests cannot starve it, and
- * rests for as long as it took, so that it cannot hog the processor. */
+/* Call this when there is newer data. The running job may finish, so that frequent requests cannot
+ * starve it. The next starts after a pause as long as the last job took, so as not to hog the
+ * processor. */
 void fnl_worker_queue (FnlWorker *self);
 
 void fnl_worker_cancel (FnlWorker *self);
