@@ -83,7 +83,8 @@ arguments_clear (Arguments *arguments)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)
 
-/* Replaces GLib's usage line, which would put the options before the command. */
+/* Returns GLib's help text with @usage in place of its usage line, which would put the options
+ * before the command. */
 static char *
 dup_help (GOptionContext *context, const char *usage)
 {
@@ -265,7 +266,8 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
   return TRUE;
 }
 
-/* The values that were given to the options whose placeholders start with @prefix. */
+/* Lists the values given to those @options whose arg_description starts with @prefix, such as
+ * "FILE" or "OUT". */
 static GPtrArray *
 list_values (const GOptionEntry *options, const char *prefix)
 {
@@ -286,9 +288,9 @@ list_values (const GOptionEntry *options, const char *prefix)
   return values;
 }
 
-/* Refuses a command line that would overwrite one of its inputs, which stay protected until the
- * process ends. Operands are inputs. For options the placeholder in the help decides: a FILE is
- * read, and one that starts with OUT is written. */
+/* Refuses a command line that would overwrite one of its inputs, and protects the inputs until the
+ * process ends. Operands are inputs. An option is an input if its arg_description starts with FILE,
+ * and an output if it starts with OUT. */
 static gboolean
 check_files (const FnlCommand *command, const FnlCli *cli, GError **error)
 {
@@ -340,7 +342,8 @@ run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GErro
   if (!parse_arguments (command, arguments, cli, error) || !check_files (command, cli, error))
     return FALSE;
 
-  /* Output for programs is the same in every locale, even the figures within its sentences. */
+  /* Machine-readable output must be the same in every locale, even the numbers inside its
+   * messages. */
   if (!fnl_report_style_is_for_people (&cli->style))
     setlocale (LC_NUMERIC, "C");
 

@@ -1,4 +1,4 @@
-/* The options with which a command chooses among stack samples. */
+/* --state and --within, the options that select which stack samples a command uses. */
 
 #pragma once
 
@@ -25,7 +25,8 @@ typedef struct
         N_ ("Only the samples inside this timer’s spans"), N_ ("NAME")                             \
   }
 
-/* Fills @query, and returns the array that it points into. Fails if @session has no samples. */
+/* Fills @query from @options. Returns the array of timers that @query points into, which the caller
+ * must keep alive. Fails if @session has no samples. */
 GArray *fnl_cli_choose_samples (const FnlCliSampleOptions *options,
                                 const FnlSession *session,
                                 FnlSampleQuery *query,

@@ -80,8 +80,8 @@ do_nothing (int signal_number)
 int
 main (int argc, char **argv)
 {
-  /* With these signals caught, a write fails with an error and does not kill the process. Unlike
-   * SIG_IGN, a handler is not inherited by a launched game. */
+  /* Catch SIGPIPE and SIGXFSZ, so that a write fails with an error instead of killing the process.
+   * Unlike SIG_IGN, a handler is not inherited by a launched game. */
   struct sigaction carry_on = { .sa_handler = do_nothing, .sa_flags = SA_RESTART };
   g_autofree char *help = NULL;
 

@@ -7,7 +7,8 @@
 
 #define ELLIPSIS "…"
 
-/* Two views of four pixels for SIMD: whole, and as 16-bit pairs of channels. */
+/* Two SIMD views of the same four pixels: as 32-bit pixels, and as 16-bit lanes of two channels
+ * each. */
 typedef guint32 Pixels __attribute__ ((vector_size (16)));
 typedef guint16 Channels __attribute__ ((vector_size (16)));
 

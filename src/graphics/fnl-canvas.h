@@ -27,7 +27,7 @@ FnlRect fnl_rect_intersect (FnlRect a, FnlRect b);
 typedef struct
 {
   cairo_t *cr;
-  int scale; /* device pixels for each logical one */
+  int scale; /* device pixels for each logical pixel */
 
   /* private */
   FnlFont *const *fonts;
@@ -50,13 +50,14 @@ void fnl_canvas_end (FnlCanvas *canvas);
 /* The device scale of @cr. */
 int fnl_canvas_get_scale (cairo_t *cr);
 
-/* Replaces the clip, for cairo too. */
+/* Replaces the clip, both for direct pixel writes and on the cairo context. */
 void fnl_canvas_set_clip (FnlCanvas *canvas, FnlRect clip);
 
 void fnl_canvas_fill (FnlCanvas *canvas, FnlRect rect, FnlColor color);
 void fnl_canvas_fill_device (FnlCanvas *canvas, FnlRect rect, FnlColor color);
 
-/* Fills @rect with an opaque colour for each column of device pixels. */
+/* Fills @rect with vertical stripes: @columns has one opaque colour for each device pixel of its
+ * width. */
 void fnl_canvas_fill_columns (FnlCanvas *canvas, FnlRect rect, const FnlColor *columns);
 
 double fnl_canvas_measure_text (FnlCanvas *canvas, FnlFontStyle style, const char *text);
@@ -70,6 +71,6 @@ int fnl_canvas_draw_text (FnlCanvas *canvas,
                           FnlColor color,
                           const char *text);
 
-/* How many bytes of @text fnl_canvas_draw_text() draws in @width, or -1 if Pango has to shape and
- * cut it. */
+/* How many bytes of @text fnl_canvas_draw_text() draws in @width, or -1 if the text needs shaping,
+ * in which case Pango ellipsizes it. */
 gssize fnl_canvas_fit_text (FnlCanvas *canvas, FnlFontStyle style, const char *text, int width);

@@ -12,11 +12,12 @@
 #define MIN_LABEL_WIDTH 22
 #define LABEL_PADDING 3
 
-/* Bounds the sums over a node's children, whose widest come first. */
+/* Sums over a node's children stop after this many, to bound the cost. The widest children come
+ * first, so the error is small. */
 #define MAX_SUMMED_CHILDREN 256
 
-/* A difference from the baseline gets its full colour once it is this share of the whole
- * picture. */
+/* A difference from the baseline is drawn paler while it is less than this share of the picture's
+ * width. */
 #define TELLING_SHARE 0.03
 
 #define MORE_COLOR 0xFFF2453D
@@ -52,8 +53,9 @@ add_children (const FnlFlameGraph *self, GArray *boxes, FnlFlameBox parent, doub
       rect.x += rect.width;
     }
 
-  /* In an inverted tree, the width that the drawn children leave holds calls without a caller as
-   * well as narrow callers, so the latter are summed. */
+  /* Find the width of the box that stands for the children too narrow to draw. In an inverted tree
+   * the leftover width also includes stacks that have no further caller, so the narrow children
+   * must be summed. */
   if (tree->is_inverted)
     for (of_children = (FnlTime) used; child < end && fnl_stack_tree_get_width (tree, child) > 0
                                        && child < node->first_child + MAX_SUMMED_CHILDREN;
@@ -95,8 +97,8 @@ get_change (const FnlStackTree *tree, guint node)
   return (double) fnl_stack_tree_get_width (tree, node) - tree->baseline[node];
 }
 
-/* The colour of @node's difference from the baseline. Callers are paler than the node whose
- * exclusive time changed. */
+/* The colour of @node's difference from the baseline. It is strongest where the exclusive time
+ * changed, and paler in callers that only inherit the change. */
 static FnlColor
 get_difference_color (const FnlFlameGraph *self, guint node)
 {

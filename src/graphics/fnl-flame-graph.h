@@ -1,5 +1,5 @@
-/* Lays out and draws a stack tree as a flame graph that hangs from the top. The work follows the
- * pixels: what is narrower than one is never visited. */
+/* Lays out and draws a stack tree as a flame graph with its root at the top. Nodes narrower than a
+ * pixel are not descended into, so the cost depends on the picture's size and not the tree's. */
 
 #pragma once
 
@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  guint node; /* FNL_STACK_NONE stands for all of a node's children that are too narrow */
+  guint node; /* FNL_STACK_NONE for a box that stands for the siblings too narrow to draw */
   FnlRect rect;
 } FnlFlameBox;
 
@@ -20,14 +20,14 @@ typedef struct
   const FnlStackTree *tree;
   const FnlTheme *theme;
   guint zoomed;                /* the node that fills the width; its ancestors are above it */
-  guint selected;              /* or FNL_STACK_NONE */
-  const guint8 *matches;       /* from fnl_stack_tree_search(), or NULL */
-  const FnlWordPattern *waits; /* from fnl_wait_names_new(), or NULL */
+  guint selected;              /* the outlined node, or FNL_STACK_NONE */
+  const guint8 *matches;       /* from fnl_stack_tree_search(): other nodes are faded; or NULL */
+  const FnlWordPattern *waits; /* from fnl_wait_names_new(): timers to draw grey; or NULL */
   int width;
   int row_height;
 } FnlFlameGraph;
 
-/* The boxes (FnlFlameBox), row by row. Sets @height to that of all rows. */
+/* Returns the boxes (FnlFlameBox), row by row. Sets @height to the total height of the rows. */
 GArray *fnl_flame_graph_lay_out (const FnlFlameGraph *self, int *height);
 
 /* Draws @boxes, moved up by @scroll. */

@@ -12,7 +12,8 @@
 #define LINE_HEIGHT 14
 #define MAX_CACHED 4096
 #define MAX_SHAPED_CHARACTERS 256
-/* Shaped text is cut to a multiple of this many pixels, so that zooming reuses most masks. */
+/* Shaped text is ellipsized to a multiple of this many pixels, so that its cached bitmap can mostly
+ * be reused while zooming. */
 #define WIDTH_STEP 8
 /* Characters below this (Latin, up to the combining marks) are cached in a plain array. */
 #define N_SIMPLE 0x300
@@ -24,9 +25,9 @@ struct _FnlFont
   int height;
   FnlGlyph *simple[N_SIMPLE];
   FnlGlyph *ellipsis;
-  GHashTable *others; /* gunichar to FnlGlyph */
-  GHashTable *shaped; /* the width and the text, as a string, to FnlGlyph */
-  GHashTable *widths; /* text to its whole width, in Pango units */
+  GHashTable *others; /* gunichar -> FnlGlyph, for characters beyond `simple` */
+  GHashTable *shaped; /* "width text" -> FnlGlyph, for whole labels that need shaping */
+  GHashTable *widths; /* shaped text -> its width before ellipsizing, in Pango units */
 };
 
 static void
@@ -121,7 +122,8 @@ get_line_width (PangoLayoutLine *line)
   return extents.width;
 }
 
-/* Keeps only the part of @surface that has ink. */
+/* Returns the pixels of @surface as a mask, cropped to the bounding box of those that are not
+ * blank. */
 static FnlMask
 crop (cairo_surface_t *surface, int margin)
 {
@@ -166,7 +168,8 @@ render (FnlFont *self, PangoLayoutLine *line, guint n_phases)
           CAIRO_FORMAT_A8, (int) glyph->advance + 2 * margin, self->height + margin / 2);
       cairo_t *cr = cairo_create (surface);
 
-      /* Glyphs are filled as outlines, since older versions of cairo snap them to whole pixels. */
+      /* Fill the glyphs as paths, because older versions of cairo snap text to whole pixels, which
+       * would lose the subpixel offset. */
       cairo_move_to (cr, margin + (double) phase / FNL_FONT_N_PHASES, fnl_font_get_baseline (self));
       pango_cairo_layout_line_path (cr, line);
       cairo_fill (cr);
@@ -187,8 +190,8 @@ remember (GHashTable *cache, gpointer key, gpointer value)
   g_hash_table_insert (cache, key, value);
 }
 
-/* Whether @c needs no shaping. Greek, Cyrillic, CJK and punctuation do not depend on their
- * neighbours. */
+/* Whether @c can be drawn without shaping. Greek, Cyrillic, CJK and punctuation do not depend on
+ * their neighbours. */
 static gboolean
 stands_alone (gunichar c)
 {
@@ -229,7 +232,8 @@ fnl_font_take_glyph (FnlFont *self, const char **text)
   return glyph;
 }
 
-/* The first part of @text. Shaping costs time for all of a text, however little of it is shown. */
+/* Truncates @text to MAX_SHAPED_CHARACTERS, because Pango shapes all of a text, however little of
+ * it is shown. */
 static char *
 dup_head (const char *text)
 {

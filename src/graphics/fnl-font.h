@@ -6,8 +6,7 @@
 
 #include <pango/pangocairo.h>
 
-/* Characters are rendered at this many positions between two pixels, which keeps their spacing
- * even. */
+/* Each character is rendered at this many subpixel offsets, which keeps the spacing even. */
 #define FNL_FONT_N_PHASES 4
 
 #define FNL_DEFAULT_FONT_FAMILY "Cantarell,Sans"
@@ -15,9 +14,9 @@
 typedef struct
 {
   guint8 *coverage;
-  int left; /* from the pen and the top of the line, in device pixels */
+  int left; /* `left` is from the pen and `top` from the top of the line, in device pixels */
   int top;
-  int width; /* a multiple of 4 */
+  int width; /* a multiple of 4, for blending four pixels at a time */
   int height;
 } FnlMask;
 
@@ -37,17 +36,19 @@ void fnl_font_free (FnlFont *self);
 int fnl_font_get_height (const FnlFont *self);
 int fnl_font_get_baseline (const FnlFont *self);
 
-/* Takes the next character off @text. NULL if that needs shaping, which means that all of the text
- * must go to fnl_font_shape(). The glyph lasts until the next call. */
+/* Returns the glyph of the next character of @text, and advances past it. Returns NULL if it needs
+ * shaping; the whole text must then go to fnl_font_shape(). The glyph is valid until the next
+ * call. */
 const FnlGlyph *fnl_font_take_glyph (FnlFont *self, const char **text);
 
 /* The width of @text as Pango shapes it, in device pixels. */
 double fnl_font_measure_shaped (FnlFont *self, const char *text);
 
-/* All of @text as one glyph, ellipsized to at most @width device pixels, or NULL if not even the
- * ellipsis fits. It has only the first phase, and lasts until the next call. */
+/* Renders all of @text as one FnlGlyph, ellipsized to at most @width device pixels. Returns NULL if
+ * not even the ellipsis fits. Only `phases[0]` is set, and the glyph is valid until the next
+ * call. */
 const FnlGlyph *fnl_font_shape (FnlFont *self, const char *text, int width);
 
-/* For drawing as outlines: @length bytes of @text, ellipsized to @width unless that is negative.
- * Valid until the next call on the font. */
+/* Lays out @length bytes of @text with Pango, for vector output. It is ellipsized to @width unless
+ * that is negative. The line is valid until the next call on the font. */
 PangoLayoutLine *fnl_font_lay_out (FnlFont *self, const char *text, gsize length, int width);

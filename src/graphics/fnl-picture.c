@@ -8,7 +8,8 @@
 #include "fnl-error.h"
 #include "fnl-output.h"
 
-/* Always reports success: the FnlOutput keeps any error, and its commit names the cause. */
+/* A cairo write callback that always reports success: the FnlOutput keeps any error, and
+ * fnl_output_commit() reports it. */
 static cairo_status_t
 write_bytes (void *output, const unsigned char *data, unsigned int size)
 {

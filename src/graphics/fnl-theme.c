@@ -12,7 +12,8 @@ encode_channel (double linear)
   return (guint32) lround (CLAMP (value, 0, 1) * 255);
 }
 
-/* In the Oklab colour space, equal lightness looks equal, so one text colour reads on every hue. */
+/* Converts from the Oklch colour space. Colours of equal lightness in it look equally light, so one
+ * text colour is legible on every hue. */
 static FnlColor
 from_oklch (double lightness, double chroma, double degrees)
 {

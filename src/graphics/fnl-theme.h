@@ -33,7 +33,7 @@ typedef struct
   FnlColor stalled;
   FnlColor signal_text;
   FnlColor wait_text;
-  FnlColor idle; /* also timers that are waits */
+  FnlColor idle; /* the grey of idle time, and of spans that are waits */
   FnlColor timers[FNL_N_TIMER_COLORS];
   FnlColor lengths[FNL_N_LENGTH_BANDS];
   FnlColor series[FNL_N_SERIES_COLORS];
@@ -61,7 +61,8 @@ fnl_theme_get_function_color (const FnlTheme *theme, const FnlLocation *function
 FnlColor fnl_theme_get_length_color (const FnlTheme *theme, FnlTime length);
 
 /* One colour each for a frame within the budget, over it, and over twice the budget. The budget
- * gets 2% of slack, so that a frame that a limiter holds at it counts as within. */
+ * gets 2% of slack, so that a frame that vsync or a frame cap holds at the budget counts as
+ * within. */
 FnlColor fnl_theme_get_frame_color (const FnlTheme *theme, FnlTime length, FnlTime budget);
 
 static inline FnlColor

@@ -1,11 +1,11 @@
-/* The squarified layout of Bruls, Huizing and van Wijk: siblings go into strips along the shorter
- * side, and a strip takes one more for as long as that makes its cells squarer. */
+/* The squarified treemap layout of Bruls, Huizing and van Wijk: siblings go into strips along the
+ * shorter side, and a strip takes more of them for as long as that makes its cells squarer. */
 
 #include "config.h"
 
 #include "fnl-treemap-layout.h"
 
-/* Siblings with fewer square pixels than this share one cell. */
+/* Siblings whose area would be below this many square pixels are merged into one cell. */
 #define MIN_CELL_AREA 30
 
 typedef struct
@@ -46,7 +46,8 @@ get_worst_aspect (double side, double total, double largest, double smallest)
   return MAX (largest / thickness_squared, thickness_squared / smallest);
 }
 
-/* Fills a strip with nodes from @first on, and takes it off @rect. Returns the node after them. */
+/* Lays out one strip of the nodes from @first on, and shrinks @rect by it. Returns the first node
+ * that is not in the strip. */
 static guint
 add_strip (const Layout *layout, guint first, guint end, double area_per_byte, FnlTreemapRect *rect)
 {

@@ -16,13 +16,13 @@ typedef struct
 {
   FnlTreemapRect rect;
   guint node;
-  guint n_nodes; /* above 1 for the siblings from `node` on, which are too small to tell apart */
-  double title_height; /* of the strip at the top that its children leave free */
+  guint n_nodes;       /* 1, or the number of tiny siblings from `node` on that share this cell */
+  double title_height; /* the height reserved for a title above its children, or 0 */
 } FnlTreemapCell;
 
-/* The cells (FnlTreemapCell) of all that lies under @root, each before those inside it. Their
- * number is bounded by the area, whatever the number of nodes. A pool with room for it gets a title
- * of @title_height. */
+/* Returns the cells (FnlTreemapCell) of the descendants of @root, parents before children. Their
+ * number is bounded by the area of @rect, however many nodes there are. A memory pool's cell
+ * reserves @title_height for a title, if it is large enough. */
 GArray *fnl_treemap_lay_out (const FnlTreemap *self,
                              guint root,
                              FnlTreemapRect rect,

@@ -55,7 +55,8 @@ fill (const Painter *painter, FnlTreemapRect rect, FnlColor color)
   cairo_fill (painter->cr);
 }
 
-/* Marks a cell's corner for colour-blind users: a peak for an image, and lines for a buffer. */
+/* Draws a symbol in a cell's corner, so that its kind does not show by colour alone: a triangle for
+ * an image, and three lines for a buffer. */
 static void
 draw_mark (const Painter *painter, FnlTreemapRect rect, FnlTreemapKind kind)
 {
@@ -75,7 +76,7 @@ draw_mark (const Painter *painter, FnlTreemapRect rect, FnlTreemapKind kind)
     }
 }
 
-/* The size goes under the name if there is a line for it, and else after it. */
+/* Draws a node's name and size: on two lines if @rect is tall enough, and otherwise on one. */
 static void
 draw_label (const Painter *painter, FnlTreemapRect rect, const FnlTreemapNode *node)
 {
@@ -161,7 +162,8 @@ paint_side (const Picture *picture,
   fnl_treemap_paint (treemap, cells, picture->dark, painter->layout, painter->cr);
 }
 
-/* Device and host memory share the width by their sizes, but each gets at least a quarter. */
+/* Draws the treemaps of device and host memory side by side. They share the width by their sizes,
+ * but each gets at least a quarter unless it is empty. */
 static void
 paint_picture (cairo_t *cr, gpointer data)
 {

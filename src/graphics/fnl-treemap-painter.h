@@ -1,4 +1,5 @@
-/* Draws treemaps of GPU memory. Area is bytes, and colour is the kind. */
+/* Draws treemaps of GPU memory. A cell's area shows its size, and its colour the kind, such as
+ * buffer or image. */
 
 #pragma once
 

@@ -1,4 +1,5 @@
-/* `fenceline-cli finding`: the verdict on a frame and the notes on it, as Markdown to hand over. */
+/* `fenceline-cli finding`: prints a frame's verdict and the user's notes on it as Markdown, to
+ * share with others. */
 
 #include "config.h"
 

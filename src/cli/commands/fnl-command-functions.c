@@ -56,7 +56,7 @@ find_function (const FnlSession *session, FnlFunctionId *function, GError **erro
                                 function_name, modules->str);
 }
 
-/* Adds @table unless it is NULL, and returns whether it did. */
+/* Adds @table to @report. Returns FALSE if @table is NULL, which means that making it failed. */
 static gboolean
 take_table (FnlReport *report,
             const char *key,

@@ -25,8 +25,8 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* If an argument is named "thread" or "caller", that word means the argument. "@thread" and
- * "@caller" always mean the built-in grouping. */
+/* Groups @instances as --group-by asks. If the spans have an argument named "thread" or "caller",
+ * that word means the argument. "@thread" and "@caller" always mean the built-in grouping. */
 static FnlTable *
 make_groups (const FnlInstances *instances, GError **error)
 {

@@ -21,9 +21,11 @@ static struct
   char *token;
   char *listen_unreal;
   char *ask_unreal;
-  const FnlProtocol *protocol; /* whose own option for attaching was given, or NULL */
-  char *address;               /* the value of that option */
-  guint n_protocols;           /* how many different ones of those options were given */
+  /* The protocol whose own attach option, such as --attach-tracy, was given; or NULL. */
+  const FnlProtocol *protocol;
+  char *address; /* the HOST[:PORT] given with `protocol`'s attach option */
+  /* how many protocols' attach options were given; more than one is an error */
+  guint n_protocols;
   char *duration;
   char *start_timeout;
   char *follow;
@@ -113,8 +115,8 @@ typedef struct
   FnlRecording *recording;
   gboolean has_ended;
   gboolean wants_snapshot;
-  gboolean is_disk_only; /* the file gets more than the session holds */
-  FnlTime start_timeout; /* 0 for none */
+  gboolean is_disk_only; /* the recording streams to disk, so the session holds only its end */
+  FnlTime start_timeout; /* how long to wait for the game to connect; 0 for no limit */
   guint start_timer;
   gboolean has_timed_out;
   GError *error;
@@ -365,8 +367,9 @@ wait_for_end (Run *self)
     g_source_remove (handlers[i]);
 }
 
-/* A game of another protocol hangs up on the trace library's greeting. Returns TRUE, and sets
- * @error to name the right option, if that is the reason for @failure. */
+/* A game that speaks another protocol, such as Tracy's, closes the connection at the trace
+ * library's greeting. If that caused @failure, sets @error to suggest the right option and returns
+ * TRUE. */
 static gboolean
 suggest_other_option (const GError *failure, GError **error)
 {
@@ -435,8 +438,8 @@ save (Run *self, const FnlCli *cli, GError **error)
   return FALSE;
 }
 
-/* Registers the program's file and standard input, which it inherits, as inputs that the output
- * must not overwrite. The operands are registered already, but the program may be found in PATH. */
+/* Protects the launched program's executable and its standard input from being overwritten by the
+ * output. The operands are protected already, but the executable may be found through PATH. */
 static void
 add_inputs_of_launch (const char *program)
 {
@@ -476,7 +479,8 @@ run (FnlCli *cli, GError **error)
   if (cli->operands[0] != NULL)
     add_inputs_of_launch (cli->operands[0]);
 
-  /* A run with a duration is expected to end by itself. */
+  /* With --duration the command should end unattended, so do not wait forever for the launched game
+   * to connect. */
   if (cli->operands[0] != NULL && given.duration != NULL)
     self.start_timeout = FNL_DEFAULT_START_TIMEOUT;
 

@@ -38,7 +38,8 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* Checks --tracks. Unlike in other commands, it may match nothing but counters. */
+/* Fails if --tracks matches nothing. Unlike in other commands, matching only counters is enough,
+ * since they are drawn too. */
 static gboolean
 check_tracks (const FnlCli *cli, const FnlSession *session, GError **error)
 {
@@ -138,7 +139,7 @@ wait_until_settled (FnlTimeline *timeline)
     g_main_context_iteration (NULL, TRUE);
 }
 
-/* Shows @item with all its arrows. */
+/* Zooms the view to fit @item and all its arrows. */
 static void
 fit_arrows (FnlTimeline *timeline, const FnlItem *item)
 {

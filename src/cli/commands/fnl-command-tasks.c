@@ -1,4 +1,5 @@
-/* `fenceline-cli tasks`: lists the tasks, or the relatives of one. */
+/* `fenceline-cli tasks`: lists the tasks, or one task with its prerequisites, subsequents and other
+ * related tasks. */
 
 #include "config.h"
 

@@ -14,7 +14,7 @@
 
 #define N_ROWS_FOR_PEOPLE 200
 
-/* Reports for people list only the nodes that have at least this share of the total. */
+/* The table and Markdown formats list only the nodes that have at least this share of the total. */
 #define LEAST_SHARE 0.005
 
 static char *source;
@@ -126,7 +126,8 @@ print (const FnlCli *cli, FnlStackTree *tree, const char *caveat, GError **error
   return fnl_report_print (report, style, error);
 }
 
-/* Without --source, a trace is shown by its samples if it has no spans. */
+/* Whether to build the tree from stack samples and not from spans. Without --source, samples are
+ * used if a sample option was given or the trace has no spans. */
 static gboolean
 wants_samples (const FnlSession *session)
 {

@@ -7,7 +7,8 @@
 #include "fnl-report-private.h"
 #include "syntax/fnl-json-writer.h"
 
-/* The length of the part of a column's key up to and with its dot; 0 when it has none. */
+/* The length of the "group." prefix of a column's key "group.name", including the dot; 0 if there
+ * is none. */
 static gsize
 get_group_length (const FnlTable *table, guint column)
 {

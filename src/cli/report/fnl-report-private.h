@@ -1,4 +1,4 @@
-/* What the output formats of a report share. */
+/* The types and functions that a report's writers (JSON, plain text and Markdown) share. */
 
 #pragma once
 
@@ -8,9 +8,9 @@
 typedef struct
 {
   const char *key;
-  const char *title; /* NULL for the figures, which are a table of one row */
+  const char *title; /* NULL for the summary: the report's single values, as a table of one row */
   FnlTable *table;
-  GArray *rows; /* guint */
+  GArray *rows; /* guint: the rows to show, in order */
   guint n_rows_for_people;
   guint n_left_out;
 } FnlSection;
@@ -21,7 +21,7 @@ typedef struct
   GString *text;
 } FnlPrinter;
 
-/* Writes and clears the text so far. Returns FALSE once writing has failed. */
+/* Writes the buffered text to the output, and clears it. Returns FALSE once writing has failed. */
 gboolean fnl_printer_flush (FnlPrinter *self);
 
 void fnl_printer_write_json (FnlPrinter *self, const FnlSection *sections, guint n_sections);

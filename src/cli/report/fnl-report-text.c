@@ -1,4 +1,4 @@
-/* A report for people: in columns for a terminal, or as Markdown. */
+/* Prints a report in the human-readable formats: aligned columns for a terminal, or Markdown. */
 
 #include "config.h"
 
@@ -8,7 +8,8 @@
 #include "fnl-report-private.h"
 #include "fnl-text.h"
 
-/* A longer text pushes the rest of its own row aside, rather than widen all rows. */
+/* The widest that a column gets. A longer cell overflows and shifts only the rest of its own
+ * row. */
 #define MAX_COLUMN_WIDTH 56
 #define GUTTER 2
 
@@ -54,7 +55,7 @@ dup_text (const FnlTable *table, guint row, guint column)
 typedef struct
 {
   const FnlSection *section;
-  guint *widths; /* by column */
+  guint *widths; /* the width of each column */
 } Widths;
 
 static void
@@ -109,7 +110,7 @@ append_left_out (GString *text, const FnlSection *section, const char *separator
 static void
 append_plain_row (GString *line, const FnlTable *table, guint row, const guint *widths)
 {
-  int owed = 0; /* spaces that are written only if something follows them */
+  int owed = 0; /* padding that is written only if text follows, to avoid trailing spaces */
 
   for (guint column = 0; column < fnl_table_get_n_columns (table); column++)
     {

@@ -9,8 +9,8 @@
 struct _FnlReport
 {
   GStringChunk *strings;
-  GArray *columns; /* FnlColumn, one for each figure */
-  GArray *cells;   /* FnlCell, one for each figure */
+  GArray *columns; /* FnlColumn, one for each value of the summary */
+  GArray *cells;   /* FnlCell, one for each value of the summary */
   GArray *tables;  /* FnlSection */
   const char *main_key;
 };
@@ -157,7 +157,7 @@ find_sort_column (const FnlTable *table, const char *key, int *column, GError **
   return TRUE;
 }
 
-/* Keeps those of @rows that are also in @allowed. */
+/* Removes from @rows every row that is not in @allowed. */
 static void
 keep_common_rows (GArray *rows, const GArray *allowed, guint n_rows_in_table)
 {
@@ -199,7 +199,8 @@ list_rows (const FnlSection *section, const FnlReportStyle *style, GError **erro
   return rows;
 }
 
-/* Adds @section to @chosen with the rows to show, if @style wants it at all. */
+/* Appends @section to @chosen, with its rows filtered, sorted and limited, unless @style leaves the
+ * section out. */
 static gboolean
 choose_section (const FnlReport *self,
                 FnlSection section,

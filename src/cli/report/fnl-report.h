@@ -1,8 +1,9 @@
-/* What a command has to say: single figures and tables, in any of the output formats.
+/* A command's output: a summary of single values (figures), and tables, which can be printed in any
+ * format.
  *
- * A key "a.b", of a figure or of a column, is the member b of an object a in JSON. Keys with the
- * same first part must follow each other. After an empty column "a.", the object leaves its empty
- * members out. */
+ * In JSON, a figure or column with the key "a.b" becomes the member b of an object a. Keys with the
+ * same prefix must be adjacent. Empty members are written as null, unless the group starts with a
+ * column whose key is just "a.", which omits them. */
 
 #pragma once
 
@@ -19,11 +20,12 @@ typedef enum
   FNL_REPORT_JUNIT,
 } FnlReportFormat;
 
-/* The filter, the order and the limit apply to the chosen section, or else to the main table. */
+/* How to print a report. `filter`, `sort` and `limit` apply to the table that `section` names, or
+ * else to the main table. */
 typedef struct
 {
   FnlReportFormat format;
-  const char *section; /* the key of a table, or "summary" for the figures; NULL for all */
+  const char *section; /* the key of a table, or "summary" for the single values; NULL for all */
   const char *filter;
   const char *sort;
   guint limit;
@@ -43,8 +45,8 @@ typedef struct _FnlReport FnlReport;
 FnlReport *fnl_report_new (void);
 void fnl_report_free (FnlReport *self);
 
-/* Adds a single figure. A report copies all strings. An empty cell is null in JSON, and is left out
- * for people. */
+/* Adds a single value to the summary. The report copies all strings. An empty cell is null in JSON,
+ * and is left out of the table and Markdown formats. */
 void fnl_report_add (FnlReport *self,
                      const char *key,
                      const char *title,
@@ -57,9 +59,9 @@ void fnl_report_add_count (FnlReport *self, const char *key, const char *title, 
 void fnl_report_add_bytes (FnlReport *self, const char *key, const char *title, guint64 size);
 void fnl_report_add_duration (FnlReport *self, const char *key, const char *title, double length);
 
-/* Adds @table, and takes it. People see only the first @n_rows_for_people, unless they ask for that
- * section or set a limit. In JSON it is a list of objects; the rows of a tree also have a "depth".
- */
+/* Adds @table, and takes ownership of it. The table and Markdown formats show only its first
+ * @n_rows_for_people, unless --section or --limit is given. In JSON it is a list of objects; the
+ * rows of a tree also have a "depth". */
 void fnl_report_take_table (FnlReport *self,
                             const char *key,
                             const char *title,
@@ -69,7 +71,8 @@ void fnl_report_take_table (FnlReport *self,
 /* Shows only these @rows (guint) of the table that was added last. */
 void fnl_report_choose_rows (FnlReport *self, GArray *rows);
 
-/* Makes the table of @key the main one, which CSV holds. Without one, CSV holds the figures. */
+/* Makes the table of @key the main one. CSV output has only that table or, if none is set, the
+ * summary. */
 void fnl_report_set_main (FnlReport *self, const char *key);
 
 /* Writes to standard output. */

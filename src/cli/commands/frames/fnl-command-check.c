@@ -60,7 +60,8 @@ load_whole (const FnlCli *cli, const char *path, const FnlBudgets *budgets, GErr
   return g_steal_pointer (&session);
 }
 
-/* The file for the frame of @rank, where 1 is the longest: OUT.fnl, OUT-2.fnl and so on. */
+/* The path under which --save-worst saves the frame of @rank, where 1 is the longest: OUT.fnl,
+ * OUT-2.fnl and so on. */
 static char *
 dup_worst_path (guint64 rank)
 {
@@ -69,8 +70,8 @@ dup_worst_path (guint64 rank)
   return rank == 1 ? g_strdup (worst_path) : g_strdup_printf ("%s-%u.fnl", stem, (guint) rank);
 }
 
-/* Checks that no OUT-N.fnl is an input. --worst may be huge, so only existing files are looked
- * at. */
+/* Checks that none of the files OUT-N.fnl of --save-worst would overwrite an input. N may be huge,
+ * so this scans the folder instead of trying each. */
 static gboolean
 check_numbered_outputs (GError **error)
 {
@@ -113,7 +114,8 @@ save_worst (const FnlSession *session, FnlRange range, GError **error)
   return TRUE;
 }
 
-/* A cell's text has no control characters, but may have U+FFFE or U+FFFF, which XML forbids too. */
+/* Escapes a cell's text for XML. Its control characters are replaced already, but U+FFFE and
+ * U+FFFF, which XML forbids too, are not. */
 static char *
 dup_xml_text (const FnlTable *results, guint row, FnlCheckColumn column)
 {

@@ -149,7 +149,8 @@ check_operands (const FnlCli *cli, GError **error)
       error, _ ("Name two traces, A and B, or put --before or --after in front of each trace"));
 }
 
-/* @sessions owns the sessions by path, so that a file is read once however often it is named. */
+/* Loads the trace at @path, and appends it to @runs. @sessions caches the sessions by path, so that
+ * a file that is named twice is read once. */
 static gboolean
 add_run (const FnlCli *cli,
          const char *path,

@@ -11,7 +11,8 @@
 
 #define ROWS_FOR_PEOPLE 10
 
-/* Reports for people list only the steps that take at least 1/100 of the path. */
+/* The table and Markdown formats list only the steps that take at least 1/100 of the critical
+ * path. */
 #define LEAST_STEP_DIVISOR 100
 
 static char *frame_number;

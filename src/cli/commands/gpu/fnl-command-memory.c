@@ -38,7 +38,8 @@ static const GOptionEntry options[] = {
   G_OPTION_ENTRY_NULL,
 };
 
-/* Finds the snapshot that @text, the value of @option, names; the last one if @text is NULL. */
+/* Returns the snapshot whose number, from 1, is @text, or the last one if @text is NULL. @path and
+ * @option are for error messages. */
 static FnlGpuMemorySnapshot *
 choose_snapshot (const FnlSession *session,
                  const char *path,
