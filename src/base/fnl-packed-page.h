@@ -49,7 +49,7 @@ typedef struct
     sizeof (Type), G_N_ELEMENTS (members), members                                                 \
   }
 
-/* For elements that are single 64-bit numbers. */
+/* The packing for elements that are single 64-bit numbers. */
 extern const FnlPacking fnl_number_packing;
 
 typedef struct

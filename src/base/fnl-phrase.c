@@ -154,7 +154,7 @@ append_phrase (Parser *self, GString *out)
   take_mark (self, CLOSE);
   self->depth--;
 
-  /* gettext would translate an empty format into the catalogue's header. */
+  /* An empty format is not translated, since gettext would return the catalogue's header for it. */
   substitute (out, self->translates && *format != '\0' ? _ (format) : format, arguments);
 }
 

@@ -38,7 +38,7 @@ fnl_column_is_for_people (const FnlColumn *column)
 typedef struct
 {
   gboolean is_empty;
-  const char *text; /* lasts as long as the table */
+  const char *text; /* must stay valid as long as the table */
   guint64 integer;
   double number;
 } FnlCell;

@@ -37,7 +37,7 @@ fnl_text_dup_printable (const char *text)
       gunichar c = g_utf8_get_char (p);
 
       if (c < 0x20)
-        c += 0x2400; /* Unicode's Control Pictures block */
+        c += 0x2400; /* map it to its symbol in Unicode's Control Pictures block */
       else if (g_unichar_iscntrl (c) || c == 0x2028 || c == 0x2029)
         c = 0xFFFD;
       g_string_append_unichar (printable, c);

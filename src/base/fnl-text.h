@@ -23,12 +23,10 @@ void fnl_text_append_markdown (GString *markdown, const char *text);
  * front of the text prevents that. */
 gboolean fnl_text_looks_like_formula (const char *text);
 
-/* Each formatter writes into @text and returns it. The output follows the locale. */
-/* as in "345,368" */
+/* These give texts such as "345,368", "-1.5 GiB" and "0.1235", in the user's locale. Each writes
+ * into @text and returns it. */
 const char *fnl_text_format_count (guint64 count, char text[FNL_NUMBER_TEXT_SIZE]);
-/* as in "-1.5 GiB" */
 const char *fnl_text_format_bytes (double bytes, char text[FNL_NUMBER_TEXT_SIZE]);
-/* as in "0.1235" */
 const char *fnl_text_format_number (double value, char text[FNL_NUMBER_TEXT_SIZE]);
 
 /* Formats @value for files: in the C locale, with 15 digits if those read back as the same double,

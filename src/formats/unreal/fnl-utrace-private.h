@@ -37,7 +37,7 @@ typedef struct _FnlUtraceGpu FnlUtraceGpu;
 typedef struct
 {
   guint64 offset;   /* the byte offset in the input, before decompression */
-  guint64 position; /* how many decompressed bytes came before it */
+  guint64 position; /* the number of decompressed bytes before the packet */
 } FnlUtracePlace;
 
 typedef enum
@@ -234,7 +234,7 @@ fnl_utrace_report (const FnlUtrace *reader, FnlUtraceProblem problem, guint64 of
  * packet. */
 void fnl_utrace_report_unread (const FnlUtrace *reader);
 
-/* Step 1 of a round: cutting streams into records */
+/* Step 1 of parsing the queued packets: cutting streams into records */
 
 FnlUtraceFramer *fnl_utrace_framer_new (FnlUtraceStream *stream);
 void fnl_utrace_framer_free (FnlUtraceFramer *self);
@@ -247,11 +247,11 @@ void fnl_utrace_framer_run (FnlUtraceFramer *self, gboolean may_give_up);
 /* Whether the framer still holds unparsed bytes or an unfinished event. */
 gboolean fnl_utrace_framer_is_busy (const FnlUtraceFramer *self);
 
-/* Step 2 of a round: handling events */
+/* Step 2 of parsing the queued packets: passing events to their handlers */
 
 struct _FnlUtraceHandler
 {
-  const char *name; /* "Logger.Event" */
+  const char *name; /* the event type to handle, as "Logger.Event" */
   void (*handle) (gpointer data, const FnlUtraceEvent *event);
 
   /* Whether the specs that @event refers to have come. A spec is an event that gives an id its name
@@ -294,7 +294,7 @@ gint64 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTi
 /* Notes the start of a game frame, at which the per-frame stats are reset to 0. */
 void fnl_utrace_counters_begin_frame (FnlUtraceCounters *self, FnlTime time);
 
-/* Step 3 of a round: writing scopes */
+/* Step 3 of parsing the queued packets: writing scopes to their tracks */
 
 FnlUtraceScopes *fnl_utrace_scopes_new (FnlUtraceStream *stream, FnlTrackWriter *writer);
 void fnl_utrace_scopes_free (FnlUtraceScopes *self);

@@ -12,7 +12,7 @@
 struct _FnlTracyFrameSet
 {
   FnlBuilder *builder;
-  const char *name;       /* NULL for the main set */
+  const char *name;       /* NULL for Tracy's main (unnamed) frame set */
   FnlTrackWriter *writer; /* the set's track; NULL until a named set has a frame */
   FnlTime start;          /* the start of the open frame, or FNL_TIME_NONE */
 };

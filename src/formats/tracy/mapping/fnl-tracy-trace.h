@@ -29,7 +29,7 @@ typedef enum
   FNL_TRACY_SKIPPED_PARAMETER,
   FNL_TRACY_SKIPPED_SLEEP_STACK, /* a sleeping thread's stack with no matching context switch */
   FNL_TRACY_SKIPPED_SOURCE_FILE,
-  FNL_TRACY_SKIPPED_STRAY_TEXT, /* a text, a name or a value while no zone is open */
+  FNL_TRACY_SKIPPED_STRAY_TEXT, /* a zone text, name or value while no zone is open */
   FNL_TRACY_SKIPPED_SYMBOL,
   FNL_TRACY_SKIPPED_THREAD_GROUP,
   FNL_TRACY_SKIPPED_UNSTARTED_TURN, /* a thread left a core, but was not seen to get it */
@@ -149,7 +149,7 @@ fnl_tracy_zone_end (FnlTracyThread *thread, FnlTime time)
 gboolean fnl_tracy_thread_start_run (FnlTracyThread *self, guint64 n_endable, FnlScopeRun *run);
 void fnl_tracy_thread_finish_run (FnlTracyThread *self, FnlScopeRun run);
 
-/* Each adds to the arguments of the innermost open zone, if there is one. */
+/* Each of these adds an argument to the innermost open zone, if there is one. */
 void fnl_tracy_zone_set_name (FnlTracyThread *thread, FnlSlice name);
 void fnl_tracy_zone_add_text (FnlTracyThread *thread, FnlSlice line);
 void fnl_tracy_zone_add_value (FnlTracyThread *thread, guint64 value);
@@ -194,7 +194,7 @@ void fnl_tracy_settle_locks (FnlTracyTrace *self, FnlTime time);
 FnlTracyFrameSet *fnl_tracy_ensure_frame_set (FnlTracyTrace *self, const char *name);
 FnlTracyFrameSet *fnl_tracy_ensure_vsync_set (FnlTracyTrace *self, guint32 display);
 
-/* A mark ends one frame and begins the next. */
+/* Handles Tracy's FrameMark, which ends one frame and begins the next. */
 void fnl_tracy_frame_mark (FnlTracyFrameSet *set, FnlTime time);
 void fnl_tracy_frame_begin (FnlTracyFrameSet *set, FnlTime time);
 void fnl_tracy_frame_end (FnlTracyFrameSet *set, FnlTime time);

@@ -8,7 +8,8 @@
 #define PACKING_PROTOCOL 82
 #define RENUMBERED_QUERIES_PROTOCOL 66
 
-/* Protocols 77 to 81 are left out, because their layouts changed from commit to commit. */
+/* Protocols 77 to 81 are left out: only development builds of Tracy used them, and their layouts
+ * changed from commit to commit. */
 const FnlTracyProtocol fnl_tracy_protocols[] = {
   { 82, "0.14" },   { 76, "0.13" }, { 74, "0.12" }, { 69, "0.11.1" },
   { 66, "0.11.0" }, { 64, "0.10" }, { 63, "0.9" },  { 75 },

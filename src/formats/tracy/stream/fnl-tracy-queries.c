@@ -223,8 +223,8 @@ fnl_tracy_queries_quit (FnlTracyStream *self)
   self->queries->has_quit = *self->link.has_ended = TRUE;
 }
 
-/* Notes that the game has answered @question, which may be NULL. Returns whether the answer is
- * still wanted. */
+/* Notes that the game has answered @question, which may be NULL. Returns FALSE if the answer should
+ * be ignored, because it was not asked for or was given up on. */
 static gboolean
 close_question (Queries *queries, Question *question)
 {

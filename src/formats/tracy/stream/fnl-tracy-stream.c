@@ -262,7 +262,8 @@ read_welcome (FnlTracyStream *self, const guint8 *data, gsize available)
 
   self->tick_length = fnl_tracy_to_double (fnl_tracy_take (&data, 8));
   self->first_tick = (gint64) fnl_tracy_take (&data, 8);
-  /* skip the end time of start-up, the timer's resolution and, in older protocols, its cost */
+  /* Skip the tick at which start-up ended, the cost of an event (in older protocols only) and the
+   * timer's resolution. */
   data += 16 + cost_size;
   unix_start = fnl_tracy_take (&data, 8);
   data += 8; /* skip the executable's date */

@@ -5,7 +5,7 @@
 #include "unreal/fnl-utrace-private.h"
 
 #define N_RECENT 64
-#define MAX_GPU_LAG 3 /* in frames */
+#define MAX_GPU_LAG 3 /* how many frames the GPU may run behind the CPU */
 
 typedef struct
 {
@@ -52,9 +52,9 @@ mark (FnlUtraceFrames *self, const FnlUtraceEvent *event, FnlFrameKind kind, gui
   series->last_cycle = cycle;
 }
 
-/* Frame marks have no numbers, and a recording may start at any frame, so the offset between the
- * engine's count and the session's is inferred: the GPU cannot run a frame before it has begun, nor
- * more than MAX_GPU_LAG frames later. */
+/* The events that begin frames have no frame numbers, and a recording may start at any frame. So
+ * the offset between the engine's count and the session's is inferred from two rules: the GPU
+ * cannot run a frame before it has begun, nor more than MAX_GPU_LAG frames later. */
 gint64
 fnl_utrace_frames_translate (FnlUtraceFrames *self, guint32 number, FnlTime time)
 {

@@ -47,8 +47,8 @@ FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue_in (FnlUtraceGpu *self,
                                                 const FnlUtraceEvent *event,
                                                 const char *field);
 
-/* The time in @field. For 0, which stands for an unknown time, it reports a problem and returns
- * FNL_TIME_NONE. */
+/* Converts the GPU timestamp in @field of @event. If it is 0 (unknown) or invalid, reports a
+ * problem and returns FNL_TIME_NONE. */
 FnlTime fnl_utrace_get_gpu_time (FnlUtraceGpu *self,
                                  const FnlUtraceEvent *event,
                                  const char *field);

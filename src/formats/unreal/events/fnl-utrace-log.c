@@ -17,7 +17,7 @@ typedef struct
   FnlLogLevel level;
 } MessageSpec;
 
-/* The things that a game describes once and then refers to by pointer. */
+/* The kinds of description that a game sends once, and that later events refer to by a pointer. */
 typedef enum
 {
   SPEC_CATEGORY,
@@ -30,7 +30,7 @@ typedef struct
 {
   FnlUtrace *reader;
   GArray *specs;
-  FnlIdMap indices[N_SPEC_KINDS]; /* from the game's pointers to indices in `specs` */
+  FnlIdMap indices[N_SPEC_KINDS]; /* the game's pointer to a description -> index in `specs` */
   guint64 text_size;
 } GameLog;
 
@@ -66,8 +66,8 @@ add_spec (GameLog *self, const FnlUtraceEvent *event, MessageSpec spec)
   g_array_append_val (self->specs, spec);
 }
 
-/* Reads the spec of a log statement or a bookmark. In Unreal 4 the attachment holds the file's
- * name, and then the format. */
+/* Reads the description of a log statement or a bookmark. Unreal 4 sends the file name and then the
+ * format as trailing bytes, not as fields. */
 static void
 on_spec (gpointer data, const FnlUtraceEvent *event)
 {

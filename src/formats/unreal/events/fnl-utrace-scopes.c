@@ -170,8 +170,8 @@ switch_coroutine (Decoding *decoding, guint op, FnlTime time, FnlUtraceBytes *by
   return outcome;
 }
 
-/* The cycle of a record whose time is @value. That is an absolute cycle or, if it is less than
- * @last, a delta from @last. */
+/* Decodes the timestamp @value of a batched begin or end. It is an absolute cycle or, if it is less
+ * than the previous cycle @last, a delta from @last. */
 static inline guint64
 resolve_cycle (guint64 value, guint64 last, const FnlUtraceClock *clock)
 {
@@ -269,8 +269,8 @@ write_batch (FnlUtraceScopes *self, const FnlUtraceRecord *record, const FnlUtra
 
   while (outcome == DECODED && bytes.at < bytes.end)
     {
-      /* Passing the role as a constant lets the compiler specialise the loop for the newest batch
-       * format, which frees registers. */
+      /* Passing the batch version as a constant lets the compiler specialise the inlined loop for
+       * the newest version, which frees registers. */
       if (record->type->role == FNL_UTRACE_ROLE_BATCH_3)
         decode_plain_records (&decoding, &bytes, FNL_UTRACE_ROLE_BATCH_3);
       else

@@ -17,7 +17,7 @@
  * has no timer yet. */
 const FnlTimerId *fnl_utrace_timers_get_table (const FnlUtraceTimers *self, guint *length);
 
-/* The timer of @spec, or FNL_ID_NONE if there is none yet. */
+/* The timer for the spec id @spec, or FNL_ID_NONE if there is none yet. */
 FnlTimerId fnl_utrace_timers_find (const FnlUtraceTimers *self, guint64 spec);
 
 /* Whether the set of arguments with the id @metadata has arrived, along with the spec event that

@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  FnlArgType type; /* a string, a double, or an integer of either kind */
+  FnlArgType type; /* string, double, or signed or unsigned integer */
   guint size;      /* an integer's size in bytes, for sign extension */
   guint64 bits;
   double number;

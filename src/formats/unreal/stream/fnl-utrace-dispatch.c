@@ -118,7 +118,8 @@ handle (Dispatcher *self, const FnlUtraceStream *stream, const FnlUtraceRecord *
   return TRUE;
 }
 
-/* Handles the records of a stream's oldest packet, and stops at one that has to wait. */
+/* Handles the records of a stream's oldest packet. Stops at one that must wait for a lower serial
+ * number or a missing name. */
 static void
 advance (Dispatcher *self, Head *head)
 {

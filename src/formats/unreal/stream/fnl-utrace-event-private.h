@@ -38,7 +38,7 @@ typedef struct
 
 typedef struct
 {
-  char *name; /* "Logger.Event" */
+  char *name; /* in the form "Logger.Event" */
   guint16 uid;
   FnlUtraceTypeFlags flags;
   guint32 fixed_size;
@@ -89,7 +89,8 @@ guint64 fnl_utrace_event_get_uint (const FnlUtraceEvent *event, const char *fiel
 gint64 fnl_utrace_event_get_int (const FnlUtraceEvent *event, const char *field);
 double fnl_utrace_event_get_double (const FnlUtraceEvent *event, const char *field);
 char *fnl_utrace_event_dup_text (const FnlUtraceEvent *event, const char *field);
-GArray *fnl_utrace_event_list_uints (const FnlUtraceEvent *event, const char *field); /* guint64 */
+/* Returns the elements of the array @field, as guint64. */
+GArray *fnl_utrace_event_list_uints (const FnlUtraceEvent *event, const char *field);
 
 /* If the event's type lacks @field, these two read the attachment (protocol 4's trailing bytes). It
  * may hold several strings: dup_name() returns the one at index @position, or the last if there are

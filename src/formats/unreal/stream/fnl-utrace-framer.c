@@ -44,7 +44,8 @@ typedef struct
   Stamp stamp;
 } Item;
 
-/* The meanings of the uids that need no declaration: in protocol 4, in 5 and 6, and in 7. */
+/* The item that each built-in type id (uid) stands for. The three tables are for protocol 4,
+ * protocols 5 and 6, and protocol 7. */
 static const Item items_4[FIRST_DECLARED_UID] = {
   { ITEM_DECLARATION },        { ITEM_ENTER }, { ITEM_ENTER, STAMP_DELTA }, { ITEM_LEAVE },
   { ITEM_LEAVE, STAMP_DELTA },
@@ -71,7 +72,8 @@ typedef struct
   FnlUtraceRecord record;
   FnlUtraceQueue *queue; /* the queue that gets the finished event, or NULL to discard it */
   guint start;
-  gboolean is_fragmented; /* a field has several blocks, or they are out of order */
+  /* a field's data came in several blocks or out of order, and must be joined */
+  gboolean is_fragmented;
   int last_field;
 } Unfinished;
 
@@ -391,8 +393,8 @@ read_thread_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes)
                                        : ITEM_INVALID };
   else
     {
-      /* The lowest bit marks a uid of two bytes. In protocol 4 a declaration's uid, 0, has two
-       * bytes even without it. */
+      /* The lowest bit is set if the type id (uid) has two bytes. In protocol 4, the uid 0 of a
+       * declaration has two bytes even without that bit. */
       if (!fnl_utrace_take_uint (
               bytes, (*bytes->at & 1) || (protocol == 4 && *bytes->at == 0) ? 2 : 1, &uid))
         return STATUS_NEEDS_BYTES;
@@ -458,7 +460,7 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
 
   for (body.at += MIN (size, type->fixed_size);
        (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
-    if (*body.at == 3) /* the end-of-blocks marker, whose uid is not shifted here */
+    if (*body.at == 3) /* the uid that ends an event's blocks; unshifted in these streams */
       body.at++;
     else if (read_block (self, &body) != STATUS_DONE)
       {

@@ -196,7 +196,8 @@ ensure_clock (FnlUtrace *reader)
   if (fnl_utrace_clock_init (&reader->clock, 0, reader->given_tick_rate))
     return TRUE;
 
-  /* A file that is cut off before its clock is no error, unless it has events that need one. */
+  /* A file that is cut off before its clock event is not an error, unless it has events whose times
+   * need the tick rate. */
   reader->needs_tick_rate = !reader->is_finishing || has_events (reader);
 
   return FALSE;
