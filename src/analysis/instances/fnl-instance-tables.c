@@ -31,8 +31,8 @@ typedef struct
 {
   const char *value;
   guint count;
-  guint longest; /* an index of an instance */
-  gsize end;     /* the end of its lengths so far, in the array that all groups share */
+  guint longest; /* the index of the group's longest instance */
+  gsize end;     /* where the group's next length goes in summarize_groups()' shared array */
   FnlSummary lengths;
 } Group;
 

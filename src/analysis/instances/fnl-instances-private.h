@@ -10,16 +10,16 @@ typedef struct
   FnlTime start;
   FnlTime length;
   guint32 row;    /* an index into `rows` */
-  guint32 offset; /* from the `index` of that entry of `rows` */
+  guint32 offset; /* the span's index in its row, relative to `rows[row].index` */
 } FnlInstance;
 
 struct _FnlInstances
 {
   FnlSession *session;
-  GArray *rows;    /* FnlSpanRef: a span at or before the row's first instance */
+  GArray *rows;    /* FnlSpanRef: for each row of spans, the base of its instances' offsets */
   GArray *records; /* FnlInstance */
   GPtrArray *keys;
-  FnlColumnType types[FNL_MAX_ARGUMENT_COLUMNS]; /* by key: a type that holds all its values */
+  FnlColumnType types[FNL_MAX_ARGUMENT_COLUMNS]; /* the column type for each of `keys` */
 };
 
 static inline FnlSpanRef

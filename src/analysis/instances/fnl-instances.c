@@ -9,7 +9,7 @@
 #include "fnl-text.h"
 #include "scan/fnl-lane-slices-private.h"
 
-/* The verdict on a timer that was not asked for. */
+/* Takes the place of an FnlNameVerdict for a timer whose spans are not to be listed. */
 #define NOT_LISTED 0xFF
 
 typedef struct

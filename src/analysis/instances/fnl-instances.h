@@ -1,5 +1,5 @@
-/* The single spans of a timer with their arguments, as a list and in groups. As in the timer table,
- * a span that reaches out of the range is cut to it. */
+/* The instances of a timer with their arguments, as a list and in groups. As in the timer table, a
+ * span that extends beyond the range is clipped to it. */
 
 #pragma once
 
@@ -11,13 +11,14 @@
 /* A list with more instances than this is refused. */
 #define FNL_MAX_INSTANCES (1 << 25)
 
-/* Arguments beyond so many different keys get no column. */
+/* Only this many distinct argument keys get a column in the table of instances. */
 #define FNL_MAX_ARGUMENT_COLUMNS 64
 
 /* A list of instances. It is immutable, so any thread may read it. */
 typedef struct _FnlInstances FnlInstances;
 
-/* The spans of the canonical @timers that pass @search, which may be NULL, in order of time. */
+/* Lists the spans of @timers (canonical ids) that match @search, in order of time. @search may be
+ * NULL. */
 FnlInstances *fnl_instances_new (FnlSession *session,
                                  const FnlQuery *query,
                                  const FnlTimerId *timers,
@@ -30,14 +31,15 @@ void fnl_instances_unref (FnlInstances *self);
 
 guint fnl_instances_get_count (const FnlInstances *self);
 
-/* The span, with the part of it that is in the range. */
+/* The instance at @index, as an item whose range is clipped to the query's range. */
 FnlItem fnl_instances_get_item (const FnlInstances *self, guint index);
 
 /* The keys of the instances' arguments, in the order in which they first occur. Ends with NULL. */
 const char *const *fnl_instances_get_keys (const FnlInstances *self);
 
-/* A row for each instance. The column of an argument has the key "arguments.KEY". With
- * @marks_arguments, an empty column "arguments." comes before those, even if there are none. */
+/* A table with a row for each instance. An argument's column has the key "arguments.KEY". With
+ * @marks_arguments, an empty column "arguments." precedes them, so that JSON output has an
+ * "arguments" object even if there are no arguments. */
 FnlTable *fnl_instance_table_new (FnlInstances *instances, gboolean marks_arguments);
 FnlItem fnl_instance_table_get_item (const FnlTable *table, guint row);
 
@@ -48,8 +50,10 @@ typedef enum
   FNL_GROUP_BY_ARGUMENT,
 } FnlGrouping;
 
-/* Findings with a row for each value, the largest total first, whose evidence is the longest
- * instance. Column 0 is the value, and is empty for the instances that have none. */
+/* Groups @instances by thread, by caller, or by the value of the argument @key. Returns a table of
+ * findings (fnl-findings.h) with a row for each group, the largest total first, which links to the
+ * group's longest instance. Column 0 is the group's value, and is empty for the instances that have
+ * none. */
 FnlTable *fnl_instance_groups_new (const FnlInstances *instances,
                                    FnlGrouping grouping,
                                    const char *key,

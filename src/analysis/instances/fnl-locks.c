@@ -13,13 +13,14 @@
 
 #define MAX_NAMED_HOLDERS 3
 
-/* Bounds the search for a handover among the flows that end during a wait. */
+/* At most this many flows are searched for the one that handed a lock over to a waiting thread. */
 #define MAX_FLOWS_BACK 256
 
-/* Bounds the walk along threads that stood in line for one lock. */
+/* The search for a lock's holder passes over at most this many threads that were waiting too. */
 #define MAX_THREADS_IN_LINE 64
 
-/* The waits for a lock: all of them, or those while one thread held it. */
+/* The totals of the waits for one lock: of all waits if `holder` is FNL_ID_NONE, otherwise of those
+ * while that thread held the lock. */
 typedef struct
 {
   char *lock;
@@ -27,10 +28,10 @@ typedef struct
   guint64 count;
   FnlTime total;
   FnlItem longest;
-  const char *held_in; /* what the holder did during `longest`, or NULL */
-  GString *holders;    /* the names of the holders; only for a whole lock */
+  const char *held_in; /* the name of the holder's span during the longest wait, or NULL */
+  GString *holders;    /* the holders' names; set only if `holder` is FNL_ID_NONE */
   guint n_holders;
-  gboolean is_lock; /* one of its waits had a holder, or a name in Android's form for locks */
+  gboolean is_lock; /* a wait had a known holder, or was named like an Android lock wait */
 } Tally;
 
 static void
@@ -61,8 +62,9 @@ list_candidates (const FnlSession *session, const char *wait_pattern)
   return timers;
 }
 
-/* The thread that held the lock for most of a wait, or FNL_ID_NONE. One that itself stood in line
- * for most of that time is passed over. @work gets the name of what the holder did, or NULL. */
+/* Returns the thread that held the lock for most of @wait, or FNL_ID_NONE. A thread that spent most
+ * of that time waiting for the same lock is skipped in favour of the holder before it. Sets @work
+ * to the name of the span that the holder was in, or NULL. */
 static FnlTrackId
 find_chief_holder (const FnlSession *session, FnlSpanRef wait, FnlSpan span, const char **work)
 {

@@ -12,9 +12,9 @@ typedef enum
   FNL_N_LOCK_TABLES,
 } FnlLockTable;
 
-/* Findings (FnlTable), one for each FnlLockTable. The evidence of a row is its longest wait. A
- * timer stands for a lock if one of its waits ends in a handover or names a holder. @wait_pattern
- * is as for fnl_waits_new(). */
+/* Returns a table of findings (fnl-findings.h) for each FnlLockTable. Each row links to its longest
+ * wait. A timer counts as a lock if one of its waits names the holder, or has a flow from the
+ * thread that released the lock. @wait_pattern is as for fnl_waits_new(). */
 GPtrArray *fnl_locks_list_tables (FnlSession *session,
                                   const FnlQuery *query,
                                   const char *wait_pattern,

@@ -20,16 +20,17 @@ typedef enum
 
 typedef struct
 {
-  char *key; /* empty for the span's length */
+  char *key; /* the argument to compare; empty to compare the span's length */
   char *text;
-  long double number; /* of `text`, or NAN; wide enough for any 64-bit id */
+  long double number; /* `text` as a number, or NAN; holds any 64-bit id exactly */
   Outcomes outcomes;
 } Condition;
 
 struct _FnlSpanSearch
 {
   FnlFilter *words;
-  FnlFilter *whole; /* all of the text as words, for names such as "Cascade=2"; or NULL */
+  /* the entire search text as a name filter, to find timers named like "Cascade=2"; or NULL */
+  FnlFilter *whole;
   GArray *conditions;
 };
 
@@ -124,8 +125,8 @@ search_new (void)
   return self;
 }
 
-/* Cuts the conditions off the end of @term. The shortest ending that is a condition counts as one,
- * so that "Animate kind=big boss >2 ms" has a word and two conditions. */
+/* Parses the conditions at the end of @term, and cuts them off. Each is the shortest run of
+ * trailing words that parses, so "Animate kind=big boss >2 ms" has one word and two conditions. */
 static void
 take_conditions (FnlSpanSearch *self, char *term)
 {
@@ -196,7 +197,7 @@ compare_numbers (long double a, long double b)
   return a < b ? LESS : a > b ? GREATER : EQUAL;
 }
 
-/* A span without the argument meets no condition on it. */
+/* Whether a span with @length and @args meets @condition. It does not if it lacks the argument. */
 static gboolean
 meets (const Condition *condition, FnlTime length, FnlArgs args)
 {

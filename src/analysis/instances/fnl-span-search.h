@@ -14,19 +14,19 @@ typedef struct _FnlSpanSearch FnlSpanSearch;
  * nothing. */
 FnlSpanSearch *fnl_span_search_new (const char *text);
 
-/* A search for all of @conditions, which may have commas and spaces. Fails if one is no condition.
- */
+/* A search that requires all of @conditions, such as "bytes>4096". Each is taken whole, even with
+ * commas or spaces. Fails if one cannot be parsed. */
 FnlSpanSearch *fnl_span_search_new_for_conditions (const char *const *conditions, GError **error);
 void fnl_span_search_free (FnlSpanSearch *self);
 
 typedef enum
 {
-  FNL_NAME_FAILS,  /* a span matches only if the text of an argument does */
+  FNL_NAME_FAILS,  /* a span can still match by the text of one of its arguments */
   FNL_NAME_PASSES, /* a span matches if it meets the conditions */
   FNL_NAME_SUFFICES,
 } FnlNameVerdict;
 
-/* Matches a timer's @name against the search, which need be done only once for all its spans. */
+/* Matches a timer's @name against the search. The result holds for all of the timer's spans. */
 FnlNameVerdict fnl_span_search_judge_name (const FnlSpanSearch *self, const char *name);
 
 gboolean fnl_span_search_passes (const FnlSpanSearch *self,
@@ -35,10 +35,10 @@ gboolean fnl_span_search_passes (const FnlSpanSearch *self,
                                  FnlTime length,
                                  FnlArgs args);
 
-/* The key that users know @arg by, or NULL for one without a single value. */
+/* The key that is shown for @arg, or NULL for pipeline statistics, which have several values. */
 const char *fnl_arg_get_label (const FnlArg *arg);
 
-/* Finds the argument whose label is @key; of several, the last. */
+/* Finds the last argument in @args for which fnl_arg_get_label() gives @key. */
 gboolean fnl_args_find_labelled (FnlArgs args, const char *key, FnlArg *arg);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpanSearch, fnl_span_search_free)

@@ -1,15 +1,15 @@
-/* Many lists of inclusive and exclusive times that grow at once. A pair takes 4 bytes if its two
- * times are the same, as for most spans, and 8 if not.
+/* Many growing lists of (inclusive, exclusive) time pairs. A pair takes 4 bytes if its two times
+ * are equal, as for most spans, and 8 if not.
  *
- * The lists are chains of small blocks from one pool. An array for each would put the ends of
- * thousands of lists on as many pages, and each value would then miss the TLB. */
+ * The lists are chains of small blocks from one pool. With a separate array for each list, appends
+ * would be spread over thousands of pages, and each would miss the TLB. */
 
 #pragma once
 
 #include "totals/fnl-span-meter.h"
 
-/* A word of a list is a time, shifted left, with these tags in its lowest bits. A time that is too
- * long for that takes three words: the tags shifted left, and then the time. */
+/* A list stores each time as a 32-bit word: the time shifted left, with these tags in the low bits.
+ * A time that does not fit takes three words: the tags shifted left, and then the 64-bit time. */
 typedef enum
 {
   FNL_DURATION_EXCLUSIVE = 1 << 0,
@@ -47,8 +47,8 @@ void fnl_duration_list_append_long (FnlDurationList *self,
                                     FnlDurationPool *pool,
                                     const FnlMeasure *pair);
 
-/* Whether the times differ cannot be predicted, so this writes both words and then counts one or
- * two. */
+/* Appends @pair. To avoid an unpredictable branch, this always writes two words, and then advances
+ * by one or two. */
 static inline void
 fnl_duration_list_append (FnlDurationList *self, FnlDurationPool *pool, const FnlMeasure *pair)
 {
@@ -75,6 +75,6 @@ fnl_duration_list_append (FnlDurationList *self, FnlDurationPool *pool, const Fn
   self->has_differences |= !is_same;
 }
 
-/* Writes the times that have @tag to @out, in no particular order. Returns the end of what it
- * wrote, after which @out needs room for one more. */
+/* Writes the times that have @tag to @out, in no particular order, and returns a pointer past the
+ * last. @out needs one spare element, which may be overwritten. */
 FnlTime *fnl_duration_list_unpack (const FnlDurationList *self, FnlDurationTags tag, FnlTime *out);

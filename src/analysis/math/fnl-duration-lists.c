@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-/* Blocks and slabs start small, for the many timers and ranges that have few values. */
+/* Blocks and slabs start small and then double, because most lists hold only a few values. */
 #define MIN_BLOCK_SIZE 32
 #define MAX_BLOCK_SIZE 512
 #define MIN_SLAB_SIZE (1 << 14)

@@ -7,14 +7,15 @@
 typedef struct
 {
   guint n_bins;            /* 0 when there are no values */
-  gboolean is_logarithmic; /* then one hitch does not squeeze all other values into the first bin */
-  FnlTime *edges;          /* n_bins + 1; bin i runs from edges[i] up to edges[i + 1] */
+  gboolean is_logarithmic; /* so that one hitch does not squeeze all else into the first bin */
+  FnlTime *edges;          /* n_bins + 1 values; bin i runs from edges[i] up to edges[i + 1] */
   guint64 *counts;
   guint64 highest_count;
   guint64 total_count;
 } FnlHistogram;
 
-/* Empty bins for values from @min to @max, both included; none when @min is above @max. */
+/* Creates an empty histogram for values from @min to @max inclusive. It has no bins if @min >
+ * @max. */
 FnlHistogram *fnl_histogram_new (FnlTime min, FnlTime max, guint max_bins);
 void fnl_histogram_free (FnlHistogram *self);
 

@@ -1,5 +1,6 @@
-/* Exact summaries of values that are multiples of consecutive lengths from one shared list, without
- * visiting each value. A span that covers a thousand frames has their lengths as its values. */
+/* Computes exact statistics (FnlSummary) over runs of one shared array of lengths, without visiting
+ * each value. This serves long spans: the per-frame times of a span that covers a thousand frames
+ * are just a run of the frame lengths. */
 
 #pragma once
 
@@ -19,8 +20,8 @@ typedef struct _FnlLengthIndex FnlLengthIndex;
 FnlLengthIndex *fnl_length_index_new (const FnlTime *lengths, gsize n_lengths);
 void fnl_length_index_free (FnlLengthIndex *self);
 
-/* Summarizes the values of @runs (FnlLengthRun) together with @others (FnlTime), which it uses as
- * scratch space, and enough zeros to have one value for each length of the index. */
+/* Computes the statistics of the values in @runs (FnlLengthRun) and @others (FnlTime), padded with
+ * zeros to the number of lengths in @self. @others is modified. */
 FnlSummary fnl_length_index_summarize (const FnlLengthIndex *self,
                                        const GArray *runs,
                                        GArray *others);

@@ -9,25 +9,26 @@
 #include "fnl-basics.h"
 #include "fnl-summary-private.h"
 
-/* Searching a run costs about as much as listing this many of its values. */
+/* Searching a run in the wavelet matrix costs about as much as copying out this many of its
+ * values. */
 #define SEARCH_COST 1024
 
-/* One bit of each of 64 consecutive lengths. */
+/* 64 entries of a level of the wavelet matrix: one bit from each of 64 consecutive lengths. */
 typedef struct
 {
   guint64 bits;
-  gsize n_set_before; /* in the earlier words of the level */
+  gsize n_set_before; /* the number of set bits in the level's earlier words */
 } Word;
 
 struct _FnlLengthIndex
 {
   gsize n_lengths;
-  FnlTotal *sums; /* of the lengths before each index */
+  FnlTotal *sums; /* prefix sums: sums[i] is the sum of the first i lengths */
   guint n_bits;
-  Word *levels[63]; /* by bit */
+  Word *levels[63]; /* the wavelet matrix: a bit vector for each bit of the lengths */
 };
 
-/* Makes the level of @bit, and puts @lengths into the order of the next level. */
+/* Builds the wavelet matrix's level for @bit, and reorders @lengths for the next level. */
 static Word *
 make_level (FnlTime *lengths, gsize n_lengths, guint bit)
 {
@@ -121,7 +122,8 @@ count_at_most (const FnlLengthIndex *self, FnlLengthRun run, FnlTime limit)
   return n_shorter + run.end - run.first;
 }
 
-/* The value at @rank, from 0, among @runs and the sorted @others. It is at most @high. */
+/* The value with the 0-based @rank among @runs and the sorted @others. @high is an upper bound for
+ * it. */
 static FnlTime
 select_value (const FnlLengthIndex *self,
               const GArray *runs,

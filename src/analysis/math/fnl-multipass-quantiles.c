@@ -7,15 +7,14 @@
 #define MIN_BINS 4
 #define MAX_OCTAVE_BITS 8
 
-/* The interval of values in which one wanted rank is known to lie. During a pass a window either
- * keeps the values that fall into it, or counts them into bins, of which each worker has its
- * own. */
+/* The interval in which the value of one wanted rank, such as the median, is known to lie. During a
+ * pass, a window either stores the values that fall into it, or counts them in per-worker bins. */
 typedef struct
 {
   FnlTime low;
-  FnlTime high;  /* included; the rank is found once this equals `low` */
-  guint64 count; /* of the values within the window */
-  guint64 rank;  /* among the values within the window */
+  FnlTime high;  /* inclusive; the wanted value is found once this equals `low` */
+  guint64 count; /* the number of values within the window */
+  guint64 rank;  /* the wanted value's rank among the values within the window */
   FnlTime *cells;
   guint n_bins; /* 0 when the window keeps the values instead of counting them */
   guint n_kept; /* atomic */
@@ -28,12 +27,12 @@ typedef struct
   FnlTally tally;
 } Set;
 
-/* The bounds of a set's open windows, packed into one cache line, since most values miss them
- * all. */
+/* The bounds of a set's unresolved windows. They are packed into one cache line, because most
+ * values fall into no window and need nothing else. */
 typedef struct
 {
   FnlTime lows[FNL_N_RANKS];
-  guint64 widths[FNL_N_RANKS]; /* 0 if the rank is found, or the window equals the previous one */
+  guint64 widths[FNL_N_RANKS]; /* 0 to skip a window that is resolved or equals the previous one */
 } Filter;
 
 struct _FnlQuantiles
@@ -49,7 +48,7 @@ struct _FnlQuantiles
   /* The first pass knows no bounds yet, and most durations are short. So its bins are logarithmic:
    * each power of two is split into 2^`octave_bits` bins. */
   FnlTally *tallies;  /* for each worker and set; NULL after the first pass */
-  gsize n_first_bins; /* 0 if `max_cells` leaves no room for bins */
+  gsize n_first_bins; /* bins per set in the first pass; 0 if `max_cells` is too small */
   guint octave_bits;
 };
 
@@ -182,8 +181,8 @@ make_filter (const Set *set, Filter *filter)
     }
 }
 
-/* The cells that @window needs. With one for each value, or a bin for each possible value, it is
- * resolved in one pass. */
+/* The number of cells (64-bit words) that @window gets in the next pass: enough to store its
+ * values, or to count them into at most @max_bins bins for each worker, whichever is less. */
 static gsize
 count_cells (const FnlQuantiles *self, const Window *window, guint64 width, gsize max_bins)
 {
@@ -250,8 +249,8 @@ fnl_quantiles_end_pass (FnlQuantiles *self)
   g_clear_pointer (&self->tallies, g_free);
   g_clear_pointer (&self->cells, g_free);
 
-  /* Raises the limit on bins while all fit, so that large windows get what small ones leave
-   * unused. */
+  /* Double the limit on bins per window while all windows still fit into `max_cells`, so that large
+   * windows get the memory that small ones leave unused. */
   while (max_bins < self->max_cells && count_all_cells (self, 2 * max_bins) <= self->max_cells)
     max_bins *= 2;
 

@@ -8,7 +8,7 @@
 /* The ranks that a summary needs: the two middle values, p95 and p99. */
 #define FNL_N_RANKS 4
 
-/* The figures that need no sorting. A zero-filled tally is empty. */
+/* The running total, count and extremes of a set of values. A zero-filled tally is empty. */
 typedef struct
 {
   FnlTotal total;
@@ -42,8 +42,9 @@ fnl_length_multiply (FnlTime length, guint64 factor)
   return (FnlTime) MIN ((FnlTotal) length * factor, G_MAXINT64);
 }
 
-/* Sets @ranks to the positions, from 0, that a summary needs among @count sorted values that follow
- * @n_zeros zeros. Returns how many of the first ranks fall on the zeros; ignore those. */
+/* Sets @ranks to the 0-based positions of the median's two values, p95 and p99 among @count sorted
+ * values, given that @n_zeros zeros precede them. Returns how many leading entries of @ranks fall
+ * on the zeros; those entries are invalid. */
 guint fnl_summary_get_ranks (guint64 count, guint64 n_zeros, guint64 ranks[FNL_N_RANKS]);
 
 /* Makes a summary from @tally and @picks, the values at the ranks from fnl_summary_get_ranks().
@@ -52,11 +53,11 @@ FnlSummary fnl_summary_assemble (const FnlTally *tally,
                                  guint64 n_zeros,
                                  const FnlTime picks[FNL_N_RANKS]);
 
-/* Sets the median and percentiles of @self, which has its other figures. Its values are @values,
- * which get reordered, and as many zeros as are missing from its count. */
+/* Sets the median and percentiles of @self, whose other figures must be set already. @values are
+ * padded with zeros up to its `count`, and get reordered. */
 void fnl_summary_select_percentiles (FnlSummary *self, FnlTime *values, gsize n_values);
 
-/* The smallest right shift that maps offsets from @low, up to @high, into @n_bins bins. */
+/* The smallest shift for which (@high - @low) >> shift is less than @n_bins. */
 guint fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins);
 
 /* The value at @rank, from 0, in ascending order. Reorders @values. */

@@ -88,8 +88,8 @@ sort_few (FnlTime *values, gsize n_values)
     }
 }
 
-/* Moves the values whose bin, counted from @low, is marked in @is_wanted to the front, and returns
- * their number. Which ones those are cannot be predicted, so it swaps every value. */
+/* Moves to the front each value whose bin, (value - @low) >> @shift, is marked in @is_wanted, and
+ * returns their number. It swaps every value, to avoid an unpredictable branch. */
 static gsize
 move_to_front (FnlTime *values, gsize n_values, FnlTime low, guint shift, const guint8 *is_wanted)
 {
@@ -155,7 +155,7 @@ select_ranks (FnlTime *values,
   if (shift == 0)
     return;
 
-  /* One pass over all values leaves few for the passes that tell the bins apart. */
+  /* Gather the values of all wanted bins first, so that the per-bin passes below see only a few. */
   n_values = move_to_front (values, n_values, bounds.start, shift, is_wanted);
   for (guint i = 0; i < n_ranks; i++)
     is_wanted[bins[i]] = FALSE;

@@ -12,8 +12,8 @@ typedef struct
   FnlTime min;
   FnlTime max;
   double mean;
-  double median; /* of an even number of values, the mean of the middle two */
-  FnlTime p95;   /* the value at rank ceil (p / 100 * count) */
+  double median; /* for an even count, the mean of the middle two values */
+  FnlTime p95;   /* nearest rank: the value at rank ceil (0.95 * count) */
   FnlTime p99;
 } FnlSummary;
 

@@ -69,7 +69,7 @@ compare_self_times (gconstpointer a, gconstpointer b)
              ?: compare_totals (a, b);
 }
 
-/* A Row for each function or line, in no order; or NULL. */
+/* An unsorted array with a Row for each function, or with @by_line for each line. NULL on error. */
 static GArray *
 list_rows (FnlSession *session,
            const FnlQuery *query,
@@ -157,7 +157,7 @@ add_calls (FnlContextTree *tree,
            FnlFunctionId function,
            FnlCallDirection direction)
 {
-  FnlFunctionId path[FNL_MAX_DEPTH]; /* the innermost first */
+  FnlFunctionId path[FNL_MAX_DEPTH]; /* the stack's functions, innermost first */
   guint node = FNL_NO_CONTEXT;
   int length = 0, outermost = -1;
 

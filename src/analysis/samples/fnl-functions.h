@@ -1,6 +1,6 @@
-/* Tables of the functions in stack samples. A *self* figure is of the samples that were taken in
- * the function itself, and a *total* of all that have it on their stack. A wait counts as one
- * sample. */
+/* Tables of the functions in stack samples. A *self* figure counts the samples that were taken in
+ * the function itself, and a *total* counts all samples that have it on their stack. A wait counts
+ * as one sample. */
 
 #pragma once
 
@@ -13,10 +13,10 @@ typedef enum
   FNL_FUNCTION_COLUMN_MODULE,
   FNL_FUNCTION_COLUMN_SELF,
   FNL_FUNCTION_COLUMN_TOTAL,
-  FNL_FUNCTION_COLUMN_SHARE, /* of the self time in all sampled time */
+  FNL_FUNCTION_COLUMN_SHARE, /* the self time as a share of all sampled time */
   FNL_FUNCTION_COLUMN_SELF_COUNT,
   FNL_FUNCTION_COLUMN_TOTAL_COUNT,
-  FNL_FUNCTION_COLUMN_FILE, /* this and the next only in a table of lines */
+  FNL_FUNCTION_COLUMN_FILE, /* only a table of lines has the file and line columns */
   FNL_FUNCTION_COLUMN_LINE,
   FNL_N_FUNCTION_COLUMNS,
 } FnlFunctionColumn;
@@ -28,9 +28,9 @@ FnlTable *fnl_function_table_new (FnlSession *session,
                                   GCancellable *cancellable,
                                   GError **error);
 
-/* A row for each source line of @function, the most total time first. For FNL_ID_NONE, the lines of
- * all functions that have self time, the most of that first. A row's identity is an FnlLocationId.
- */
+/* A row for each source line of @function, sorted by total time. If @function is FNL_ID_NONE, a row
+ * for each line of any function that has self time, sorted by that. A row's identity is an
+ * FnlLocationId. */
 FnlTable *fnl_line_table_new (FnlSession *session,
                               const FnlQuery *query,
                               const FnlSampleQuery *samples,
@@ -41,8 +41,9 @@ FnlTable *fnl_line_table_new (FnlSession *session,
 /* The function or source line of a row, in a table of functions or of lines. */
 const FnlLocation *fnl_function_table_get_location (const FnlTable *table, guint row);
 
-/* Like fnl_call_tree_new(), from the outermost call of @function in each stack. Counts are of
- * samples, and fnl_call_tree_get_key() gives a row's FnlFunctionId. */
+/* The tree of the callers or callees of @function, like fnl_call_tree_new(). A recursive stack
+ * counts from its outermost call of @function. Counts are of samples, and fnl_call_tree_get_key()
+ * gives a row's FnlFunctionId. */
 FnlTable *fnl_function_calls_new (FnlSession *session,
                                   const FnlQuery *query,
                                   const FnlSampleQuery *samples,

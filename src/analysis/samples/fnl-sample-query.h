@@ -6,8 +6,8 @@
 
 typedef enum
 {
-  FNL_SAMPLES_RUNNING = 1 << 0, /* on the CPU: the samples */
-  FNL_SAMPLES_BLOCKED = 1 << 1, /* off the CPU: the waits whose stacks are known */
+  FNL_SAMPLES_RUNNING = 1 << 0, /* samples of threads that were on the CPU */
+  FNL_SAMPLES_BLOCKED = 1 << 1, /* waits off the CPU whose stacks are known */
 } FnlSampleStates;
 
 #define FNL_SAMPLES_ALL (FNL_SAMPLES_RUNNING | FNL_SAMPLES_BLOCKED)
@@ -16,7 +16,7 @@ typedef struct
 {
   FnlSampleStates states;
 
-  /* Unless `n_within` is 0, only what happened inside the spans of these canonical timers. */
+  /* Unless `n_within` is 0, only samples inside the spans of these timers (canonical ids) count. */
   const FnlTimerId *within;
   guint n_within;
 } FnlSampleQuery;

@@ -1,15 +1,16 @@
-/* Merges sampled stacks, which differ by their lines, into a tree of functions. It goes level by
- * level with the totals of whole branches, so a branch that is too narrow to see costs no more. */
+/* Merges sampled stacks into a tree of functions, joining stacks that differ only in line numbers.
+ * It goes breadth-first with the totals of whole subtrees, so a subtree that is too narrow to see
+ * in a flame graph is skipped without being visited. */
 
 #include "config.h"
 
 #include "fnl-stack-totals-private.h"
 
-/* A node is wide enough to see if it takes at least 1/NARROWEST_PART of the picture. */
+/* A node is wide enough to see if it takes at least 1/NARROWEST_PART of the flame graph's width. */
 #define NARROWEST_PART 16384
 
-/* A stack that is in the totals, or is the caller of one. Links are indices, and 0 is none, since
- * branch 0 is the root. */
+/* A node in the tree of sampled stacks, before they are merged by function. The links are indices
+ * into the array of branches, where 0 means none, since branch 0 is the root. */
 typedef struct
 {
   FnlTime self_time;
@@ -17,28 +18,30 @@ typedef struct
   guint32 self_count;
   guint32 total_count;
   FnlFunctionId function;
-  guint32 caller; /* always a lower index */
+  guint32 caller; /* the parent branch, whose index is always lower */
   guint32 first_callee;
-  guint32 next; /* among its caller's callees; once those are grouped, in its group */
+  guint32 next; /* the next sibling; after group_callees(), the next branch in the same Group */
 } Branch;
 
-/* The branches that have one path of functions. */
+/* The branches whose stacks have the same functions, and so become one node of the merged tree. */
 typedef struct
 {
   FnlContext figures;
   guint32 first_branch;
   guint node;
-  guint n_in_focus; /* how many functions of the focus's path it begins with */
+  guint n_in_focus; /* how many leading functions its path shares with the zoomed node's */
   guint depth;
-  FnlTime least; /* the time of the narrowest callee that can be seen */
+  FnlTime least; /* callees with less time than this are too narrow to see */
 } Group;
 
-/* There is room for every stack of the session, but only the pages that are used take memory. */
+/* Builds the tree of the stacks in @totals and their callers. The array has room for every stack of
+ * the session, but pages that are never touched take no memory. */
 static Branch *
 list_branches (const FnlSamples *samples, const FnlStackTotals *totals)
 {
   Branch *branches = g_new0 (Branch, samples->stacks.end + 1);
-  g_autofree guint32 *indices = g_new0 (guint32, samples->stacks.end + 1); /* by stack */
+  /* stack id -> index in `branches`, or 0 */
+  g_autofree guint32 *indices = g_new0 (guint32, samples->stacks.end + 1);
   guint32 n_branches = 1;
 
   FNL_FOR_TOTALS (total, totals)
@@ -80,8 +83,8 @@ list_branches (const FnlSamples *samples, const FnlStackTotals *totals)
   return branches;
 }
 
-/* Fills @callees with a group for each function that the branches of @group call. @places has a
- * zero for each function, and has that again afterwards. */
+/* Fills @callees with a Group for each function that the branches of @group call. @places is
+ * scratch space indexed by function, which is all zeros before and after the call. */
 static void
 group_callees (Branch *branches,
                const Group *group,

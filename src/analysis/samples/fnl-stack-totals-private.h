@@ -10,7 +10,7 @@ typedef struct
 {
   FnlStackId stack;
   FnlTime time;
-  guint64 count; /* of samples and waits */
+  guint64 count; /* the number of samples and waits */
 } FnlStackTotal;
 
 /* A zero-filled struct is a valid empty set of totals. */
@@ -19,8 +19,8 @@ typedef struct
   GArray *entries; /* FnlStackTotal; or NULL */
   FnlIdMap indices;
 
-  /* Takes the place of `indices` for a query, which may meet a million stacks: by stack, 1 + its
-   * index in `entries`, or 0. Only the pages that are used take memory. */
+  /* Stack id -> 1 + its index in `entries`, or 0. This array replaces the map `indices` for whole
+   * queries, which may meet a million stacks. Pages that are never touched take no memory. */
   guint32 *places;
 } FnlStackTotals;
 
@@ -33,7 +33,8 @@ void fnl_stack_totals_clear (FnlStackTotals *self);
              &g_array_index ((totals)->entries, FnlStackTotal, total##_index);                     \
          total != NULL; total = NULL)
 
-/* Adds what @track did in @range. A wait is cut to the range. */
+/* Adds the samples and waits of @track in @range, as @states selects. Waits are clipped to
+ * @range. */
 void fnl_stack_totals_add (FnlStackTotals *self,
                            const FnlSession *session,
                            FnlTrackId track,
@@ -49,23 +50,25 @@ gboolean fnl_stack_totals_add_query (FnlStackTotals *self,
 
 typedef struct
 {
-  gboolean counts_own; /* a node counts only the samples in it, and not those under it */
+  gboolean counts_own; /* a node's count is only its self samples, without its callees' */
 
-  /* For a picture, as in FnlStackOptions: past this many nodes, only those that are wide enough to
-   * see are added. 0 adds all. The picture is of the node at the path `focus`, or of everything. */
+  /* For a flame graph: once the tree has this many nodes, only those that are wide enough to see
+   * are added. 0 adds all. `focus` is the path of the node that the graph is zoomed to, if any. */
   guint max_unpruned;
   const GArray *focus; /* FnlFunctionId; or NULL */
 } FnlMergeOptions;
 
-/* Adds the stacks to @tree, with functions as keys. Returns whether any was pruned. It takes time
- * for all of the session's stacks, so sum many ranges into one FnlStackTotals first. */
+/* Adds the stacks of @totals to @tree, with functions as keys. Returns whether any was pruned. Each
+ * call costs time in proportion to all stacks of the session, so sum many ranges into one
+ * FnlStackTotals first. */
 gboolean fnl_context_tree_add_totals (FnlContextTree *tree,
                                       const FnlSamples *samples,
                                       const FnlStackTotals *totals,
                                       const FnlMergeOptions *options);
 
-/* The function that answers for @stack: the game's innermost, or without one the innermost that has
- * a public name. Its *own* time is its self time and that of the system code that it calls. */
+/* The function that @stack is attributed to: the game's innermost function or, if there is none,
+ * the innermost that has a public name. A function's *own* time is thus its self time plus that of
+ * the system code that it calls. */
 FnlFunctionId fnl_stack_get_owner (const FnlSamples *samples, FnlStackId stack);
 
 /* The word for one state in JSON, "running" or "blocked", and its translation. */
@@ -80,7 +83,7 @@ typedef struct
   FnlTime total_time;
   guint64 self_count;
   guint64 total_count;
-  guint seen_in; /* private: the last stack that added to it, counted from 1 */
+  guint seen_in; /* private: 1 + the index of the last stack that was added, to skip recursion */
 } FnlCodeTotal;
 
 /* An FnlCodeTotal for each function, or with @by_line for each line, in no order. */

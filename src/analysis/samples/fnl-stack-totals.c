@@ -80,7 +80,7 @@ add_instances (FnlStackTotals *self,
   for (FnlTrackId track = 0; track < session->n_tracks; track++)
     added_until[track] = -FNL_TIME_LIMIT;
 
-  /* Time is added only once where instances on one thread are nested. */
+  /* Instances can nest, so skip the part of each that was already added for its thread. */
   for (guint i = 0; i < fnl_instances_get_count (instances); i++)
     {
       FnlItem span = fnl_instances_get_item (instances, i);

@@ -10,7 +10,7 @@
 
 #define N_PHASES 256
 
-/* The time between the ticks on which samples were taken, or 0. */
+/* The period of the kernel's tick if samples were taken only on ticks, otherwise 0. */
 static FnlTime
 find_tick (const FnlSession *session)
 {
@@ -25,7 +25,7 @@ find_tick (const FnlSession *session)
   return 0;
 }
 
-/* How many frames start in each part of the time between two ticks. */
+/* A histogram of the frames' start times modulo the period of the kernel's tick. */
 typedef struct
 {
   FnlTime tick;
@@ -42,9 +42,10 @@ add_frame (Phases *self, const FnlSession *session, guint64 index)
   self->n_frames++;
 }
 
-/* A function at a fixed place in the frame gets a sample in those frames that start within a
- * certain window between two ticks. Its error is one tick, times how far that window's share of
- * the starts is from its share of the time. Kuiper's statistic is the largest such difference. */
+/* Returns the worst error in a function's mean time per frame. A function at a fixed offset in the
+ * frame is sampled only in frames whose start, modulo the tick, lies in a certain interval. Its
+ * error is one tick times the difference between that interval's share of the starts and its share
+ * of the tick. Kuiper's statistic is the largest such difference over all intervals. */
 static FnlTime
 get_margin (const Phases *self)
 {

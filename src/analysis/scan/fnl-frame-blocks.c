@@ -8,7 +8,7 @@
 
 typedef struct
 {
-  FnlTime end; /* the latest end of any frame up to this block, so that it never decreases */
+  FnlTime end; /* the latest end of any frame up to this block; ascending, for binary search */
   FnlTime start;
   GArray *items;
 } Block;

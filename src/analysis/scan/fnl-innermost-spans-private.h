@@ -7,27 +7,28 @@
 
 typedef enum
 {
-  FNL_ACTIVITY_WORK, /* on the CPU; or, where that was not measured, in a span that is no wait */
-  FNL_ACTIVITY_UNTRACED,  /* in no span, and not measured */
+  FNL_ACTIVITY_WORK,      /* on the CPU or, if CPU use is unknown, in a span that is not a wait */
+  FNL_ACTIVITY_UNTRACED,  /* outside all spans, and CPU use is unknown */
   FNL_ACTIVITY_WAIT,      /* in a wait */
   FNL_ACTIVITY_SPIN,      /* in a wait, but mostly on the CPU */
-  FNL_ACTIVITY_OFF_CPU,   /* off the CPU, though in no wait */
-  FNL_ACTIVITY_PREEMPTED, /* off the CPU in no wait, and known to have been ready to run */
+  FNL_ACTIVITY_OFF_CPU,   /* off the CPU outside any wait */
+  FNL_ACTIVITY_PREEMPTED, /* off the CPU outside any wait, and known to have been ready to run */
 } FnlActivity;
 
 typedef struct
 {
   FnlRange range;
-  FnlSpan span; /* its timer is FNL_ID_NONE where there is none */
+  FnlSpan span; /* the innermost span; its timer is FNL_ID_NONE outside all spans */
   guint lane;
 
   /* Set only by fnl_thread_list_activity(). */
   FnlActivity activity;
-  gboolean is_interruption; /* off the CPU in a timer that also ran for a good part of its time */
+  /* off the CPU amid work: the span's timer also ran for a good part of its time */
+  gboolean is_interruption;
 } FnlSegment;
 
-/* Segments (FnlSegment) that cover @range without gaps, from the lane whose spans fill most of
- * it. */
+/* Segments (FnlSegment) that cover @range without gaps, each with its innermost span. They come
+ * from the lane of @track whose spans fill most of @range. */
 GArray *fnl_segments_list (const FnlTrack *track, FnlRange range);
 
 /* The segments of @thread in the game frame @frame, split where it went on or off the CPU. Those

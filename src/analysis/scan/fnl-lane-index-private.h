@@ -1,6 +1,7 @@
 /* An index from frames to the spans of a query's lanes. A lane is "busy" around a frame if a span
- * begins or ends there. Otherwise its open spans are "passing": they cover the frame whole, and are
- * kept summed up by timer, so that a frame does not have to walk thousands of quiet lanes. */
+ * begins or ends there. Otherwise its open spans are "passing": they cover the whole frame. Passing
+ * spans are stored summed up by timer, so that measuring a frame does not have to walk thousands of
+ * quiet lanes. */
 
 #pragma once
 
@@ -10,23 +11,23 @@
 /* Consecutive frames. */
 typedef struct
 {
-  guint64 first; /* an index */
+  guint64 first; /* the index of the first frame */
   guint64 count;
   FnlRange range;
-  FnlRange longest; /* the earliest of the longest frames */
-  FnlTally lengths; /* of the frames that are not empty */
+  FnlRange longest; /* the longest frame; the earliest in a tie */
+  FnlTally lengths; /* the tally of the frame lengths, without empty frames */
 } FnlFrameRun;
 
 /* Spans of one timer that each cover all of `frames`. */
 typedef struct
 {
   const FnlFrameRun *frames;
-  FnlTimerId timer; /* canonical */
+  FnlTimerId timer; /* a canonical timer id */
   guint32 count;
-  guint32 n_inclusive; /* those without an ancestor of the same timer */
-  guint32 n_exclusive; /* those without a child in the frame */
+  guint32 n_inclusive; /* how many of the spans have no ancestor of the same timer */
+  guint32 n_exclusive; /* how many of the spans have no child during the frames */
 
-  /* The earliest of the spans that count as inclusive. */
+  /* The start and place of the earliest span that has no ancestor of the same timer. */
   FnlTime start;
   const FnlLaneSlice *slice;
   guint32 depth;
@@ -49,16 +50,17 @@ void fnl_lane_index_free (FnlLaneIndex *self);
  * @index. */
 const GPtrArray *fnl_lane_index_get_busy (const FnlLaneIndex *self, guint64 index);
 
-/* Calls @func for the passing spans of the frame at @index. A timer may come several times. */
+/* Calls @func for the spans that cover all of the frame at @index, except those of its busy lanes.
+ * They come summed up by timer, but a timer may come several times. */
 void fnl_lane_index_foreach_passing (const FnlLaneIndex *self,
                                      guint64 index,
                                      FnlPassingFunc func,
                                      gpointer data);
 
-/* All passing spans (FnlPassingSpans). They point into @self. */
+/* Lists all FnlPassingSpans of the index. Their `frames` point into @self. */
 GArray *fnl_lane_index_list_passing (const FnlLaneIndex *self);
 
-/* Forgets the passing spans of each timer whose entry in @is_kept is 0. */
+/* Removes the FnlPassingSpans of each timer whose entry in @is_kept is 0. */
 void fnl_lane_index_filter_passing (FnlLaneIndex *self, const guint8 *is_kept);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlLaneIndex, fnl_lane_index_free)

@@ -6,20 +6,20 @@
 
 #define FRAMES_PER_LEAF 16
 
-/* The index is a binary tree over the frames. The root is node 1, and the children of node N are 2N
- * and 2N + 1. A lane is entered at the highest nodes in whose time it has no edge of a span, and
- * failing that at the leaves. */
+/* The index is a segment tree over the frames. The root is node 1, and the children of node N are
+ * 2N and 2N + 1. A lane's open spans are stored in the highest nodes during which none of its spans
+ * begins or ends. Where even a leaf has such a begin or end, the leaf lists the lane as busy. */
 typedef struct
 {
   FnlFrameRun frames;
   GArray *passing; /* FnlPassingSpans, or NULL */
-  GPtrArray *busy; /* FnlLaneSlice; only leaves have it */
+  GPtrArray *busy; /* FnlLaneSlice: lanes where a span begins or ends; only in leaves */
 } Node;
 
 struct _FnlLaneIndex
 {
   guint64 first_frame;
-  gsize n_leaves; /* a power of two, and so the number of the first leaf */
+  gsize n_leaves; /* a power of two, and so also the index of the first leaf in `nodes` */
   Node *nodes;
 };
 
@@ -28,7 +28,7 @@ typedef struct
   FnlLaneIndex *index;
   const FnlSession *session;
   GArray *stack;   /* FnlPassingSpans: the open spans of one lane, outermost first */
-  guint8 *is_open; /* by timer */
+  guint8 *is_open; /* by timer id: whether an outer span in `stack` has that timer */
 } Build;
 
 /* Fills `stack` with the spans that cover @range. Returns FALSE if a span begins or ends in it. */
@@ -101,8 +101,8 @@ add_lane (Build *build, const FnlLaneSlice *slice, gsize number)
     }
 }
 
-/* Sorts by timer. The earliest inclusive span comes first, since the merged entry keeps its
- * place. */
+/* Sorts by timer. Within a timer the earliest non-recursive span comes first, because
+ * merge_timers() keeps the first entry's start and place. */
 static int
 compare_passing (gconstpointer a, gconstpointer b)
 {

@@ -5,8 +5,8 @@
 #include "fnl-query.h"
 #include "totals/fnl-lane-slice.h"
 
-/* One slice (FnlLaneSlice) for each lane that has spans in the query. Sets @n_spans to an
- * estimate. */
+/* One FnlLaneSlice for each lane that has spans in @query. Sets @n_spans to their estimated
+ * number. */
 GArray *fnl_lane_slices_list_lanes (const FnlSession *session,
                                     const FnlQuery *query,
                                     guint64 *n_spans);

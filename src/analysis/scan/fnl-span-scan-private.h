@@ -11,11 +11,12 @@ typedef struct
   const FnlMeasure *measures;
   guint n_measures;
   guint worker;
-  const FnlLaneSlice *slice; /* the source of the instances; NULL for a frame's totals */
-  guint64 frame;             /* the frame's index, in the per-frame modes */
+  /* the slice that the spans are from; NULL in a batch of frame totals */
+  const FnlLaneSlice *slice;
+  guint64 frame; /* the frame's index, in the per-frame modes */
 
-  /* The passing spans of a timer (fnl-lane-index-private.h) come as a single instance, without an
-   * exclusive time. This is the number of further instances that it stands for. */
+  /* A timer's spans that cover a whole frame (FnlPassingSpans) are reported as a single measure,
+   * without an exclusive time. This is the number of further spans that the measure stands for. */
   guint n_more;
 } FnlBatch;
 
@@ -26,11 +27,12 @@ typedef struct
   const FnlSession *session;
   FnlQueryMode mode;
   FnlFrameKind frame_kind;
-  guint64 first_frame; /* the whole frames in the range; none for FNL_PER_INSTANCE */
+  /* with `n_frames`, the whole frames in the range; none for FNL_PER_INSTANCE */
+  guint64 first_frame;
   guint64 n_frames;
   guint64 n_spans; /* an estimate */
   gsize n_timers;
-  FnlTimerId *canonical; /* by timer id */
+  FnlTimerId *canonical; /* timer id -> canonical timer id */
 
   /* private */
   GArray *slices;
@@ -40,21 +42,22 @@ typedef struct
 void fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query);
 void fnl_scan_clear (FnlScan *self);
 
-/* A scan visits each span that covers many whole frames once in each of them. If that would take
- * more than @max_visits, this takes those spans (FnlPassingSpans) out of the scan, for the caller
- * to count in bulk. They are sorted by their first frame, and last as long as @self. Otherwise
- * returns NULL. */
+/* A per-frame scan visits a long span once in every frame that it covers. If that would take more
+ * than @max_visits in all, removes such spans from the scan and returns them (FnlPassingSpans), for
+ * the caller to count in bulk. They are sorted by first frame, and valid as long as @self.
+ * Otherwise returns NULL. */
 GArray *fnl_scan_take_passing (FnlScan *self, guint64 max_visits);
 
-/* Limits the passing spans that a scan reports to those of the canonical @timers. */
+/* Saves work when only @timers (canonical ids) matter: the scan no longer reports the spans of
+ * other timers that cover whole frames (FnlPassingSpans). */
 void fnl_scan_focus (FnlScan *self, const FnlTimerId *timers, guint n_timers);
 
 /* Leaves out the spans below @depth, for a scan that needs no exclusive times. */
 void fnl_scan_limit_depth (FnlScan *self, guint depth);
 
-/* Calls @on_instances with every instance. Calls @on_values with the values that the query's mode
- * takes statistics of: the instances again, or one batch for each frame with the totals of its
- * timers. Either callback may be NULL. They run on several threads at once. */
+/* Calls @on_instances with batches of all measured spans. Calls @on_values with the values to take
+ * statistics of: the same batches for FNL_PER_INSTANCE, otherwise one batch for each frame with its
+ * timers' totals. Either callback may be NULL. They run on several threads at once. */
 gboolean fnl_scan_run (FnlScan *self,
                        FnlBatchFunc on_instances,
                        FnlBatchFunc on_values,

@@ -8,8 +8,8 @@
 typedef struct
 {
   FnlSpanMeter *meter;
-  guint32 *slots; /* by timer: its place in `totals` plus 1, or 0 */
-  GArray *totals; /* FnlMeasure, of the current frame */
+  guint32 *slots; /* timer id -> 1 + its index in `totals`, or 0 */
+  GArray *totals; /* FnlMeasure: each timer's total in the current frame */
 } Worker;
 
 typedef struct
@@ -20,7 +20,7 @@ typedef struct
   gpointer data;
   GCancellable *cancellable;
   Worker **workers;
-  const FnlLaneIndex *lanes; /* for game and rendering frames */
+  const FnlLaneIndex *lanes; /* NULL unless the scan is per game or rendering frame */
 } Run;
 
 /* One worker's visit to a frame or a slice. */
@@ -315,7 +315,7 @@ fnl_scan_run (FnlScan *self,
 typedef struct
 {
   guint64 first_frame;
-  FnlTime **by_timer; /* where the totals of each wanted timer go; NULL for the others */
+  FnlTime **by_timer; /* timer id -> its array of per-frame totals; NULL if unwanted */
 } FrameTotals;
 
 static void

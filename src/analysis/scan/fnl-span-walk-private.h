@@ -4,7 +4,7 @@
 
 #include "fnl-lane-slices-private.h"
 
-/* What one worker knows of the path to the span that it is at. */
+/* One level of the path from the outermost span to the span that the walk is visiting. */
 typedef struct
 {
   FnlTimerId timer;
@@ -12,7 +12,7 @@ typedef struct
   gboolean is_wanted;
 } FnlWalkLevel;
 
-/* The next spans of a slice. Each comes after its ancestors, and has its canonical timer. */
+/* A batch of a slice's spans, in depth-first order. Their timer ids are the canonical ones. */
 typedef struct
 {
   const FnlSpan *spans;
@@ -21,7 +21,7 @@ typedef struct
   guint worker;
 
   /* State that the callback keeps from one batch of a slice to the next. It starts as zeros. */
-  FnlWalkLevel *path; /* by depth */
+  FnlWalkLevel *path; /* the current span and its ancestors, indexed by depth */
   FnlTime time;
   guint64 state;
 } FnlWalkBatch;

@@ -10,7 +10,7 @@
 
 typedef struct
 {
-  const FnlTimerId *canonical; /* by timer id */
+  const FnlTimerId *canonical; /* timer id -> canonical timer id */
   const GArray *slices;
   FnlWalkFunc func;
   gpointer data;

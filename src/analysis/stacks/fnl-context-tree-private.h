@@ -24,8 +24,8 @@ typedef struct
 typedef struct
 {
   GArray *nodes;     /* FnlContext */
-  FnlIdMap children; /* from a parent and a key to a node */
-  FnlTime left_out;  /* the time of the outermost spans that have no node */
+  FnlIdMap children; /* (parent index << 32 | key) -> the child's index in `nodes` */
+  FnlTime left_out;  /* the total time of the outermost calls that were pruned */
 } FnlContextTree;
 
 void fnl_context_tree_init (FnlContextTree *self);
@@ -47,8 +47,8 @@ guint fnl_context_tree_find (const FnlContextTree *self, guint parent, guint32 k
  * call is left out, since its ancestor has already added it. */
 void fnl_context_add (FnlContext *node, const FnlContext *source, gboolean is_recursive);
 
-/* Adds the spans of @query, with their canonical timers as keys. Unless @only is FNL_ID_NONE, that
- * is only the spans of this timer and those within them. Returns FALSE, with @self half filled, if
+/* Adds the spans of @query, with their canonical timer ids as keys. Unless @only is FNL_ID_NONE,
+ * adds only that timer's spans and their descendants. Returns FALSE, with @self partly filled, if
  * it was cancelled or would have more than @max_nodes. */
 gboolean fnl_context_tree_add_spans (FnlContextTree *self,
                                      const FnlSession *session,
@@ -57,9 +57,9 @@ gboolean fnl_context_tree_add_spans (FnlContextTree *self,
                                      guint max_nodes,
                                      GCancellable *cancellable);
 
-/* Fills the empty @self with the stacks that are wide enough to see in a picture of the node at the
- * path @focus, whose time is @focus_time. Their figures are exact. Without a focus, the picture is
- * of everything. */
+/* Fills the empty @self with only the stacks that are wide enough to see in a flame graph. Their
+ * figures are exact. @focus is the path of the node that the graph is zoomed to, and @focus_time is
+ * that node's time. @focus is NULL if the graph is not zoomed. */
 void fnl_context_tree_add_wide_spans (FnlContextTree *self,
                                       const FnlSession *session,
                                       const FnlQuery *query,
@@ -67,15 +67,15 @@ void fnl_context_tree_add_wide_spans (FnlContextTree *self,
                                       FnlTime focus_time,
                                       GCancellable *cancellable);
 
-/* The node at the @depth of a walk's @path, which is added along with its ancestors if it is new.
- */
+/* Returns the node for level @depth of a walk's @path. Adds it and its ancestors if they are
+ * new. */
 guint fnl_context_tree_ensure_path (FnlContextTree *self, FnlWalkLevel *path, guint depth);
 
 /* Adds @part to @self, with each key replaced by its entry in @keys unless that is NULL. */
 void fnl_context_tree_merge (FnlContextTree *self, const FnlContextTree *part, const guint32 *keys);
 
-/* Adds the node @index of @source along its path to the root, so that its callers become its
- * descendants. Each of them gets the figures of that node. */
+/* Adds the call path of the node @index of @source in reverse, so that its callers become its
+ * descendants. Every node on the new path gets that node's figures. */
 void fnl_context_tree_add_inverted (FnlContextTree *self,
                                     const FnlContextTree *source,
                                     guint index);

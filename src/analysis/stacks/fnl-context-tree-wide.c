@@ -1,8 +1,9 @@
-/* The wide stacks of a trace that has too many different ones to list them all quickly.
+/* Finds the stacks that are wide enough to see in a flame graph, for a trace that has too many
+ * distinct stacks to list them all quickly.
  *
  * A first walk probes the lanes at random moments, and notes the stacks that it hits. A stack that
- * is one pixel wide in a picture 2,000 across is hit eight times on average, so hardly any that
- * could be seen is missed. A second walk counts exactly what belongs to the noted stacks. */
+ * is one pixel wide in a graph of 2,000 pixels is hit eight times on average, so hardly any visible
+ * one is missed. A second walk measures the noted stacks exactly. */
 
 #include "config.h"
 
@@ -15,9 +16,9 @@
 
 typedef struct
 {
-  const GArray *focus;   /* FnlTimerId; or NULL */
-  FnlTime spacing;       /* of the probes, on average */
-  FnlContextTree *trees; /* by worker */
+  const GArray *focus;   /* FnlTimerId: the path of the zoomed node; or NULL */
+  FnlTime spacing;       /* the mean time between probes */
+  FnlContextTree *trees; /* one for each worker thread */
 } Probing;
 
 typedef struct
@@ -30,7 +31,7 @@ typedef struct
 typedef struct
 {
   const FnlContextTree *tree;
-  Sums *sums; /* for each worker, those of each node and then those of the root */
+  Sums *sums; /* an array for each worker: a Sums for each node, then one for the root */
 } Counting;
 
 static FnlTime
@@ -54,8 +55,9 @@ measure_outermost (const FnlSession *session, const FnlQuery *query)
   return total;
 }
 
-/* Puts the next probe at or after @time. The steps are random, or a game's steady frames could keep
- * in step with them. They depend only on the trace, so each picture of it is the same. */
+/* Schedules the next probe at or after @time. The steps are random, so that they cannot fall into
+ * step with a game's regular frames. They are seeded from the trace, so the result is
+ * repeatable. */
 static void
 advance_probe (FnlWalkBatch *batch, FnlTime time, FnlTime spacing)
 {

@@ -8,7 +8,7 @@ typedef struct
 {
   FnlTimerId only;
   guint max_nodes;
-  FnlContextTree *trees; /* by worker */
+  FnlContextTree *trees; /* one for each worker thread */
 } Search;
 
 void
@@ -161,8 +161,8 @@ fnl_context_tree_add_spans (FnlContextTree *self,
   return is_whole;
 }
 
-/* How many levels of callers, itself included, a context shares with one of its ancestors.
- * This is the Z-algorithm on its @path, which runs from the context up to the root. */
+/* Returns the length of the longest prefix of @path that occurs again later in it, by the
+ * Z-algorithm. @path runs from a node up to the root, so that many levels of it are recursive. */
 static guint
 count_recursive_levels (const guint32 *path, guint length)
 {

@@ -10,12 +10,13 @@
 #include "frames/fnl-frame-summary.h"
 #include "samples/fnl-stack-totals-private.h"
 
-/* A usual frame is the mean of up to this many frames from the middle half by length. */
+/* The "usual frame" baseline is the mean of up to this many frames, whose lengths lie between the
+ * first and third quartiles. */
 #define MAX_USUAL_FRAMES 32
-#define MAX_USUAL_SAMPLED_FRAMES 1024 /* a frame has few samples, so more are needed */
+#define MAX_USUAL_SAMPLED_FRAMES 1024 /* more, since one frame has few samples */
 #define MIN_FRAMES 3
 
-/* The game frames in @range, where one that is cut counts in part. */
+/* The number of game frames in @range. A frame that is partly inside counts as a fraction. */
 static double
 count_frames (const FnlSession *session, FnlRange range)
 {
@@ -111,8 +112,9 @@ fill_usual (FnlContextTree *contexts,
                      options, cancellable, error);
 }
 
-/* The tracks of @other, except those whose names @query leaves out. A name that only @other has is
- * kept if @query wants most tracks, since some threads are named after their ids. */
+/* Lists the tracks of the baseline @other that correspond by name to those of @query. A track whose
+ * name @session lacks is included if @query has most tracks, because some threads are named after
+ * their ids, which differ between runs. */
 static GArray *
 list_same_tracks (const FnlSession *other, const FnlSession *session, const FnlQuery *query)
 {
@@ -141,7 +143,8 @@ list_same_tracks (const FnlSession *other, const FnlSession *session, const FnlQ
   return tracks;
 }
 
-/* What a timer or a function is known by in another run. Sets @key to its key in a tree. */
+/* Returns a string that identifies the timer or function @id across runs. Sets @key to its key in a
+ * stack tree of @session. */
 static char *
 dup_signature (const FnlSession *session, gboolean is_sampled, guint32 id, guint32 *key)
 {

@@ -15,7 +15,7 @@
 enum
 {
   COLUMN_NAME,
-  COLUMN_KIND, /* or the module of a function */
+  COLUMN_KIND, /* the timer's track kind, or the function's module */
   COLUMN_COUNT,
   COLUMN_INCLUSIVE,
   COLUMN_EXCLUSIVE,
@@ -88,14 +88,16 @@ fnl_stack_table_new (FnlStackTree *tree)
   return table;
 }
 
-/* Merges the nodes of @self by their @names, and keeps the time for each path's line. Folded text
- * knows a stack only by its names, so a CPU and a GPU timer of one name are the same there. */
+/* Merges the nodes of @self by name into @merged, whose keys index @names, and whose exclusive
+ * times are the values to write. Folded text knows a stack only by its names, so a CPU and a GPU
+ * timer with the same name are one there. */
 static void
 merge_by_name (const FnlStackTree *self, FnlContextTree *merged, GPtrArray *names)
 {
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
   g_autofree guint *keys =
-      g_new0 (guint, fnl_stack_tree_count_keys (self)); /* an index into @names, plus 1 */
+      /* node key -> 1 + its index in @names, or 0 */
+      g_new0 (guint, fnl_stack_tree_count_keys (self));
   g_autofree guint *targets = g_new0 (guint, self->n_nodes);
 
   targets[FNL_STACK_ROOT] = FNL_NO_CONTEXT;
@@ -117,7 +119,8 @@ merge_by_name (const FnlStackTree *self, FnlContextTree *merged, GPtrArray *name
       fnl_context_add (fnl_context_tree_get (merged, targets[i]),
                        &(FnlContext){ .exclusive = node->exclusive }, FALSE);
 
-      /* An inverted node has the time of its callers too, which get lines of their own. */
+      /* In an inverted tree a node's time includes that of its children, which get lines of their
+       * own, so subtract each child from its parent. */
       if (self->is_inverted && node->parent != FNL_STACK_ROOT)
         fnl_context_tree_get (merged, targets[node->parent])->exclusive -= node->exclusive;
     }

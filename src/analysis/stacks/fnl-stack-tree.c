@@ -102,15 +102,16 @@ compare_children (const void *a, const void *b)
   return FNL_COMPARE (right->width, left->width) ?: FNL_COMPARE (left->key, right->key);
 }
 
-/* Lists the contexts by parent. Those under the context i start at @starts[i + 1], and the
- * outermost at @starts[0]. */
+/* Returns the nodes of @contexts grouped by parent. The children of node i begin at the index
+ * @starts[i + 1], and the outermost nodes at @starts[0]. */
 static Child *
 group_by_parent (const FnlContextTree *contexts, gboolean is_inverted, guint *starts)
 {
   guint n_contexts = contexts->nodes->len;
   Child *children = g_new0 (Child, n_contexts + 1);
 
-  /* FNL_NO_CONTEXT plus 1 wraps around to 0. */
+  /* Count each node's children. The outermost go to starts[0], since FNL_NO_CONTEXT + 1 wraps to
+   * 0. */
   for (guint i = 0; i < n_contexts; i++)
     starts[fnl_context_tree_get (contexts, i)->parent + 1]++;
   for (guint i = 1; i < n_contexts + 2; i++)
@@ -135,7 +136,8 @@ arrange (FnlStackTree *self, const FnlContextTree *contexts)
   g_autofree Child *children = group_by_parent (contexts, self->is_inverted, starts);
   guint level_end = 0;
 
-  /* Until a node is expanded, its `first_child` holds its index into `starts`. */
+  /* The nodes are laid out breadth-first. Until the loop reaches a node, its `first_child` holds
+   * its index into `starts`. */
   self->nodes = g_new (FnlStackNode, n_contexts + 1);
   self->nodes[self->n_nodes++] =
       (FnlStackNode){ contexts->left_out, .key = FNL_ID_NONE, .parent = FNL_STACK_NONE };
@@ -340,14 +342,15 @@ get_growth (const FnlStackTree *self, guint node)
          - (self->baseline != NULL ? self->baseline[node] : 0);
 }
 
-/* For each node, the sum of the gains in exclusive time of itself and its descendants. Waits count
- * as 0, and one node's loss does not offset another's gain. */
+/* For each node, the exclusive time that it and its descendants gained over the baseline, or all of
+ * it without a baseline. Waits count as 0, and one node's loss does not offset another's gain. */
 static double *
 dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
 {
   double *heats = g_new0 (double, self->n_nodes);
   g_autofree gint8 *is_wait =
-      g_new0 (gint8, fnl_stack_tree_count_keys (self)); /* 1, -1, or 0 until it is known */
+      /* by key: 1 for a wait, -1 for none, 0 if not yet known */
+      g_new0 (gint8, fnl_stack_tree_count_keys (self));
 
   for (guint i = self->n_nodes; i-- > 1;)
     {
@@ -362,8 +365,8 @@ dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
             !self->is_sampled && fnl_timer_is_wait (fnl_stack_tree_get_timer (self, i), waits) ? 1
                                                                                                : -1;
 
-      /* In an inverted tree all of a branch's time is that of its outermost timer, so only that is
-       * checked for being a wait. */
+      /* Waits add no heat. In an inverted tree all of a branch's time belongs to its outermost
+       * timer, so only that timer is checked for being a wait. */
       if (is_wait[node->key] < 0 || (self->is_inverted && node->parent != FNL_STACK_ROOT))
         heats[i] += MAX (own, 0);
       else if (self->is_inverted)
@@ -399,8 +402,8 @@ fnl_stack_tree_find_hot_node (const FnlStackTree *self, const FnlWordPattern *wa
       node = hottest;
     }
 
-  /* Go back up to the game's innermost function, since the system code under it can be deeper than
-   * a view is high. */
+  /* Go back up to the game's innermost function, since the system code under it can have more
+   * levels than fit in the view. */
   if (self->is_sampled && !self->is_inverted)
     for (guint above = node; above != FNL_STACK_ROOT; above = self->nodes[above].parent)
       if (fnl_location_is_of_game (fnl_stack_tree_get_function (self, above)))

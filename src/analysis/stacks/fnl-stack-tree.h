@@ -12,12 +12,12 @@
 #define FNL_STACK_ROOT 0
 #define FNL_STACK_NONE G_MAXUINT
 
-/* A whole tree with more nodes is refused. Inverting multiplies them, so it has a limit of its own.
- */
+/* An unpruned tree with more nodes than this is refused. Inverting a tree multiplies its nodes, so
+ * a tree that is to be inverted has a lower limit. */
 #define FNL_MAX_STACK_NODES (1 << 24)
 #define FNL_MAX_INVERTED_STACKS (1 << 20)
 
-/* A value for `max_unpruned`: this many stacks can be listed in a few milliseconds. */
+/* The `max_unpruned` for a flame graph: this many stacks can be listed in a few milliseconds. */
 #define FNL_STACKS_FOR_PICTURE (1 << 16)
 
 typedef struct
@@ -27,7 +27,7 @@ typedef struct
   guint64 count;
   guint32 key; /* a canonical FnlTimerId or an FnlFunctionId; FNL_ID_NONE for the root */
   guint parent;
-  guint first_child; /* the children follow each other, the widest first */
+  guint first_child; /* the children are consecutive in `nodes`, the widest first */
   guint n_children;
 } FnlStackNode;
 
@@ -38,10 +38,10 @@ typedef struct
   gboolean is_sampled; /* the keys are functions, and the counts are of samples */
   gboolean is_inverted;
   gboolean is_pruned;  /* narrow nodes are left out; the figures of the others are still exact */
-  FnlStackNode *nodes; /* level by level */
+  FnlStackNode *nodes; /* in breadth-first order */
   guint n_nodes;
-  guint n_levels;   /* the root's included */
-  double *baseline; /* the width that each node has in the baseline; or NULL */
+  guint n_levels;   /* including the root's level */
+  double *baseline; /* each node's width in the baseline; NULL without a baseline */
 } FnlStackTree;
 
 typedef struct
@@ -53,15 +53,16 @@ typedef struct
    * table, and each node's children are its callers. */
   gboolean is_inverted;
 
-  /* For a picture: with more stacks than this, only those that are wide enough to see are kept. 0
-   * keeps all. The picture is of the node `focus` of `previous`, or without that of everything. */
+  /* For a flame graph: with more stacks than this, only those that are wide enough to see are kept.
+   * 0 keeps all. If `previous` is set, the graph is zoomed to that tree's node `focus`. */
   guint max_unpruned;
   const FnlStackTree *previous;
   guint focus;
 
-  /* At most one baseline. Its times are scaled to as many frames as the query has. */
+  /* The baseline is either the trace's usual frame or `runs`, never both. Its times are scaled to
+   * the query's number of frames. */
   gboolean against_usual_frame;
-  const FnlRun *runs; /* only tracks with the same names as the query's are used */
+  const FnlRun *runs; /* their tracks are matched to the query's by name */
   guint n_runs;
 } FnlStackOptions;
 
@@ -82,7 +83,8 @@ fnl_stack_tree_get_width (const FnlStackTree *self, guint node)
 
 const char *fnl_stack_tree_get_name (const FnlStackTree *self, guint node);
 
-/* What a node other than the root stands for. Each is NULL in the other kind of tree. */
+/* The timer or the function of @node, which must not be the root. The timer is NULL in a tree of
+ * samples, and the function is NULL in a tree of spans. */
 const FnlTimer *fnl_stack_tree_get_timer (const FnlStackTree *self, guint node);
 const FnlLocation *fnl_stack_tree_get_function (const FnlStackTree *self, guint node);
 
@@ -92,17 +94,18 @@ guint32 fnl_stack_tree_count_keys (const FnlStackTree *self);
 /* A hash of the node's path, which is the same in every tree of one trace. */
 guint64 fnl_stack_tree_get_identity (const FnlStackTree *self, guint node);
 
-/* The node of this tree that has the path of @node in @other, or else its nearest ancestor. */
+/* Finds the node of @self with the same path as @node has in @other, or else its nearest
+ * ancestor. */
 guint fnl_stack_tree_find_same (const FnlStackTree *self, const FnlStackTree *other, guint node);
 
-/* The end of the hot path. That follows the widest child, or with a baseline the one that grew
- * most, for as long as this is the largest part of its parent and at least a quarter of it. The
- * time in @waits, from fnl_wait_names_new(), does not count. Among samples it ends in the game's
- * code. */
+/* Returns the last node of the hot path. The path follows the widest child (with a baseline, the
+ * one that grew most) while that child is the largest part of its parent, and at least a quarter of
+ * it. Time in timers that match @waits, from fnl_wait_names_new(), does not count. In a tree of
+ * samples, the path ends in the game's code. */
 guint fnl_stack_tree_find_hot_node (const FnlStackTree *self, const FnlWordPattern *waits);
 
-/* A byte for each key that tells whether its name passes @filter. Sets @share to the part of
- * the whole that lies in such nodes. */
+/* Returns a byte for each key, which tells whether its name passes @filter. Sets @share to the
+ * fraction of the root's width that the matching nodes cover. */
 guint8 *fnl_stack_tree_search (const FnlStackTree *self, const FnlFilter *filter, double *share);
 
 /* A row for each node but the root: the row is the node's index less 1. */

@@ -5,5 +5,6 @@
 #include "fnl-call-tree.h"
 #include "stacks/fnl-context-tree-private.h"
 
-/* A table of FnlCallColumn over the nodes of @tree, whose keys are timers or else functions. */
+/* Makes a table with the FnlCallColumn columns and a row for each node of @tree. The tree's keys
+ * are functions if @is_sampled, and timers otherwise. */
 FnlTable *fnl_call_table_new (FnlSession *session, const FnlContextTree *tree, gboolean is_sampled);

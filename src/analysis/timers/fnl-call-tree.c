@@ -15,8 +15,9 @@
 static void
 fold_callees (const FnlContextTree *contexts, FnlTimerId timer, FnlContextTree *tree)
 {
-  /* For each context: the node that its children go under, the node that shows it as a callee, and
-   * whether it lies within a recursive call of @timer. */
+  /* For each context: `nodes` has the node of @tree that its children go under, `rows` the node
+   * that shows it as a callee, and `is_nested` whether it lies within a recursive call of
+   * @timer. */
   g_autofree guint *nodes = g_new0 (guint, contexts->nodes->len);
   g_autofree guint *rows = g_new0 (guint, contexts->nodes->len);
   g_autofree guint8 *is_nested = g_malloc0 (contexts->nodes->len);

@@ -17,7 +17,7 @@ typedef enum
   FNL_CALL_COLUMN_COUNT,
   FNL_CALL_COLUMN_INCLUSIVE,
   FNL_CALL_COLUMN_EXCLUSIVE,
-  FNL_CALL_COLUMN_SHARE, /* of the root's inclusive time */
+  FNL_CALL_COLUMN_SHARE, /* the inclusive time as a share of the root's */
   FNL_N_CALL_COLUMNS,
 } FnlCallColumn;
 

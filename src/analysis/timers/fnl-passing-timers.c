@@ -1,5 +1,6 @@
-/* The per-frame figures of timers whose spans pass through many frames. In most of those frames,
- * such a timer's value is a multiple of the frame's length, so they are summarized as runs. */
+/* Per-frame statistics of timers whose spans cover many whole frames ("passing" spans). In most of
+ * those frames, the timer's value is a multiple of the frame's length, so the values are handled as
+ * runs (FnlLengthRun) and not one by one. */
 
 #include "config.h"
 
@@ -10,12 +11,12 @@
 #include "math/fnl-length-runs-private.h"
 #include "math/fnl-summary-private.h"
 
-/* What happens to one timer at one frame. The arrays are indexed by FnlMetric. */
+/* A frame in which one timer's per-frame value changes. The arrays are indexed by FnlMetric. */
 typedef struct
 {
-  guint64 frame;                   /* counted from the first of the scan */
-  gint64 n_passing[FNL_N_METRICS]; /* the change in the number of passing spans that count */
-  FnlTime time[FNL_N_METRICS];     /* of the spans that the scan measured in this frame */
+  guint64 frame;                   /* an index, relative to the scan's first frame */
+  gint64 n_passing[FNL_N_METRICS]; /* the change in the number of spans that cover whole frames */
+  FnlTime time[FNL_N_METRICS];     /* the time of the timer's other spans in this frame */
 } Event;
 
 typedef struct
@@ -23,10 +24,10 @@ typedef struct
   const FnlScan *scan;
   GArray *rows;
   GCancellable *cancellable;
-  FnlTime *lengths; /* of the frames */
+  FnlTime *lengths; /* the length of each frame of the scan */
   FnlLengthIndex *length_index;
   GMutex mutex;
-  GArray **events; /* Event, by timer; NULL for a timer without passing spans */
+  GArray **events; /* timer id -> array of Event; NULL if none of its spans covers whole frames */
 } Sweep;
 
 static void

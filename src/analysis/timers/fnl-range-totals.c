@@ -13,7 +13,7 @@ typedef struct
   GCancellable *cancellable;
   const GArray *slices;       /* FnlLaneSlice */
   const GPtrArray *stretches; /* FnlStretch */
-  FnlTimerTotals *totals;     /* by worker */
+  FnlTimerTotals *totals;     /* one for each worker thread */
   FnlSpanMeter **meters;
 } Job;
 

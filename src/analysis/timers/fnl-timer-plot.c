@@ -6,13 +6,13 @@
 #include "fnl-timer-stats-private.h"
 #include "frames/fnl-frame-summary.h"
 
-/* Collects the inclusive values of one timer: first their bounds, and in a second scan their bins.
- */
+/* Collects the inclusive values of one timer for a histogram. A first scan finds their minimum and
+ * maximum, and a second counts them into bins. */
 typedef struct
 {
   FnlTimerId timer;
-  FnlTally *tallies;     /* by worker */
-  GPtrArray *histograms; /* by worker; empty during the first scan */
+  FnlTally *tallies;     /* one for each worker thread */
+  GPtrArray *histograms; /* one for each worker thread; empty during the first scan */
 } Collector;
 
 static void
@@ -67,8 +67,8 @@ fnl_timer_plot_init (FnlCounter *plot,
   return TRUE;
 }
 
-/* Tallies the values of the collector's timer. Those of instances come from summaries, which also
- * tell how deep the next scan has to go. */
+/* Finds the count and extremes of the collector's timer. For FNL_PER_INSTANCE they come from the
+ * session's summaries, which also give the timer's greatest depth, so @scan is limited to that. */
 static FnlTally
 find_bounds (FnlScan *scan, const FnlQuery *query, Collector *collector, GCancellable *cancellable)
 {

@@ -5,9 +5,9 @@
 #include "fnl-query.h"
 #include "math/fnl-histogram.h"
 
-/* Initializes @plot, even on failure, with the inclusive total of @timer in each whole frame of the
- * range, placed at the frame's start. The mode FNL_PER_INSTANCE chooses GPU frames for a GPU timer,
- * and game frames otherwise. The plot's name belongs to @session. */
+/* Initialises @plot, even on failure, with the inclusive total of @timer in each whole frame of the
+ * range, placed at the frame's start. If the query's mode is FNL_PER_INSTANCE, GPU frames are used
+ * for a GPU timer, and game frames otherwise. The plot's name belongs to @session. */
 gboolean fnl_timer_plot_init (FnlCounter *plot,
                               FnlSession *session,
                               const FnlQuery *query,
@@ -15,7 +15,7 @@ gboolean fnl_timer_plot_init (FnlCounter *plot,
                               GCancellable *cancellable,
                               GError **error);
 
-/* A histogram of the values that the timer table's inclusive figures for @timer are taken from. */
+/* A histogram of @timer's inclusive times, per instance or per frame as the mode of @query says. */
 FnlHistogram *fnl_timer_histogram_new (FnlSession *session,
                                        const FnlQuery *query,
                                        FnlTimerId timer,

@@ -39,8 +39,8 @@ GArray *fnl_timer_stats_list (const FnlSession *session,
                               GCancellable *cancellable,
                               GError **error);
 
-/* Sets the summaries of those @rows (FnlTimerStats) whose timers have @passing spans
- * (FnlPassingSpans), which @scan must leave out. */
+/* Computes the per-frame statistics of the @rows (FnlTimerStats) whose timers occur in @passing,
+ * the spans that fnl_scan_take_passing() removed from @scan. */
 void fnl_timer_stats_summarize_passing (GArray *rows,
                                         FnlScan *scan,
                                         const GArray *passing,

@@ -10,17 +10,18 @@
 #define MAX_QUANTILE_CELLS (1 << 24)
 #define ROWS_PER_GROUP 4
 
-/* Passing spans are visited frame by frame while that takes at most this many visits for each span
- * of the query. It is the faster way for a few, and needs no memory. */
+/* Spans that cover whole frames are visited frame by frame, unless that takes more than this many
+ * visits for each span of the query. Then they are counted in bulk, which needs memory and is
+ * slower for a few. */
 #define MAX_VISITS_PER_SPAN 4
 
-/* What one worker has seen of one timer's totals in frames, by FnlMetric. */
+/* One worker's tallies of one timer's per-frame totals, indexed by FnlMetric. */
 typedef struct
 {
   FnlTally tallies[FNL_N_METRICS];
 } TimerFrames;
 
-/* The arrays are indexed like the timers of the worker's FnlTimerTotals. */
+/* The state of one worker thread. `values` and `frames` are indexed like its FnlTimerTotals. */
 typedef struct
 {
   GArray *values; /* FnlDurationList */
@@ -34,13 +35,13 @@ typedef struct
 {
   const FnlSession *session;
   FnlPercentiles percentiles;
-  FnlScan scan; /* all zeros unless every span has to be read */
+  FnlScan scan; /* unused, and all zeros, when the session's summaries suffice */
   GCancellable *cancellable;
   guint n_workers;
   Worker *workers;
-  FnlTimerTotals *totals;  /* by worker */
+  FnlTimerTotals *totals;  /* one for each worker thread */
   GArray *rows;            /* FnlTimerStats */
-  FnlQuantiles *quantiles; /* NULL unless there are too many values to keep */
+  FnlQuantiles *quantiles; /* multi-pass percentiles; NULL if all values fit in memory */
 } Job;
 
 static inline gboolean
@@ -62,7 +63,8 @@ count_instances (const FnlBatch *batch, gpointer data)
     fnl_timer_totals_ensure (totals, batch->measures->timer)->count += batch->n_more;
 }
 
-/* Counts the instances of @passing (FnlPassingSpans), which the scan leaves out. */
+/* Adds the long spans in @passing (FnlPassingSpans) to the counts and extremes, since the scan
+ * skips them. */
 static void
 count_passing (Job *job, const GArray *passing)
 {
@@ -84,7 +86,7 @@ count_passing (Job *job, const GArray *passing)
     }
 }
 
-/* Grows a worker's @array to the number of timers in its @totals. */
+/* Grows a worker's @array to the number of timers in its @totals, and returns the array's data. */
 static inline gpointer
 fit_to_timers (GArray *array, const FnlTimerTotals *totals)
 {
@@ -119,7 +121,7 @@ keep_values (const FnlBatch *batch, gpointer data)
   FnlDurationList *lists = fit_to_timers (worker->values, &job->totals[batch->worker]);
   const FnlMeasure *end = batch->measures + batch->n_measures;
 
-  /* The ends of most lists are not in the processor's nearest cache. */
+  /* Prefetch the end of each list before appending, since most are not in the L1 cache. */
   for (const FnlMeasure *it = batch->measures; it < end; it++)
     __builtin_prefetch (lists[slots[it->timer] - 1].next, TRUE);
 
@@ -146,8 +148,8 @@ add_to_quantiles (const FnlBatch *batch, gpointer data)
     }
 }
 
-/* The first pass over the values. A frame's totals are not those of its instances, so they are
- * tallied here. */
+/* The scan's callback for the first pass over the values. In a per-frame mode it also tallies them,
+ * because FnlTimerTotals only has figures per instance. */
 static void
 take_values (const FnlBatch *batch, gpointer data)
 {
@@ -162,7 +164,7 @@ take_values (const FnlBatch *batch, gpointer data)
     keep_values (batch, data);
 }
 
-/* The element for @timer of the @array of @worker, or NULL. */
+/* Returns @timer's element in @array, which belongs to @worker, or NULL if it has none. */
 static gconstpointer
 find_element (const Job *job, guint worker, const GArray *array, FnlTimerId timer)
 {
@@ -181,7 +183,7 @@ count_zeros (const Job *job, guint64 n_values)
   return job->scan.mode == FNL_PER_INSTANCE ? 0 : job->scan.n_frames - n_values;
 }
 
-/* All figures of @total in @metric but its percentiles. */
+/* Makes the summary of @total's timer for @metric, without the median and percentiles. */
 static FnlSummary
 summarize_total (const Job *job, const FnlTimerTotal *total, FnlMetric metric)
 {
@@ -205,7 +207,7 @@ summarize_total (const Job *job, const FnlTimerTotal *total, FnlMetric metric)
   return fnl_summary_assemble (&tally, count_zeros (job, tally.count), NULL);
 }
 
-/* Adds up the totals of all workers, in those of the first, and makes the rows from them. */
+/* Merges all workers' totals into those of the first worker, and makes the rows from them. */
 static void
 add_rows (Job *job)
 {
@@ -310,7 +312,7 @@ summarize_in_passes (Job *job)
     }
 }
 
-/* Makes the rows from every span of @query. */
+/* Makes the rows by reading every span of @query, instead of the session's summaries. */
 static void
 scan_spans (Job *job, const FnlQuery *query, guint64 max_kept_spans)
 {

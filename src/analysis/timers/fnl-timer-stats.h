@@ -12,7 +12,7 @@ typedef enum
   FNL_TIMER_COLUMN_NAME,
   FNL_TIMER_COLUMN_KIND,
   FNL_TIMER_COLUMN_COUNT,
-  FNL_TIMER_COLUMN_INCLUSIVE, /* plus an FnlFigure */
+  FNL_TIMER_COLUMN_INCLUSIVE, /* the first inclusive column; add an FnlFigure for the others */
   FNL_TIMER_COLUMN_EXCLUSIVE = FNL_TIMER_COLUMN_INCLUSIVE + FNL_N_FIGURES,
   /* Only the per-frame modes have this column. */
   FNL_TIMER_COLUMN_COUNT_PER_FRAME = FNL_TIMER_COLUMN_EXCLUSIVE + FNL_N_FIGURES,
@@ -21,16 +21,17 @@ typedef enum
 
 typedef struct
 {
-  FnlTimerId timer; /* canonical */
+  FnlTimerId timer; /* a canonical timer id */
   guint64 count;
   FnlSummary inclusive; /* in a per-frame mode, its `count` is the number of frames */
   FnlSummary exclusive;
-  FnlSpanLocator longest; /* by inclusive time within the range, or within one frame */
+  /* the instance with the most inclusive time within the range, or within one frame */
+  FnlSpanLocator longest;
   FnlSpanLocator shortest;
 } FnlTimerStats;
 
-/* Which medians and percentiles to work out. They need every span of the range, while the other
- * figures of instances can come from summaries. */
+/* Which medians and percentiles to compute. They need a scan of every span in the range, whereas
+ * the other per-instance figures can come from the session's summaries. */
 typedef enum
 {
   FNL_PERCENTILES_NONE = 0,
@@ -46,8 +47,8 @@ FnlTable *fnl_timer_table_new (FnlSession *session,
                                GCancellable *cancellable,
                                GError **error);
 
-/* Like fnl_timer_table_new(), but the cells of other medians and percentiles than @percentiles are
- * empty. */
+/* Like fnl_timer_table_new(), but computes only @percentiles. The other cells of medians and
+ * percentiles are empty. */
 FnlTable *fnl_timer_table_new_partial (FnlSession *session,
                                        const FnlQuery *query,
                                        FnlPercentiles percentiles,
@@ -61,13 +62,13 @@ FnlTable *fnl_timer_table_new_totals (FnlSession *session,
                                       GCancellable *cancellable,
                                       GError **error);
 
-/* A table with the rows of @table, in the same order, that also has @percentiles. */
+/* Returns a table with the rows of @table, in the same order, and with @percentiles filled in. */
 FnlTable *fnl_timer_table_new_filled (FnlTable *table,
                                       FnlPercentiles percentiles,
                                       GCancellable *cancellable,
                                       GError **error);
 
-/* Whether @table was made from @session and a query like @query. */
+/* Whether @table was made from @session and a query equal to @query. */
 gboolean fnl_timer_table_answers (const FnlTable *table,
                                   const FnlSession *session,
                                   const FnlQuery *query);

@@ -32,9 +32,9 @@ static const FnlColumn columns[FNL_N_TIMER_COLUMNS] = {
 typedef struct
 {
   FnlSession *session;
-  FnlQuery query; /* it owns its tracks */
+  FnlQuery query; /* owns its `tracks` array */
   FnlPercentiles percentiles;
-  FnlTimerColumn columns[FNL_N_TIMER_COLUMNS]; /* by their place in the table */
+  FnlTimerColumn columns[FNL_N_TIMER_COLUMNS]; /* position in the table -> FnlTimerColumn */
 } Source;
 
 static void
