@@ -9,8 +9,8 @@ typedef struct
 {
   FnlTime start;
   FnlTime length;
-  guint32 row;    /* an index into `rows` */
-  guint32 offset; /* the span's index in its row, relative to `rows[row].index` */
+  guint32 row;    /* an index into FnlInstances.rows */
+  guint32 offset; /* the span's index in its row, relative to the FnlSpanRef in `rows` */
 } FnlInstance;
 
 struct _FnlInstances

@@ -17,8 +17,7 @@
 /* A list of instances. It is immutable, so any thread may read it. */
 typedef struct _FnlInstances FnlInstances;
 
-/* Lists the spans of @timers (canonical ids) that match @search, in order of time. @search may be
- * NULL. */
+/* Lists the spans of @timers (canonical ids) in order of time, filtered by @search if not NULL. */
 FnlInstances *fnl_instances_new (FnlSession *session,
                                  const FnlQuery *query,
                                  const FnlTimerId *timers,
@@ -38,8 +37,8 @@ FnlItem fnl_instances_get_item (const FnlInstances *self, guint index);
 const char *const *fnl_instances_get_keys (const FnlInstances *self);
 
 /* A table with a row for each instance. An argument's column has the key "arguments.KEY". With
- * @marks_arguments, an empty column "arguments." precedes them, so that JSON output has an
- * "arguments" object even if there are no arguments. */
+ * @marks_arguments, an empty column "arguments." precedes them. That makes JSON output always have
+ * an "arguments" object, and leave missing arguments out of it. */
 FnlTable *fnl_instance_table_new (FnlInstances *instances, gboolean marks_arguments);
 FnlItem fnl_instance_table_get_item (const FnlTable *table, guint row);
 

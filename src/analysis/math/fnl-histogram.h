@@ -14,8 +14,7 @@ typedef struct
   guint64 total_count;
 } FnlHistogram;
 
-/* Creates an empty histogram for values from @min to @max inclusive. It has no bins if @min >
- * @max. */
+/* An empty histogram for values from @min to @max inclusive. It has no bins if @min > @max. */
 FnlHistogram *fnl_histogram_new (FnlTime min, FnlTime max, guint max_bins);
 void fnl_histogram_free (FnlHistogram *self);
 

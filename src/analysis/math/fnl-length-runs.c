@@ -9,8 +9,7 @@
 #include "fnl-basics.h"
 #include "fnl-summary-private.h"
 
-/* Searching a run in the wavelet matrix costs about as much as copying out this many of its
- * values. */
+/* Searching a run in the wavelet matrix costs about as much as copying this many values. */
 #define SEARCH_COST 1024
 
 /* 64 entries of a level of the wavelet matrix: one bit from each of 64 consecutive lengths. */
@@ -122,8 +121,7 @@ count_at_most (const FnlLengthIndex *self, FnlLengthRun run, FnlTime limit)
   return n_shorter + run.end - run.first;
 }
 
-/* The value with the 0-based @rank among @runs and the sorted @others. @high is an upper bound for
- * it. */
+/* The value with the 0-based @rank among @runs and the sorted @others. @high is an upper bound. */
 static FnlTime
 select_value (const FnlLengthIndex *self,
               const GArray *runs,

@@ -33,8 +33,7 @@ void fnl_stack_totals_clear (FnlStackTotals *self);
              &g_array_index ((totals)->entries, FnlStackTotal, total##_index);                     \
          total != NULL; total = NULL)
 
-/* Adds the samples and waits of @track in @range, as @states selects. Waits are clipped to
- * @range. */
+/* Adds the samples and waits of @track in @range, as @states selects. Waits are clipped to it. */
 void fnl_stack_totals_add (FnlStackTotals *self,
                            const FnlSession *session,
                            FnlTrackId track,

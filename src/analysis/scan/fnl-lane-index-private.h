@@ -8,7 +8,7 @@
 #include "fnl-lane-slices-private.h"
 #include "math/fnl-summary-private.h"
 
-/* Consecutive frames. */
+/* A run of consecutive frames, with the statistics of their lengths. */
 typedef struct
 {
   guint64 first; /* the index of the first frame */

@@ -67,8 +67,7 @@ void fnl_context_tree_add_wide_spans (FnlContextTree *self,
                                       FnlTime focus_time,
                                       GCancellable *cancellable);
 
-/* Returns the node for level @depth of a walk's @path. Adds it and its ancestors if they are
- * new. */
+/* The node for level @depth of a walk's @path. Adds it and its ancestors if they are new. */
 guint fnl_context_tree_ensure_path (FnlContextTree *self, FnlWalkLevel *path, guint depth);
 
 /* Adds @part to @self, with each key replaced by its entry in @keys unless that is NULL. */

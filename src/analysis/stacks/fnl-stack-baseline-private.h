@@ -21,6 +21,5 @@ fnl_stack_options_get_limit (const FnlStackOptions *options)
   return options->is_inverted ? FNL_MAX_INVERTED_STACKS : FNL_MAX_STACK_NODES;
 }
 
-/* Sets @error to say that listing the stacks was cancelled, or else exceeded @limit. Returns
- * FALSE. */
+/* Sets @error because listing the stacks was cancelled or exceeded @limit. Returns FALSE. */
 gboolean fnl_stacks_refuse (guint limit, GCancellable *cancellable, GError **error);

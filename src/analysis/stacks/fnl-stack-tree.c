@@ -110,8 +110,7 @@ group_by_parent (const FnlContextTree *contexts, gboolean is_inverted, guint *st
   guint n_contexts = contexts->nodes->len;
   Child *children = g_new0 (Child, n_contexts + 1);
 
-  /* Count each node's children. The outermost go to starts[0], since FNL_NO_CONTEXT + 1 wraps to
-   * 0. */
+  /* Count each node's children. Roots go to starts[0], since FNL_NO_CONTEXT + 1 wraps to 0. */
   for (guint i = 0; i < n_contexts; i++)
     starts[fnl_context_tree_get (contexts, i)->parent + 1]++;
   for (guint i = 1; i < n_contexts + 2; i++)

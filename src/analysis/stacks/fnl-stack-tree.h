@@ -94,8 +94,7 @@ guint32 fnl_stack_tree_count_keys (const FnlStackTree *self);
 /* A hash of the node's path, which is the same in every tree of one trace. */
 guint64 fnl_stack_tree_get_identity (const FnlStackTree *self, guint node);
 
-/* Finds the node of @self with the same path as @node has in @other, or else its nearest
- * ancestor. */
+/* The node of @self with the same path as @node has in @other, or else its nearest ancestor. */
 guint fnl_stack_tree_find_same (const FnlStackTree *self, const FnlStackTree *other, guint node);
 
 /* Returns the last node of the hot path. The path follows the widest child (with a baseline, the
