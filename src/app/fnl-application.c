@@ -13,7 +13,7 @@ struct _FnlApplication
 {
   AdwApplication parent_instance;
 
-  FnlPlace first_place; /* for the files on the command line */
+  FnlPlace first_place; /* from --frame, --from and --to: where to open the command line's files */
 };
 
 G_DEFINE_FINAL_TYPE (FnlApplication, fnl_application, ADW_TYPE_APPLICATION)
@@ -90,8 +90,8 @@ fnl_application_startup (GApplication *application)
   G_APPLICATION_CLASS (fnl_application_parent_class)->startup (application);
   gtk_window_set_default_icon_name (APPLICATION_ID);
 
-  /* GTK 4.8 logs a critical if a label selects its text when it gets the focus from a table row
-   * that no longer exists. Nor should Tab select a whole verdict. */
+  /* Keep labels from selecting their text on focus. GTK 4.8 logs a critical if one does so when the
+   * focus comes from a table row that no longer exists, and Tab should not select a verdict. */
   g_object_set (gtk_settings_get_default (), "gtk-label-select-on-focus", FALSE, NULL);
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
@@ -186,7 +186,7 @@ fnl_application_class_init (FnlApplicationClass *klass)
   application_class->open = fnl_application_open;
   application_class->handle_local_options = fnl_application_handle_local_options;
 
-  /* Without this reference, the linker would leave the resources out of the static library. */
+  /* Register the resources explicitly, or the linker would drop them from the static library. */
   g_resources_register (fnl_get_resource ());
 }
 

@@ -10,5 +10,5 @@ char *fnl_file_dup_display_name (GFile *file);
 /* The folder that holds @file, with "~" for the home folder. */
 char *fnl_file_dup_display_folder (GFile *file);
 
-/* The start of a file name that is made of @title and @date, such as "Game 2024-05-06 07-08-09". */
+/* A file name's stem, made of @title and @date, such as "Game 2024-05-06 07-08-09". */
 char *fnl_dup_dated_name (const char *title, GDateTime *date);

@@ -143,7 +143,7 @@ fnl_settings_fill_recent_menu (const char *key, GMenu *menu, const char *action)
       g_autoptr (GString) label = g_string_new (name);
       g_autoptr (GMenuItem) item = NULL;
 
-      /* A single underscore would mark a mnemonic. */
+      /* Double each underscore, since a single one would mark a mnemonic. */
       g_string_replace (label, "_", "__", 0);
       item = g_menu_item_new (label->str, NULL);
       g_menu_item_set_action_and_target (item, action, "s", uris[i]);

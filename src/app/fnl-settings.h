@@ -9,10 +9,11 @@
 
 GSettings *fnl_settings_get (void);
 
-/* Creates an action for each settings key. Windows offer them under the prefix "settings". */
+/* Creates an action for each settings key. Each window inserts the group as "settings". */
 GSimpleActionGroup *fnl_settings_create_actions (void);
 
-/* A boolean key, and the flag to set while it is off. A list of these ends with a NULL key. */
+/* Maps a boolean settings key to a flag, which is set while the key is FALSE. An array of these
+ * ends with a NULL key. */
 typedef struct
 {
   const char *key;
@@ -21,7 +22,7 @@ typedef struct
 
 guint fnl_setting_flags_get (const FnlSettingFlag *switches);
 
-/* Calls @callback with @object, for as long as that lives, whenever a listed key changes. */
+/* Calls @callback with @object whenever a key in @switches changes, while @object lives. */
 void fnl_setting_flags_watch (const FnlSettingFlag *switches, GCallback callback, gpointer object);
 
 /* The pattern of the timers that count as waits: the user's, or else the default one. */

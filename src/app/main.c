@@ -6,7 +6,7 @@
 #include "fnl-out-of-memory.h"
 #include "fnl-program.h"
 
-/* The status with which fenceline-cli also exits when memory runs out. */
+/* The exit status when memory runs out. fenceline-cli uses the same. */
 #define EXIT_OUT_OF_MEMORY 3
 
 int

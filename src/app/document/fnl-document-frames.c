@@ -1,4 +1,4 @@
-/* Finds timers that could serve as frames in a trace that marks none, and makes frames of one. */
+/* For a trace without frames: lists the timers that could be markers, and applies one. */
 
 #include "config.h"
 
@@ -48,7 +48,7 @@ use_marked_session (FnlDocument *self, Job *job)
   self->options.frame_marker = g_steal_pointer (&job->marker);
   fnl_timeline_set_session (self->timeline, job->marked);
 
-  /* A reload that is in progress was started without the marker, so it starts again. */
+  /* Restart a reload that is in progress, because it began without the marker. */
   if (self->loader != NULL && self->file != NULL
       && g_file_equal (fnl_loader_get_file (self->loader), self->file))
     fnl_document_reload (self, &self->options);

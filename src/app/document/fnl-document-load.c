@@ -8,7 +8,7 @@
 
 #include "fnl-settings.h"
 
-/* Drops the state of the load in progress, if there is one, and tells its caller of the end. */
+/* Abandons the load in progress, if there is one. Its task returns G_IO_ERROR_CANCELLED. */
 static void
 abandon_load (FnlDocument *self)
 {

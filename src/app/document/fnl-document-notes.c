@@ -1,4 +1,4 @@
-/* The notes of a document, and storing them as they are typed. */
+/* The user's notes on a document. Each edit is saved at once, in the background. */
 
 #include "config.h"
 
@@ -66,8 +66,8 @@ find_span_in_track (const FnlSession *session, const FnlTrack *track, const FnlN
   return FNL_SPAN_REF_NONE;
 }
 
-/* Finds the span of @note. Notes identify spans by names and times, which survive the conversion of
- * a trace. */
+/* Finds the span that @note is attached to. A note names it by track, timer and time, not by index,
+ * so that it still matches after the trace is converted to another format. */
 static FnlSpanRef
 find_span (const FnlSession *session, const FnlNote *note)
 {
@@ -259,8 +259,8 @@ fnl_document_remove_note (FnlDocument *self, const char *id)
   fnl_document_show_notes (self);
 }
 
-/* Notes are stored inside a .fnl file, and are lost when another run overwrites it. The window may
- * then hold the only copy of the @earlier notes. */
+/* Saves those of the @earlier notes that the reloaded file lacks to a file beside it. Notes are
+ * stored inside a .fnl file, so when another run overwrites it, the window has the only copy. */
 static void
 rescue_notes (FnlDocument *self, const GPtrArray *earlier)
 {

@@ -72,7 +72,7 @@ on_closed (GObject *object, GAsyncResult *result, gpointer data)
   g_application_release (application);
 }
 
-/* The application goes on running, even without a window, until the last spike is saved. */
+/* Holds the application, even without a window, until the recording has saved its last spike. */
 void
 fnl_document_close_recording (FnlDocument *self)
 {

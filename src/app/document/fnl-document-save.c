@@ -21,12 +21,12 @@ typedef struct
 typedef struct
 {
   GFile *file;
-  FnlRecording *recording; /* set to save a whole recording, with fnl_recording_save() */
+  FnlRecording *recording; /* the recording to save whole, or NULL to export `session` */
   FnlSession *session;
   FnlRange range;
   GPtrArray *notes; /* FnlNote */
-  char *widening;   /* tells the user that the range was widened; or NULL */
-  char *omissions;  /* tells the user what the format could not hold; or NULL */
+  char *widening;   /* a message that the range was widened, or NULL */
+  char *omissions;  /* a message about data that the format cannot hold, or NULL */
 } Save;
 
 static void
@@ -80,7 +80,8 @@ fnl_document_write_async (FnlDocument *self,
 
   g_return_if_fail (FNL_IS_DOCUMENT (self) && G_IS_FILE (file) && write != NULL);
 
-  /* A threaded task may be finalized on its thread, so a second task holds @self and @data. */
+  /* A threaded GTask may be finalised on its worker thread. So an outer task holds @self and @data,
+   * which must be released on the main thread. */
   task = g_task_new (self, NULL, callback, user_data);
   g_task_set_task_data (task, data, free_data);
   threaded = g_task_new (NULL, NULL, on_written, task);

@@ -1,4 +1,5 @@
-/* A document's view as text, and the view that a file had when it was last open. */
+/* Saves and restores the state of a document's timeline (its "view") as text: for notes, and so
+ * that a file reopens as it was left. */
 
 #include "config.h"
 
@@ -25,8 +26,8 @@ fnl_document_dup_view (FnlDocument *self)
   return g_variant_print (whole, TRUE);
 }
 
-/* Restores the view in @text. With @checks_extent, its times are used only if the trace is still as
- * long as it was. */
+/* Restores the view that is serialised in @text. With @checks_extent, its times are ignored unless
+ * the trace still has the extent that it had when the view was saved. */
 static void
 restore (FnlDocument *self, const char *text, gboolean checks_extent)
 {

@@ -51,8 +51,8 @@ fnl_document_get_file (FnlDocument *self)
   return self->file;
 }
 
-/* The file that gives the document its title. One that is loading does so as soon as part of it is
- * on screen. */
+/* The file that gives the document its title. A file that is loading takes over as soon as part of
+ * it is on screen. */
 static GFile *
 get_shown_file (FnlDocument *self)
 {
@@ -109,7 +109,7 @@ fnl_document_post_message (FnlDocument *self, FnlMessageKind kind, const char *t
 {
   g_return_if_fail (FNL_IS_DOCUMENT (self) && (text != NULL || kind == FNL_MESSAGE_WITHDRAWN));
 
-  /* Once the window has closed, errors go to standard error, or a save could fail silently. */
+  /* Once the window has closed, print errors to stderr, so that a failed save is not silent. */
   if (!fnl_document_is_closed (self))
     g_signal_emit_by_name (self, "message", kind, text);
   else if (kind == FNL_MESSAGE_ERROR)

@@ -54,7 +54,7 @@ void fnl_document_set_session (FnlDocument *self, FnlSession *session, const cha
 
 void fnl_document_post_message (FnlDocument *self, FnlMessageKind kind, const char *text);
 
-/* Posts the first problem of @session that is a loss of data, if it has one. */
+/* Posts a message about the first problem of @session that is a loss, if it has one. */
 void fnl_document_post_losses (FnlDocument *self, const FnlSession *session);
 
 /* Loading */
@@ -82,13 +82,13 @@ const FnlReadOptions *fnl_document_get_read_options (FnlDocument *self);
 /* Makes the spans of the timer named @marker the game frames, now and after a reload. */
 void fnl_document_use_as_frames (FnlDocument *self, const char *marker);
 
-/* Where to go when the next load is done: the game frame with a number, or else a range that counts
- * from the start of the trace. */
+/* The place to show when the next load is done: the game frame with the number `frame`, or else the
+ * range `from` to `to`, measured from the start of the trace. */
 typedef struct
 {
   gboolean has_frame;
   gint64 frame;
-  FnlTime from; /* either may be FNL_TIME_NONE */
+  FnlTime from; /* `from` and `to` may each be FNL_TIME_NONE, for the trace's start or end */
   FnlTime to;
 } FnlPlace;
 
@@ -98,18 +98,19 @@ void fnl_document_set_first_place (FnlDocument *self, FnlPlace place);
 
 /* Notes and views. Each change is stored at once, in the background. */
 
-/* The notes (FnlNote) in order of time. NULL while there is no whole trace for them to be on. */
+/* The notes (FnlNote) in order of time. NULL without a trace, or while a new one is half loaded. */
 const GPtrArray *fnl_document_get_notes (FnlDocument *self);
 const FnlNote *fnl_document_find_note (FnlDocument *self, const char *id);
 
-/* Adds a copy of @note, or gives the note with its id that text. One without text is not stored. */
+/* Adds a copy of @note or, if its id exists, updates that note's text. A new note is not saved to
+ * disk until it has text. */
 void fnl_document_put_note (FnlDocument *self, const FnlNote *note);
 void fnl_document_remove_note (FnlDocument *self, const char *id);
 
 /* Takes the timeline to the span, the time or the view of @note. */
 void fnl_document_go_to_note (FnlDocument *self, const FnlNote *note);
 
-/* The present view, as text for the `view` of a note. */
+/* Serialises the timeline's current view as text, for the `view` field of an FnlNote. */
 char *fnl_document_dup_view (FnlDocument *self);
 
 /* The runs (FnlRun) that the Compare panel compares the trace with, or NULL. They are kept when
@@ -119,8 +120,8 @@ void fnl_document_set_baseline (FnlDocument *self, GArray *runs);
 
 /* Recording */
 
-/* Starts recording from @source, and takes it. The document must have no session, load or recording
- * yet. */
+/* Starts recording from @source, and takes ownership of it. The document must have no session, load
+ * or recording yet. */
 void fnl_document_record (FnlDocument *self, FnlSource *source);
 
 /* Whether closing would lose data that a game has sent. */

@@ -19,7 +19,7 @@ struct _FnlLoader
   GCancellable *cancellable;
   guint progress_source;
   gboolean uses_cache;
-  GCancellable *damaged; /* or NULL */
+  GCancellable *damaged; /* cancelled if the cached index proves damaged; or NULL */
 
   GMutex mutex; /* guards `fraction` and `partial`, which the loading thread writes */
   double fraction;

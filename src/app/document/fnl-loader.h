@@ -12,8 +12,8 @@ typedef struct
   void (*progress) (gpointer owner, double fraction, FnlSession *partial);
   /* Called when the load ends, with either a session or an error. */
   void (*done) (gpointer owner, FnlSession *session, const GError *error);
-  /* The owner watches fnl_loader_get_damaged(), so a cached index may be used before it is
-   * verified. */
+  /* Set this if the owner watches fnl_loader_get_damaged(). The loader may then use a cached index
+   * before it is verified. */
   gboolean watches_damage;
 } FnlLoaderFuncs;
 

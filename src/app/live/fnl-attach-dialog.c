@@ -70,7 +70,8 @@ remove_rows (GtkListBox *list)
     gtk_list_box_remove (list, GTK_WIDGET (row));
 }
 
-/* Games that announce themselves have a list of their own, and some may run on this computer. */
+/* Sets the text for an empty list of local games. It must not say that no game is running if the
+ * second list has games that announced themselves by broadcast, since those may be local. */
 static void
 explain_empty_list (FnlAttachDialog *self, gboolean has_announced_games)
 {
@@ -82,7 +83,8 @@ explain_empty_list (FnlAttachDialog *self, gboolean has_announced_games)
               "No game is running. One shows here if it uses the trace library or Tracy, or is a Vulkan game started with FENCELINE=1."));
 }
 
-/* No row gets the focus here, since a stray Enter could use up a game's one connection. */
+/* Lists the games that announce themselves by broadcast. No row gets the focus, since such a game
+ * may accept only one connection, which a stray Enter would use up. */
 static void
 list_announced_games (FnlAttachDialog *self)
 {
@@ -144,7 +146,7 @@ attach (FnlAttachDialog *self, FnlSource *source, const GError *error)
     fnl_dialog_choose_source (FNL_DIALOG (self), source);
 }
 
-/* Like attach(), for a game that may be on this computer. */
+/* Like attach(), but also adds the stack sampler, for a game that may be on this computer. */
 static void
 attach_sampled (FnlAttachDialog *self, FnlSource *source, const GError *error)
 {
@@ -199,7 +201,7 @@ on_launch (GtkWindow *dialog)
   gtk_widget_activate_action (GTK_WIDGET (parent), "win.launch", NULL);
 }
 
-/* The token is a secret, and is not remembered. */
+/* Connects to the typed address, and remembers that. The token is a secret, so it is not saved. */
 static void
 on_connect (FnlAttachDialog *self)
 {
@@ -269,7 +271,7 @@ fnl_attach_dialog_init (FnlAttachDialog *self)
 {
   const char *group = g_getenv ("FENCELINE_NAMESPACE");
 
-  /* A namespace is to hide other games, and broadcasts would list them all. */
+  /* FENCELINE_NAMESPACE hides all games outside it, so ignore broadcasts if it is set. */
   self->announcements = fnl_announcements_new (group != NULL && *group != '\0');
 
   gtk_widget_init_template (GTK_WIDGET (self));

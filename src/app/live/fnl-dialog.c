@@ -77,7 +77,8 @@ fnl_dialog_remember (GtkEditable *editable, const char *key)
   g_settings_set_string (fnl_settings_get (), key, gtk_editable_get_text (editable));
 }
 
-/* The response may destroy the parent, which GTK 4.8 would still touch when the dialog closes. */
+/* Detaches @dialog from its parent window. The response handler may destroy the parent, which GTK
+ * 4.8 would still access when the dialog closes. */
 static void
 leave_parent (GtkWindow *dialog)
 {

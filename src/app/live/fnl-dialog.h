@@ -1,5 +1,6 @@
-/* The base of the dialogs for live capture: a modal window that Escape closes. Its signal
- * "source-chosen" hands an FnlSource over to the one handler, which is to record from it. */
+/* The base class of the dialogs for live capture: a modal window that Escape closes. Its signal
+ * "source-chosen" passes an FnlSource to a single handler, which takes ownership and records from
+ * it. */
 
 #pragma once
 
@@ -15,7 +16,7 @@ struct _FnlDialogClass
   AdwWindowClass parent_class;
 };
 
-/* The subclasses that have no methods of their own. */
+/* These subclasses are declared here, since they are too small for headers of their own. */
 G_DECLARE_FINAL_TYPE (FnlAttachDialog, fnl_attach_dialog, FNL, ATTACH_DIALOG, FnlDialog)
 G_DECLARE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL, LAUNCH_DIALOG, FnlDialog)
 
@@ -23,7 +24,7 @@ const FnlAnnouncements *fnl_attach_dialog_get_announcements (FnlAttachDialog *se
 
 FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
 
-/* Closes the dialog, and emits "source-chosen" with @source, which it takes. */
+/* Closes the dialog, and emits "source-chosen" with @source, whose ownership it takes. */
 void fnl_dialog_choose_source (FnlDialog *self, FnlSource *source);
 
 /* The text of @editable without leading and trailing space, or NULL if that leaves nothing. */
@@ -32,15 +33,15 @@ char *fnl_dialog_dup_text (GtkEditable *editable);
 /* Like fnl_dialog_dup_text(), and also expands a leading "~/". */
 char *fnl_dialog_dup_path (GtkEditable *editable);
 
-/* Lets the user choose the path that @editable holds. */
+/* Opens a file chooser, and puts the chosen path into @editable. */
 void fnl_dialog_choose_path (GtkEditable *editable, GtkFileChooserAction action);
 
 /* These copy the text of @editable from, and to, the settings key @key. */
 void fnl_dialog_recall (GtkEditable *editable, const char *key);
 void fnl_dialog_remember (GtkEditable *editable, const char *key);
 
-/* Asks what is to become of a recording. @on_response gets @window, and then "cancel", "discard" or
- * "save". */
+/* Asks whether to save or discard a recording. @on_response is called with @window and the
+ * response: "cancel", "discard" or "save". */
 void fnl_dialog_ask_to_save (GtkWindow *window,
                              const char *heading,
                              const char *body,

@@ -10,12 +10,13 @@
 #include "fnl-settings.h"
 #include "widgets/fnl-notice.h"
 
-/* The settings are one tuple under one key, so that a recording never sees half of a change. */
+/* The GVariant type of the flight recorder's settings. They are one tuple under one key, so that a
+ * running recording never sees half of a change. */
 #define FORMAT "(uuuus)"
 
 typedef struct
 {
-  guint seconds; /* 0 turns this limit off, as it does `megabytes` and `threshold_ms` */
+  guint seconds; /* how long to keep; 0 turns it off, as for `megabytes` and `threshold_ms` */
   guint megabytes;
   guint threshold_ms;
   guint margin_seconds;
@@ -112,8 +113,8 @@ set_value (GtkCheckButton *check, GtkSpinButton *spin, guint value)
     gtk_spin_button_set_value (spin, value);
 }
 
-/* Settings are stored only on Apply: a limit that passed through 3 on its way to 30 would already
- * have dropped most of a running recording. */
+/* The settings are stored only on Apply, not while typing. Otherwise typing a limit of "30" would
+ * first apply "3", and drop most of a running recording. */
 static void
 on_apply (FnlFlightDialog *self)
 {

@@ -16,5 +16,5 @@ G_DECLARE_FINAL_TYPE (FnlFlightDialog, fnl_flight_dialog, FNL, FLIGHT_DIALOG, Fn
  * `spike_stem`. */
 FnlFlightSettings fnl_flight_settings_load (const char *title);
 
-/* Says how much of a recording is kept, or returns NULL when there is no limit. */
+/* A text for the user, such as "keeps the last 30 s", or NULL if there is no limit. */
 char *fnl_flight_settings_dup_limit_text (void);

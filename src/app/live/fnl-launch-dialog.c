@@ -25,7 +25,7 @@ struct _FnlLaunchDialog
 
 G_DEFINE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL_TYPE_DIALOG)
 
-/* Adds the words of @editable, quoted as in a shell. Nothing is expanded. */
+/* Splits the text of @editable into words with shell quoting but no expansion, and adds them. */
 static gboolean
 add_words (GStrvBuilder *builder, GtkEditable *editable, GError **error)
 {

@@ -14,7 +14,7 @@ G_DECLARE_FINAL_TYPE (FnlSamplingGroup,
                       SAMPLING_GROUP,
                       AdwPreferencesGroup)
 
-/* Takes over a rate that is typed but not yet confirmed. */
+/* Stores a sampling rate that the user has typed but not yet confirmed. */
 void fnl_sampling_group_commit (FnlSamplingGroup *self);
 
 /* Makes the sampler that the settings ask for. With sampling off, @sampler becomes NULL. */

@@ -1,4 +1,5 @@
-/* Shows findings in a table view, where choosing a row takes the timeline to its evidence. */
+/* Links a table view to the timeline: choosing a row goes to the row's evidence, the place on the
+ * timeline that shows what the row says (see fnl-findings.h). */
 
 #pragma once
 
@@ -9,19 +10,18 @@ typedef FnlItem (*FnlEvidenceFunc) (const FnlTable *table, guint row);
 
 typedef struct _FnlFindingsLink FnlFindingsLink;
 
-/* The link is freed with @panel. With a @chooser, each of its items stands for one table. */
+/* The link is freed with @panel. If @chooser is not NULL, it selects which table @view shows. */
 FnlFindingsLink *fnl_findings_link_new (gpointer panel, FnlTableView *view, GtkDropDown *chooser);
 
-/* Takes a reference to @table, for the chooser's item @index. A NULL @func is for plain findings.
- */
+/* Sets the table for the chooser's item @index, and takes a reference to it. @func gives a row's
+ * place on the timeline; if it is NULL, fnl_findings_get_evidence() does. */
 void fnl_findings_link_set_table (FnlFindingsLink *self,
                                   guint index,
                                   FnlTable *table,
                                   FnlEvidenceFunc func);
 
-/* For a table that only some traces have, such as one of samples: adds the chooser's last item
- * under
- * @title, or removes it if @table is NULL. Returns whether the item is new. */
+/* Sets a table that only some traces have, such as one of samples. It becomes the chooser's last
+ * item, named @title; a NULL @table removes that item. Returns whether the item was just added. */
 gboolean fnl_findings_link_set_last_table (FnlFindingsLink *self,
                                            guint index,
                                            const char *title,

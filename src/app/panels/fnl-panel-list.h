@@ -44,7 +44,8 @@ typedef struct
   const char *title; /* marked with N_() */
   FnlPanelPlace place;
   GType (*get_type) (void);
-  FnlTimelineChange scope; /* whether its figures depend on the range and on the visible tracks */
+  /* FNL_CHANGE_RANGE and FNL_CHANGE_TRACKS, if its figures depend on those */
+  FnlTimelineChange scope;
 } FnlPanelInfo;
 
 /* All panels, in the order of their tabs. Ends with an entry whose id is NULL. */

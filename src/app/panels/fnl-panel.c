@@ -18,8 +18,8 @@ typedef struct
   FnlTimeline *timeline;
   FnlSelection *selection;
   FnlWorker *worker;
-  GSList *table_views;       /* all in the template */
-  FnlTableView *result_view; /* the one that shows the result, if that is a table */
+  GSList *table_views;       /* every FnlTableView in the panel's template */
+  FnlTableView *result_view; /* the view that shows the result of `compute`, or NULL */
   GtkDropDown *chooser;
   gint64 lineage;
   gboolean is_stale; /* something changed while the panel was hidden */
@@ -87,7 +87,7 @@ prepare_job (gpointer owner)
     g_set_error_literal (&job->error, FNL_ERROR, FNL_ERROR_NO_DATA,
                          _ ("The flight recorder has dropped the selected range"));
 
-  /* A paused panel's snapshot may lack the newest tracks. */
+  /* A paused panel uses an older snapshot, so leave out the tracks that are newer than that. */
   for (guint i = job->query.tracks->len; i-- > 0;)
     if (g_array_index (job->query.tracks, FnlTrackId, i) >= priv->asked_session->n_tracks)
       g_array_remove_index (job->query.tracks, i);
@@ -347,8 +347,8 @@ fnl_panel_unmap (GtkWidget *widget)
   GTK_WIDGET_CLASS (fnl_panel_parent_class)->unmap (widget);
 }
 
-/* GTK's default handler calls grab_focus as the focus enters and leaves, which would skip controls
- * and trap Shift+Tab. */
+/* Passes focus movement on to the content. GTK's default handler calls grab_focus as the focus
+ * enters and leaves, which would skip controls and trap Shift+Tab. */
 static gboolean
 fnl_panel_focus (GtkWidget *widget, GtkDirectionType direction)
 {

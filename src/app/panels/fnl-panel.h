@@ -2,12 +2,12 @@
  * result.
  *
  * While the panel is on screen, and only then, `compute` runs on another thread whenever the
- * timeline changes in a way that interests it. A new selection cancels that work; a newer snapshot
- * of the same trace lets it finish first.
+ * timeline changes in a way that is listed in `interests`. A new selection cancels that work; a
+ * newer snapshot of the same trace lets it finish first.
  *
- * A subclass sets the property "content" in its template. The table views and panels in there get
- * the property "document" from it, and its table views are emptied for another trace. A panel has
- * no document yet in its `init`. */
+ * A subclass sets the property "content" in its template. The table views and panels inside the
+ * content are given the panel's document, and the table views are emptied when another trace is
+ * opened. A panel has no document yet in its `init`. */
 
 #pragma once
 
@@ -21,13 +21,13 @@ typedef struct
 {
   FnlSession *session;
   FnlRange range; /* FNL_RANGE_ALL when none is selected */
-  GArray *tracks; /* FnlTrackId: the visible ones */
+  GArray *tracks; /* FnlTrackId: the visible tracks */
   FnlItem selection;
   FnlTaskIndex task;
   FnlTime budget;
   char *wait_pattern; /* matches the timers that count as waits */
   guint choice;       /* the selected item of the list given to fnl_panel_set_chooser() */
-  gpointer options;   /* from dup_options, or NULL */
+  gpointer options;   /* the result of the class's `dup_options`, or NULL */
 } FnlPanelQuery;
 
 #define FNL_TYPE_PANEL (fnl_panel_get_type ())
@@ -38,25 +38,25 @@ struct _FnlPanelClass
 {
   AdwBinClass parent_class;
 
-  /* The changes of the timeline that call for a new answer. A new session always does. */
+  /* The timeline changes that make `compute` run again. A new session always does. */
   FnlTimelineChange interests;
 
-  /* The changes of the timeline after which the cells of the tables need other styles. */
+  /* The timeline changes that affect cell styles, and so redraw the panel's tables. */
   FnlTimelineChange restyles;
 
-  /* Whether the panel has a tab. Called for each snapshot, so it must be quick. */
+  /* Whether the panel gets a tab for @session. Called for each snapshot, so it must be quick. */
   gboolean (*is_present) (const FnlSession *session);
 
   /* Whether to bring this panel to the front when @session has finished loading. */
   gboolean (*suits) (const FnlSession *session);
 
-  /* A copy of whatever `compute` needs to know of the panel's own controls. */
+  /* Copies the state of the panel's controls for `compute`, which gets it as `query->options`. */
   gpointer (*dup_options) (FnlPanel *self);
-  GDestroyNotify free_options; /* g_free() unless set */
+  GDestroyNotify free_options; /* frees the result of `dup_options`; g_free() by default */
 
-  /* Runs on another thread. If it sets @error, the message takes the place of the content. */
+  /* Computes the result, on another thread. If it sets @error, the message replaces the content. */
   gpointer (*compute) (const FnlPanelQuery *query, GCancellable *cancellable, GError **error);
-  GDestroyNotify free_result; /* fnl_table_unref() unless set */
+  GDestroyNotify free_result; /* frees the result of `compute`; fnl_table_unref() by default */
 
   /* Shows the answer, on the main thread. @query and @result are freed afterwards. */
   void (*present) (FnlPanel *self, const FnlPanelQuery *query, gpointer result);
@@ -64,8 +64,8 @@ struct _FnlPanelClass
   /* Called once, when the panel gets its document. It is also a signal. */
   void (*attached) (FnlPanel *self);
 
-  /* Another trace has come: forget the ids and choices of the last one. Called even while the panel
-   * is hidden. It is also a signal. */
+  /* Called when another trace is opened, even while the panel is hidden, to forget the previous
+   * trace's ids and choices. It is also a signal. */
   void (*reset) (FnlPanel *self);
 
   /* Called for every change of the timeline, even while the panel is hidden. It is also a
@@ -83,7 +83,7 @@ FnlTimeline *fnl_panel_get_timeline (gpointer self);
 /* For a panel whose result is an FnlTable: @view shows each result. */
 void fnl_panel_set_table_view (FnlPanel *self, FnlTableView *view);
 
-/* For a panel whose question depends on a drop-down list: a query's `choice` follows @chooser. */
+/* Refreshes the panel whenever @chooser changes. Its selected index becomes `query->choice`. */
 void fnl_panel_set_chooser (FnlPanel *self, GtkDropDown *chooser);
 
 /* Gives a table cell the colour that @timer has on the timeline, in bold if it is highlighted. */
@@ -92,12 +92,12 @@ void fnl_panel_style_timer_cell (gpointer self, FnlCellStyle *style, FnlTimerId 
 /* Computes the answer again. Call it when the panel's own controls have changed. */
 void fnl_panel_refresh (gpointer self);
 
-/* Like fnl_panel_refresh(), for an answer that only adds to the one that shows. That one is not
- * dimmed meanwhile. */
+/* Like fnl_panel_refresh(), but does not dim the shown result meanwhile. Use it when the new result
+ * only adds to the shown one. */
 void fnl_panel_fill_in (gpointer self);
 
-/* A paused panel ignores newer snapshots. Otherwise it follows them at most once in
- * @milliseconds. */
+/* A paused panel ignores newer snapshots of a live session. An unpaused one refreshes for them at
+ * most once in the interval that fnl_panel_set_interval() sets. */
 void fnl_panel_set_paused (FnlPanel *self, gboolean paused);
 void fnl_panel_set_interval (FnlPanel *self, guint milliseconds);
 

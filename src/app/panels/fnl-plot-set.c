@@ -56,7 +56,8 @@ remove_plot (FnlPlotSet *self, guint index)
   fnl_timeline_remove_plot (fnl_panel_get_timeline (self->panel), key);
 }
 
-/* The user can also remove a plot on the timeline itself, and then it must not come back. */
+/* Forgets the plots that the user has removed on the timeline itself, so that the next update does
+ * not add them again. */
 static void
 forget_removed (FnlPlotSet *self)
 {

@@ -1,7 +1,7 @@
 /* The plots that a panel has put on the timeline. Their data is computed off the main thread, and
- * again for each snapshot of a live session. Another trace removes them all.
+ * again for each snapshot of a live session. Opening another trace removes them all.
  *
- * Each plot has a subject: a GVariant that tells the panel's functions what to plot. */
+ * Each plot has a subject: a GVariant that tells the panel's FnlPlotFuncs what to plot. */
 
 #pragma once
 
@@ -9,11 +9,11 @@
 
 typedef struct
 {
-  const char *name; /* under which a saved view holds the subjects */
+  const char *name; /* the dictionary key of these plots in a saved view */
   const char *subject_type;
 
-  /* Returns the key for a @subject from a saved view, which it may replace; or NULL if @session has
-   * no such thing. */
+  /* Restores a plot from a saved view. Returns the plot's key, or NULL if @session has nothing that
+   * matches @subject. It may replace @subject with one that is updated for @session. */
   char *(*revive) (const FnlSession *session, GVariant **subject);
 
   /* Runs on another thread, once for all @subjects. A result of NULL leaves the plots as they are.
@@ -41,8 +41,9 @@ typedef struct _FnlPlotSet FnlPlotSet;
 /* The set belongs to @panel, and is freed with it. */
 FnlPlotSet *fnl_plot_set_new (FnlPanel *panel, const FnlPlotFuncs *funcs);
 
-/* Adds the plot named @key, or removes it if it is there. Takes @subject, which is floating. */
+/* Adds the plot named @key, or removes it if it exists. Sinks the floating @subject. */
 void fnl_plot_set_toggle (FnlPlotSet *self, const char *key, GVariant *subject);
 
-/* Computes all plots again, and passes @choice to `compute`. It is 0 for a new trace. */
+/* Sets the value that `compute` gets as @choice, and computes all plots again. A new trace resets
+ * it to 0. */
 void fnl_plot_set_choose (FnlPlotSet *self, guint choice);

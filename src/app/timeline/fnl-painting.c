@@ -76,7 +76,8 @@ fnl_snapshot_append_painting (GtkSnapshot *snapshot,
       cairo_surface_t *surface = paint_surface (width, height, scale, paint, scene);
       graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, width, height);
 
-      /* GTK 4.8's software renderer converts every pixel of a texture for each frame. */
+      /* Use a cairo node with the software renderer, which in GTK 4.8 would convert every pixel of
+       * a texture in each frame. */
       fnl_painting_clear (painting);
       *painting = (FnlPainting){ GSK_IS_CAIRO_RENDERER (renderer)
                                      ? fnl_cairo_node_new_for_surface (surface, &bounds)

@@ -8,7 +8,7 @@
 
 typedef void (*FnlScenePaintFunc) (const FnlScene *scene, cairo_t *cr, int top);
 
-/* A picture that is kept from frame to frame. A zeroed struct holds none. */
+/* A cached render node, and the size that it was painted for. A zeroed struct is empty. */
 typedef struct
 {
   GskRenderNode *node;
@@ -19,8 +19,8 @@ typedef struct
 
 void fnl_painting_clear (FnlPainting *self);
 
-/* Adds a picture that fills @widget to @snapshot. Unless @painting holds it already, @paint makes
- * it. */
+/* Appends a picture that fills @widget to @snapshot. @painting caches it, so @paint is called only
+ * if that is empty or has another size. */
 void fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                                    GtkWidget *widget,
                                    FnlPainting *painting,

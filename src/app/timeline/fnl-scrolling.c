@@ -9,7 +9,8 @@
 /* The speed of two-finger scrolling in GTK's scrolled windows, so that the timeline scrolls like
  * the tables beside it. */
 #define FINGER_SPEED 2.5
-/* How much of the fingers' earlier travel counts towards their direction, at each step. */
+/* The factor by which a touchpad's accumulated travel decays at each event, when finding the main
+ * direction of a scroll. */
 #define TRAVEL_DECAY 0.8
 
 typedef struct
@@ -31,7 +32,7 @@ on_motion (Scrolling *self, double x, double y)
 }
 
 /* Keeps only the main direction of a scroll. Fingers never move straight, and a stray pixel
- * sideways would end the following of a live game. */
+ * sideways would stop the view from following a live game. */
 static void
 straighten (Scrolling *self, FnlScrollStep *step)
 {

@@ -11,7 +11,7 @@ typedef struct
   double zoom; /* the zoom factor for `dy`, if the widget zooms */
   double x;    /* where the pointer is */
   double y;
-  gboolean is_wheel; /* on X11, GTK reports two fingers as a wheel too */
+  gboolean is_wheel; /* a mouse wheel; on X11, GTK reports touchpad scrolling as one too */
   GdkModifierType modifiers;
 } FnlScrollStep;
 
@@ -19,7 +19,7 @@ typedef struct
 {
   void (*scroll) (GtkWidget *widget, const FnlScrollStep *step);
 
-  /* @factor is by how much the fingers have spread since the last call. */
+  /* Called for a pinch around @x. @factor is the change in scale since the last call. */
   void (*pinch) (GtkWidget *widget, double factor, double x);
 } FnlScrollFuncs;
 

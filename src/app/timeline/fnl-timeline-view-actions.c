@@ -4,10 +4,10 @@
 
 #include "fnl-timeline-view-private.h"
 
-/* How much a key resizes a graph or the column of names. */
+/* The pixels by which one key press resizes a graph or the column of track names. */
 #define RESIZE_STEP 24
 
-/* Moving */
+/* Actions that navigate */
 
 static void
 on_walk (FnlTimelineView *self, GVariant *parameter)
@@ -75,7 +75,7 @@ on_forward (FnlTimelineView *self)
   fnl_timeline_travel (self->timeline, TRUE);
 }
 
-/* The selection */
+/* Actions on the selection */
 
 static void
 on_select_range (FnlTimelineView *self)
@@ -147,7 +147,7 @@ on_use_as_frames (FnlTimelineView *self)
   gtk_widget_activate_action (GTK_WIDGET (self), "win.use-as-frames", "s", name);
 }
 
-/* The current strip */
+/* Actions on the current strip */
 
 static FnlStrip *
 get_strip (FnlTimelineView *self)
@@ -217,7 +217,7 @@ on_move (FnlTimelineView *self, GVariant *down)
     fnl_timeline_move_strip (self->timeline, get_strip (self), neighbour);
 }
 
-/* The view */
+/* Actions on the whole view */
 
 static void
 on_cycle_depth (FnlTimelineView *self)
@@ -271,8 +271,8 @@ add_property_action (FnlTimelineView *self, const char *name)
 void
 fnl_timeline_view_init_actions (FnlTimelineView *self)
 {
-  /* Each callback gets its `instance` and the action's parameter, or for a stateful action the new
-   * state. */
+  /* The actions. Each callback is called with the entry's `instance` and the action's parameter, or
+   * for a stateful action the new state. */
   const struct
   {
     const char *name;

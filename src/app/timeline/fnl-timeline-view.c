@@ -63,7 +63,7 @@ create_legend (FnlArrowKind kind)
   return label;
 }
 
-/* The switches for task arrows, each with the colours of the arrows that it shows. */
+/* Creates the check buttons for task arrows, each with a legend of the arrows that it shows. */
 static GtkWidget *
 create_arrow_switches (void)
 {
@@ -104,8 +104,8 @@ sync_adjustments (FnlTimelineView *self)
                                 / (double) fnl_selection_get_budget (self->selection));
   self->is_syncing = FALSE;
 
-  /* The scrollbar turns transparent rather than hidden, since this may run during size
-   * allocation. */
+  /* Make an unneeded scrollbar transparent instead of hiding it, because this may run during size
+   * allocation, when visibility must not change. */
   gtk_widget_set_opacity (self->vertical_scrollbar,
                           dock->content_height > dock->height || dock->scroll > 0);
   gtk_widget_set_can_target (self->vertical_scrollbar,
@@ -244,14 +244,14 @@ on_font_changed (FnlTimelineView *self, GParamSpec *pspec, GtkSettings *settings
   g_autofree char *name = NULL;
   g_autoptr (PangoFontDescription) font = NULL;
   double scale;
-  int dpi; /* times 1024, with the Large Text setting in it; -1 if unknown */
+  int dpi; /* DPI times 1024, including the Large Text setting; -1 if unknown */
 
   g_object_get (settings, "gtk-font-name", &name, "gtk-xft-dpi", &dpi, NULL);
   font = pango_font_description_from_string (name != NULL ? name : "");
   if (pango_font_description_get_family (font) != NULL)
     g_object_set (self->timeline, "font-family", pango_font_description_get_family (font), NULL);
 
-  /* The labels were designed beside a font of 11 points at 96 dpi. */
+  /* Scale the timeline's text with the system font. A scale of 1 matches 11 points at 96 dpi. */
   scale = pango_font_description_get_size (font) / (11.0 * PANGO_SCALE);
   if (pango_font_description_get_size_is_absolute (font))
     scale *= 72.0 / 96;
@@ -311,8 +311,8 @@ fnl_timeline_view_new (FnlTimeline *timeline)
     remember (timeline, remembered[i]);
   remember (self, "compact");
 
-  /* The track area connects first, since it must see a change before any other handler lays the
-   * timeline out again. */
+  /* Connect the track area first. Its "changed" handler checks whether the layout is invalid, so it
+   * must run before another handler lays the timeline out again. */
   fnl_track_area_set_timeline (self->tracks, timeline, self->context_menu);
   fnl_frame_bars_area_set_timeline (self->frame_bars, timeline);
   fnl_track_list_set_timeline (self->track_list, timeline);
@@ -338,8 +338,8 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   return GTK_WIDGET (self);
 }
 
-/* Passes Tab on to the children. GTK's default would call grab_focus, which skips controls and
- * traps Shift+Tab. */
+/* Passes focus movement on to the children. GTK's default handler would call grab_focus, which
+ * skips controls and traps Shift+Tab. */
 static gboolean
 fnl_timeline_view_focus (GtkWidget *widget, GtkDirectionType direction)
 {

@@ -7,7 +7,8 @@
 
 #include "fnl-track-area-private.h"
 
-/* A tap moves the view one step; after this long, a held key goes on at so many steps a second. */
+/* A key press moves the view one step. After this delay, a held key moves it continuously, at
+ * STEPS_PER_SECOND. */
 #define HOLD_DELAY (180 * G_TIME_SPAN_MILLISECOND)
 #define STEPS_PER_SECOND 12
 #define STEP_ZOOM 1.3
@@ -140,7 +141,7 @@ activate_window_binding (FnlTrackArea *self, GdkEvent *event)
   return FALSE;
 }
 
-/* The x that keys zoom around: the pointer, else the selected item, else the middle. */
+/* The x that keyboard zooming centres on: the pointer, else the selected item, else the middle. */
 static double
 get_focus_x (FnlTrackArea *self)
 {

@@ -27,7 +27,7 @@ is_on_ruler (const FnlHit *hit)
          || hit->area == FNL_AREA_MARKERS;
 }
 
-/* Returns whether @x is on an edge of the selected range, and gets the @other edge. */
+/* Returns whether @x is on an edge of the selected range, and sets @other to the opposite edge. */
 static gboolean
 find_range_edge (FnlTrackArea *self, double x, FnlTime *other)
 {
@@ -41,7 +41,8 @@ find_range_edge (FnlTrackArea *self, double x, FnlTime *other)
              || fabs (fnl_scene_get_x (self->scene, range.end) - x) <= RANGE_EDGE_REACH);
 }
 
-/* Which drag resizes something at @x, @y, if any. Gets the @strip whose lower edge that is. */
+/* The resizing drag that would start at @x, @y, or FNL_DRAG_NONE. For FNL_DRAG_STRIP_HEIGHT, @strip
+ * is set to the strip whose lower edge is there. */
 static FnlDrag
 find_border (FnlTrackArea *self, double x, double y, FnlStrip **strip)
 {
@@ -76,8 +77,8 @@ on_motion (FnlTrackArea *self, double x, double y)
   FnlTime other;
   FnlHit hit;
 
-  /* GTK also reports a motion when the picture changes under a resting pointer, which must not
-   * bring tooltips back. */
+  /* Allow tooltips again after a key press only if the pointer really moved. GTK also reports a
+   * motion when the picture changes under a resting pointer. */
   self->is_keying &= x == self->pointer_x && y == self->scene->layout.anchor;
   if (!self->has_pointer || x != self->pointer_x)
     gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -98,8 +99,8 @@ on_motion (FnlTrackArea *self, double x, double y)
   gtk_widget_set_cursor_from_name (GTK_WIDGET (self), cursor);
   set_hovered (self, hit.item);
 
-  /* GTK uses the motion that leaves a tooltip's area only to hide it, and would show no new tooltip
-   * until the pointer moves again. */
+  /* Query the tooltip now. When the pointer leaves a tooltip's area, GTK only hides it, and would
+   * show no new tooltip until the pointer moves again. */
   gtk_widget_trigger_tooltip_query (GTK_WIDGET (self));
 }
 
@@ -131,8 +132,8 @@ pan (FnlTrackArea *self, double pixels)
   fnl_timeline_pan (self->timeline, pixels);
 }
 
-/* Scrolls by whole pixels and keeps the remainder, since slow fingers move less than one at a
- * time. */
+/* Scrolls by whole pixels and carries the remainder over, since a slow touchpad scroll moves less
+ * than a pixel per event. */
 static void
 scroll (FnlTrackArea *self, double pixels, double y)
 {
@@ -311,8 +312,8 @@ click (FnlTrackArea *self, const FnlHit *hit, double x)
                             (FnlItem[]){ fnl_hit_get_clicked_item (hit, self->scene) });
 }
 
-/* Whether a double click on @hit counts as two single clicks, which step through the markers of a
- * fence box, or fold and unfold a group. */
+/* Whether a double click on @hit counts as two single clicks. On a box of fence markers each click
+ * selects the next marker, and on a group's heading each click folds or unfolds it. */
 static gboolean
 takes_each_click (const FnlHit *hit)
 {
@@ -347,7 +348,8 @@ on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSi
 
   if (button == GDK_BUTTON_SECONDARY)
     {
-      /* Selecting an arrow's end or a step could remove the lane of steps that the menu is for. */
+      /* Select what was clicked, unless it is an arrow or a step of a path: selecting those could
+       * remove the strip of steps that the menu is for. */
       if (hit.area != FNL_AREA_ARROW && (hit.strip == NULL || !hit.strip->klass->is_annotation))
         fnl_selection_set_item (self->selection, &hit.item);
       fnl_timeline_set_current_strip (self->timeline, hit.strip);

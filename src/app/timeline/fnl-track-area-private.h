@@ -37,16 +37,18 @@ struct _FnlTrackArea
   double unscrolled; /* the fraction of a pixel that is still to be scrolled */
 
   FnlDrag drag;
-  gboolean was_dragged; /* since the button went down */
+  /* a drag has begun since the button went down, so its release is no click */
+  gboolean was_dragged;
   FnlTime range_anchor;
   double dragged_x;
   double dragged_y;
-  int drop_y; /* where a dragged strip would go; 0 when none is */
+  int drop_y; /* the y at which a dragged strip would be dropped; 0 for none */
 
-  guint held_keys[FNL_N_MOTION_KEYS]; /* the key code of each motion key that is down, or 0 */
+  /* for each key that pans or zooms: its key code while it is down, or 0 */
+  guint held_keys[FNL_N_MOTION_KEYS];
   gint64 last_tick;
   guint tick_id;
-  GtkEventController *window_keys; /* on the window, while the area is in one */
+  GtkEventController *window_keys; /* the key controller on the window, while the area is in one */
 };
 
 void fnl_track_area_init_pointer (FnlTrackArea *self);
@@ -60,5 +62,6 @@ void fnl_track_area_add_key_bindings (GtkWidgetClass *klass);
 
 void fnl_track_area_open_menu (FnlTrackArea *self, const GdkRectangle *at);
 
-/* Adds the present view to the history, unless the last scroll, pinch or key was a moment ago. */
+/* Call this before a scroll, pinch or key moves the view. Adds the current view to the Back
+ * history, unless the previous such move was only a moment ago. */
 void fnl_track_area_begin_moving (FnlTrackArea *self);

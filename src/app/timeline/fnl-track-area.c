@@ -23,8 +23,8 @@ describe_selection (FnlTrackArea *self)
 static void
 on_changed (FnlTrackArea *self, FnlTimelineChange change)
 {
-  /* A new selection repaints the tracks only if it adds or removes a strip, which needs a
-   * layout. */
+  /* A change of selection only needs a new overlay. It repaints the tracks only if it added or
+   * removed a strip, which invalidates the layout. */
   if (change & ~(FNL_CHANGE_RANGE | FNL_CHANGE_OVERLAY | FNL_CHANGE_SELECTION)
       || !self->scene->layout.is_valid)
     {
@@ -80,7 +80,7 @@ append_color (GtkSnapshot *snapshot, FnlColor color, FnlRect rect)
                              &GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height));
 }
 
-/* The node is only as large as what is drawn, since a GPU renderer has to upload all of it. */
+/* The overlay's render node, cropped to what is drawn, since a GPU renderer uploads all of it. */
 static GskRenderNode *
 create_overlay (FnlTrackArea *self)
 {
@@ -143,7 +143,7 @@ fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   fnl_snapshot_append_painting (snapshot, widget, &self->tracks, fnl_scene_paint,
                                 fnl_timeline_lay_out (self->timeline));
 
-  /* Hovering redraws neither the tracks nor the overlay. */
+  /* Highlight the hovered item here, so that hovering repaints neither tracks nor overlay. */
   if (fnl_scene_get_item_bounds (fnl_timeline_lay_out (self->timeline), &self->hovered, &bounds))
     append_color (snapshot, fnl_color_with_alpha (theme->text, 0.16), bounds);
 

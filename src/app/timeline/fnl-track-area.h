@@ -6,7 +6,7 @@
 
 #include "state/fnl-timeline.h"
 
-/* The signal "resized" follows each new size. */
+/* The signal "resized" is emitted after each size allocation. */
 #define FNL_TYPE_TRACK_AREA (fnl_track_area_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTrackArea, fnl_track_area, FNL, TRACK_AREA, GtkWidget)
 

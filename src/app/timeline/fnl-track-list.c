@@ -10,7 +10,7 @@ struct _FnlTrackList
   GtkPopover parent_instance;
 
   FnlTimeline *timeline;
-  GPtrArray *strips; /* borrowed; one for each of `rows`, while the list shows */
+  GPtrArray *strips; /* FnlStrip, not owned; one for each of `rows` while the popover is open */
   guint lineage;
 
   GtkEditable *filter;

@@ -7,13 +7,13 @@
 #include "fnl-placeholder.h"
 #include "state/fnl-timeline-controls.h"
 
-/* A longer trail shows its start and its latest stops. */
+/* A trail with more steps than this shows only its first and its latest ones. */
 #define MAX_BUTTONS 6
 
 struct _FnlTrailBar
 {
   GtkBox parent_instance;
-  guint n_stops; /* of the trail that it shows */
+  guint n_stops; /* the length of the trail that is shown */
 };
 
 G_DEFINE_FINAL_TYPE (FnlTrailBar, fnl_trail_bar, GTK_TYPE_BOX)

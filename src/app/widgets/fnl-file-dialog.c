@@ -13,8 +13,8 @@ typedef struct
 {
   GtkFileChooserNative *dialog;
   GtkWidget *widget;
-  FnlFileFunc func;      /* or NULL */
-  FnlOpenFunc open_func; /* or NULL */
+  FnlFileFunc func;      /* called for the chosen file, unless `open_func` is set */
+  FnlOpenFunc open_func; /* called instead of `func` by a dialog that offers encodings; or NULL */
 } Request;
 
 static void
@@ -57,7 +57,7 @@ on_response (GtkFileChooser *chooser, int response, gpointer data)
     }
 }
 
-/* The widget owns the dialog, so that the dialog goes when the widget does. */
+/* @widget owns the dialog, so that the dialog is destroyed along with it. */
 static GtkFileChooser *
 create_dialog (GtkWidget *widget,
                const char *title,
@@ -94,13 +94,13 @@ add_filters (GtkFileChooser *chooser)
   gtk_file_chooser_add_filter (chooser, all);
 }
 
-/* Unicode, and the code pages in which Windows saves text. */
+/* Adds a choice of text encodings: Unicode, and the code pages in which Windows saves text. */
 static void
 add_encodings (GtkFileChooser *chooser)
 {
   static const struct
   {
-    const char *name; /* for iconv */
+    const char *name; /* the encoding's name for iconv */
     const char *label;
   } encodings[] = {
     { "UTF-8", N_ ("Unicode (UTF-8)") },

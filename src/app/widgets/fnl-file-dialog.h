@@ -4,8 +4,8 @@
 
 #include <gtk/gtk.h>
 
-/* Gets the chosen @file, which has a path. Not called when the user cancels, or once @widget is
- * gone. */
+/* Called with the chosen @file, which has a local path. Not called when the user cancels, or once
+ * @widget is gone. */
 typedef void (*FnlFileFunc) (GtkWidget *widget, GFile *file);
 
 /* Like FnlFileFunc, with the encoding that the user chose: NULL for UTF-8. */

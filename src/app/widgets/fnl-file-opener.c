@@ -59,8 +59,8 @@ dup_default_command (void)
   return NULL;
 }
 
-/* The command is split into words before the path is substituted. A word with spaces may be a
- * script, as in sh -c 'vi %f', which would execute shell code in the path. */
+/* Builds the editor's argv. To prevent shell injection through @path, @command is split into words
+ * before %f is replaced, and %f is refused in a word that may be a script, as in sh -c 'vi %f'. */
 static GStrv
 dup_arguments (const char *command, const char *path, guint line, GError **error)
 {

@@ -6,14 +6,13 @@
 
 #include "document/fnl-document.h"
 
-/* Opens @path in the user's program for @content_type, whatever the file's name, so that a path
- * from a trace can never be run. A failure becomes a message of @document. */
+/* Opens @path in the user's program for @content_type. The file's name does not choose the program,
+ * so a path from a trace can never be executed. A failure is posted as a message of @document. */
 void fnl_open_text_file (GtkWidget *widget,
                          FnlDocument *document,
                          const char *path,
                          const char *content_type);
 
-/* Opens the file at the absolute @path at @line, with the user's command for an editor, or else
- * with the desktop's text editor. The path is only ever one argument, and never picks the program.
- */
+/* Opens the file at the absolute @path at @line, with the user's editor command, or else with the
+ * desktop's text editor. @path is passed as a single argument, and is never executed. */
 void fnl_open_in_editor (GtkWidget *widget, FnlDocument *document, const char *path, guint line);

@@ -17,9 +17,9 @@ struct _FnlHistogramView
   GtkWidget parent_instance;
 
   FnlHistogram histogram;
-  double *outline; /* for each bin, scaled to the total count of `histogram`; or NULL */
+  double *outline; /* a second histogram's counts, scaled to the total of `histogram`; or NULL */
   double highest;
-  FnlTime budget; /* or 0 */
+  FnlTime budget; /* the frame budget to mark with a line, or 0 */
 
   gboolean is_draggable;
   FnlRange chosen; /* the lengths that the user has selected; empty for none */
@@ -119,7 +119,7 @@ round_up (double value)
   return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
 }
 
-/* The first round length that is at least @value. */
+/* The first round value that is at least @value, for a tick on the axis. */
 static double
 find_tick (FnlHistogramView *self, double value)
 {

@@ -13,12 +13,13 @@ G_DECLARE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, FNL, HISTOGRAM_VIEW,
 void fnl_histogram_view_set_histogram (FnlHistogramView *self, const FnlHistogram *histogram);
 const FnlHistogram *fnl_histogram_view_get_histogram (FnlHistogramView *self);
 
-/* Outlines the shape of @other, which has the same bins, until another histogram is set. */
+/* Draws @other as an outline over the bars, until another histogram is set. It must have the same
+ * bins. */
 void fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *other);
 
 /* Marks @budget with a line, if it lies among the values. */
 void fnl_histogram_view_set_budget (FnlHistogramView *self, FnlTime budget);
 
-/* Lets the user drag over bins. The signal "bins-chosen" then gives the lengths (gint64) from the
- * first of them up to the end of the last. */
+/* Lets the user drag over bins. The signal "bins-chosen" then gives two durations (gint64): the
+ * start of the first chosen bin, and the end of the last. */
 void fnl_histogram_view_set_draggable (FnlHistogramView *self, gboolean draggable);

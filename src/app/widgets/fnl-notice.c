@@ -4,7 +4,7 @@
 
 #include "fnl-text.h"
 
-/* The longest label of an offered button, in characters. */
+/* The longest label of a button from fnl_notice_offer(), in characters. */
 #define MAX_CHOICE_WIDTH 64
 
 struct _FnlNotice

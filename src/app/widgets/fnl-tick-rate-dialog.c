@@ -20,7 +20,7 @@ struct _FnlTickRateDialog
 {
   AdwMessageDialog parent_instance;
 
-  GtkWidget *widget; /* weak */
+  GtkWidget *widget; /* a weak pointer */
   GFile *file;
   FnlReadOptions options;
   FnlLoadFunc load;

@@ -8,7 +8,7 @@
 
 typedef void (*FnlLoadFunc) (GtkWidget *widget, GFile *file, const FnlReadOptions *options);
 
-/* For a @loader that failed with FNL_ERROR_NO_TICK_RATE. Unless the user cancels, calls @load with
- * @widget, the loader's file, and its options with the rate. The dialog is modal over the window of
- * @widget. */
+/* Asks for the tick rate after @loader failed with FNL_ERROR_NO_TICK_RATE. Unless the user cancels,
+ * calls @load with @widget, the loader's file, and its options plus the rate. The dialog is modal
+ * over the window of @widget. */
 void fnl_tick_rate_dialog_ask (GtkWidget *widget, const FnlLoader *loader, FnlLoadFunc load);

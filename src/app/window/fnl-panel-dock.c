@@ -18,7 +18,8 @@ struct _FnlPanelDock
   GtkBox parent_instance;
 
   GArray *pages;
-  const char *chosen_id; /* the panel that the user last asked for, even while it is absent */
+  /* the id of the panel that the user last chose, even while it has no tab */
+  const char *chosen_id;
   gboolean maximized;
   FnlTimeline *timeline;
 

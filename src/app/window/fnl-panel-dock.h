@@ -1,5 +1,5 @@
-/* Rows of tabs over the panel that they choose, and a line that says what the panel sums up. While
- * the property "maximized" is set, the dock should get the whole window. */
+/* A dock: rows of tabs above the chosen panel, and a line that names the range that the panel sums
+ * up. While the property "maximized" is set, the dock should get the whole window. */
 
 #pragma once
 

@@ -14,7 +14,8 @@
 
 static void load (GtkWidget *window, GFile *file, const FnlReadOptions *options);
 
-/* A load ends as cancelled when its window closes, so @window is alive for any other error. */
+/* Closing the window cancels its load, so @window is still alive unless the error is
+ * G_IO_ERROR_CANCELLED. */
 static void
 on_loaded (GObject *source, GAsyncResult *result, gpointer window)
 {

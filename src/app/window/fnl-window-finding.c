@@ -1,4 +1,4 @@
-/* Copying and saving a finding. */
+/* Copies or saves a finding: a Markdown report on the selection, for an issue tracker or a chat. */
 
 #include "config.h"
 
@@ -24,8 +24,8 @@ finding_free (gpointer data)
   g_free ((char *) finding->picture_name);
 }
 
-/* The finding for the selection. It has the notes on the range; without a range, those on the
- * selected item; without either, all notes. */
+/* Makes the finding (a report) for the selection. It includes the notes within the selected range,
+ * or else those on the selected item, or else all notes. */
 static FnlFinding *
 finding_new (FnlDocument *document)
 {
@@ -82,7 +82,8 @@ write_finding (gpointer finding, const char *path, GError **error)
   return fnl_output_save (path, markdown, strlen (markdown), error);
 }
 
-/* The file dialog confirmed overwriting only the text, so the picture gets an unused name. */
+/* The path for the picture beside @text_path. The file dialog confirmed overwriting only the text
+ * file, so the picture gets a name that is not in use. */
 static char *
 dup_picture_path (const char *text_path)
 {

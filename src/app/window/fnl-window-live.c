@@ -40,7 +40,7 @@ fnl_window_update_live (FnlWindow *self)
   if (get_recording (self) != NULL)
     status = fnl_recording_get_status (get_recording (self));
 
-  /* The demo's window has opened over ours by its first frame, so ours is raised again. */
+  /* The demo's window opens on top of ours, so raise ours again after the demo's first frame. */
   if (self->awaits_demo && fnl_document_get_session (self->document) != NULL
       && fnl_session_has_game_frames (fnl_document_get_session (self->document)))
     {
@@ -52,7 +52,7 @@ fnl_window_update_live (FnlWindow *self)
   fnl_window_set_action_enabled (self, "stop-recording", status.state != FNL_RECORDING_ENDED);
   fnl_window_set_action_enabled (self, "capture-memory", status.takes_commands);
 
-  /* The toggles show what the game reports, and not what was last asked of it. */
+  /* The toggles show the state that the game reports, not the last command that was sent to it. */
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
     {
       fnl_window_set_action_enabled (self, kinds[i].action, status.takes_commands);
@@ -120,7 +120,7 @@ on_try_demo (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   g_autofree char *path = fnl_source_find_demo ();
   g_autoptr (GError) error = NULL;
-  /* The demo's window needs X11, which a Wayland session may lack. */
+  /* The demo's window needs X11, so run it headless in a Wayland session without XWayland. */
   const char *argv[] = { path, g_getenv ("DISPLAY") == NULL ? "--headless" : NULL, "--fps=60",
                          NULL };
   FnlInstrument *instruments[] = { NULL, NULL };

@@ -1,4 +1,4 @@
-/* What the files that make up FnlWindow share. */
+/* The fields and private functions of FnlWindow. */
 
 #pragma once
 
@@ -12,8 +12,9 @@ struct _FnlWindow
   AdwApplicationWindow parent_instance;
 
   FnlDocument *document;
-  gboolean awaits_demo;        /* the demo's window is about to open over this one */
-  GPtrArray *abandoned_spools; /* FnlSpool: the crashed recordings that are still to be offered */
+  gboolean awaits_demo; /* the demo's window is about to open over this one */
+  /* FnlSpool: recordings left by a crash, still to be offered for recovery */
+  GPtrArray *abandoned_spools;
 
   /* From the template. */
   AdwToastOverlay *toasts;
@@ -35,7 +36,7 @@ FnlWindow *fnl_window_present_another (FnlWindow *self);
 void fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabled);
 void fnl_window_update_live (FnlWindow *self);
 
-/* Each adds the actions and signal handlers of one file. */
+/* Each of these adds the actions and signal handlers from one of the fnl-window-*.c files. */
 void fnl_window_init_actions (FnlWindow *self);
 void fnl_window_init_files (FnlWindow *self);
 void fnl_window_init_finding (FnlWindow *self);

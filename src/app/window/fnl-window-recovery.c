@@ -17,12 +17,12 @@
 
 typedef struct
 {
-  FnlWindow *window; /* alive until its document is closed */
+  FnlWindow *window; /* not owned; valid only until its document is closed */
   GFile *file;
   FnlSpool *spool;
-  gboolean converts; /* the file's name asks for `format`, and not for the spool's own */
+  gboolean converts; /* the file name asks for `format`, which is not the spool's own */
   FnlExportFormat format;
-  char *omissions; /* what `format` could not hold; or NULL */
+  char *omissions; /* a message about data that `format` cannot hold, or NULL */
 } Recovery;
 
 static void offer_next_spool (FnlWindow *self);
@@ -74,7 +74,7 @@ on_saved (GObject *source, GAsyncResult *result, gpointer data)
   if (!fnl_document_write_finish (document, result, NULL))
     return;
 
-  /* A recording that could not be saved whole is offered again at the next start. */
+  /* Keep the spool if the format lost data, so that it is offered again at the next start. */
   if (recovery->omissions == NULL)
     fnl_spool_discard (recovery->spool);
   else

@@ -35,7 +35,7 @@ on_file_for_range (GtkWidget *widget, GFile *file)
         NULL);
 }
 
-/* The window stays open unless the file holds the whole recording. */
+/* Closes the window only if the save succeeded and its format could hold the whole recording. */
 static void
 on_saved_before_closing (GObject *source, GAsyncResult *result, gpointer window)
 {
@@ -53,7 +53,8 @@ on_file_before_closing (GtkWidget *widget, GFile *file)
   save (FNL_WINDOW (widget), file, FNL_RANGE_ALL, on_saved_before_closing);
 }
 
-/* The name of an open file gains @suffix, so that the suggestion is never that file itself. */
+/* Asks where to save. For an open file, the suggested name has @suffix appended, so that it is
+ * never that file itself. */
 static void
 choose_file (FnlWindow *self,
              const char *title,

@@ -116,7 +116,7 @@ restore_size (GtkWindow *window)
     gtk_window_maximize (window);
 }
 
-/* GTK names some keys in its window of shortcuts as X does, such as "Page_Up". */
+/* Replaces the underscores in the key names of GTK's shortcuts window, such as "Page_Up". */
 static void
 spell_key_names (GtkWidget *widget)
 {
@@ -132,7 +132,7 @@ spell_key_names (GtkWidget *widget)
     spell_key_names (child);
 }
 
-/* With GTK 4.8 on X11, a request to maximize is lost unless the window is on screen. */
+/* Maximises here too, since GTK 4.8 on X11 loses that request before the window is mapped. */
 static void
 fnl_window_map (GtkWidget *widget)
 {

@@ -17,7 +17,7 @@ FnlDocument *fnl_window_get_document (FnlWindow *self);
 /* Loads @file. If that would replace a recording, the file opens in a new window. */
 void fnl_window_open (FnlWindow *self, GFile *file);
 
-/* Takes @source and records from it, in a new window unless this one is empty. */
+/* Takes ownership of @source and records from it, in a new window unless this one is empty. */
 void fnl_window_record (FnlWindow *self, FnlSource *source);
 
 /* Offers to save the recordings that a crash left behind, if there are any. */

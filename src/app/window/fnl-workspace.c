@@ -18,7 +18,8 @@ struct _FnlWorkspace
   gboolean shows[FNL_N_PLACES];
   gboolean has_time; /* the trace has something for the timeline to show */
   gboolean has_restored_sizes;
-  gint64 settled_lineage; /* of the session that the first panel was chosen for */
+  /* the FnlSession.lineage that the initial panels were chosen for, or -1 */
+  gint64 settled_lineage;
 
   GtkPaned *rows;
   GtkPaned *columns;
@@ -105,8 +106,8 @@ set_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
   g_object_notify_by_pspec (G_OBJECT (self), properties[place + 1]);
 }
 
-/* Shows or hides a dock as the user asked, and saves that. A dock that a trace brings up is not
- * saved. */
+/* Shows or hides a dock at the user's request, and saves that as a setting. Use set_shows() for
+ * automatic changes, which are not saved. */
 static void
 choose_shows (FnlWorkspace *self, FnlPanelPlace place, gboolean shows)
 {
@@ -187,7 +188,8 @@ fnl_workspace_toggle_maximized (FnlWorkspace *self)
   set_shows (self, place, TRUE);
 }
 
-/* GTK's default handler calls grab_focus as the focus leaves, which would trap Shift+Tab. */
+/* Passes focus movement on to the children. GTK's default handler calls grab_focus as the focus
+ * leaves, which would trap Shift+Tab. */
 static gboolean
 fnl_workspace_focus (GtkWidget *widget, GtkDirectionType direction)
 {

@@ -1,6 +1,6 @@
-/* The timeline with a dock of panels below it, and at its side another above the Selection panel.
- * The properties "show-side-panels" and "show-bottom-panels" are the user's choice of which docks
- * show. The bottom dock keeps its tabs even when it does not.
+/* The timeline, with one dock of panels below it and another at its side, above the Selection
+ * panel. The properties "show-side-panels" and "show-bottom-panels" are the user's choice of which
+ * docks show. A hidden bottom dock still shows its tabs.
  *
  * A panel's actions whose prefix is its id, such as "calls.set-timer", can be activated from
  * anywhere in the workspace. That is how panels talk to each other without knowing each other. */
@@ -21,5 +21,6 @@ GtkWidget *fnl_workspace_get_timeline_view (FnlWorkspace *self);
 void fnl_workspace_show_panel (FnlWorkspace *self, const char *id);
 void fnl_workspace_focus_next_area (FnlWorkspace *self);
 
-/* Fills the window with the dock that has the focus, or else the side dock; or ends that. */
+/* Toggles between the normal layout and one dock filling the window: the dock that has the focus,
+ * or else the side dock. */
 void fnl_workspace_toggle_maximized (FnlWorkspace *self);

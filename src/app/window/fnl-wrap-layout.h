@@ -1,4 +1,5 @@
-/* Lays children out like the words of a paragraph. AdwWrapLayout needs libadwaita 1.7. */
+/* A layout that wraps children like the words of a paragraph. It stands in for AdwWrapLayout, which
+ * needs libadwaita 1.7. */
 
 #pragma once
 

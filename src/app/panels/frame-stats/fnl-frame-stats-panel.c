@@ -22,13 +22,13 @@ typedef enum
 
 static const char *const game_thread[] = { "Exclusive/GameThread/", NULL };
 
-/* The options of a query. */
+/* The panel's options, copied for one run of `compute`. */
 typedef struct
 {
   View view;
   guint capture;
-  GStrv columns;       /* the patterns of the series in the grid; NULL for all */
-  FnlStatSheet *sheet; /* the previous one, until `compute` has one for its session; or NULL */
+  GStrv columns;       /* name patterns of the series to show in VIEW_VALUES; NULL for all */
+  FnlStatSheet *sheet; /* the cached sheet, which `compute` replaces for a new session; or NULL */
 } Job;
 
 struct _FnlFrameStatsPanel
@@ -36,7 +36,7 @@ struct _FnlFrameStatsPanel
   FnlPanel parent_instance;
 
   FnlPlotSet *plots;
-  FnlStatSheet *sheet; /* or NULL */
+  FnlStatSheet *sheet; /* cached from the last result, or NULL */
   GStrv columns;
 
   GtkStack *tables;
@@ -68,7 +68,7 @@ get_capture (FnlFrameStatsPanel *self)
   return selected != GTK_INVALID_LIST_POSITION ? selected : 0;
 }
 
-/* Asking and answering */
+/* Computing and presenting the result */
 
 static gboolean
 is_present (const FnlSession *session)
@@ -193,7 +193,7 @@ on_capture_chosen (FnlFrameStatsPanel *self)
 
 /* Plots */
 
-/* The pattern of a row: the name of its series, or for a group the prefix of all series in it. */
+/* The name pattern for @row: its series' full name, or for a group the prefix of all its series. */
 static char *
 dup_pattern (const FnlTable *table, guint row)
 {
@@ -214,7 +214,8 @@ dup_selected_patterns (FnlFrameStatsPanel *self)
   return patterns;
 }
 
-/* Exclusive timers add up to their thread's time, so a group of them is stacked. */
+/* Whether to plot @pattern as a stacked graph. A thread's "Exclusive/" series add up to its time,
+ * so a group of them is stacked. */
 static gboolean
 stacks (const char *pattern)
 {
@@ -282,7 +283,7 @@ style_series_cell (const FnlTable *table,
     fnl_unit_format (series->counter.unit, cell.number, style->text);
 }
 
-/* The other views */
+/* The views of values and events, and export */
 
 static void
 on_show_values (GtkWidget *widget, const char *action, GVariant *parameter)
@@ -295,8 +296,8 @@ on_show_values (GtkWidget *widget, const char *action, GVariant *parameter)
   fnl_panel_refresh (self);
 }
 
-/* Moves the view to the frame without selecting it, which would leave the table with one row. */
-
+/* Zooms the timeline to the row's frame. The frame is not selected, because the table lists only
+ * the selected frames, and would shrink to one row. */
 static void
 on_value_row_activated (FnlFrameStatsPanel *self, guint row)
 {
@@ -328,7 +329,7 @@ on_export (GtkWidget *widget, const char *action, GVariant *parameter)
   fnl_stat_saver_choose_file (widget, on_export_file_chosen);
 }
 
-/* The type */
+/* GObject boilerplate */
 
 static void
 fnl_frame_stats_panel_finalize (GObject *object)

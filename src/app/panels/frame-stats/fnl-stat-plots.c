@@ -58,7 +58,7 @@ show (FnlTimeline *timeline, const char *key, GVariant *subject, gpointer result
   gboolean is_stacked;
   FnlUnit unit = FNL_UNIT_NONE;
 
-  /* The counters are shallow copies, so their unit can be dropped when the series differ in it. */
+  /* Plot shallow copies of the counters, so that their units can be cleared if they differ. */
   for (guint i = 0; i < indices->len; i++)
     {
       counters[i] = sheet->series[g_array_index (indices, guint, i)].counter;

@@ -1,5 +1,5 @@
 /* Plots of frame stats. Series are chosen by patterns: a whole name, or a prefix that ends in a
- * slash. The choice of the plot set is the number of the capture that is plotted. */
+ * slash. fnl_plot_set_choose() takes the index of the capture to plot. */
 
 #pragma once
 
@@ -12,5 +12,5 @@ FnlPlotSet *fnl_stat_plots_new (FnlPanel *panel);
 void fnl_stat_plots_toggle (FnlPlotSet *plots, const char *const *patterns, gboolean is_stacked);
 gboolean fnl_stat_plots_has (gpointer panel, const char *const *patterns, gboolean is_stacked);
 
-/* The series (guint) that match any of @patterns; all when that is NULL. */
+/* The indices (guint) of the series that match any of @patterns, or of all if @patterns is NULL. */
 GArray *fnl_stat_sheet_list_matches (const FnlStatSheet *sheet, const char *const *patterns);

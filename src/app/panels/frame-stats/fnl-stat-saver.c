@@ -13,7 +13,7 @@ typedef struct
   FnlRange range;
   GArray *tracks;
   guint capture;
-  char *timer_filter; /* NULL to write the capture */
+  char *timer_filter; /* the timers to export; NULL to export the frame stats of `capture` */
 } Request;
 
 static void

@@ -31,8 +31,8 @@ enum
 typedef struct
 {
   GArray *baseline;   /* FnlRun; or NULL */
-  char *frame_marker; /* or NULL */
-  char *failure;      /* why there is no answer */
+  char *frame_marker; /* the name of the trace's frame marker, or NULL */
+  char *failure;      /* set by `compute`: why the comparison failed, or NULL */
 } Job;
 
 struct _FnlComparePanel
@@ -49,7 +49,7 @@ struct _FnlComparePanel
 
   GPtrArray *inputs; /* FnlInput: the files of the baseline, which no save may replace */
 
-  /* The files of the next baseline are read one after another. */
+  /* The state of loading a new baseline, whose files are read one after another. */
   GPtrArray *files; /* GFile */
   GArray *loaded;   /* FnlRun: one for each file that has been read so far */
   FnlLoader *loader;
@@ -96,7 +96,8 @@ job_free (gpointer data)
   g_free (job);
 }
 
-/* Applies the frame marker to the baseline, which may have been loaded before it was chosen. */
+/* Returns the baseline's runs with the frame marker applied, since they may have been loaded before
+ * the user chose the marker. */
 static GArray *
 list_marked_runs (const Job *job, GError **error)
 {
@@ -122,8 +123,8 @@ list_marked_runs (const Job *job, GError **error)
   return g_steal_pointer (&runs);
 }
 
-/* A failure goes into the job, because setting @error would hide the buttons that choose another
- * baseline. */
+/* A failure is reported in the Job and not in @error, because an error would replace the panel's
+ * content, including the buttons that choose another baseline. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {
@@ -180,7 +181,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_STATS, comparison->stats, NULL);
   fnl_findings_link_set_table (self->link, PART_FRAMES, comparison->frames, NULL);
 
-  /* In a game without scopes the timers are only Vulkan's calls, so its functions come first. */
+  /* Switch to the table of functions when it first appears, if the game has no scopes of its own:
+   * its timers are then only Vulkan calls. */
   if (fnl_findings_link_set_last_table (
           self->link, PART_FUNCTIONS, _ ("Functions"),
           fnl_table_get_n_rows (comparison->functions) > 0 ? comparison->functions : NULL)

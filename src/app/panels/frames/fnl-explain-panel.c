@@ -1,5 +1,5 @@
-/* The panel that explains one frame: the longest of the selected range, or the one that contains a
- * shorter range. It is part of the Hitches panel. */
+/* The panel that explains one frame: the longest in the selected range or, if the range has no
+ * whole frame, the frame at its middle. It is part of the Hitches panel. */
 
 #include "config.h"
 
@@ -118,16 +118,16 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   fnl_findings_link_set_table (self->link, PART_PATH, explanation->steps, NULL);
   fnl_findings_link_set_table (self->link, PART_NEARBY, explanation->nearby, NULL);
 
-  /* Show the table of functions when it first appears, if only a sampled function explains the
-   * frame, as in a game without scopes. */
+  /* Switch to the table of functions when it first appears, if the verdict names a sampled function
+   * but no timer, as in a game without scopes. */
   if (fnl_findings_link_set_last_table (
           self->link, PART_FUNCTIONS, _ ("Functions"),
           fnl_samples_has_any (&query->session->samples) ? explanation->functions : NULL)
       && explanation->verdict.function.name != NULL && explanation->verdict.chief.name == NULL)
     gtk_drop_down_set_selected (self->part, PART_FUNCTIONS);
 
-  /* Without a selected range the panel explains the worst frame, whose path the user has not asked
-   * to see. */
+  /* Draw the critical path only if a range is selected. Otherwise the panel explains the trace's
+   * worst frame, whose path the user has not asked to see. */
   if (gtk_toggle_button_get_active (self->show_path)
       && !fnl_range_equal (query->range, FNL_RANGE_ALL))
     show_path (self, query->session, explanation);
@@ -176,9 +176,9 @@ is_a_frame_selected (FnlExplainPanel *self)
   return end == first + 1;
 }
 
-/* Removes the critical path when the range is no longer a frame. If it moves to another frame, the
- * old path stays until the new one is ready, or the tracks below would jump. If the user removes
- * the path, the toggle button follows. */
+/* Removes the critical path from the timeline when the range is no longer one frame. If the range
+ * moves to another frame, the old path stays until the new one is ready, so that the tracks below
+ * do not jump. If the user removes the path, the toggle button is turned off. */
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {

@@ -1,5 +1,5 @@
-/* The Frame Times panel: the frame rate, the spread of the frame times, and for a frame log the
- * choice of swap chain and of what a frame's time is. */
+/* The Frame Times panel: the frame rate and the distribution of frame times. For a frame log, it
+ * also chooses the swap chain, and whether to measure presented or displayed times. */
 
 #include "config.h"
 
@@ -77,7 +77,8 @@ dup_rate_text (double rate)
                   : g_strdup ("–");
 }
 
-/* Shows the rendered rate or the missed deadlines below the rates, if the trace has either. */
+/* Shows one more figure: the rate of rendered frames if the trace has frame generation, or else the
+ * number of missed deadlines if it records them. */
 static void
 show_extra_figure (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
 {
@@ -94,8 +95,8 @@ show_extra_figure (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
   gtk_widget_set_visible (GTK_WIDGET (value), is_shown);
 }
 
-/* Frames only just over the budget are counted apart, since their bars still have the colour of
- * good frames. */
+/* The number of frames over budget. Those within 2% of it are also counted separately, because
+ * their frame bars still have the colour of good frames. */
 static char *
 dup_over_budget_text (const FnlFrameRate *rate)
 {
@@ -185,7 +186,8 @@ on_frame_time_chosen (FnlFrameTimesPanel *self)
   fnl_document_reload (fnl_panel_get_document (self), &options);
 }
 
-/* No choice is offered for a log that was converted to .fnl, which holds only one kind of time. */
+/* Offers the choice between presented and displayed frame times. A log that was converted to .fnl
+ * holds only one of them, so it gets no choice. */
 static void
 offer_frame_times (FnlFrameTimesPanel *self, const FnlSession *session, FnlFrameMeasure measure)
 {

@@ -10,31 +10,33 @@
 #include "frames/fnl-hitches.h"
 #include "panels/fnl-findings-link.h"
 
-/* Finding the causes of all hitches is slow, so the list is shown again after each such slice of
- * time, with the causes found so far. */
+/* Finding the causes of all hitches is slow, so each run of `compute` spends only this long on it.
+ * The list shows the causes found so far, and the next run continues. */
 #define TIME_FOR_CAUSES (150 * G_TIME_SPAN_MILLISECOND)
 #define MAX_CAUSES 200
 
-/* The cause of a live frame is not looked for until its GPU work and later frames have come. */
+/* In a live session, a hitch's cause is looked for only once the frame is this old, so that its GPU
+ * work and later frames have arrived. */
 #define SETTLING_TIME FNL_SECOND
 
-/* The causes found so far, which each query takes over and adds to. */
+/* A cache of the hitches' causes, which each run of `compute` inherits and extends. */
 typedef struct
 {
-  GHashTable *by_frame;       /* the index of a frame to its cause */
-  char *wait_pattern;         /* the pattern that the causes were found with */
-  const FnlSession *complete; /* the session of the causes, if complete; only compared */
+  GHashTable *by_frame; /* frame index -> the text of its cause */
+  char *wait_pattern;   /* the wait pattern that the causes were found with */
+  /* the causes' session if it is complete; compared, never dereferenced */
+  const FnlSession *complete;
 } Causes;
 
 typedef struct
 {
   Causes causes;
-  GHashTable *known; /* the causes of the query before, if they still hold */
+  GHashTable *known; /* the previous run's `by_frame` if it is still valid, or NULL */
   const FnlPanelQuery *query;
   GCancellable *cancellable;
-  gint64 deadline; /* 0 until the first new cause is looked for */
+  gint64 deadline; /* when to stop looking for new causes; 0 until the first is sought */
   guint n_asked;
-  gboolean is_awaited; /* a step waits for the list, so no new cause is looked for */
+  gboolean is_awaited; /* "hitches.step" is waiting for the list, so look for no new causes */
   gboolean has_more;
 } Job;
 
@@ -45,15 +47,15 @@ struct _FnlHitchesPanel
   FnlTableView *list;
   FnlTable *hitches;          /* the newest table, which the view shows once sorted; or NULL */
   FnlTime budget;             /* the frame budget that the list was made with */
-  int awaited_steps;          /* steps that were asked for while the list was being made */
-  gboolean lacks_only_causes; /* the query that is running will list the same frames */
+  int awaited_steps;          /* the sum of the "hitches.step" moves that wait for the list */
+  gboolean lacks_only_causes; /* the running query only adds causes, so `hitches` is up to date */
   Causes causes;
 };
 
 G_DEFINE_FINAL_TYPE (FnlHitchesPanel, fnl_hitches_panel, FNL_TYPE_PANEL)
 
-/* The row of the selected frame. It is found by index, because an unfinished frame may have grown
- * since it was listed. */
+/* The row of the selected frame, or FNL_TABLE_NO_ROW. Frames are matched by index and not by range,
+ * because an unfinished frame may have grown since it was listed. */
 static guint
 find_selected_row (FnlHitchesPanel *self)
 {

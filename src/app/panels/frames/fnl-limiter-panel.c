@@ -1,5 +1,5 @@
-/* The panel that shows the share of frames that each thread, the GPU and pacing limit. It also
- * colours the frame bars, and is part of the Bottleneck panel. */
+/* The panel that shows in what share of the frames each thread, the GPU or pacing is the limiter.
+ * It also colours the frame bars, and is part of the Bottleneck panel. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 #include "widgets/fnl-rgba.h"
 #include "widgets/fnl-wait-button.h"
 
-/* The number of threads that get a colour of their own. The others share that of the CPU. */
+/* The number of threads that get their own colour as a limiter. All others share one CPU colour. */
 #define MAX_COLORED_THREADS 4
 
 /* The tables, in the order of the drop-down list `part`. */
@@ -22,8 +22,8 @@ enum
   PART_FUNCTIONS,
 };
 
-/* What limits each frame of the trace. It serves for any range, until the session or the wait
- * pattern changes. */
+/* A cache of the limiter of every frame in the trace. It serves any range, until the session or the
+ * wait pattern changes. */
 typedef struct
 {
   FnlSession *session;
@@ -35,7 +35,7 @@ typedef struct
 
 typedef struct
 {
-  Survey *survey; /* or NULL */
+  Survey *survey; /* the cached limiters, which `compute` replaces if stale; or NULL */
   gboolean wants_functions;
 } Job;
 
@@ -110,7 +110,8 @@ choose_colored_threads (Survey *survey)
     }
 }
 
-/* Surveys the trace again if need be, and leaves the survey in the job for `present`. */
+/* Recomputes the cached limiters (Survey) if they are stale, and leaves them in the Job for
+ * `present`. Returns the table of limiters or of functions. */
 static gpointer
 compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
 {

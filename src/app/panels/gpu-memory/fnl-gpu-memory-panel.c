@@ -58,7 +58,7 @@ static const FnlSettingFlag switches[] = {
   { NULL },
 };
 
-/* The options of a query, in which `compute` leaves its answer. */
+/* The inputs of one run of `compute`, and the results that it fills in. */
 typedef struct
 {
   FnlGpuMemorySnapshot *snapshot;
@@ -343,7 +343,7 @@ fnl_gpu_memory_panel_init (FnlGpuMemoryPanel *self)
   g_signal_connect_object (fnl_settings_get (), "changed::" PLOT_KEY, G_CALLBACK (update_plot),
                            self, G_CONNECT_SWAPPED);
 
-  /* Most updates of a live session bring no memory snapshot, so only the picker causes a
-   * refresh. */
+  /* Pause the panel, because most updates of a live session bring no new memory snapshot. The
+   * snapshot picker refreshes it when one does. */
   fnl_panel_set_paused (FNL_PANEL (self), TRUE);
 }

@@ -26,8 +26,9 @@ fill_slice (cairo_t *cr, double share, double radius)
   cairo_fill (cr);
 }
 
-/* Draws a heap's budget as a ring, and its allocated memory as a disc inside. The disc stays
- * readable when, as often, a heap takes only a hundredth of its budget. */
+/* Draws a ring that stands for the heap's budget, and inside it a disc that stands for its
+ * allocated memory. The disc stays readable even if the heap takes only 1% of its budget, as it
+ * often does. */
 static void
 draw_pie (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
@@ -103,7 +104,7 @@ create_card (const FnlGpuMemoryHeap *heap)
   return card;
 }
 
-/* The key to the colours and the corner marks of the treemaps. */
+/* Creates the legend for the colours and the corner marks of the treemaps. */
 static GtkWidget *
 create_key (void)
 {

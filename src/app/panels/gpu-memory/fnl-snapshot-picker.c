@@ -12,18 +12,18 @@
 
 #define RECENT_KEY "recent-memory-captures"
 
-/* A live game may send any number of snapshots, and the list keeps each one in memory. */
+/* Limits the list, since it keeps each snapshot in memory and a live game may send any number. */
 #define MAX_LISTED 1000
 
 struct _FnlSnapshotPicker
 {
   GtkBox parent_instance;
 
-  FnlDocument *document; /* kept alive by the panel */
-  GPtrArray *snapshots;  /* in the order of `titles` */
-  GPtrArray *inputs;     /* FnlInput: the files that were loaded */
+  FnlDocument *document; /* not owned; the Memory panel holds a reference */
+  GPtrArray *snapshots;  /* FnlGpuMemorySnapshot, newest first, parallel to `titles` */
+  GPtrArray *inputs;     /* FnlInput: protects the loaded files from being overwritten by a save */
   gint64 lineage;
-  FnlGpuMemorySnapshot *newest; /* the last of the session's snapshots that was listed */
+  FnlGpuMemorySnapshot *newest; /* the session's newest snapshot that is already listed */
   FnlLoader *loader;
   gboolean is_updating;
 

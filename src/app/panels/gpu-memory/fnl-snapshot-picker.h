@@ -11,8 +11,8 @@
 #define FNL_TYPE_SNAPSHOT_PICKER (fnl_snapshot_picker_get_type ())
 G_DECLARE_FINAL_TYPE (FnlSnapshotPicker, fnl_snapshot_picker, FNL, SNAPSHOT_PICKER, GtkBox)
 
-/* Call this for each session of @document. Lists its new snapshots, after forgetting all others if
- * it is another trace. Returns whether there were new ones. */
+/* Call this whenever the session of @document changes. Adds the session's new memory snapshots to
+ * the list, which is emptied first if it is another trace. Returns whether there were new ones. */
 gboolean fnl_snapshot_picker_update (FnlSnapshotPicker *self, FnlDocument *document);
 
 /* The chosen snapshot and its baseline. Each is NULL when there are too few snapshots. */

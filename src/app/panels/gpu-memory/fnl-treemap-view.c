@@ -79,7 +79,7 @@ zoom_out (FnlTreemapView *self)
     zoom_to (self, get_node (self, self->root)->parent);
 }
 
-/* The ancestor of @node, or itself, whose parent is @parent; or FNL_TREEMAP_NO_NODE. */
+/* The child of @parent that is @node or contains it, or FNL_TREEMAP_NO_NODE. */
 static guint
 find_ancestor (FnlTreemapView *self, guint node, guint parent)
 {
@@ -163,7 +163,7 @@ draw_outline (FnlTreemapView *self, cairo_t *cr, guint node, double line_width)
 {
   const FnlTreemapCell *cell = NULL;
 
-  /* A node that is too small for a cell of its own is outlined by that of its nearest ancestor. */
+  /* If @node is too small to have a cell, outline its nearest ancestor that has one. */
   for (; node != FNL_TREEMAP_NO_NODE && cell == NULL; node = get_node (self, node)->parent)
     cell = fnl_treemap_cells_find_node (self->cells, node);
 

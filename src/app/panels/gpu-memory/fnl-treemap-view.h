@@ -1,7 +1,9 @@
-/* A treemap under a heading. A click selects and zooms to the pool; a right click or the heading
- * goes back. From the keyboard, the arrows move among siblings, Enter goes in and Backspace out.
- * The signal "selected" (guint pool, guint allocation) follows what the user selects; the
- * allocation may be FNL_ID_NONE. */
+/* A treemap of GPU memory under a heading. A click selects an item and zooms to its pool; a right
+ * click or the heading's button zooms out. The arrow keys move among siblings, Enter zooms in and
+ * Backspace out.
+ *
+ * The signal "selected" (guint pool, guint allocation) is emitted when the user selects an item;
+ * the allocation may be FNL_ID_NONE. */
 
 #pragma once
 
@@ -12,10 +14,11 @@
 #define FNL_TYPE_TREEMAP_VIEW (fnl_treemap_view_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTreemapView, fnl_treemap_view, FNL, TREEMAP_VIEW, GtkBox)
 
-/* The view stays zoomed to the pool of the same name. The widget hides while @treemap is empty. */
+/* If the view is zoomed to a pool, it stays on the pool of that name in @treemap. The widget hides
+ * while @treemap is empty. */
 void fnl_treemap_view_set_treemap (FnlTreemapView *self, FnlTreemap *treemap);
 
-/* Selects @allocation, or @pool if that is FNL_ID_NONE. Selects nothing if the treemap lacks it. */
+/* Selects @allocation, or @pool if @allocation is FNL_ID_NONE; or nothing if the map lacks it. */
 void fnl_treemap_view_select (FnlTreemapView *self, guint pool, guint allocation);
 
 /* The selected node, or NULL. */

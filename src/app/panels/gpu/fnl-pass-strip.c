@@ -93,8 +93,8 @@ fnl_pass_strip_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       const FnlTimer *timer = fnl_session_get_timer (
           self->passes->session, fnl_passes_get (self->passes, box->pass)->timer);
       const FnlTheme *theme = fnl_timeline_get_scene (self->timeline)->theme;
-      /* The colour is not looked up by the timer's id, because the timeline may show another
-       * trace. */
+      /* Get the colour from the theme, not from the timeline by timer id, because the timeline may
+       * already show another trace. */
       GdkRGBA color = fnl_rgba_of_color (
           fnl_timer_is_wait (timer, NULL) ? theme->idle : fnl_theme_get_timer_color (theme, timer));
       graphene_rect_t bounds = get_bounds (self, box);

@@ -8,14 +8,14 @@
 
 typedef struct
 {
-  FnlPasses *live_passes; /* the last result for a live game, which smooths the next */
+  FnlPasses *live_passes; /* the previous result for a live game, to smooth the times against */
   FnlTableView *table;
   GtkToggleButton *pause_button;
 } FnlPassTablePanelPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (FnlPassTablePanel, fnl_pass_table_panel, FNL_TYPE_PANEL)
 
-/* The options of a query, in which `compute` leaves its answer. */
+/* The inputs of one run of `compute`, and the results that it fills in. */
 typedef struct
 {
   const FnlPassTablePanelClass *klass;

@@ -14,13 +14,13 @@ struct _FnlPassTablePanelClass
 {
   FnlPanelClass parent_class;
 
-  /* The settings that give the flags for the table. */
+  /* The settings keys that refresh the panel, and that give the flags for `new_table`. */
   const FnlSettingFlag *switches;
 
   /* Makes the panel's table, on another thread. May return NULL. */
   FnlTable *(*new_table) (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags);
 
-  /* Updates the subclass's other widgets. @frames says which frames the figures are of. */
+  /* Updates the subclass's other widgets. @frames is a text such as "mean of 300 frames". */
   void (*show_passes) (FnlPassTablePanel *self,
                        FnlPasses *passes,
                        FnlTable *table,
@@ -32,7 +32,7 @@ void fnl_pass_table_panel_set_widgets (FnlPassTablePanel *self,
                                        FnlTableView *table,
                                        GtkToggleButton *pause_button);
 
-/* Whether @session is a capture that only lists passes, with their times or with their
- * statistics. */
+/* Whether @session is a plain list of passes without a timeline, with their times or, for the
+ * second function, with their pipeline statistics. */
 gboolean fnl_session_lists_pass_times (const FnlSession *session);
 gboolean fnl_session_lists_statistics (const FnlSession *session);

@@ -73,7 +73,7 @@ show_passes (FnlPassTablePanel *panel, FnlPasses *passes, FnlTable *table, const
   fnl_pass_strip_set_passes (self->strip, passes, fnl_panel_get_timeline (self));
 }
 
-/* From green, through yellow at half the budget, to red at all of it. */
+/* The colour for a pass's @share of the frame budget: green at 0, yellow at 0.5 and red at 1. */
 static GdkRGBA
 get_bar_color (double share)
 {
@@ -121,7 +121,8 @@ rate_to_budget (GBinding *binding, const GValue *rate, GValue *budget, gpointer 
 
   g_value_set_int64 (budget, llround (FNL_SECOND / g_value_get_double (rate)));
 
-  /* The spin button rounds the rate, and that alone must not change a budget set elsewhere. */
+  /* The spin button rounds the rate, so ignore a difference that is only rounding. Otherwise it
+   * would change a budget that was set elsewhere. */
   return fabs (present - g_value_get_double (rate)) > 0.5;
 }
 

@@ -15,7 +15,7 @@ struct _FnlPipelinePanel
   gboolean shows_shares;
   gboolean shows_marks;
   char *frames;
-  gint64 asked_lineage; /* the session lineage of the game last told whether to run the queries */
+  gint64 asked_lineage; /* the FnlSession.lineage that tell_game() last sent a command for, or -1 */
 
   GtkLabel *summary;
   FnlTableView *table;
@@ -69,8 +69,8 @@ update_summary (FnlPipelinePanel *self)
   gtk_label_set_text (self->summary, summary);
 }
 
-/* Statistics queries cost the game time, so it is asked to run them only once this panel shows, and
- * to stop while the panel is paused. */
+/* Tells a live game whether to collect pipeline statistics. They cost it time, so they are turned
+ * on only once this panel is shown, and off while the panel is paused. */
 static void
 tell_game (FnlPipelinePanel *self)
 {

@@ -11,7 +11,7 @@ struct _FnlLogPanel
   FnlPanel parent_instance;
 
   FnlTableView *table;
-  GtkDropDown *level; /* from FNL_LOG_DEBUG down */
+  GtkDropDown *level; /* the lowest severity to show; item i is FNL_LOG_DEBUG - i */
 };
 
 G_DEFINE_FINAL_TYPE (FnlLogPanel, fnl_log_panel, FNL_TYPE_PANEL)

@@ -226,7 +226,7 @@ on_remove (FnlNotesPanel *self)
   edit (self, NULL);
 }
 
-/* Esc leaves the text, so that the timeline's keys work again. */
+/* Escape moves the focus out of the editor, so that the timeline's keys work again. */
 static gboolean
 on_editor_key (GtkWidget *widget, guint key)
 {
@@ -234,7 +234,7 @@ on_editor_key (GtkWidget *widget, guint key)
          && gtk_widget_grab_focus (GTK_WIDGET (FNL_NOTES_PANEL (widget)->table));
 }
 
-/* The note in the editor stays there across a reload. */
+/* Closes the edited note if it is gone. Otherwise saves any text that was typed during a reload. */
 static void
 on_notes_changed (FnlNotesPanel *self)
 {

@@ -30,7 +30,7 @@ enum
   COLUMN_CODE,
 };
 
-/* The evidence of a problem is the time around its first case, if it has a time. */
+/* Makes the table of problems. A row links to the time around its first occurrence, if known. */
 static FnlTable *
 new_problem_table (FnlSession *session)
 {

@@ -23,7 +23,7 @@ struct _FnlSelectionPanel
   FnlPanel parent_instance;
 
   char *text;    /* the title and all facts, for the clipboard */
-  GArray *shown; /* FnlFact; a link's address is an index into it */
+  GArray *shown; /* FnlFact; the href of each link is an index into this array */
 
   GtkLabel *selection_title;
   GtkGrid *facts;
@@ -192,7 +192,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   g_clear_pointer (&self->shown, g_array_unref);
   self->shown = g_array_ref (summary->facts);
 
-  /* Unchanged labels are kept, or each live snapshot would clear the user's text selection. */
+  /* Keep the labels if their text is unchanged, or each live snapshot would clear the user's text
+   * selection. */
   self->text = fnl_facts_dup_text (summary->facts, summary->title);
   if (g_strcmp0 (old_text, self->text) == 0)
     return;

@@ -11,7 +11,7 @@ struct _FnlTasksPanel
   FnlPanel parent_instance;
 
   FnlTableView *table;
-  GtkDropDown *times; /* in the order of FnlTaskTimes */
+  GtkDropDown *times; /* its items are in the order of FnlTaskTimes */
 };
 
 G_DEFINE_FINAL_TYPE (FnlTasksPanel, fnl_tasks_panel, FNL_TYPE_PANEL)

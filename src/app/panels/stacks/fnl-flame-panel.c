@@ -37,14 +37,14 @@ enum
 typedef struct
 {
   FnlStackOptions options;
-  guint kinds;      /* a bit for each FnlTrackKind */
-  FnlTrackId track; /* or FNL_ID_NONE */
+  guint kinds;      /* the kinds of track to include: a bit for each FnlTrackKind */
+  FnlTrackId track; /* a single track to include, or FNL_ID_NONE */
   FnlSamplePick pick;
   GArray *baseline; /* FnlRun; or NULL */
 
-  /* Set by the job. */
-  char *failure; /* not a GError, which would hide the controls that can fix it */
-  char *caveat;  /* or NULL */
+  /* The results, which `compute` fills in. */
+  char *failure; /* a message; a GError would hide the controls that can fix the failure */
+  char *caveat;  /* a warning about sampling error, or NULL */
   guint hot;
 } Job;
 
@@ -52,7 +52,7 @@ struct _FnlFlamePanel
 {
   FnlPanel parent_instance;
 
-  GArray *listed_tracks; /* FnlTrackId, in the order of `tracks_names` */
+  GArray *listed_tracks; /* FnlTrackId: the single tracks in the drop-down list `tracks` */
   gboolean is_new_question;
   gboolean wants_focus; /* the next tree must include the narrow nodes under the zoomed one */
 
@@ -166,7 +166,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   return NULL;
 }
 
-/* A track is added once it has spans or samples, and then keeps its place. */
+/* Appends the tracks that have gained spans or samples to the drop-down list. */
 static void
 list_tracks (FnlFlamePanel *self, const FnlSession *session)
 {
@@ -254,7 +254,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
     sharpen (self);
 }
 
-/* Tells the other panels of the timer or the function of @node. */
+/* Selects the timer or the function of @node in the other panels. */
 static void
 select_node (FnlFlamePanel *self, const FnlStackTree *tree, guint node)
 {

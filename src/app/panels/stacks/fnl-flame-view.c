@@ -20,7 +20,7 @@ struct _FnlFlameView
   GArray *boxes; /* FnlFlameBox */
   guint8 *matches;
   GtkAdjustment *adjustment;
-  gboolean scrolls_to_selection; /* as soon as the widget has a size */
+  gboolean scrolls_to_selection; /* scroll to the selected node as soon as the widget has a size */
 };
 
 G_DEFINE_FINAL_TYPE (FnlFlameView, fnl_flame_view, GTK_TYPE_WIDGET)
@@ -232,7 +232,8 @@ on_pressed (FnlFlameView *self, int n_presses, double x, double y)
     zoom_to (self, node);
 }
 
-/* The next node that has a box in the selected one's row, or FNL_STACK_NONE. */
+/* The node beside the selected one in its row: to the left if @step is -1, to the right if it is 1.
+ * FNL_STACK_NONE if there is none. */
 static guint
 find_neighbour (FnlFlameView *self, int step)
 {
@@ -318,7 +319,8 @@ fnl_flame_view_query_tooltip (GtkWidget *widget,
   return box != NULL;
 }
 
-/* An image is painted first, since the canvas is far quicker on one than on GTK's own surface. */
+/* Paints into an image surface first, because FnlCanvas is far faster on one than on the cairo
+ * surface that GTK provides. */
 static void
 fnl_flame_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {

@@ -18,14 +18,15 @@ G_DECLARE_FINAL_TYPE (FnlFlameView, fnl_flame_view, FNL, FLAME_VIEW, GtkWidget)
 void fnl_flame_view_set_scene (FnlFlameView *self, const FnlScene *scene);
 GtkAdjustment *fnl_flame_view_get_adjustment (FnlFlameView *self);
 
-/* The zoom and the selection stay on their paths, if @tree has those. NULL empties the view. */
+/* The zoomed and the selected node carry over to the nodes of @tree with the same call paths, or to
+ * their nearest ancestors. A NULL @tree empties the view. */
 void fnl_flame_view_set_tree (FnlFlameView *self, FnlStackTree *tree);
 FnlStackTree *fnl_flame_view_get_tree (FnlFlameView *self);
 
-/* Fades the nodes whose names do not pass the filter @text. Returns the share of the others. */
+/* Fades the nodes whose names fail the filter @text. Returns the matches' share of the time. */
 double fnl_flame_view_search (FnlFlameView *self, const char *text);
 
-/* Selects @node and scrolls to it, without "selected". */
+/* Selects @node and scrolls to it, without emitting "selected". */
 void fnl_flame_view_select (FnlFlameView *self, guint node);
 guint fnl_flame_view_get_selected (FnlFlameView *self);
 guint fnl_flame_view_get_zoomed (FnlFlameView *self);

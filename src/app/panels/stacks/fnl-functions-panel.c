@@ -1,6 +1,6 @@
-/* The Functions panel: the functions in the stack samples, and for one of them its callers, its
- * callees or its source lines. That one follows the selected call, or the action
- * "functions.select". */
+/* The Functions panel: the functions in the stack samples, and the callers, callees or source lines
+ * of a chosen function. Selecting a sampled call on the timeline chooses its function, as does the
+ * action "functions.select". */
 
 #include "config.h"
 
@@ -14,23 +14,24 @@
 #include "samples/fnl-tick-margin.h"
 #include "widgets/fnl-rgba.h"
 
-/* The items of the drop-down list `part`, after one for each FnlCallDirection. */
+/* The "lines" item of the drop-down list `part`. Items 0 and 1 are the FnlCallDirection values. */
 #define PART_LINES 2
 
 typedef struct
 {
   FnlSamplePick pick;
   FnlFunctionId function;
-  FnlTable *details; /* set by the job; or NULL */
-  char *caveat;      /* set by the job; or NULL */
+  FnlTable *details; /* set by `compute`: the function's calls or lines; or NULL */
+  char *caveat;      /* set by `compute`: a warning about sampling error, or NULL */
 } Job;
 
 struct _FnlFunctionsPanel
 {
   FnlPanel parent_instance;
 
-  FnlFunctionId function; /* or FNL_ID_NONE */
-  guint32 name_hash;      /* tells when a flight recorder has given the id to another function */
+  FnlFunctionId function; /* the chosen function, or FNL_ID_NONE */
+  /* of `function`'s name, to detect that the flight recorder reused its id */
+  guint32 name_hash;
 
   FnlSamplePicker *picker;
   GtkLabel *caveat;
@@ -118,7 +119,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   if ((samples.states & FNL_SAMPLES_RUNNING) != 0)
     job->caveat = fnl_tick_margin_dup_caveat (query->session, where.range, NULL, 0);
 
-  /* Until the user chooses a function, the calls are those of the one with the most self time. */
+  /* Until the user chooses a function, show the calls of the function with the most self time. */
   if (find_function (query->session, job->function) == NULL)
     job->function = query->choice != PART_LINES && fnl_table_get_n_rows (functions) > 0
                         ? fnl_function_table_get_location (functions, 0)->function

@@ -26,8 +26,8 @@ struct _FnlSamplePicker
   gboolean offers_spans;
   gboolean was_chosen; /* the user has chosen between spans and samples */
   gboolean is_updating;
-  FnlSamplePick last; /* as of the latest "changed" */
-  FnlTimerId named;   /* the timer that the items of `scopes` name */
+  FnlSamplePick last; /* the pick when "changed" was last emitted */
+  FnlTimerId named;   /* the timer whose name is in the items of the drop-down `scopes` */
 
   GtkDropDown *sources;
   GtkStringList *source_names;
@@ -37,8 +37,8 @@ struct _FnlSamplePicker
 
 G_DEFINE_FINAL_TYPE (FnlSamplePicker, fnl_sample_picker, GTK_TYPE_BOX)
 
-/* Whether the latest outermost spans of @track have one that is not named after a call of Vulkan,
- * as the layer's are. */
+/* Whether the game itself reports spans on @track. The Vulkan layer's spans are all named "vk…", so
+ * this looks for another name among the latest outermost spans. */
 static gboolean
 has_own_spans (const FnlSession *session, const FnlTrack *track)
 {
@@ -115,7 +115,7 @@ fnl_sample_pick_apply (const FnlSamplePick *pick,
       g_array_append_val (tracks, pick->span.track);
     }
 
-  /* A paused panel's snapshot may lack the timer. */
+  /* A paused panel's older snapshot may lack the timer. Then clear the tracks, to match nothing. */
   if (pick->timer != FNL_ID_NONE && pick->timer >= session->timers.end)
     g_array_set_size (tracks, 0);
 

@@ -2,7 +2,7 @@
  * or inside the selected scope. It is hidden for a trace without samples.
  *
  * Property "offers-spans": the spans can be chosen instead of samples.
- * Signal "changed": the panel's question is another one. */
+ * Signal "changed": the pick has changed, so the panel should compute its result again. */
 
 #pragma once
 
@@ -12,9 +12,9 @@
 /* What the user has picked, as plain data for a panel's job. */
 typedef struct
 {
-  FnlSampleStates states; /* 0 for spans */
-  FnlSpanRef span;        /* only what ran inside this; or FNL_SPAN_REF_NONE */
-  FnlTimerId timer;       /* only what ran inside its instances; or FNL_ID_NONE */
+  FnlSampleStates states; /* the samples to use; 0 to use spans instead */
+  FnlSpanRef span;        /* only the samples inside this span; or FNL_SPAN_REF_NONE */
+  FnlTimerId timer;       /* only the samples inside this timer's spans; or FNL_ID_NONE */
 } FnlSamplePick;
 
 #define FNL_TYPE_SAMPLE_PICKER (fnl_sample_picker_get_type ())
@@ -25,7 +25,8 @@ void fnl_sample_picker_attach (FnlSamplePicker *self, FnlPanel *panel);
 
 FnlSamplePick fnl_sample_picker_get_pick (FnlSamplePicker *self);
 
-/* Narrows @range and @tracks (FnlTrackId) to the picked span. The result points into @pick. */
+/* Returns the sample query for @pick, which points into @pick. If a span is picked, also narrows
+ * @range and @tracks (FnlTrackId) to that span. */
 FnlSampleQuery fnl_sample_pick_apply (const FnlSamplePick *pick,
                                       const FnlSession *session,
                                       FnlRange *range,

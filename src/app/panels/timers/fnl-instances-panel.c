@@ -28,7 +28,7 @@ typedef struct
   char *search;
   guint grouping;
   char *key;
-  FnlInstances *instances; /* set by the job */
+  FnlInstances *instances; /* set by `compute` */
 } Job;
 
 struct _FnlInstancesPanel
@@ -36,7 +36,7 @@ struct _FnlInstancesPanel
   FnlPanel parent_instance;
 
   FnlTimerId timer;
-  GPtrArray *keys; /* of the timer's arguments, as far as they have been seen */
+  GPtrArray *keys; /* the argument keys seen so far in the timer's instances */
 
   GtkLabel *instances_title;
   GtkEditable *search;
@@ -81,7 +81,8 @@ dup_exact_length (FnlTime length)
       is_long ? "ms" : "µs", NULL);
 }
 
-/* "instances.list-lengths" takes a timer, and the lengths from and up to which to list it. */
+/* The action "instances.list-lengths" (timer, from, to) lists the timer's instances whose length is
+ * at least `from` and less than `to`. */
 static void
 on_list_lengths (GtkWidget *widget, const char *action, GVariant *parameter)
 {
@@ -212,7 +213,8 @@ on_row_selected (FnlInstancesPanel *self, guint row)
                                  .span);
 }
 
-/* Opens the group of an argument's value, by adding that as a condition. */
+/* Activating a group that is an argument's value lists its instances, by adding "KEY=VALUE" to the
+ * search. */
 static void
 on_row_activated (FnlInstancesPanel *self, guint row)
 {

@@ -11,15 +11,15 @@ struct _FnlLocksPanel
 {
   FnlPanel parent_instance;
 
-  GtkDropDown *part; /* in the order of FnlLockTable */
+  GtkDropDown *part; /* its items are in the order of FnlLockTable */
   FnlTableView *table;
   FnlFindingsLink *link;
 };
 
 G_DEFINE_FINAL_TYPE (FnlLocksPanel, fnl_locks_panel, FNL_TYPE_PANEL)
 
-/* The panel is present if the trace may have locks: it has flows, which show handovers, or context
- * switches, as Android traces that name lock holders do. */
+/* Whether the trace may tell who held its locks. That takes flows, which show a lock being handed
+ * over, or an Android trace, which names the holders and is recognised by its context switches. */
 static gboolean
 is_present (const FnlSession *session)
 {

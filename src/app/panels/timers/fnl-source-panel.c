@@ -1,5 +1,5 @@
-/* The Source panel: the lines around the place that the selected span, call or log line came from.
- * The actions "source.set-timer" and "source.show-place" choose another. */
+/* The Source panel: the source code around the line that the selected span, call or log line came
+ * from. The actions "source.set-timer" and "source.show-place" show another location. */
 
 #include "config.h"
 
@@ -21,25 +21,26 @@
 
 typedef struct
 {
-  char *name; /* as the trace has it */
+  char *name; /* the source file's path, as recorded in the trace */
   guint line;
   GVariant *folders;
 
-  /* Set by the job. */
+  /* The results, which `compute` fills in. */
   char *path;
   char *failure;
   guint first_line;
-  FnlTable *sampled; /* the lines of the sampled function at that place; or NULL */
+  FnlTable *sampled; /* the sampled time of each line of the function at `line`; or NULL */
 } Job;
 
 struct _FnlSourcePanel
 {
   FnlPanel parent_instance;
 
-  char *name; /* or NULL */
+  char *name; /* the source file's path as recorded in the trace, or NULL */
   guint line;
-  char *path;        /* of the file that is shown, or NULL */
-  gboolean is_shown; /* `lines` are up to date, so a live snapshot must not scroll them back */
+  char *path; /* the local path of the file that is shown, or NULL */
+  /* the text view is up to date, so a live snapshot must not reset its scrolling */
+  gboolean is_shown;
 
   GtkLabel *place;
   GtkWidget *open_button;
@@ -70,7 +71,8 @@ set_place (FnlSourcePanel *self, const char *name, guint line)
   show_again (self);
 }
 
-/* Several timers may share a name, and not all of them have a source location. */
+/* Shows the source of the timer @id. Several timer ids may share its name, and not all have a
+ * source location, so this takes the first that has one. */
 static void
 on_set_timer (GtkWidget *widget, const char *action, GVariant *id)
 {
@@ -94,7 +96,8 @@ follow_selection (FnlSourcePanel *self)
   FnlStackId stack = fnl_item_find_stack (item, session);
   FnlSpan span;
 
-  /* The system's code that a thread blocked in tells less than the game's call of it. */
+  /* For a thread state, show the game's innermost function: its call says more than the system code
+   * that the thread blocked in. */
   if (item->kind == FNL_ITEM_STRETCH && stack != FNL_ID_NONE)
     stack = fnl_samples_get_gist (&session->samples, stack).caller;
 
@@ -156,7 +159,7 @@ job_free (gpointer data)
   g_clear_pointer (&job->sampled, fnl_table_unref);
 }
 
-/* The CPU time of each line of the sampled function at the job's place, or NULL. */
+/* A table of the CPU time of each line of the sampled function at @job's file and line, or NULL. */
 static FnlTable *
 measure_lines (const FnlPanelQuery *query, const Job *job, GCancellable *cancellable)
 {
@@ -186,7 +189,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       return NULL;
     }
 
-  /* Serializing the variant makes the strings borrowed from it last as long as it does. */
+  /* Serialise the variant first, so that strings borrowed from it live as long as it does. */
   g_variant_get_data (job->folders);
   for (gsize i = 0; i < n_mappings; i++)
     g_variant_get_child (job->folders, i, "(&s^&ay)", &mappings[i].prefix, &mappings[i].folder);
@@ -204,8 +207,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
   return lines;
 }
 
-/* A text view measures its lines bit by bit, so the right place is known only after the last change
- * of its height. */
+/* Scrolls to the current line. A GtkTextView lays its lines out incrementally, so this also runs
+ * whenever the content's height changes. */
 static void
 scroll_to_line (FnlSourcePanel *self)
 {
@@ -219,7 +222,7 @@ scroll_to_line (FnlSourcePanel *self)
   gtk_adjustment_set_value (adjustment, top - 0.4 * gtk_adjustment_get_page_size (adjustment));
 }
 
-/* The margin of @line: its number, after its sampled time if any line has such a time. */
+/* The text of the left margin for @line: its sampled time, if there is one, and its number. */
 static char *
 dup_margin (const Job *job, guint line, gboolean *is_sampled)
 {

@@ -6,8 +6,8 @@
 
 #include "timers/fnl-timer-plot.h"
 
-/* A plot's subject: FnlTimerId, FnlQueryMode, and the timer's FnlTrackKind and name, which identify
- * it in a saved view. */
+/* The GVariant type that describes a plot: FnlTimerId, FnlQueryMode, and the timer's FnlTrackKind
+ * and name. The last two find the timer again when a saved view is restored. */
 #define SUBJECT "(uuus)"
 #define KEY "timer-%u"
 

@@ -7,7 +7,7 @@
 
 FnlPlotSet *fnl_timer_plots_new (FnlPanel *panel);
 
-/* Plots @timer by the frames that @mode names, or removes its plot. */
+/* Toggles the plot of @timer's total per frame, for the kind of frames that @mode selects. */
 void fnl_timer_plots_toggle (FnlPlotSet *plots,
                              const FnlSession *session,
                              FnlTimerId timer,

@@ -13,14 +13,14 @@
 #include "timers/fnl-timer-stats.h"
 #include "totals/fnl-summaries.h"
 
-/* The percentiles of up to this many instances come with the rest of the table. That takes about a
- * frame, and keeps them from blinking while a range is dragged. */
+/* With up to this many instances, the percentiles are computed together with the rest of the table.
+ * That takes about one display frame, and keeps them from flickering while a range is dragged. */
 #define MAX_INSTANCES_AT_ONCE 1000000
 
 typedef struct
 {
-  FnlPercentiles wanted; /* by the columns that show */
-  FnlTable *latest;      /* or NULL */
+  FnlPercentiles wanted; /* the percentiles that the visible columns need */
+  FnlTable *latest;      /* the previous result, to fill in if the query is the same; or NULL */
 } Options;
 
 struct _FnlTimersPanel
@@ -33,7 +33,7 @@ struct _FnlTimersPanel
 
   FnlTableView *table;
   FnlHistogramPanel *histogram_panel;
-  GtkDropDown *mode; /* in the order of FnlQueryMode */
+  GtkDropDown *mode; /* its items are in the order of FnlQueryMode */
 };
 
 G_DEFINE_FINAL_TYPE (FnlTimersPanel, fnl_timers_panel, FNL_TYPE_PANEL)
@@ -87,8 +87,8 @@ count_instances (const FnlTable *table)
   return count;
 }
 
-/* Percentiles need every span, so where summaries can give the rest, the first answer is without
- * them. The panel then asks again, and the second answer fills them in. */
+/* Percentiles need a scan of every span, while the other figures can come from the session's
+ * summaries. So a large table first comes without percentiles, and a second run fills them in. */
 static gpointer
 compute (const FnlPanelQuery *asked, GCancellable *cancellable, GError **error)
 {
@@ -100,7 +100,8 @@ compute (const FnlPanelQuery *asked, GCancellable *cancellable, GError **error)
   if (options->latest != NULL && fnl_timer_table_answers (options->latest, asked->session, &query))
     return fnl_timer_table_new_filled (options->latest, options->wanted, cancellable, error);
 
-  /* A trace that is not cached gets its summaries when all its spans must be read anyway. */
+  /* Only a cached trace comes with summaries. A query of the whole trace must read every span
+   * anyway, so build them now, to speed up later queries. */
   if (uses_summaries && fnl_range_equal (query.range, FNL_RANGE_ALL))
     fnl_session_summarize (asked->session, NULL, cancellable);
 
@@ -288,7 +289,7 @@ on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
                             gtk_drop_down_get_selected (self->mode));
 }
 
-/* "timers.toggle-plot" is for the timeline, where the timer need not be the selected row's. */
+/* The timeline uses "timers.toggle-plot" to plot any @timer, whichever row is selected. */
 static void
 on_toggle_plot (GtkWidget *widget, const char *action, GVariant *timer)
 {
@@ -297,7 +298,7 @@ on_toggle_plot (GtkWidget *widget, const char *action, GVariant *timer)
                           g_variant_get_uint32 (timer), FNL_PER_INSTANCE);
 }
 
-/* "timers.show" brings up a panel on the selected timer. */
+/* The action "timers.show" shows the selected timer in the panel with the id @panel. */
 static void
 on_show (GtkWidget *widget, const char *action, GVariant *panel)
 {

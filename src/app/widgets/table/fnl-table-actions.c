@@ -56,7 +56,7 @@ append_line (const Export *export, guint row, GString *text)
       if (i > 0)
         g_string_append_c (text, '\t');
 
-      /* Pasted into a spreadsheet, a name must not become a formula. */
+      /* Prefix an apostrophe, so that a spreadsheet does not take a pasted name for a formula. */
       if ((row == FNL_TABLE_NO_ROW || column->type == FNL_COLUMN_TEXT)
           && fnl_text_looks_like_formula (cell))
         g_string_append_c (text, '\'');
@@ -196,7 +196,7 @@ show_menu_at_selection (FnlTableView *self)
                               bounds.origin.y + bounds.size.height);
 }
 
-/* Opens or closes the selected branch, and scrolls sideways where there is none. */
+/* Handles Left and Right: collapses or expands the selected branch, or else scrolls sideways. */
 static void
 step_sideways (FnlTableView *self, int step)
 {
@@ -224,7 +224,7 @@ on_list_key_pressed (FnlTableView *self, guint key, guint code, GdkModifierType 
     gtk_widget_grab_focus (GTK_WIDGET (self->filter));
   else
     {
-      /* Esc also propagates to the timeline, to clear what the row selected there. */
+      /* Escape also propagates to the timeline, which clears the item that the row selected. */
       if (key == GDK_KEY_Escape)
         gtk_selection_model_unselect_all (GTK_SELECTION_MODEL (self->model));
       return GDK_EVENT_PROPAGATE;

@@ -6,7 +6,7 @@
 
 #define N_MEASURED_ROWS 24
 #define MAIN_COLUMN_DIGITS 19
-#define TREE_COLUMN_DIGITS 28 /* with room to indent a few levels */
+#define TREE_COLUMN_DIGITS 28 /* a tree's main column, with room to indent a few levels */
 #define MAX_TEXT_DIGITS 24
 #define MAX_SPARE_DIGITS 24
 #define ONE_LINE_DIGITS 12
@@ -40,7 +40,8 @@ measure_font (FnlTableView *self)
   pango_font_metrics_unref (metrics);
 }
 
-/* For speed, this reads only a few evenly spread rows, and counts characters without laying out. */
+/* Estimates the width of @column's cells in pixels. For speed, it reads only @n_measured evenly
+ * spread rows, and counts characters instead of laying out text. */
 static int
 estimate_content_width (FnlTableView *self, guint column, guint n_measured)
 {
@@ -69,7 +70,7 @@ estimate_content_width (FnlTableView *self, guint column, guint n_measured)
   return width + 2 * FNL_CELL_PADDING;
 }
 
-/* A long heading takes two lines rather than widen its column. */
+/* Returns @width, widened to fit @column's heading. A long heading wraps to two lines instead. */
 static int
 fit_heading (FnlTableView *self, const FnlColumn *column, int width, int max_width)
 {
@@ -139,7 +140,8 @@ find_shown (const FnlTableView *self, int column)
   return -1;
 }
 
-/* Hides the "spare-columns" while the view is too narrow, except the one that it is sorted by. */
+/* Hides the columns in the property "spare-columns" while the view is too narrow, except the sort
+ * column. */
 static void
 leave_out_spare_columns (FnlTableView *self, const FnlTable *table)
 {
@@ -195,7 +197,8 @@ fnl_table_view_update_columns (FnlTableView *self)
   fnl_table_view_redraw (self);
 }
 
-/* Once the user has chosen columns, none is shown or hidden automatically any more. */
+/* Shows or hides a column for the user. After that, "spare-columns" are no longer hidden or shown
+ * automatically. */
 static void
 set_column_visible (FnlTableView *self, const char *key, gboolean visible)
 {
@@ -227,8 +230,8 @@ fnl_table_view_get_column_width (const FnlTableView *self, guint index)
   if (self->main_index == G_MAXUINT)
     return get_shown (self, index)->width;
 
-  /* The other columns share the rest of the spare width, or in a wide table names would be far from
-   * their figures. */
+  /* Spare width beyond the main column's limit is shared among all columns. Otherwise, in a wide
+   * table, names would be far from their figures. */
   even_part = (spare - main_part) / (int) self->shown->len;
 
   return get_shown (self, index)->width + even_part
@@ -255,8 +258,8 @@ on_widen_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   return G_SOURCE_REMOVE;
 }
 
-/* Columns are refitted later, since the view's width changes during size allocation, when nothing
- * may be resized. */
+/* Chooses the columns again in the next frame if the view's width has changed. That cannot happen
+ * at once, because the width changes during size allocation, when nothing may be resized. */
 void
 fnl_table_view_fit_columns (FnlTableView *self)
 {
@@ -265,8 +268,8 @@ fnl_table_view_fit_columns (FnlTableView *self)
     self->widen_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_widen_tick, NULL, NULL);
 }
 
-/* The rows that were measured may lack the longest figure. That shows only while drawing, when
- * nothing may be resized, so the column widens in the next frame. */
+/* Widens a column in the next frame. Widths are estimated from a few rows, so a longer figure may
+ * turn up only while drawing, when nothing may be resized. */
 void
 fnl_table_view_widen_column (FnlTableView *self, const char *key, int width)
 {
@@ -279,8 +282,8 @@ fnl_table_view_widen_column (FnlTableView *self, const char *key, int width)
     self->widen_tick = gtk_widget_add_tick_callback (GTK_WIDGET (self), on_widen_tick, NULL, NULL);
 }
 
-/* The width of the first column if it stays put while the others scroll. It scrolls too, and this
- * returns 0, when it would leave them little room. */
+/* The width of the first column, which is frozen while the others scroll sideways. Returns 0 if it
+ * is not frozen, because it would leave the others too little room. */
 static int
 get_frozen_width (const FnlTableView *self)
 {

@@ -1,5 +1,5 @@
-/* The list model of a table view, with its selection. An item stands only for a position, so a new
- * order costs the list a redraw and no rebinding, and leaves its scroll position alone. */
+/* The list model of a table view, with its selection. An item stands only for a position, not for a
+ * row. So sorting or filtering only redraws the list, without rebinding or scrolling it. */
 
 #include "config.h"
 

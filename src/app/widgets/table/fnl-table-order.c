@@ -17,7 +17,7 @@ pin_first_row (GArray *rows)
   g_array_prepend_val (rows, first);
 }
 
-/* With a filter all branches start expanded, or they would hide its matches. */
+/* With a filter, all branches start expanded, so that no match is hidden. */
 static FnlBranchState
 get_branch_state (const FnlTable *table, guint row, const FnlOrderRules *rules)
 {

@@ -1,4 +1,4 @@
-/* The rows of a table that a view shows, filtered and sorted. It can be made on any thread. */
+/* The rows of a table that a view shows, filtered and sorted. Any thread may compute them. */
 
 #pragma once
 
@@ -14,7 +14,7 @@ typedef enum
 typedef struct
 {
   FnlFilter *filter; /* or NULL */
-  int sort_column;   /* or -1 */
+  int sort_column;   /* -1 for the table's own order */
   gboolean descending;
   gboolean pin_first_row;
   guint expanded_depth;
@@ -25,7 +25,7 @@ typedef struct
 {
   FnlTable *table;
   GArray *listed;   /* guint: the rows that pass the filter */
-  GArray *rows;     /* guint: those of them that are in no collapsed branch */
+  GArray *rows;     /* guint: the `listed` rows that are not inside a collapsed branch */
   guint8 *branches; /* FnlBranchState for each row of a tree, else NULL */
 } FnlTableOrder;
 

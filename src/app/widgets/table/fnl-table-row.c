@@ -55,7 +55,7 @@ holds_tree (FnlTableRow *self, const FnlColumnIter *iter)
          && iter->index == (self->view->main_index != G_MAXUINT ? self->view->main_index : 0);
 }
 
-/* The x of the expander. However deep the row is, some room stays for its text. */
+/* The x of @row's expander. The indent is capped, so that a deep row keeps room for its text. */
 static int
 get_indent (FnlTableRow *self, guint row, const FnlColumnPlace *place)
 {
@@ -172,7 +172,7 @@ draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
   return width - (pen->right - pen->x);
 }
 
-/* Cuts long text, which no cell could show, because laying out a megabyte would stall the
+/* A cell's text, truncated if it is very long, because laying out a megabyte would stall the
  * window. */
 static char *
 dup_short_text (const FnlTable *table, guint row, guint column)
@@ -390,7 +390,8 @@ fnl_table_view_set_up_item (FnlTableView *view, GtkListItem *item)
                            G_CONNECT_SWAPPED);
 }
 
-/* The row after @previous, or the first. The list wraps each in a widget of its own. */
+/* The row widget after @previous, or the first if that is NULL. GtkListView wraps each row in a
+ * widget of its own, so this steps through the wrappers. */
 static FnlTableRow *
 get_next_row_widget (FnlTableView *view, FnlTableRow *previous)
 {

@@ -109,8 +109,8 @@ show_order (FnlTableView *self, FnlTableOrder *order)
   GtkAdjustment *vertical = gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->list));
   guint n_shown = fnl_table_view_get_rows (self)->len;
 
-  /* Makes GtkListView anchor itself to the rows in view, and not to the last that it scrolled
-   * to. */
+  /* Before the list grows, emit "value-changed". GtkListView then anchors its scroll position to
+   * the rows in view, and not to the row that it last scrolled to. */
   if (order != NULL && order->rows->len > n_shown && n_shown > 0
       && gtk_adjustment_get_value (vertical) > 0)
     g_signal_emit_by_name (vertical, "value-changed");

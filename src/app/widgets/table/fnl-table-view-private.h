@@ -1,8 +1,8 @@
-/* What the files that make up FnlTableView share.
+/* The fields and private functions of FnlTableView.
  *
- * It is no GtkColumnView, which makes a widget for each cell of 200 rows and stalls on hundreds of
- * columns or ten updates a second. Here each row of a GtkListView is one widget that draws its
- * visible cells. */
+ * It does not use GtkColumnView, which makes a widget for each cell of 200 rows, and so stalls on
+ * hundreds of columns or ten updates a second. Instead, each row of a GtkListView is one widget
+ * that draws its visible cells. */
 
 #pragma once
 
@@ -13,11 +13,11 @@
 #define FNL_CELL_PADDING 6
 #define FNL_TREE_INDENT 14
 
-/* fnl-table-model.c */
+/* Implemented in fnl-table-model.c */
 #define FNL_TYPE_TABLE_MODEL (fnl_table_model_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTableModel, fnl_table_model, FNL, TABLE_MODEL, GObject)
 
-/* Takes @order, which may be NULL. The selection moves with its rows. */
+/* Takes ownership of @order, which may be NULL. Selected rows stay selected when they move. */
 void fnl_table_model_set_order (FnlTableModel *self, FnlTableOrder *order);
 const FnlTableOrder *fnl_table_model_get_order (FnlTableModel *self);
 
@@ -33,7 +33,7 @@ struct _FnlTableView
   GtkWidget parent_instance;
 
   FnlDocument *document;
-  FnlTable *table; /* the newest, which the model may not have yet */
+  FnlTable *table; /* the newest table, which reaches the model only once it is sorted */
   FnlTableModel *model;
   FnlWorker *worker;
   gboolean is_selecting; /* the selection is being changed by code, and not by the user */
@@ -54,13 +54,14 @@ struct _FnlTableView
   char *main_key;
   char *main_title;
   GHashTable *hidden_keys;
-  GStrv spare_keys;        /* or NULL */
-  int fitted_width;        /* of the view, when the columns were last chosen */
-  GHashTable *widths;      /* key to pixels: as measured, and only ever growing */
-  GHashTable *user_widths; /* key to pixels: as dragged */
+  GStrv spare_keys;        /* the property "spare-columns", or NULL */
+  int fitted_width;        /* the view's width when the columns were last chosen */
+  GHashTable *widths;      /* column key -> measured width in pixels, which only ever grows */
+  GHashTable *user_widths; /* column key -> the width in pixels that the user dragged it to */
   GArray *shown;           /* FnlShownColumn */
-  guint main_index;        /* in `shown` */
-  guint widen_tick;        /* while a column waits to be widened */
+  /* the index in `shown` of the column that takes spare width, or G_MAXUINT */
+  guint main_index;
+  guint widen_tick; /* the tick callback that will update the column widths, or 0 */
   int total_width;
   int header_height;
   int digit_width;
@@ -88,10 +89,10 @@ typedef struct
   int clip_x; /* anything to the left of this x has scrolled out of sight */
 } FnlColumnPlace;
 
-/* Goes through the columns that are in view. The first stays put while the others scroll. */
+/* An iterator over the columns that are in view. The first is frozen while the others scroll. */
 typedef struct
 {
-  guint index; /* in `shown` */
+  guint index; /* the column's index in the view's `shown` array */
   guint column;
   FnlColumnPlace place;
 
@@ -101,13 +102,13 @@ typedef struct
   int next_x;
 } FnlColumnIter;
 
-/* fnl-table-rows.c */
+/* Implemented in fnl-table-rows.c */
 void fnl_table_view_toggle_branch (FnlTableView *self, guint row);
 void fnl_table_view_set_expanded_depth (FnlTableView *self, guint depth);
 void fnl_table_view_sort_again (FnlTableView *self);
 void fnl_table_view_init_rows (FnlTableView *self);
 
-/* fnl-table-columns.c */
+/* Implemented in fnl-table-columns.c */
 int fnl_table_view_find_column (const FnlTable *table, const char *key);
 void fnl_table_view_update_columns (FnlTableView *self);
 void fnl_table_view_fit_columns (FnlTableView *self);
@@ -120,18 +121,18 @@ void fnl_column_iter_init (FnlColumnIter *iter, const FnlTableView *view);
 gboolean fnl_column_iter_next (FnlColumnIter *iter);
 gboolean fnl_column_iter_find (FnlColumnIter *iter, const FnlTableView *view, double x);
 
-/* fnl-table-actions.c */
+/* Implemented in fnl-table-actions.c */
 void fnl_table_view_class_install_actions (GtkWidgetClass *widget_class);
 void fnl_table_view_update_actions (FnlTableView *self);
 void fnl_table_view_show_menu (FnlTableView *self, GtkWidget *origin, double x, double y);
 
-/* fnl-table-header.c */
+/* Implemented in fnl-table-header.c */
 #define FNL_TYPE_TABLE_HEADER (fnl_table_header_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTableHeader, fnl_table_header, FNL, TABLE_HEADER, GtkWidget)
 
 PangoLayout *fnl_table_header_create_layout (GtkWidget *header, const FnlColumn *column, int width);
 
-/* fnl-table-row.c */
+/* Implemented in fnl-table-row.c */
 #define FNL_TYPE_TABLE_ROW (fnl_table_row_get_type ())
 G_DECLARE_FINAL_TYPE (FnlTableRow, fnl_table_row, FNL, TABLE_ROW, GtkWidget)
 

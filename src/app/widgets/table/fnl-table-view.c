@@ -76,8 +76,8 @@ fnl_table_view_grab_focus (GtkWidget *widget)
          || gtk_widget_grab_focus (self->header);
 }
 
-/* Tab stops at the tools, the headings and one row. Left to itself, GTK would go through every row,
- * and grab the focus both on the way in and on the way out. */
+/* Makes Tab stop at the toolbar, the headings and just one row. GTK's default handler would go
+ * through every row, and call grab_focus both on the way in and on the way out. */
 static gboolean
 fnl_table_view_focus (GtkWidget *widget, GtkDirectionType direction)
 {

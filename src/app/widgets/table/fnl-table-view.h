@@ -40,10 +40,10 @@ typedef enum
 typedef struct
 {
   FnlCellFlags flags;
-  double bar;            /* a bar behind the text, 1 filling the cell */
-  GdkRGBA bar_color;     /* blue when transparent */
-  double heat;           /* tints the cell, from 0 to 1 */
-  GdkRGBA swatch;        /* a dot before the text */
+  double bar;            /* the length of a bar behind the text, from 0 to 1 (the whole cell) */
+  GdkRGBA bar_color;     /* if transparent, the bar is the default blue */
+  double heat;           /* the strength of a heat-map tint, from 0 to 1 */
+  GdkRGBA swatch;        /* the colour of a dot before the text; transparent for none */
   const char *icon_name; /* a symbolic icon in place of the dot, in the colour `swatch` if set */
   char text[64];         /* replaces the text unless empty */
 } FnlCellStyle;
@@ -60,15 +60,15 @@ G_DECLARE_FINAL_TYPE (FnlTableView, fnl_table_view, FNL, TABLE_VIEW, GtkWidget)
 /* CSV export writes through @document, and is disabled without one. */
 void fnl_table_view_set_document (FnlTableView *self, FnlDocument *document);
 
-/* @table shows once it is sorted. The sort and the columns carry over by their keys, the selection
- * and the collapsed branches by identity. NULL empties the view at once, and forgets the selection
- * and the collapsed branches. */
+/* @table is shown once it is sorted, in the background. The sort order and the column settings
+ * carry over by column key, and the selection and the collapsed branches by row identity. NULL
+ * empties the view at once, and forgets the selection and the collapsed branches. */
 void fnl_table_view_set_table (FnlTableView *self, FnlTable *table);
 
 /* The table that is on screen, or NULL. */
 FnlTable *fnl_table_view_get_table (FnlTableView *self);
 
-/* The rows (guint) on screen, in the order that they show. */
+/* The indices (guint) of all rows that the view lists, in display order, after filtering. */
 const GArray *fnl_table_view_get_rows (FnlTableView *self);
 
 /* The text of the filter entry. */
@@ -78,30 +78,29 @@ void fnl_table_view_set_filter (FnlTableView *self, const char *text);
 /* Whether rows are still being sorted or filtered. */
 gboolean fnl_table_view_is_busy (FnlTableView *self);
 
-/* For a tree that starts collapsed: expands only the branches that lead to @row of @table, which
- * must be the last that was set, and selects that row. */
+/* For a tree that starts collapsed: expands only the branches that lead to @row, and selects it.
+ * @table must be the table that was set last. */
 void fnl_table_view_open_path (FnlTableView *self, const FnlTable *table, guint row);
 
 /* Sorts by the column @key, or restores the table's own order if @key is NULL. */
 void fnl_table_view_set_sort (FnlTableView *self, const char *key, gboolean descending);
 void fnl_table_view_set_placeholder (FnlTableView *self, const char *text);
 
-/* Call fnl_table_view_redraw() when @func would give other styles. */
+/* Sets the callback that styles each cell. Call fnl_table_view_redraw() when its results change. */
 void fnl_table_view_set_style_func (FnlTableView *self, FnlCellStyleFunc func, gpointer data);
 void fnl_table_view_redraw (FnlTableView *self);
 
-/* For a table that leaves the cells of hidden columns empty. CSV export has all columns, so it
- * calls
- * @func, on another thread, for a table with the same rows and all cells. */
+/* A callback for tables that leave the cells of hidden columns empty. CSV export includes all
+ * columns, so it calls this, on another thread, to get a table with the same rows and all cells. */
 typedef FnlTable *(*FnlTableFillFunc) (FnlTable *table, GError **error);
 void fnl_table_view_set_fill_func (FnlTableView *self, FnlTableFillFunc func);
 
-/* The first selected row, or FNL_TABLE_NO_ROW. The list has all selected rows (guint). */
+/* These give the first selected row, or FNL_TABLE_NO_ROW, and all selected rows (guint). */
 guint fnl_table_view_get_selected_row (FnlTableView *self);
 GArray *fnl_table_view_list_selected_rows (FnlTableView *self);
 
-/* Selects the row with @identity and scrolls to it, without "row-selected". If a sort is on its
- * way, that happens afterwards. */
+/* Selects the row with @identity and scrolls to it, without emitting "row-selected". If a sort is
+ * in progress, this happens once it is done. */
 void fnl_table_view_select (FnlTableView *self, guint64 identity);
 void fnl_table_view_unselect_all (FnlTableView *self);
 
