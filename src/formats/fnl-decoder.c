@@ -18,7 +18,7 @@ struct _FnlDecoder
   FnlReadOptions options;
   FnlBuilder *builder;
 
-  GByteArray *head; /* the first bytes for the reader, until their format is known */
+  GByteArray *head; /* the start of the input, buffered until its format is known */
   gsize sniffed_size;
   const FnlFormat *format;
   FnlTextInput *text_input; /* NULL for a binary format */
@@ -76,8 +76,9 @@ feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
          || self->format->feed (self->reader, (const guint8 *) input.data, input.length, error);
 }
 
-/* Sets `format` if the first bytes tell it by now. A binary format is recognised by the raw bytes,
- * whatever encoding was named, and a text format by the decoded text. */
+/* Sets `self->format` if the buffered bytes are enough to recognise it. A binary format is
+ * recognised by the raw bytes, whatever encoding the user named, and a text format by the decoded
+ * text. */
 static gboolean
 sniff_head (FnlDecoder *self, gboolean is_all, GError **error)
 {
@@ -110,7 +111,7 @@ sniff_head (FnlDecoder *self, gboolean is_all, GError **error)
   return TRUE;
 }
 
-/* Starts the reader once the format is known. */
+/* Sniffs the buffered input and, if that gives the format, creates its reader and feeds it. */
 static gboolean
 recognise (FnlDecoder *self, gboolean is_all, GError **error)
 {
@@ -157,13 +158,13 @@ fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GError **err
         return FALSE;
     }
 
-  /* The format is known or refused within FNL_SNIFF_SIZE bytes, so while it is unknown, all input
-   * is still in `head`. */
+  /* No input is lost while the format is unknown: it is decided within FNL_SNIFF_SIZE bytes, and
+   * `head` buffers that many. */
   return self->format == NULL || feed_reader (self, data, size, error);
 }
 
-/* Whether the name of a timer or a counter has a replaced byte. Names that differed only in bad
- * bytes have become one, which mixes their figures. */
+/* Whether the name of a timer or a counter contains U+FFFD, which replaces invalid UTF-8. Names
+ * that differed only in such bytes have then been merged, which mixes their figures. */
 static gboolean
 has_replaced_name (FnlBuilder *builder)
 {
@@ -233,8 +234,8 @@ fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, GError **erro
     fnl_builder_add_problem (self->builder, "damaged-compression", FNL_PROBLEM_LOSS, 1,
                              FNL_MOMENT_NONE, "%s", damage);
 
-  /* If the reader fails too, the damaged compression is the likelier cause, and is reported
-   * instead. */
+  /* If decompression found @damage and the reader fails too, report @damage as the error, since it
+   * is the likelier cause. */
   if (!finish_reader (self, damage == NULL ? error : NULL))
     {
       if (damage != NULL)

@@ -17,7 +17,8 @@ gboolean fnl_decoder_feed (FnlDecoder *self, const guint8 *data, gsize size, GEr
 FnlSession *fnl_decoder_finish (FnlDecoder *self, GError **error);
 
 /* Finishes an input that came out of an FnlInflater. @damage is the result of
- * fnl_inflater_dup_damage(). It becomes a problem of the session, or the error if there is none. */
+ * fnl_inflater_dup_damage(). It is added to the session as a problem, or becomes @error if the
+ * reader fails. */
 FnlSession *fnl_decoder_finish_inflated (FnlDecoder *self, const char *damage, GError **error);
 
 /* A session of what has been fed so far. */

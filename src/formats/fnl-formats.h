@@ -17,5 +17,5 @@ FnlSniffResult fnl_formats_sniff (const guint8 *data,
 /* The translated titles of all formats, with @separator between them. */
 char *fnl_formats_dup_titles (const char *separator);
 
-/* The suffixes of all formats and of compressed files. One that formats share is repeated. */
+/* The file name suffixes of all formats and of compressed files. The list may have duplicates. */
 GStrv fnl_formats_dup_suffixes (void);

@@ -14,8 +14,8 @@
 
 #define PARTIAL_INTERVAL (250 * G_TIME_SPAN_MILLISECOND)
 
-/* The pause after a partial snapshot is at least this many times as long as the snapshot took. With
- * a frame marker, each snapshot reads every span. */
+/* The pause after a partial snapshot is at least this many times as long as the snapshot took, so
+ * that slow snapshots do not hold up loading. With a frame marker, each one reads every span. */
 #define PAUSE_PER_PARTIAL_TIME 8
 
 /* Gives the observer a partial session, and returns the monotonic time when the next is due. */
@@ -114,9 +114,9 @@ wait_for_file (const char *path)
   close (fd);
 }
 
-/* Waits for a recorder that is finishing @path: the last events of a game that has just crashed may
- * still be on their way into the file. After an early crash that file is still NAME-PID.fnl, and
- * NAME.fnl is missing or holds the run before. */
+/* Waits until a game that has just crashed has finished writing its last events to @path. After an
+ * early crash the trace is still called NAME-PID.fnl, while NAME.fnl is missing or holds the
+ * previous run, so files with such names are waited for too. */
 static void
 wait_for_recorder (const char *path)
 {

@@ -6,10 +6,11 @@
 
 #include "fnl-reader.h"
 
-/* Callbacks that follow a load. They run on the loading thread, and either may be NULL. */
+/* Callbacks that report on a running load. They run on the loading thread, and either may be
+ * NULL. */
 typedef struct
 {
-  /* @fraction is negative when the size is unknown. */
+  /* @fraction is the share of the file read so far, or negative when its size is unknown. */
   void (*progress) (double fraction, gpointer data);
   /* Called a few times a second with what has been read so far. Take a reference to keep it. */
   void (*partial) (FnlSession *session, gpointer data);

@@ -1,10 +1,10 @@
-/* What a user can tell a reader about a file. All zeros are the defaults. */
+/* The user's options for reading a file. A zeroed struct has the defaults. */
 
 #pragma once
 
 #include <glib.h>
 
-/* Which rows of a frame log are its frames. */
+/* Whether the frames of a frame log are timed by their presents or by their time on the display. */
 typedef enum
 {
   FNL_FRAME_TIME_AUTO, /* displayed if the log shows generated frames, else presented */
@@ -15,9 +15,9 @@ typedef enum
 typedef struct
 {
   const char *frame_marker; /* the spans or instants of this name are the game frames; or NULL */
-  const char *process;      /* NAME[:PID[:SWAPCHAIN]] in a log of several; or NULL */
-  const char *encoding;     /* of a text file, as iconv names it; NULL for UTF-8 */
-  guint64 tick_rate;        /* in Hz, for a capture that does not state its own; or 0 */
+  const char *process;      /* NAME[:PID[:SWAPCHAIN]] of the swap chain to show; or NULL */
+  const char *encoding;     /* a text file's encoding, as iconv names it; NULL for UTF-8 */
+  guint64 tick_rate;        /* clock rate in Hz, for a capture that does not state it; or 0 */
   FnlFrameTime frame_time;
 
   /* Set if the timeline will not be drawn, so that no detail levels are needed. */
@@ -37,7 +37,8 @@ char *fnl_read_options_dup_key (const FnlReadOptions *options);
 /* Reads a whole number of ticks a second, such as "10000000" or "1e7". */
 gboolean fnl_parse_tick_rate (const char *text, guint64 *rate);
 
-/* Whether the frames may be other than those that the file has by default. */
+/* Whether the options override which frames the trace has: by a marker, a process or a frame
+ * time. */
 static inline gboolean
 fnl_read_options_choose_frames (const FnlReadOptions *self)
 {

@@ -1,5 +1,5 @@
-/* What each format implements. A reader takes bytes in chunks cut anywhere, from a file or a
- * socket, and calls a builder. */
+/* The interface that each format implements. A reader takes bytes in chunks cut anywhere, from a
+ * file or a socket, and calls a builder. */
 
 #pragma once
 
@@ -8,22 +8,22 @@
 #include "build/fnl-builder.h"
 #include "fnl-read-options.h"
 
-/* A format is recognised by this many bytes, or by all of a shorter input. */
+/* At most this many bytes from the start of an input are used to recognise its format. */
 #define FNL_SNIFF_SIZE 65536
 
 typedef enum
 {
   FNL_SNIFF_NO,
-  FNL_SNIFF_NEED_MORE, /* counts as no at the end of the input */
+  FNL_SNIFF_NEED_MORE, /* treated as FNL_SNIFF_NO at the end of the input */
   FNL_SNIFF_YES,
 } FnlSniffResult;
 
 typedef struct
 {
-  const char *id;    /* for scripts, such as "chrome-json" */
-  const char *title; /* for people; marked with N_() */
+  const char *id;    /* the name for scripts, such as "chrome-json" */
+  const char *title; /* the name shown to the user; marked with N_() */
 
-  /* The usual endings of its files' names, without the dot, followed by NULL. They are for file
+  /* The format's usual file name suffixes, without the dot, NULL-terminated. They are for file
    * dialogs only: a format is recognised by its content. */
   const char *suffixes[3];
 
@@ -41,18 +41,22 @@ typedef struct
 
   void (*destroy) (gpointer reader);
 
-  /* Set for a binary format. Any other is given valid UTF-8, without a byte order mark. */
+  /* Set for a binary format. The reader of a text format is fed valid UTF-8, without a byte order
+   * mark. */
   gboolean is_binary;
 
-  /* Set if `feed` starts threads and waits for them each time, which larger chunks make rarer. */
+  /* Set if each call of `feed` starts threads and waits for them, so that larger chunks are
+   * faster. */
   gboolean wants_large_chunks;
 
-  /* Called after `flush` by the flight recorder: marks the builder's ids that the reader still
-   * holds, and drops its unused ones. May be NULL. */
+  /* Called after `flush` by the flight recorder, before it frees unused ids. It marks the builder's
+   * ids that the reader still refers to, and removes unused ones from the reader's tables. May be
+   * NULL. */
   FnlForgetFunc forget;
 } FnlFormat;
 
-/* For a reader that keeps its first error in @kept: moves that to @error. TRUE if there is none. */
+/* For a reader that stores its first error in @kept: propagates that to @error and returns FALSE,
+ * or returns TRUE if there is none. */
 static inline gboolean
 fnl_reader_check (GError **kept, GError **error)
 {
@@ -76,8 +80,8 @@ fnl_sniff_prefix (const guint8 *data, gsize size, const char *prefix)
   return size < length ? FNL_SNIFF_NEED_MORE : FNL_SNIFF_YES;
 }
 
-/* Defines the FnlFormat called @name for one @dialect of a syntax. @layer is the prefix of the
- * functions that read all its dialects, such as fnl_csv. */
+/* Defines the FnlFormat @name for a @dialect of CSV or JSON. @layer is the prefix of the functions
+ * that read every dialect of that syntax, such as fnl_csv. */
 #define FNL_DEFINE_DIALECT(name, layer, dialect, format_id, suffix, format_title)                  \
   static FnlSniffResult name##_sniff (const guint8 *data, gsize size)                              \
   {                                                                                                \

@@ -114,7 +114,8 @@ fnl_cache_create_draft (const char *index_path, char **draft_path)
       || (fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600)) < 0)
     return -1;
 
-  /* The lock marks the draft as in use. The system releases it however the process ends. */
+  /* The lock stops other processes from removing this draft as abandoned. The system releases it
+   * however the process ends. */
   flock (fd, LOCK_EX | LOCK_NB);
   *draft_path = g_steal_pointer (&path);
 
@@ -139,8 +140,8 @@ remove_leftovers (void)
     }
 }
 
-/* Removes the oldest indexes beyond @max_size. It goes on after a failure, and reports the first.
- */
+/* Removes the least recently used indexes until the rest fit in @max_size. It goes on after a
+ * failure, and reports the first. */
 static gboolean
 shrink (guint64 max_size, GError **error)
 {

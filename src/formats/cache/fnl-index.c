@@ -37,7 +37,7 @@ add_text (guint64 hash, const char *text)
   return XXH3_64bits_withSeed (text, text != NULL ? strlen (text) + 1 : 0, hash);
 }
 
-/* Hashes how a trace is asked for: its real path, and @options, which may be NULL. */
+/* Hashes the real @path of a trace and its read @options (or NULL), to name its index file. */
 static guint64
 hash_request (const char *path, const FnlReadOptions *options)
 {
@@ -60,7 +60,8 @@ add_status (guint64 hash, const struct stat *status)
   return XXH3_64bits_withSeed (facts, sizeof facts, hash);
 }
 
-/* Hashes pieces from the start of the file to its end, for file systems with coarse timestamps. */
+/* Adds evenly spaced pieces of the file's content to @hash, to detect changes on file systems with
+ * coarse timestamps. */
 static gboolean
 add_samples (guint64 *hash, int fd, off_t file_size)
 {
@@ -80,8 +81,8 @@ add_samples (guint64 *hash, int fd, off_t file_size)
   return TRUE;
 }
 
-/* Hashes @request, the file as it is now, and this build. Returns FALSE unless it is a regular
- * file. */
+/* Sets @key, which tells whether an index is current, to a hash of @request, the file's present
+ * state and this build of Fenceline. Returns FALSE unless @path is a regular file. */
 static gboolean
 hash_source (const char *path, guint64 request, guint64 *key)
 {
@@ -89,7 +90,7 @@ hash_source (const char *path, guint64 request, guint64 *key)
   gboolean ok;
   int fd;
 
-  /* Even opening a pipe would disturb whoever writes to it. */
+  /* Check the type before opening, because merely opening a pipe would disturb its writer. */
   if (g_str_equal (path, "-") || stat (path, &status) != 0 || !S_ISREG (status.st_mode)
       || (fd = open (path, O_RDONLY | O_CLOEXEC)) < 0)
     return FALSE;
@@ -145,8 +146,8 @@ fnl_index_restore (FnlIndex *self, GCancellable *damaged)
   g_autoptr (FnlStore) store = fnl_store_open (self->path, self->key, &root);
   FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
 
-  /* An index's modification time records its last use. An index that cannot be restored is
-   * removed. */
+  /* Touch a good index, since eviction goes by modification time. Remove one that cannot be
+   * restored. */
   if (session != NULL)
     utimensat (AT_FDCWD, self->path, NULL, 0);
   else
@@ -180,7 +181,8 @@ fnl_index_count_input (FnlIndex *self, gsize size)
   if ((fd = fnl_cache_create_draft (self->path, &self->draft_path)) < 0)
     return;
 
-  /* The window may open this index, even if this process draws nothing. */
+  /* Make detail levels even if this process draws nothing, since the window may use the index
+   * later. */
   fnl_builder_resume_levels (self->builder);
   fnl_store_start (self->store, fd);
 }
@@ -203,7 +205,8 @@ fits (const char *path)
   return stat (path, &status) == 0 && (guint64) status.st_size <= fnl_cache_get_max_size ();
 }
 
-/* The file is not synced to disk: data that a power cut leaves unwritten fails its checksum. */
+/* The index is not synced to disk: if a power cut loses some of it, its checksums will show
+ * that. */
 void
 fnl_index_save (FnlIndex *self, const FnlSession *session, GCancellable *cancellable)
 {

@@ -33,7 +33,7 @@ fnl_chrome_parser_init (FnlChromeParser *parser)
 {
   *parser = (FnlChromeParser){ .scratch = g_string_new (NULL) };
 
-  /* Start with guesses that never match: no text gives the word 1 under a mask of 0. */
+  /* Start with key predictions that never match: no text equals 1 under a mask of 0. */
   for (guint i = 0; i < G_N_ELEMENTS (parser->guesses); i++)
     parser->guesses[i].words[0] = 1;
 }
@@ -71,7 +71,8 @@ learn_key (FnlChromeKeyGuess *guess, FnlSlice text, FnlChromeField field)
   };
 }
 
-/* Moves to the next value and gives its field, or to the closing brace and gives NO_FIELD. */
+/* Reads the next key, sets @field to its FnlChromeField, and leaves @cursor at its value. At the
+ * closing brace it sets NO_FIELD. On entry, @field is the previous field. */
 static gboolean
 read_key (FnlChromeParser *parser, FnlJsonCursor *cursor, guint *field)
 {
@@ -189,7 +190,8 @@ read_quickly (const FnlJsonCursor *cursor, const char *at, guint field, FnlChrom
   return read_string_quickly (cursor, at, &event->values[field]);
 }
 
-/* Reads up to 7 bytes past both texts. This is quicker than memcmp() for a few words. */
+/* Whether the text at @at starts with @text. It compares 8 bytes at a time, which beats memcmp() on
+ * short texts, and so may read up to 7 bytes past the end of both. */
 static inline gboolean
 starts_with (const char *at, FnlSlice text)
 {
@@ -204,7 +206,8 @@ starts_with (const char *at, FnlSlice text)
          == 0;
 }
 
-/* Reads the event at @cursor if it has the layout of the one before. */
+/* Fast path: reads the event at @cursor if its text differs from the previous event's only in the
+ * values of the name, phase and times. */
 static inline gboolean
 read_by_layout (FnlChromeParser *parser, FnlJsonCursor *cursor)
 {
@@ -232,8 +235,8 @@ read_by_layout (FnlChromeParser *parser, FnlJsonCursor *cursor)
   return TRUE;
 }
 
-/* Notes that the text from @start to @end is the value of @field. The layout's last fixed stretch
- * has a start, and no length yet. */
+/* If @field is one whose value varies between events, adds its value from @start to @end to @layout
+ * as a slot. That ends the current run of fixed text, and starts the next at @end. */
 static inline void
 learn_slot (FnlChromeLayout *layout, FnlChromeField field, const char *start, const char *end)
 {
@@ -251,8 +254,8 @@ learn_slot (FnlChromeLayout *layout, FnlChromeField field, const char *start, co
   layout->fixed[layout->n_slots].data = end;
 }
 
-/* Converts a time or an id. Returns FALSE for an unusable time, or an id that is text. Null counts
- * as 0 for an id, and as no duration. */
+/* Converts the value of ts, dur, pid or tid. Returns FALSE for an unusable time, or an id that is
+ * text. JSON's null counts as 0 for an id, and as missing for dur. */
 static gboolean
 convert_number (FnlChromeParser *parser, FnlJsonValue value, guint field, gint64 *number)
 {
@@ -275,7 +278,7 @@ convert_number (FnlChromeParser *parser, FnlJsonValue value, guint field, gint64
   return FALSE;
 }
 
-/* The picoseconds by which @value is more than its rounded @time. */
+/* The rounding error, in picoseconds, of converting @value to the nanoseconds in @time. */
 static gint16
 find_rounding (FnlChromeParser *parser, FnlJsonValue value, FnlTime time)
 {
@@ -303,8 +306,9 @@ read_value (FnlChromeParser *parser, FnlJsonCursor *cursor, guint field, FnlChro
   return TRUE;
 }
 
-/* Reads fields from @at on for as long as their keys are as guessed and their values are of the
- * usual forms, and returns where that ends. @field is the last field that was read. */
+/* Fast path: reads fields from @at for as long as each key is the predicted one and read_quickly()
+ * accepts its value. Returns where it stopped. @field is the last field read, on entry and on
+ * return. */
 static inline const char *
 read_guessed_fields (FnlChromeParser *parser,
                      const FnlJsonCursor *cursor,
@@ -337,7 +341,8 @@ read_guessed_fields (FnlChromeParser *parser,
   return at;
 }
 
-/* Reads one field of any form at @cursor, or stops at the closing brace and gives NO_FIELD. */
+/* Slow path: reads one field of any form at @cursor. At the closing brace, it sets @field to
+ * NO_FIELD. */
 G_GNUC_NO_INLINE static gboolean
 read_field (FnlChromeParser *parser, FnlJsonCursor *cursor, guint *field, FnlChromeEvent *event)
 {
@@ -381,7 +386,7 @@ read_by_keys (FnlChromeParser *parser, FnlJsonCursor *cursor)
   while ((at = read_guessed_fields (parser, cursor, at, &field, event)) == cursor->end
          || *at != '}')
     {
-      /* A layout is only of events that are wholly of the usual forms. */
+      /* This event needs the slow path, so it cannot serve as a template for the next one. */
       layout->is_known = FALSE;
       cursor->at = at;
       if (!read_field (parser, cursor, &field, event))
@@ -405,7 +410,8 @@ read_by_keys (FnlChromeParser *parser, FnlJsonCursor *cursor)
   return TRUE;
 }
 
-/* Flattened, since the compiler would not inline the fast paths into both ways of reading. */
+/* Without `flatten`, the compiler would not inline the fast paths into both read_by_layout() and
+ * read_by_keys(). */
 __attribute__ ((flatten)) gboolean
 fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor)
 {

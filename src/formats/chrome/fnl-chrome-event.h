@@ -1,4 +1,5 @@
-/* Finds the fields of one event of Chrome's JSON. This is where a large trace spends its time. */
+/* Parses one event of Chrome's JSON into its fields. Loading a large trace spends most time
+ * here. */
 
 #pragma once
 
@@ -37,18 +38,20 @@ typedef enum
 typedef struct
 {
   guint32 present; /* FNL_CHROME_BIT() of each field that the event has */
-  guint32 odd;     /* the bits of times that are unusable, and of ids that are text */
+  guint32 odd;     /* FNL_CHROME_BIT() of each unusable time, and each pid or tid that is text */
 
-  /* Times in nanoseconds. An id that is text has its hash here. */
+  /* The values of ts and dur in nanoseconds, and of pid and tid. A textual id is stored as its
+   * hash. */
   gint64 numbers[FNL_CHROME_N_NUMBERS];
-  gint16 rounding[FNL_CHROME_DUR + 1]; /* the picoseconds that were dropped from the two times */
+  gint16 rounding[FNL_CHROME_DUR + 1]; /* rounding errors of ts and dur, in picoseconds */
 
-  /* A numeric field has a valid entry here only if its bit is set in `odd`. */
+  /* The JSON value of each field. For ts, dur, pid and tid it is valid only if the field's bit is
+   * set in `odd`. */
   FnlJsonValue values[FNL_CHROME_N_FIELDS];
 } FnlChromeEvent;
 
-/* The bytes that followed a field's value last time, up to the start of the next value: a comma, a
- * key and a colon. */
+/* A prediction of the next key: the bytes (comma, key and colon) that followed a given field's
+ * value in an earlier event. */
 typedef struct
 {
   guint64 words[2];
@@ -57,10 +60,11 @@ typedef struct
   guint8 field;
 } FnlChromeKeyGuess;
 
-/* The fields whose values differ between neighbours: the name, the phase and the two times. */
+/* How many values may vary between events of one FnlChromeLayout: name, ph, ts and dur. */
 #define FNL_CHROME_MAX_SLOTS 4
 
-/* The text of an event, as fixed stretches with slots between them. */
+/* A template of an event's text: runs of fixed text, with slots between them for the values that
+ * vary. */
 typedef struct
 {
   FnlSlice fixed[FNL_CHROME_MAX_SLOTS + 1];
@@ -69,23 +73,24 @@ typedef struct
   gboolean is_known;
 } FnlChromeLayout;
 
-/* Most events differ from the one before only in the slots of its layout, and then only those are
- * parsed. For the others the parser predicts each key, as a program always writes its keys in the
- * same order, and checks it with two comparisons. */
+/* Most events differ from the previous one only in their name, phase and times, and then only those
+ * values are parsed. Otherwise the parser predicts each key from the one before it, since a program
+ * always writes its keys in the same order, and checks that with two comparisons. */
 typedef struct
 {
-  FnlChromeEvent event; /* the last one that was read */
+  FnlChromeEvent event; /* the event that was read last */
   FnlChromeLayout layout;
-  FnlChromeKeyGuess
-      guesses[FNL_CHROME_N_FIELDS + 1]; /* by the previous field; the last is for the first key */
+
+  /* Indexed by the previous field. The last entry predicts an event's first key. */
+  FnlChromeKeyGuess guesses[FNL_CHROME_N_FIELDS + 1];
   GString *scratch;
 } FnlChromeParser;
 
 void fnl_chrome_parser_init (FnlChromeParser *parser);
 void fnl_chrome_parser_clear (FnlChromeParser *parser);
 
-/* Reads the event whose opening brace is at @cursor into `event`. The parser looks back at the text
- * of earlier events, until fnl_chrome_parser_forget_text() is called. */
+/* Reads the event whose opening brace is at @cursor into `parser->event`. The text of earlier
+ * events must stay valid until fnl_chrome_parser_forget_text() is called. */
 gboolean fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor);
 
 static inline void
@@ -135,5 +140,5 @@ fnl_chrome_event_has_usable_times (const FnlChromeEvent *event, char phase)
              && event->numbers[FNL_CHROME_TS] + event->numbers[FNL_CHROME_DUR] < FNL_TIME_LIMIT);
 }
 
-/* Appends the members of @object to packed arguments. */
+/* Appends the members of the JSON @object to @args, in the encoding of FnlArgs. */
 void fnl_chrome_parser_pack_args (FnlChromeParser *parser, FnlJsonValue object, GByteArray *args);

@@ -1,4 +1,4 @@
-/* Reads back the work and fences of GPU queues, tasks, and frame stats. */
+/* Reads the events in which Fenceline's export stores GPU work, fences, tasks and frame stats. */
 
 #include "config.h"
 

@@ -1,5 +1,5 @@
-/* Reads back the session's own facts, its tracks, timers and frames, the log, flows and counters.
- */
+/* Reads the events in which Fenceline's export stores a session's details, tracks, timers, frames,
+ * log, flows and counters. */
 
 #include "config.h"
 
@@ -123,7 +123,7 @@ fnl_extension_get_track (const FnlChromeReader *self, const char *key)
   return id != FNL_ID_MAP_MISSING ? id : FNL_ID_NONE;
 }
 
-/* The declared track that the event itself is on, or FNL_ID_NONE. */
+/* The track of the current event, or FNL_ID_NONE if the export did not declare that track. */
 static FnlTrackId
 get_own_track (const FnlChromeReader *self)
 {
@@ -222,7 +222,8 @@ read_stretch (FnlChromeReader *self)
     fnl_track_writer_add_running (fnl_builder_get_track (self->builder, track), range);
 }
 
-/* Makes the track at once, so that tracks get their ids in the order of the exported session. */
+/* Reads the declaration of a track. The track is created now, and not with its first span, so that
+ * tracks get their ids in the same order as in the exported session. */
 static void
 declare_track (FnlChromeReader *self, FnlEventTrack *track)
 {
@@ -243,8 +244,8 @@ declare_track (FnlChromeReader *self, FnlEventTrack *track)
   track->is_described = TRUE;
 }
 
-/* Reads the declaration of a timer. A span without a source location means the first timer that was
- * declared with its name and kind. */
+/* Reads the declaration of a timer. If several share a name and a kind, spans without a source
+ * location go to the one that was declared first. */
 static void
 read_timer (FnlChromeReader *self)
 {
@@ -274,8 +275,8 @@ read_timer (FnlChromeReader *self)
   fnl_id_map_insert (&self->timers, id, fnl_name_table_find_timer (names, name, kind));
 }
 
-/* The scope list for the lane of the current event, whose id is "TID.LANE". Lane 0 is the thread's
- * own list. */
+/* The list of begins and ends for the current event's lane. The export names the lane in the async
+ * id, as "TID.LANE". Lane 0 uses the thread's own list. */
 static FnlScopeList *
 get_lane (FnlChromeReader *self)
 {
@@ -361,7 +362,7 @@ bind_flow_end (FnlChromeReader *self,
          && (end->binding != FNL_BIND_TIMER || end->timer != FNL_ID_NONE);
 }
 
-/* Reads an arrow from the event at its start, whose arguments describe both ends. */
+/* Reads a flow from its start event, whose arguments describe both ends. */
 static void
 read_flow (FnlChromeReader *self)
 {
@@ -504,7 +505,8 @@ fnl_chrome_extension_read (FnlChromeReader *self, FnlTraceEvent *event, guint64 
   if (!self->is_incomplete)
     return TRUE;
 
-  /* An incomplete event of another phase is no loss: the caller adds it as an ordinary event. */
+  /* A metadata event that lacks an argument is lost, so report it. The caller adds one of any other
+   * phase as an ordinary event. */
   if (event->phase == 'M')
     fnl_builder_add_problem (
         self->builder, "bad-record", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,

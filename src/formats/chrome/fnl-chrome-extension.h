@@ -1,7 +1,8 @@
-/* What Chrome's format has no place for: frames, GPU queues, waits, problems, tasks and more.
+/* Fenceline's extension of Chrome's format, for frames, GPU queues, waits, problems, tasks and
+ * more.
  *
- * Fenceline's export writes these as ordinary events, which other viewers show or ignore. Their
- * categories, listed here for the writer and the reader, bring them back as what they were.
+ * The export writes these as ordinary events, which other viewers show or ignore. Fenceline's
+ * reader recognises them by the categories listed here, and restores the original data.
  * docs/chrome-export.md describes the arguments of each. */
 
 #pragma once
@@ -43,13 +44,14 @@
 #define FNL_CATEGORY_SWAP_CHAIN FNL_CATEGORY_PREFIX "swap_chain"
 #define FNL_CATEGORY_STAT_EVENT FNL_CATEGORY_PREFIX "stat_event"
 
-/* Keys for a GPU pass's frame and statistics, which are arguments without keys in the model. */
+/* JSON keys for a GPU pass's frame number and pipeline statistics. The model stores these two
+ * arguments without keys. */
 #define FNL_KEY_PASS_FRAME "submitted_in_frame"
 #define FNL_KEY_STATISTICS "pipeline_statistics"
 
-/* How the model's enumerations are spelled. Each list is indexed by its values, and ends with NULL.
- */
-extern const char *const fnl_chrome_track_categories[]; /* FnlTrackKind */
+/* The names of the model's enum values in the JSON. Each list is indexed by value, and ends with
+ * NULL. */
+extern const char *const fnl_chrome_track_categories[]; /* indexed by FnlTrackKind */
 extern const char *const fnl_chrome_log_levels[];
 extern const char *const fnl_chrome_left_states[];
 extern const char *const fnl_chrome_units[];

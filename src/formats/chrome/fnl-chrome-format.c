@@ -29,13 +29,13 @@ typedef struct
   EventLayout layout;
   gboolean has_list;
   guint n_details;
-  guint unread_sections; /* a bit for each entry of unread_sections[] in the file */
+  guint unread_sections; /* bit i is set if the file has the key unread_sections[i] */
 } ChromeFile;
 
 static const char *const unread_sections[] = { "systemTraceEvents", "samples", NULL };
 
-/* Keys that tell the layout: "traceEvents" belongs to an object around the events, and the others
- * to an event. */
+/* Keys that show whether a root object wraps the list of events ("traceEvents"), or is itself an
+ * event (the other keys). */
 static const char *const telling_keys[] = { "traceEvents", "ph", "ts", "args", NULL };
 
 static EventLayout
@@ -63,8 +63,8 @@ find_layout (const guint8 *data, gsize size)
   if (cursor.status != FNL_JSON_CUT)
     return LAYOUT_NONE;
 
-  /* Any amount of other members may come before "traceEvents", so an object that is still open
-   * after all sniffed bytes is accepted. */
+  /* "traceEvents" may follow any amount of other data, so accept a root object that is still open
+   * when the sniffed bytes run out. */
   return is_object && n_objects == 1 && size >= FNL_SNIFF_SIZE ? LAYOUT_WRAPPED : LAYOUT_UNDECIDED;
 }
 
@@ -125,7 +125,7 @@ add_detail (ChromeFile *self, FnlSlice key, FnlJsonValue value)
                           fnl_builder_intern (builder, text.data, (gssize) text.length));
 }
 
-/* Makes details of the session from the plain values beside "traceEvents". */
+/* JSON stream callback: adds the scalar values outside "traceEvents" to the session's details. */
 static void
 take (gpointer data, guint depth, FnlSlice key, FnlJsonValue value)
 {
@@ -186,7 +186,8 @@ feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
   ChromeFile *self = reader;
 
-  /* The first chunk is the one that was sniffed, so it tells the layout. */
+  /* The first chunk holds all the bytes that were sniffed, so it is enough to find the layout
+   * again. */
   if (self->layout == LAYOUT_NONE)
     self->layout = find_layout (data, size) == LAYOUT_BARE ? LAYOUT_BARE : LAYOUT_WRAPPED;
 
@@ -201,7 +202,8 @@ finish (gpointer reader, GError **error)
   ChromeFile *self = reader;
   FnlBuilder *builder = self->shared.builder;
   FnlJsonStatus status = fnl_json_stream_finish (self->stream);
-  /* The closing brackets are optional, so that a program may stop at any time. */
+  /* Missing closing brackets are no error: the format allows it, so that a program may stop writing
+   * at any time. */
   g_autofree char *fault = status != FNL_JSON_OK && status != FNL_JSON_UNCLOSED
                                ? fnl_json_stream_dup_fault (self->stream)
                                : NULL;

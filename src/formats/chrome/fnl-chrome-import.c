@@ -90,7 +90,8 @@ read_bound_flow (const FnlChromeReader *self, FnlTraceEvent *event)
   event->flows_out = is_set (self, FNL_CHROME_FLOW_OUT);
 }
 
-/* The tracing-chrome crate, which Bevy uses, tells where a span is in the source. */
+/* Reads a span's source location from ".file" and ".line", which Bevy's tracing-chrome crate
+ * writes. */
 static void
 read_location (const FnlChromeReader *self, FnlTraceEvent *event)
 {

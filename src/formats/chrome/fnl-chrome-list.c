@@ -1,8 +1,8 @@
 /* Reads a list of events on all cores.
  *
- * The text is cut into pieces where an event seems to start. A guess is right if the piece before
- * ends just there; otherwise that stretch is read again. What the pieces found goes to the builder
- * in the order of the file, so the result never depends on the cuts. */
+ * The text is cut into pieces at guessed starts of events, and the pieces are parsed in parallel.
+ * If a piece does not start where the previous one ended, the guess was wrong and it is parsed
+ * again. The events go to the builder in file order, so the result never depends on the cuts. */
 
 #include "config.h"
 
@@ -17,20 +17,20 @@
 #define MAX_PIECES 64
 #define MIN_WINDOW_SIZE 256
 
-/* An event with one of these fields is left to fnl_chrome_import(). */
+/* An event with one of these fields takes the slower, serial path through fnl_chrome_import(). */
 #define RARE_FIELDS                                                                                \
   (FNL_CHROME_BIT (FNL_CHROME_BIND_ID) | FNL_CHROME_BIT (FNL_CHROME_FILE)                          \
    | FNL_CHROME_BIT (FNL_CHROME_LINE))
 
 typedef enum
 {
-  /* Spans whose CPU thread and name are known already. They are nearly all of a large trace, and
-     are resolved in parallel. */
+  /* Span events ('X', 'B', 'E') whose CPU thread and name have been seen before. They are nearly
+   * all of a large trace, so workers look up their thread and name in parallel. */
   RECORD_WHOLE,
   RECORD_BEGIN,
   RECORD_END,
 
-  RECORD_OTHER, /* any other item; its data is the next entry of the piece's `others` */
+  RECORD_OTHER, /* any other event, or a syntax error; its data is in Piece.others */
 } RecordKind;
 
 typedef struct
@@ -52,11 +52,11 @@ typedef struct
 typedef struct
 {
   const char *start;
-  const char *limit; /* the piece has the items that start before this */
+  const char *limit; /* items that start at or after this belong to the next piece */
   FnlJsonCursor cursor;
-  gboolean is_lost; /* after a syntax error, while looking for the next event */
+  gboolean is_lost; /* set while skipping to the next event after a syntax error */
   gboolean is_closed;
-  atomic_bool is_read; /* by its worker, in the current batch */
+  atomic_bool is_read; /* a worker has finished parsing this piece */
 
   Record *records;
   gsize n_records;
@@ -121,7 +121,8 @@ find_cpu_thread (const FnlEvents *events, Piece *piece, const FnlChromeEvent *ev
   return piece->last_thread;
 }
 
-/* Fills in @record if @event is a plain span. Changes nothing that other pieces see. */
+/* Fills in @record and returns TRUE if @event is a span with a known thread and name. It changes no
+ * shared state, so workers may call it in parallel. */
 static gboolean
 resolve_span (const FnlEvents *events, Piece *piece, const FnlChromeEvent *event, Record *record)
 {
@@ -204,7 +205,8 @@ read_item (const FnlEvents *events, Piece *piece)
   if (piece->is_lost && (event->present & essentials) == essentials)
     piece->is_lost = FALSE;
 
-  /* Programs end a list with an empty object, so that every event can have a comma after it. */
+  /* Skip empty objects: programs end a list with one, so that every event can have a comma after
+   * it. */
   if (!piece->is_lost && (event->present != 0 || !is_object))
     add_event (events, piece, position, event);
 }
@@ -249,7 +251,8 @@ import_other (FnlChromeReader *self, const Other *other, FnlArgs args, guint64 o
                            self->damage);
 }
 
-/* Adds what @piece has found to the session. @offset is that of its start in the input. */
+/* Adds the events that were parsed from @piece to the session. @offset is where the piece starts in
+ * the input. */
 static void
 import_piece (FnlChromeReader *self, const Piece *piece, guint64 offset)
 {
@@ -294,9 +297,9 @@ guess_event_start (const char *at, const char *end)
   return end;
 }
 
-/* Cuts the text at @cursor into pieces, and returns how many. Text past the end of the list would
- * be parsed in vain, so together the pieces are no longer than the part of the list that was
- * already read. */
+/* Cuts the text at @cursor into pieces for the workers, and returns how many. The list may end
+ * anywhere, and parsing past its end is wasted, so a batch takes no more text than has been read of
+ * the list so far. */
 static guint
 cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
 {
@@ -322,16 +325,17 @@ cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
   return n_pieces;
 }
 
-/* Pieces that are read at once. */
+/* A set of pieces of the text that are parsed in parallel, and then added to the session in
+ * order. */
 typedef struct
 {
   FnlChromeReader *reader;
-  FnlJsonCursor *cursor; /* is after the pieces that were taken */
-  const char *start;     /* the text at `offset` in the input */
+  FnlJsonCursor *cursor; /* the end of the pieces that were added to the session */
+  const char *start;     /* points to the byte at `offset` in the input */
   guint64 offset;
   guint n_pieces;
   guint n_taken;
-  atomic_bool is_taking; /* a worker owns the members above, and the builder */
+  atomic_bool is_taking; /* a try-lock on this struct and the builder */
 } Batch;
 
 static gboolean
@@ -359,8 +363,9 @@ take_piece (Batch *batch, const Piece *piece)
   batch->n_taken++;
 }
 
-/* Plain spans add no name and no thread, so they can be taken while other pieces are still being
- * read. That keeps all cores busy. */
+/* Adds parsed pieces to the session, in order, while they hold only spans of known names and
+ * threads. That changes no table that the workers read, so it can overlap with parsing and keep all
+ * cores busy. */
 static void
 take_plain_pieces (Batch *batch)
 {

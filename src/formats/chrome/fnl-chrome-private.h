@@ -1,4 +1,4 @@
-/* What the files of the Chrome JSON reader share. */
+/* The state and functions shared by the files of the Chrome JSON reader. */
 
 #pragma once
 
@@ -11,29 +11,30 @@ typedef struct
   FnlEvents *events;
   GString *scratch;
 
-  /* The current event, as it was parsed and as it is added. */
+  /* The current event: its parsed JSON fields, and the FnlTraceEvent made from them. */
   const FnlChromeEvent *source;
   const FnlTraceEvent *event;
-  gboolean is_incomplete; /* see fnl_extension_require() */
+  gboolean is_incomplete; /* the current event lacks a required argument */
 
-  GPtrArray *pieces;   /* of the list's text, made on first use */
-  gsize list_size;     /* the bytes of the current list that were read so far */
-  gboolean is_lost;    /* after a syntax error, while looking for the next event */
-  gboolean has_events; /* some item had a phase */
-  char *damage;        /* a phrase for the first syntax error in the list, or NULL */
+  GPtrArray *pieces;   /* reusable parsing state, one for each piece of text parsed in parallel */
+  gsize list_size;     /* bytes read so far of the current list of events */
+  gboolean is_lost;    /* set while skipping to the next event after a syntax error */
+  gboolean has_events; /* an item with a "ph" key has been read */
+  char *damage;        /* the message (see fnl-phrase.h) for the first syntax error, or NULL */
 
-  /* What Fenceline's own events have declared. */
+  /* The ids declared in a file that Fenceline exported. */
   FnlIdMap tracks;   /* from the tid of a declared track to its FnlTrackId */
   FnlIdMap timers;   /* from the `id` of a declared timer to its FnlTimerId */
   FnlIdMap counters; /* from a counter's tid to its FnlCounterId */
   FnlIdMap fences;   /* from `fence_id` to an FnlFenceId */
-  FnlIdMap lanes;    /* from a track and an async id to a place in `lane_lists` */
+  FnlIdMap lanes;    /* hash of a thread and an async id -> index in `lane_lists` */
   GPtrArray *lane_lists;
   GByteArray *pass_args;
-  gboolean is_within_export; /* the export's last event is still to come */
+  gboolean is_within_export; /* in a Fenceline export, whose end event is still to come */
 } FnlChromeReader;
 
-/* The `read_items` of an FnlJsonHandler. After damage it goes on with the next whole event. */
+/* Reads a list of events, as the `read_items` callback of an FnlJsonHandler. After a syntax error
+ * it resumes at the next whole event. */
 gboolean fnl_chrome_read_list (gpointer reader, FnlJsonCursor *cursor, guint64 offset);
 void fnl_chrome_piece_free (gpointer data);
 
@@ -44,12 +45,13 @@ void fnl_chrome_import (FnlChromeReader *self,
                         FnlArgs args,
                         guint64 offset);
 
-/* Reads @event if it is one of Fenceline's own. Returns FALSE if the caller is still to add it as
- * an ordinary event; its arguments may then have been replaced by ones that last until the next
+/* Reads @event if it has one of Fenceline's own categories. Returns FALSE if the caller should add
+ * it as an ordinary event. `event->args` may then have been replaced, and is valid until the next
  * call. */
 gboolean fnl_chrome_extension_read (FnlChromeReader *self, FnlTraceEvent *event, guint64 offset);
 
-/* A callback that reads `self->event`. It adds nothing unless fnl_extension_require() holds. */
+/* A callback that reads `self->event` into the session. It checks the event's arguments with
+ * fnl_extension_require(), and adds nothing if that fails. */
 typedef void (*FnlExtensionFunc) (FnlChromeReader *self);
 
 /* Returns @condition. If that is FALSE, the event counts as lacking a required argument. */
@@ -70,7 +72,8 @@ typedef struct
 /* The readers for GPU queues, tasks and frame stats. The list ends with a NULL category. */
 extern const FnlExtensionReader fnl_extension_record_readers[];
 
-/* The arguments of the current event. One of the wrong type counts as missing. */
+/* Getters for the arguments of the current event. An argument of the wrong type counts as
+ * missing. */
 
 gboolean fnl_extension_find_arg (const FnlChromeReader *self, const char *key, FnlArg *arg);
 gboolean fnl_extension_find_uint (const FnlChromeReader *self, const char *key, guint64 *value);
@@ -91,14 +94,16 @@ int fnl_extension_get_choice (const FnlChromeReader *self,
 /* The time under @key, or FNL_TIME_NONE if it is missing or out of range. */
 FnlTime fnl_extension_get_time (const FnlChromeReader *self, const char *key);
 
-/* The declared track whose tid is the argument under @key, or FNL_ID_NONE. */
+/* The track whose tid is the argument under @key, or FNL_ID_NONE if the file has not declared
+ * it. */
 FnlTrackId fnl_extension_get_track (const FnlChromeReader *self, const char *key);
 
-/* The time of the current record, and the track that its event is on. */
+/* The current event's "time_ns" argument, and its track. */
 FnlMoment fnl_extension_get_moment (const FnlChromeReader *self);
 
 /* Sets the kind of @track to @kind, unless it has one already. */
 void fnl_extension_apply_kind (FnlEventTrack *track, FnlTrackKind kind);
 
-/* The arguments of a GPU pass, with its frame and its statistics as the model's own types. */
+/* Returns the @args of a GPU pass, with its frame number and pipeline statistics converted from
+ * JSON back to the model's argument types. */
 FnlArgs fnl_extension_restore_pass_args (FnlChromeReader *self, FnlArgs args);

@@ -1,5 +1,6 @@
-/* What the files of the Chrome JSON writer share. Each group of tracks becomes a process, and each
- * track a thread. An event stays open for more keys until the next one begins. */
+/* The state and functions shared by the files of the Chrome JSON writer. Each group of tracks
+ * becomes a process, and each track a thread. An event's JSON object stays open for more keys until
+ * the next event begins. */
 
 #pragma once
 
@@ -14,14 +15,14 @@ typedef struct
   FnlJsonWriter *json;
 
   GHashTable *groups; /* from the name of a group to its pid */
-  guint *pids;        /* of each track */
+  guint *pids;        /* track id -> pid */
   guint last_tid;
 } FnlChromeWriter;
 
-/* The tid of a track. FNL_ID_NONE becomes 0, which is no track's. */
+/* The tid that a track has in the JSON. FNL_ID_NONE becomes 0, which no track has. */
 #define TID(track) ((guint32) ((track) + 1))
 
-/* The pid of @group, which may be NULL. */
+/* Returns the pid for a @group of tracks (or NULL), and declares that process on first use. */
 guint fnl_chrome_ensure_process (FnlChromeWriter *self, const char *group);
 
 /* Declares a thread for data that has no track in the session, and returns its tid. */
@@ -42,8 +43,8 @@ void fnl_chrome_begin_moment (FnlChromeWriter *self,
                               const char *category,
                               FnlMoment moment);
 
-/* Begins a metadata event, which other viewers ignore, and its arguments. The time or the track of
- * @moment may be missing. */
+/* Begins a metadata event, which other viewers ignore, and opens its "args". The time of @moment
+ * may be FNL_TIME_NONE, and its track FNL_ID_NONE. */
 void fnl_chrome_begin_record (FnlChromeWriter *self, const char *category, FnlMoment moment);
 
 /* Adds the keys `ts` and `dur`, for the part of @range that is exported. */
@@ -59,5 +60,5 @@ void fnl_chrome_add_nanoseconds (FnlChromeWriter *self, const char *key, FnlTime
 
 void fnl_chrome_add_statistics (FnlChromeWriter *self, const FnlPipelineStatistics *statistics);
 
-/* Writes all of the session but its declarations, frames and spans. */
+/* Writes the session's data other than the declarations of tracks and timers, frames and spans. */
 void fnl_chrome_write_records (FnlChromeWriter *self);

@@ -19,7 +19,7 @@ add_submit (FnlChromeWriter *self, FnlMoment submit)
     }
 }
 
-/* JSON has no numbers that are not finite, so those become strings. */
+/* JSON has no NaN or infinity, so those values are written as strings. */
 static void
 add_any_double (FnlChromeWriter *self, const char *key, double value)
 {
@@ -29,9 +29,9 @@ add_any_double (FnlChromeWriter *self, const char *key, double value)
     fnl_json_add_string (self->json, key, isnan (value) ? "nan" : value > 0 ? "inf" : "-inf");
 }
 
-/* Begins the event for a queue's work or stall, or returns FALSE if it is outside the range. It
- * gets a thread of its own, @tid, because it need not nest with the passes, and other viewers
- * demand that the spans of a thread nest. */
+/* Begins the event for a batch or a stall of @queue, or returns FALSE if it is outside the exported
+ * range. It goes on a separate thread, @tid, because it may overlap the queue's passes, and other
+ * viewers require the spans of a thread to nest. */
 static gboolean
 begin_queue_interval (FnlChromeWriter *self,
                       const FnlTrack *queue,
@@ -73,7 +73,7 @@ write_gpu_records (FnlChromeWriter *self, const FnlTrack *track)
           fnl_json_add_int (self->json, FNL_KEY_PASS_FRAME, work->frame);
       }
 
-  /* A thread's stalls are saved as part of its context switches. */
+  /* Skip the stalls of threads, since they are saved as part of the context switches. */
   FNL_FOR_ALL (FnlRange, stall, &track->stalls)
     if (track->kind != FNL_TRACK_THREAD)
       begin_queue_interval (self, track, &stall_tid, FALSE, *stall);
@@ -94,7 +94,8 @@ write_gpu_records (FnlChromeWriter *self, const FnlTrack *track)
     }
 }
 
-/* Begins a record whose `time_ns` and `end_ns` are cut to the range. @end may be FNL_TIME_NONE. */
+/* Begins a metadata event with `time_ns` and `end_ns` clamped to the exported range. @end may be
+ * FNL_TIME_NONE. */
 static void
 begin_lasting_record (FnlChromeWriter *self, const char *category, FnlMoment start, FnlTime end)
 {
@@ -240,8 +241,8 @@ write_cpu_times (FnlChromeWriter *self, const FnlCounter *counter)
     }
 }
 
-/* Each counter gets a tid, which tells those of one name apart when they are read back. Other
- * viewers ignore it, since their counters belong to a process. */
+/* Each counter gets a tid of its own, so that Fenceline's reader can tell counters of the same name
+ * apart. Other viewers ignore it, since their counters belong to a process. */
 static void
 write_counter (FnlChromeWriter *self, const FnlCounter *counter)
 {

@@ -1,5 +1,5 @@
-/* Writes a session as Chrome trace events: the form of an event, and the declarations, frames and
- * spans. */
+/* Writes a session as Chrome trace events. This file has the helpers for writing an event, and
+ * writes the tracks, timers, frames and spans. */
 
 #include "config.h"
 
@@ -17,16 +17,16 @@ typedef enum
 {
   TIMER_UNUSED,
   TIMER_USED,
-  TIMER_NEEDS_LOCATION, /* an earlier timer has its name, so its spans give their location */
+  TIMER_NEEDS_LOCATION, /* has an earlier timer's name, so its spans carry file and line */
 } TimerUse;
 
 typedef struct
 {
   FnlChromeWriter *writer;
   guint8 *timer_uses;    /* TimerUse, for each timer */
-  gboolean *needs_edges; /* for each track: its spans are written as begins and ends */
+  gboolean *needs_edges; /* by track id: write spans as 'B' and 'E' events instead of 'X' */
 
-  const FnlTrack *track; /* the one being walked */
+  const FnlTrack *track; /* the track whose spans are being visited */
   guint lane;
 } Spans;
 
@@ -257,8 +257,8 @@ declare_problems (FnlChromeWriter *self)
       }
 }
 
-/* Walks the last lane first, because a reader gives the first lane to the later of two equal
- * spans. */
+/* Visits the spans of @track, last lane first, because on import the later of two spans with equal
+ * times gets the first lane. */
 static void
 walk_lanes (Spans *spans, const FnlTrack *track, FnlExportSpanFunc enter, FnlExportSpanFunc leave)
 {
@@ -280,8 +280,9 @@ use_timer (Spans *spans, FnlTimerId id)
   spans->timer_uses[fnl_session_get_timer (spans->writer->session, id)->canonical] = TIMER_USED;
 }
 
-/* Notes the span's timer, and whether its track needs begin and end events: times alone tell
- * neither the lane of a span, nor the parent of one that has no length. */
+/* Marks the span's timer as used, and notes if its track needs 'B' and 'E' events. An 'X' event has
+ * only times, from which a reader can tell neither a span's lane nor the parent of a zero-length
+ * span. */
 static void
 survey_span (const FnlSpan *span, FnlArgs args, gpointer data)
 {
@@ -291,8 +292,9 @@ survey_span (const FnlSpan *span, FnlArgs args, gpointer data)
   spans->needs_edges[spans->track->id] |= spans->lane > 0 || span->start == span->end;
 }
 
-/* Marks the timers that are needed even without a span: those that flows end on, and all waits. If
- * a trace flags any wait, the analyses do not guess waits from names. */
+/* Marks the timers to declare even without a span: those that flows are bound to, and all waits.
+ * Dropping the waits could change the analyses, which guess waits from names if no timer is flagged
+ * as one. */
 static void
 survey_other_timers (Spans *spans)
 {
@@ -325,11 +327,12 @@ declare_timer (FnlChromeWriter *self, FnlTimerId id, const FnlTimer *timer)
     fnl_json_add_boolean (self->json, "is_wait", TRUE);
 }
 
-/* The canonical timers come first, so that they are canonical again when they are read. */
+/* Declares the canonical timers first, because on import the first timer of each name becomes its
+ * canonical one. */
 static void
 declare_timers (Spans *spans)
 {
-  FnlIdMap names[FNL_N_TRACK_KINDS] = { 0 }; /* sets of interned strings */
+  FnlIdMap names[FNL_N_TRACK_KINDS] = { 0 }; /* sets of the (interned) names declared so far */
 
   for (guint pass = 0; pass < 2; pass++)
     FNL_FOR_ALL (FnlTimer, timer, &spans->writer->session->timers)
@@ -348,8 +351,8 @@ declare_timers (Spans *spans)
     fnl_id_map_clear (&names[kind]);
 }
 
-/* Whether the current lane is written as async events. Other viewers demand that the spans of a
- * thread nest, which only holds within one lane. */
+/* Whether the current lane is written as async events. Further lanes and async tracks are, because
+ * other viewers require the spans of a thread to nest. */
 static gboolean
 is_async (const Spans *spans)
 {
@@ -405,8 +408,8 @@ enter_span (const FnlSpan *span, FnlArgs args, gpointer data)
     write_span_event (data, 'B', span, args);
 }
 
-/* Writes a complete ("X") event after the span's children, since a reader takes the later of two
- * equal spans for the parent. */
+/* Ends a span. A complete ("X") event is written here, after the span's children, because on import
+ * the later of two spans with equal times becomes the parent. */
 static void
 leave_span (const FnlSpan *span, FnlArgs args, gpointer data)
 {
@@ -444,7 +447,8 @@ write_frames (FnlChromeWriter *self, FnlFrameKind kind)
 
   fnl_session_get_whole_frames (self->session, kind, self->export->range, &first, &end);
 
-  /* An unfinished frame is kept if any of it is in the range, unlike whole frames. */
+  /* An unfinished frame is exported if it overlaps the range, whereas other frames must lie within
+   * it. */
   if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
     {
       first = first < end ? first : frames->end - 1;

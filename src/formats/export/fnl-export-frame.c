@@ -18,8 +18,8 @@ fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame *frame)
                      MAX (fnl_paged_array_at (frames, FnlFrame, end - 1)->end, frame->end) };
 }
 
-/* Whether two ranges are nearly equal, as a typed or dragged range misses a frame's edges by a
- * little. */
+/* Whether two ranges overlap by 90% or more. A typed or dragged range seldom hits a frame's edges
+ * exactly. */
 static gboolean
 is_nearly_same (FnlRange a, FnlRange b)
 {

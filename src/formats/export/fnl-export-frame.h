@@ -1,14 +1,16 @@
-/* Widens the range of a saved frame by its neighbours, since explaining a frame compares it with
+/* When one frame is saved, adds the frames around it, because explaining a frame compares it with
  * them. */
 
 #pragma once
 
 #include "fnl-session.h"
 
-/* How many frames are saved on each side. They also cover the time by which the GPU lags. */
+/* How many frames are saved on each side of a saved frame. They also cover its GPU work, which lags
+ * behind. */
 #define FNL_SAVED_NEIGHBOURS 5
 
-/* The range of @frame and its neighbours. @frame is one of @frames, or follows them. */
+/* The time range of @frame and its neighbours. @frame is one of @frames, or comes after the last of
+ * them. */
 FnlRange fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame *frame);
 
 /* If @range is one game frame, give or take a tenth, adds that frame's neighbours to it. Returns a

@@ -1,5 +1,5 @@
-/* What the writers of .fnl and of Chrome JSON share: the output, and which parts of a session
- * belong to the exported range. */
+/* Shared by the writers of .fnl and of Chrome JSON: the output, and the tests for which parts of a
+ * session belong to the exported range. */
 
 #pragma once
 
@@ -10,8 +10,8 @@
 typedef struct
 {
   const FnlSession *session;
-  FnlRange range;        /* unbounded on a side where nothing is cut off */
-  const FnlUsage *usage; /* NULL where nothing is cut, and every name is written */
+  FnlRange range;        /* the exported range; unbounded on a side where nothing is cut off */
+  const FnlUsage *usage; /* the ids used in `range`; NULL if the whole session is exported */
   FnlOutput *output;
   GCancellable *cancellable;
   gboolean has_failed;
@@ -20,7 +20,8 @@ typedef struct
 void fnl_export_write (FnlExport *self, gconstpointer data, gsize size);
 gboolean fnl_export_is_stopped (const FnlExport *self);
 
-/* Whether something from @start to @end, which may be FNL_TIME_NONE, meets the range. */
+/* Whether the interval from @start to @end overlaps the exported range. @end may be
+ * FNL_TIME_NONE. */
 gboolean fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end);
 
 static inline FnlTime
@@ -43,18 +44,18 @@ gboolean fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 i
 gboolean fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot);
 gboolean fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem);
 
-/* Whether the task at @index is exported, which it is if its life meets the range. A task that the
- * trace only refers to by id is kept when nothing is cut. */
+/* Whether the task at @index is exported: its lifetime must overlap the exported range. A task
+ * without any times is exported only with the whole session. */
 gboolean fnl_export_has_task (const FnlExport *self, FnlTaskIndex index);
 
-/* When @task reached @stage. The start and the end of its execution are clamped to the range, like
- * the span that it ran in. Other moments outside the range are FNL_MOMENT_NONE. */
+/* When @task reached @stage. The start and the end of its execution are clamped to the exported
+ * range, like the span that it ran in. Other moments outside that range give FNL_MOMENT_NONE. */
 FnlMoment fnl_export_get_task_moment (const FnlExport *self,
                                       const FnlTask *task,
                                       FnlTaskStage stage);
 
-/* A callback that gets a span cut to the range. A span whose end was cut is no longer flagged as
- * open. */
+/* A callback that gets a span clamped to the exported range. If its end was clamped, FNL_SPAN_OPEN
+ * is cleared. */
 typedef void (*FnlExportSpanFunc) (const FnlSpan *span, FnlArgs args, gpointer data);
 
 typedef struct _FnlExportLane FnlExportLane;
@@ -69,8 +70,7 @@ FnlExportLane *fnl_export_lane_new (const FnlExport *export,
                                     gpointer data);
 void fnl_export_lane_free (FnlExportLane *self);
 
-/* Visits the spans that start before @time. Returns FALSE once the lane's last span has been left.
- */
+/* Visits the spans that start before @time. Returns FALSE once the whole lane has been visited. */
 gboolean fnl_export_lane_advance (FnlExportLane *self, FnlTime time);
 
 void fnl_export_native (FnlExport *export);

@@ -174,7 +174,8 @@ fnl_export_keeps_problem (const FnlExport *self, const FnlProblem *problem)
                                              "task-cycle",        NULL };
   FnlTime time = problem->moment.time;
 
-  /* A problem has the time of its first case only, so further cases may lie anywhere after that. */
+  /* A problem records only when it first occurred, so one that occurred more than once is treated
+   * as lasting to the end of the trace. */
   return !g_strv_contains (found_again, problem->code)
          && (time == FNL_TIME_NONE
              || fnl_export_meets (self, time, problem->count > 1 ? FNL_TIME_NONE : time));
@@ -219,8 +220,8 @@ fnl_export_keeps_name (const FnlExport *self, FnlIdKind kind, guint64 id)
 gboolean
 fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *snapshot)
 {
-  /* A flight recorder keeps its newest memory snapshots however old they are, so one from before
-   * the session's extent counts as taken at its start. */
+  /* A flight recorder keeps its newest memory snapshots however old they are, so treat a snapshot
+   * from before the session's start as taken at that start. */
   return snapshot->time == FNL_TIME_NONE
          || fnl_range_contains (self->range, MAX (snapshot->time, self->session->extent.start))
          || fnl_range_contains (self->range, snapshot->time);
@@ -230,8 +231,8 @@ fnl_export_keeps_snapshot (const FnlExport *self, const FnlGpuMemorySnapshot *sn
 static FnlRange
 get_cut (const FnlSession *session, FnlRange range)
 {
-  /* Once a flight recorder has dropped data, its session always counts as cut, so that the names of
-   * what was dropped are not saved. */
+  /* If a flight recorder has dropped data, the start stays bounded, so that the export leaves out
+   * names that only the dropped data used. */
   FnlRange cut = { MAX (range.start, session->extent.start), range.end };
 
   if (range.start <= session->origin && session->extent.start == session->origin)

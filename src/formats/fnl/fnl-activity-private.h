@@ -1,5 +1,5 @@
-/* The entries of a record of activity, which packs the samples, turns and waits of one thread.
- * docs/fnl-format.md is the specification. */
+/* The entries of an activity record, which packs one thread's stack samples, turns on a core and
+ * waits. docs/fnl-format.md is the specification. */
 
 #pragma once
 
@@ -20,13 +20,13 @@ typedef enum
 #define FNL_ENTRY_KIND_BITS 3
 #define FNL_ENTRY_STATE_BITS 2
 
-/* What a sample stands for until an FNL_ENTRY_WEIGHT says otherwise. */
+/* The CPU time that a sample stands for, until an FNL_ENTRY_WEIGHT entry changes it. */
 #define FNL_ENTRY_FIRST_WEIGHT FNL_MILLISECOND
 
 typedef struct
 {
   FnlEntryKind kind;
-  FnlTime time; /* the start of a wait, and the end of a turn or of running */
+  FnlTime time; /* a wait's start; for a turn on a core or FNL_ENTRY_RUNNING, the end */
   union
   {
     guint64 lengths[3];
@@ -65,7 +65,7 @@ static const struct
   [FNL_ENTRY_OPEN_WAIT] = { 0, 2, TRUE },
 };
 
-/* The time that the next entry counts from. */
+/* The time of @entry, or its end if it is a wait. The next entry's time is a delta from this. */
 static inline FnlTime
 fnl_entry_get_end (const FnlEntry *entry)
 {

@@ -1,5 +1,5 @@
-/* What the files of the .fnl writer share. An id in the file is one more than the model's, so that
- * FNL_ID_NONE becomes the format's 0. */
+/* Shared by the files of the .fnl writer. An id in the file is the model's id plus one, so that
+ * FNL_ID_NONE becomes 0. */
 
 #pragma once
 

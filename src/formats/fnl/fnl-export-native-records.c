@@ -1,4 +1,4 @@
-/* A session as .fnl: the events besides its frames and spans. */
+/* Writes a session's events other than frames and spans as .fnl. */
 
 #include "config.h"
 
@@ -26,7 +26,7 @@ write_gpu_records (FnlNativeWriter *self, const FnlTrack *track)
                                 WIRE_ID (work->submit.track), OPTIONAL (work->frame, 0)));
       }
 
-  /* A thread's stalls are saved as part of its context switches. */
+  /* Skip the stalls of threads, since they are saved as part of the context switches. */
   FNL_FOR_ALL (FnlRange, stall, &track->stalls)
     if (track->kind != FNL_TRACK_THREAD
         && fnl_export_meets (self->export, stall->start, stall->end))

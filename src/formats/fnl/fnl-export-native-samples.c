@@ -1,4 +1,4 @@
-/* A session as .fnl: its stack samples. */
+/* Writes a session's stack samples as .fnl. */
 
 #include "config.h"
 
@@ -9,8 +9,8 @@ typedef struct
 {
   const FnlSamples *samples;
   FnlSampleWriter *writer;
-  guint64 *wire_ids; /* by stack; 0 until it is written */
-  GArray *unwritten; /* FnlStackId: scratch */
+  guint64 *wire_ids; /* FnlStackId -> its id in the file; 0 until it is written */
+  GArray *unwritten; /* FnlStackId: scratch space for write_stack() */
 } StackWriter;
 
 static guint64

@@ -1,11 +1,11 @@
-/* A session as .fnl: its definitions, frames and spans. */
+/* Writes a session as .fnl. This file has the definitions, frames and spans. */
 
 #include "config.h"
 
 #include "fnl-native-extension.h"
 
-/* Spans are written in slices of time with about this many in each, so that a reader has the first
- * frames early, and several tracks to work on at once. */
+/* Spans are written in time slices of about this many spans, with all tracks interleaved. A reader
+ * can then show the first frames early, and decode several tracks in parallel. */
 #define SPANS_PER_SLICE 200000
 
 typedef struct
@@ -88,7 +88,8 @@ end_scope (const FnlSpan *span, FnlArgs args, gpointer data)
     fnl_wire_scopes_end (&((Lane *) data)->scopes, span->end);
 }
 
-/* Called as the walk leaves a span, so that of two equal spans the parent is written later. */
+/* Writes a span of a further lane. It is called after the span's children, because on import the
+ * later of two spans with equal times becomes the parent. */
 static void
 write_span (const FnlSpan *span, FnlArgs args, gpointer data)
 {
@@ -101,8 +102,8 @@ write_span (const FnlSpan *span, FnlArgs args, gpointer data)
         .thread = WIRE_ID (lane->track->id));
 }
 
-/* Starts the export of a lane. A track's first lane, which is nearly always its only one, is
- * written as blocks of scopes. */
+/* Starts the export of a lane. A track's first lane, nearly always its only one, is written as
+ * compact blocks of begins and ends; other lanes get a record for each span. */
 static Lane *
 lane_new (FnlNativeWriter *writer, const FnlTrack *track, guint index)
 {
@@ -140,7 +141,8 @@ write_first_lanes (FnlNativeWriter *self, FnlRange extent)
         g_ptr_array_add (lanes, lane_new (self, track, 0));
     }
 
-  /* Each slice costs each track a block, so a trace with many tracks gets larger slices. */
+  /* The length of a time slice. Every track needs a block in every slice, so slices are longer if
+   * there are many tracks. */
   step = fnl_range_length (self->session->extent)
              / (FnlTime) (1 + n_spans / MAX (SPANS_PER_SLICE, 1000 * (guint64) lanes->len))
          + 1;
@@ -165,7 +167,8 @@ write_first_lanes (FnlNativeWriter *self, FnlRange extent)
     }
 }
 
-/* Lanes go out in reverse, since of two equal spans a reader gives the later one the lower lane. */
+/* Writes all lanes of @track but the first, in reverse order, because on import the later of two
+ * spans with equal times gets the lower lane. */
 static void
 write_further_lanes (FnlNativeWriter *self, const FnlTrack *track)
 {
@@ -243,7 +246,8 @@ define_tracks_and_timers (FnlNativeWriter *self)
                 FNL_WIRE_STRINGS (info->name, info->group));
     }
 
-  /* Canonical timers are defined first, since a reader makes the first of a name canonical. */
+  /* When only a range is exported, a canonical timer is defined before its namesakes, because on
+   * import the first timer of each name becomes the canonical one. */
   FNL_FOR_ALL (FnlTimer, timer, &self->session->timers)
     if (fnl_export_keeps_name (self->export, FNL_ID_TIMER, timer_index))
       {

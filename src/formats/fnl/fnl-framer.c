@@ -15,7 +15,7 @@ struct _FnlFramer
   FnlFramerFuncs funcs;
   gpointer data;
   FnlCarry carry;
-  gboolean is_lost; /* while skipping damaged bytes */
+  gboolean is_lost; /* set while skipping damaged bytes */
   GError *error;
 };
 
@@ -38,7 +38,8 @@ check_header (const guint8 *data, GError **error)
   return FALSE;
 }
 
-/* Returns the distance to the next byte that could start a block. */
+/* Reports damage at @data, once for each run of it, and returns how many bytes to skip to the next
+ * possible start of a block. */
 static gsize
 skip_damage (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
 {
@@ -51,8 +52,8 @@ skip_damage (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
   return next != NULL ? (gsize) (next - data) : size;
 }
 
-/* Takes the stream header, block or damage at the start of @data. Returns its size, or 0 if it is
- * incomplete or has set the error. */
+/* Consumes the stream header, block or damaged bytes at the start of @data. Returns their size, or
+ * 0 if more input is needed or `self->error` was set. */
 static gsize
 take_item (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
 {
@@ -61,7 +62,8 @@ take_item (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
   if (size < (offset == 0 ? FNL_WIRE_HEADER_SIZE : FNL_WIRE_BLOCK_HEADER_SIZE))
     return 0;
 
-  /* A pipe gets a new header from each program that writes to it. */
+  /* A stream header may also come mid-stream: each program that writes to the same pipe sends
+   * one. */
   if (offset == 0 || (!self->is_lost && memcmp (data, FNL_WIRE_MAGIC, FNL_WIRE_MAGIC_SIZE) == 0))
     return check_header (data, &self->error) ? FNL_WIRE_HEADER_SIZE : 0;
   if (!fnl_wire_parse_block_header (data, &block.header))
@@ -108,7 +110,8 @@ fnl_framer_free (FnlFramer *self)
 gboolean
 fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error)
 {
-  /* The flush makes a live stream's blocks appear as soon as they are whole. */
+  /* Flush after each chunk, so that a live stream's blocks are read as soon as they are
+   * complete. */
   fnl_carry_feed (&self->carry, data, size);
   fnl_carry_flush (&self->carry);
 

@@ -1,4 +1,4 @@
-/* Cuts a .fnl stream into its blocks, and finds the next sound one after damage. */
+/* Cuts a .fnl stream into its blocks, and resynchronises at the next valid block after damage. */
 
 #pragma once
 
@@ -6,14 +6,14 @@
 
 #include "fnl-wire-parse.h"
 
-/* A decoder may read this far past the end of a payload. */
+/* The padding needed after a payload, since decoding may read this many bytes past its end. */
 #define FNL_PAYLOAD_PADDING (4 * FNL_WIRE_MAX_VARINT)
 
 typedef struct
 {
   FnlWireBlockHeader header;
-  const guint8 *payload; /* as stored, and right after the header's bytes; not checked yet */
-  guint64 offset;        /* of the header in the stream */
+  const guint8 *payload; /* directly follows the header's bytes; not yet verified or decompressed */
+  guint64 offset;        /* the block header's position in the stream */
 } FnlFramedBlock;
 
 typedef struct
@@ -31,11 +31,13 @@ void fnl_framer_free (FnlFramer *self);
 /* Fails if the stream has another format or major version, or if the `block` callback fails. */
 gboolean fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error);
 
-/* Where the last whole block ended; 0 until the stream header is complete. */
+/* The offset in the stream at which the last whole block ended; 0 until the stream header is
+ * complete. */
 guint64 fnl_framer_get_offset (const FnlFramer *self);
 
-/* Checks and decompresses a payload. Returns header.size bytes that last as long as @block and
- * @scratch are unchanged, or NULL if it is damaged. They are padded if @block was. */
+/* Verifies and decompresses a payload. Returns its header.size bytes, or NULL if it is damaged.
+ * They are valid while @block and @scratch are unchanged, and are followed by FNL_PAYLOAD_PADDING
+ * if the stored payload was. */
 const guint8 *fnl_framed_block_unpack (const FnlFramedBlock *block, GByteArray *scratch);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFramer, fnl_framer_free)

@@ -1,5 +1,5 @@
-/* Reads definitions, and maps a stream's ids to the model's. A definition may come again, or
- * late. */
+/* Reads the records that define threads, timers, counters and so on, and maps a stream's ids to the
+ * model's. A definition may be repeated, or come after the first use of its id. */
 
 #include "config.h"
 
@@ -7,7 +7,8 @@
 
 #include "fnl-native-private.h"
 
-/* Sites below this are looked up in an array. */
+/* Site ids (which identify scopes in the game's source) below this are looked up in an array, not
+ * in a hash table. */
 #define SMALL_SITE_LIMIT 65536
 
 static FnlNativeTrack *
@@ -18,7 +19,7 @@ ensure_record (FnlNativeReader *self, FnlTrackKind kind, FnlTrackWriter *writer)
   if (id >= self->tracks->len)
     g_ptr_array_set_size (self->tracks, id + 1);
 
-  /* Past FNL_MAX_TRACKS, the builder returns a track that is already known here. */
+  /* The entry may exist already: beyond FNL_MAX_TRACKS, the builder returns an existing track. */
   if (self->tracks->pdata[id] == NULL)
     {
       FnlNativeTrack track = { .writer = writer,
@@ -39,7 +40,8 @@ fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name
   return ensure_record (self, kind, fnl_builder_add_track (self->builder, kind, name));
 }
 
-/* Drops the track's unfinished task wait and memory snapshot, which after a gap may lack parts. */
+/* Called after a gap in the data. Drops the track's unfinished task wait and memory snapshot, since
+ * some of their records may be lost. */
 void
 fnl_native_track_interrupt (FnlNativeTrack *track)
 {
@@ -61,7 +63,8 @@ fnl_native_track_free (gpointer data)
   g_free (track);
 }
 
-/* Threads and queues are numbered in the order in which the game made them. */
+/* Adds the track for a thread or a queue. Tracks are sorted by @number, which follows the order in
+ * which the game created them. */
 static FnlNativeTrack *
 add_numbered_track (FnlNativeReader *self, FnlTrackKind kind, guint64 number, const char *name)
 {
@@ -103,7 +106,8 @@ fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread)
   return track;
 }
 
-/* A queue gets its track with its first event, as a layer defines some that it never reports on. */
+/* A queue's track is made at its first event, not at its definition, because the Vulkan layer also
+ * defines queues that never get any. */
 FnlNativeTrack *
 fnl_native_ensure_queue (FnlNativeReader *self, guint64 queue)
 {
@@ -259,7 +263,8 @@ get_track_kind (guint64 number)
   return number < G_N_ELEMENTS (kinds) ? kinds[number] : FNL_TRACK_ASYNC;
 }
 
-/* Defines a track of a converted trace. Other records use its id as a thread or as a queue. */
+/* Defines a track, in a file that was exported from a session. Other records may use its id as a
+ * thread or as a queue. */
 static void
 define_track (FnlNativeReader *self, const FnlWireFields *record)
 {
@@ -298,7 +303,8 @@ define_counter (FnlNativeReader *self, const FnlWireFields *record)
                                 unit < G_N_ELEMENTS (units) ? units[unit] : FNL_UNIT_NONE);
 }
 
-/* The record's count is the total so far, so only its growth is added. */
+/* A problem record holds a running total, so add only the increase since the last one with its
+ * code. */
 static void
 define_problem (FnlNativeReader *self, const FnlWireFields *record)
 {
@@ -329,7 +335,7 @@ define_process (FnlNativeReader *self, const FnlWireFields *record)
   fnl_builder_set_detail (self->builder, "Process ID", pid);
 }
 
-/* Notes @key in @seen, with the session's @id for it, and returns whether it is new. */
+/* Returns whether @key is new to @seen, and if so stores the session's @id under it. */
 static gboolean
 is_first_time (FnlIdMap *seen, guint64 key, guint64 id)
 {
@@ -374,8 +380,8 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
       fnl_builder_set_stat_metadata (self->builder, record->pair.key, record->pair.value);
       break;
 
-    /* One timer that is flagged as a wait would keep Tracy's zones from being waits by their names.
-     */
+    /* A guest stream (beside Tracy's) gets no wait flags. If any timer is flagged, the analyses
+     * stop recognising waits by name, and would miss Tracy's. */
     case FNL_WIRE_SITE:
       fnl_builder_define_timer (
           self->builder,
@@ -409,7 +415,7 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
         fnl_native_stage_ordered (self, record);
       break;
 
-    case FNL_WIRE_KINDS: /* read by the prologue, not by this reader */
+    case FNL_WIRE_KINDS: /* only FnlPrologue uses this record */
       break;
 
     default:

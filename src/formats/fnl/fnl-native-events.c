@@ -1,4 +1,4 @@
-/* Reads the records of a block of events. Those about the GPU have files of their own. */
+/* Reads the records in a block of events. GPU events and GPU memory are read in other files. */
 
 #include "config.h"
 
@@ -6,7 +6,8 @@
 
 #include "fnl-native-private.h"
 
-/* A game sends its first data well within this time. */
+/* A frame that began at most this long before the stream's first data still counts as complete,
+ * since a game takes a moment to start sending. */
 #define FIRST_DATA_DELAY (100 * FNL_MILLISECOND)
 
 gboolean
@@ -222,7 +223,7 @@ read_event_with_args (FnlNativeReader *self, const FnlWireFields *record)
 }
 
 /* Whether a frame was under way long before the viewer attached, so that most of its data is
- * missing. A game's first frame may begin before its first data is sent. */
+ * missing. Frame 1 is exempt, since it may begin before the game sends anything. */
 static gboolean
 is_partial_frame (const FnlNativeReader *self, FnlRange range, gint64 number)
 {
@@ -230,7 +231,8 @@ is_partial_frame (const FnlNativeReader *self, FnlRange range, gint64 number)
          && range.end > self->data_start && fnl_time_is_valid (range.end);
 }
 
-/* A game counts its frames from 1, even if a layer has reported some before its first. */
+/* Counts the frames that the Vulkan layer reports before the game reports its own. The game starts
+ * again at 1, so the layer's frames are then renumbered to avoid duplicates. */
 static void
 note_frame_source (FnlNativeReader *self, gboolean is_of_layer, gint64 number)
 {
@@ -241,8 +243,8 @@ note_frame_source (FnlNativeReader *self, gboolean is_of_layer, gint64 number)
   self->n_layer_frames = is_of_layer ? self->n_layer_frames + 1 : 0;
 }
 
-/* Adds a whole frame. A next frame that the game has not announced is only presumed open, since the
- * game may be quitting. */
+/* Reads the record of a finished or a still open frame. Unless the game reports its open frames,
+ * the next one is only presumed to be open, since the game may be quitting. */
 static void
 read_frame (FnlNativeReader *self, const FnlWireFields *record)
 {

@@ -12,7 +12,8 @@ read_notes (FnlNativeReader *self, const FnlWireFields *record)
     fnl_builder_add_attachment (self->builder, FNL_NOTES_ATTACHMENT, record->name);
 }
 
-/* The user's notes are not written with the session, but appended by notes/fnl-notes-block.c. */
+/* The user's notes have no `write` function, since notes/fnl-notes-block.c appends them to the
+ * saved file. */
 static const FnlNativeExtension notes = { .block = FNL_WIRE_BLOCK_NOTES, .read = read_notes };
 
 static const FnlNativeExtension *const extensions[] = { &fnl_native_samples, &notes };

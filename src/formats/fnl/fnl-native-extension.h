@@ -1,23 +1,24 @@
-/* The table of the .fnl format's extensions. An extension is a kind of data with a type of block of
- * its own, which readers that do not know it skip. */
+/* The table of the .fnl format's extensions. An extension is a kind of data with its own block
+ * type. A reader skips block types that it does not know. */
 
 #pragma once
 
 #include "fnl-export-native-private.h"
 #include "fnl-native-private.h"
 
-/* Any of the functions but `read` may be NULL. */
+/* The callbacks of one extension. All but `read` may be NULL. */
 typedef struct
 {
   FnlWireBlockType block;
   FnlNativeRecordFunc read;
   void (*write) (FnlNativeWriter *writer);
 
-  /* What a reader keeps for the extension starts as this many bytes of 0. */
+  /* The size of the extension's state in each reader. The state starts zeroed. */
   gsize state_size;
   void (*clear_state) (gpointer state);
 
-  /* For a flight recorder: marks the ids that later records may still refer to. */
+  /* Marks in @usage the ids that later records may still refer to, so that the flight recorder does
+   * not free them. */
   void (*hold) (gconstpointer state, FnlUsage *usage);
 } FnlNativeExtension;
 

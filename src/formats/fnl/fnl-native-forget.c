@@ -5,15 +5,16 @@
 #include "fnl-native-extension.h"
 #include "fnl-native.h"
 
-/* A game defines its sites, threads, counters and GPU names only once, so this many unused ones
- * keep their names in case they come back. Dynamic names come with every use, and need no
- * spares. */
+/* How many unused ids the flight recorder keeps. A game defines its sites (scopes in its source),
+ * threads, counters and GPU names only once, so one that was freed and is used again has lost its
+ * name. Dynamic names are sent with every use, and need no spares. */
 #define N_SPARE_SITES 65536
 #define N_SPARE_THREADS 512
 #define N_SPARE_COUNTERS 2048
-#define N_SPARE_GPU_NAMES 4096 /* for queues, and as many again for fences */
+#define N_SPARE_GPU_NAMES 4096 /* the limit for queue names, and for fence names */
 
-/* This many unused tracks and fences are kept, so that the window keeps their arrangement. */
+/* The flight recorder keeps this many unused tracks and fences, so that they keep their place in
+ * the timeline if they are used again. */
 #define N_SPARE_QUEUES 64
 #define N_SPARE_ASYNC_TRACKS 64
 #define N_SPARE_FENCES 256
@@ -86,8 +87,8 @@ forget_timers (FnlNativeReader *self, FnlUsage *usage)
     g_hash_table_foreach_remove (self->named_timers[i / 2][i % 2], is_timer_unused, usage);
 }
 
-/* Removes from @names, the names of queues or of fences, those whose ids are not in @ids, except
- * for some spares. */
+/* Removes the entries of @names (id -> name of a queue or a fence) whose ids are not in @ids, but
+ * keeps N_SPARE_GPU_NAMES of them. */
 static void
 forget_gpu_names (GHashTable *names, const FnlIdMap *ids)
 {

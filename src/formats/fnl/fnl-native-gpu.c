@@ -1,11 +1,13 @@
-/* Reads the events of GPU queues. Passes are staged here, because a game's statistics for a pass
- * include those of its nested passes, and the model wants them exclusive. */
+/* Reads the events of GPU queues. Passes are buffered until their nesting is known, because a
+ * game's pipeline statistics for a pass include its nested passes, and the model stores them
+ * exclusive. */
 
 #include "config.h"
 
 #include "fnl-native-private.h"
 
-/* How late a pass may come and still be nested, on a queue that the game never settles. */
+/* How long passes are buffered to wait for nested ones, on a queue that sends no
+ * FNL_WIRE_GPU_SETTLED to say when its data is complete. */
 #define PASS_PATIENCE FNL_SECOND
 
 typedef struct
@@ -103,8 +105,8 @@ fnl_native_read_gpu_event (FnlNativeReader *self, const FnlWireFields *record)
     read_queue_event (self, fnl_native_ensure_queue (self, record->gpu_work.queue), record);
 }
 
-/* Sorts parents first. Of two passes with equal times the outer was reported first, and the sort is
- * stable. */
+/* Sorts parents before their children. Passes with equal times keep their order, since the sort is
+ * stable, and the game reports the outer one first. */
 static int
 compare_passes (gconstpointer a, gconstpointer b)
 {
@@ -126,8 +128,8 @@ is_sorted (const GArray *passes)
   return TRUE;
 }
 
-/* Makes statistics exclusive: subtracts each pass's counts from those of the nearest enclosing pass
- * that has any. */
+/* Makes pipeline statistics exclusive: subtracts each pass's counts from the nearest enclosing pass
+ * that has statistics. */
 static void
 separate_statistics (Pass *passes, guint n_passes)
 {
@@ -178,7 +180,8 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
   if (time == FNL_TIME_NONE && self->watermark != FNL_TIME_NONE)
     time = self->watermark - PASS_PATIENCE;
 
-  /* A pass is ready once nothing more can start inside it. */
+  /* Count the passes that ended by `time`: no nested pass can still arrive for them, so they can be
+   * added. */
   if (!is_sorted (queue->passes))
     g_array_sort (queue->passes, compare_passes);
   passes = &g_array_index (queue->passes, Pass, 0);
@@ -188,7 +191,8 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
   if (n_ready == 0)
     return;
 
-  /* Added in reverse, since the model takes the later of two equal spans for the parent. */
+  /* Add the passes in reverse, since the model makes the later of two spans with equal times the
+   * parent. */
   separate_statistics (passes, n_ready);
   for (guint i = n_ready; i-- > 0;)
     add_pass (queue, &passes[i], self->scratch->args);

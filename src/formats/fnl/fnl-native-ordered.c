@@ -1,5 +1,6 @@
-/* Async spans and frame-stat captures. Their begins and ends come from any thread, and so in any
- * order, and are paired once a watermark has passed them. */
+/* Reads async spans and captures of frame stats. Their begins and ends come from any thread, and so
+ * out of order. They are buffered and sorted, and paired once a watermark block says that no
+ * earlier event can come. */
 
 #include "config.h"
 
@@ -7,8 +8,8 @@
 
 #include "fnl-native-private.h"
 
-/* An async span that stays open for longer than this no longer keeps later spans from being settled
- * and shown. */
+/* Async spans are not shown while an earlier one is still open, as it may be their parent. This is
+ * the longest that they wait. */
 #define ASYNC_PATIENCE (2 * FNL_SECOND)
 
 typedef struct
@@ -18,7 +19,7 @@ typedef struct
   FnlTime time;
   FnlNativeTrack *track;
   FnlTimerId timer;
-  FnlStatCapture capture; /* owns its name */
+  FnlStatCapture capture; /* the Event owns `capture.name` */
 } Event;
 
 static void
@@ -79,7 +80,8 @@ fnl_native_stage_ordered (FnlNativeReader *self, const FnlWireFields *record)
   g_array_append_val (self->ordered, event);
 }
 
-/* On a tie, a capture ends before the next begins. Otherwise the sort is stable. */
+/* Sorts by time. On a tie, the begin of a stats capture comes last, so that the previous capture
+ * has ended. Other ties keep their order. */
 static int
 compare_events (gconstpointer a, gconstpointer b)
 {
@@ -157,8 +159,9 @@ fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final)
     settle_async_tracks (self);
 }
 
-/* A game may never end some of its async spans. No more of them can be shown than there are lanes,
- * so those that began before the kept time are given up beyond that number. */
+/* Marks the ids that pending events use, for the flight recorder. A game may never end some async
+ * spans, so to bound memory, only FNL_MAX_LANES of those that began before the kept data stay open.
+ * No more could be shown anyway. */
 void
 fnl_native_add_ordered_usage (FnlNativeReader *self, FnlUsage *usage)
 {

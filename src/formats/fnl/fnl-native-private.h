@@ -1,7 +1,7 @@
-/* What the parts of the .fnl reader share.
+/* The state and functions shared by the files of the .fnl reader.
  *
  * Definitions and events are read as they come. Blocks of scopes, which are most of any trace, are
- * set aside and then read in a batch, with the tracks in parallel. */
+ * buffered and then read in a batch, with the tracks in parallel. */
 
 #pragma once
 
@@ -13,7 +13,8 @@
 #include "fnl-id-map.h"
 #include "fnl-renumbering.h"
 
-/* Marks a timer that is not known yet. FNL_ID_NONE cannot, since it stands for a scope's end. */
+/* Marks a timer that is not known yet. FNL_ID_NONE is taken: as a scope event's timer it means an
+ * end. */
 #define FNL_NATIVE_NO_TIMER (FNL_ID_NONE - 1)
 
 typedef struct
@@ -21,17 +22,17 @@ typedef struct
   FnlTrackWriter *writer;
   FnlTrackId id;
   FnlTrackKind kind;
-  gboolean is_defined; /* the game has named it, which a sampler must not undo */
+  gboolean is_defined; /* the game named this track, so the sampler's name is ignored */
 
-  GArray *blocks; /* FnlFramedBlock, set aside */
+  GArray *blocks; /* FnlFramedBlock: blocks of scopes that wait for the next batch */
   guint n_blocks_read;
   FnlTime last_scope_time;
 
-  GArray *passes; /* a queue's passes that wait to be nested */
+  GArray *passes; /* a queue's passes, buffered until their nesting is known */
   FnlTime settled;
-  GArray *awaited;              /* guint64: the tasks of the wait that begins next */
-  guint64 n_total_gaps;         /* the reader's count when this track last checked it */
-  FnlGpuMemorySnapshot *memory; /* the snapshot that this thread is reporting */
+  GArray *awaited;              /* guint64: ids of the tasks that the thread's next wait is for */
+  guint64 n_total_gaps;         /* the reader's `n_total_gaps` as last seen, to detect new gaps */
+  FnlGpuMemorySnapshot *memory; /* the snapshot being received from this thread, or NULL */
 } FnlNativeTrack;
 
 typedef struct
@@ -39,7 +40,7 @@ typedef struct
   GByteArray *payload;
   GByteArray *args;
   GArray *events; /* FnlScopeEvent */
-  GArray *notes;  /* the places of a block's argument records */
+  GArray *notes;  /* the positions of the argument records in the current block */
 } FnlNativeScratch;
 
 typedef struct
@@ -47,35 +48,35 @@ typedef struct
   FnlBuilder *builder;
   FnlFramer *framer;
   FnlRenumbering *renumbering;
-  FnlNativeScratch *scratch; /* one for each worker */
+  FnlNativeScratch *scratch; /* an array, indexed by worker thread */
   FnlWireBlockHeader previous;
   FnlTime watermark;
-  FnlTime data_start;          /* the earliest watermark or block of scopes, or FNL_TIME_LIMIT */
-  FnlTime partial_frame_start; /* the frame under way at data_start, or FNL_TIME_NONE */
-  guint64 n_layer_frames;      /* game frames from a layer, since the last from the game itself */
+  FnlTime data_start;          /* when the stream's data begins, or FNL_TIME_LIMIT */
+  FnlTime partial_frame_start; /* start of the incomplete first frame, or FNL_TIME_NONE */
+  guint64 n_layer_frames;      /* frames from the Vulkan layer since the game's last */
   gint64 last_layer_frame;
   FnlTime last_capture_end;
   int has_lost_blocks;  /* atomic */
-  guint64 n_total_gaps; /* gaps that affected all threads */
+  guint64 n_total_gaps; /* how many gaps in the data affected all threads */
   gboolean has_ended;
-  gboolean is_guest; /* see fnl_native_make_guest() */
+  gboolean is_guest; /* this stream runs beside Tracy's; see fnl_native_make_guest() */
   gboolean has_swap_chain;
   guint64 frame_threads[FNL_N_FRAME_KINDS]; /* the thread that ended the last frame, or 0 */
 
-  GByteArray *batch; /* payloads of the blocks set aside; never reallocated */
+  GByteArray *batch; /* payloads of buffered scope blocks; must never be reallocated */
   GPtrArray *busy_tracks;
   gsize n_unsettled_bytes;
 
-  gsize n_event_bytes;       /* unpacked, since events were last settled */
-  FnlTime latest_event;      /* or FNL_TIME_NONE */
-  FnlTime latest_left_event; /* what `latest_event` was when events were last settled */
-  gsize n_left_passes;       /* that stayed staged then */
+  gsize n_event_bytes;       /* decompressed bytes of event blocks since the last settle() */
+  FnlTime latest_event;      /* the latest time of any event block, or FNL_TIME_NONE */
+  FnlTime latest_left_event; /* the value of `latest_event` at the last settle() */
+  gsize n_left_passes;       /* GPU passes that were still buffered after the last settle() */
 
   GPtrArray *tracks; /* FnlNativeTrack, by FnlTrackId */
   FnlIdMap threads;
   FnlIdMap queues;
   FnlIdMap sites;
-  GArray *small_sites; /* FnlTimerId: FNL_ID_NONE for an end, then site 0, 1, … */
+  GArray *small_sites; /* FnlTimerId by site id + 1; [0] stands for a scope's end */
   FnlIdMap counters;
   FnlIdMap fences;
   guint n_fences_seen;
@@ -83,21 +84,22 @@ typedef struct
   FnlIdMap stats;
   FnlIdMap captures;
 
-  GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* by name: [0] for work, [1] for waits */
+  GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* name -> timer; [1] has the waits */
   GHashTable *queue_names;
   GHashTable *fence_names;
   GHashTable *problem_counts;
   GHashTable *async_tracks;
 
-  FnlGpuMemorySnapshot *memory; /* an unfinished snapshot whose records have no thread */
+  FnlGpuMemorySnapshot *memory; /* the snapshot being received, if its records name no thread */
   GByteArray *args;             /* arguments for the next span, instant or bookmark */
-  GArray *ordered;              /* events that must be applied in order of time */
+  GArray *ordered;              /* async and stats capture events, buffered to be sorted by time */
   FnlSpanMatcher open_async;
 
-  gpointer *extension_states; /* see fnl-native-extension.h */
+  gpointer *extension_states; /* the state of each FnlNativeExtension */
 } FnlNativeReader;
 
-/* A callback that reads @record, whose thread has been filled in from its block. */
+/* A callback that reads @record. A record that names no thread has been given its block's
+ * thread. */
 typedef void (*FnlNativeRecordFunc) (FnlNativeReader *self, const FnlWireFields *record);
 
 static inline const char *
@@ -106,7 +108,8 @@ fnl_native_or_null (const char *text)
   return *text != '\0' ? text : NULL;
 }
 
-/* The range that starts at the record's time. If its end overflows, that end is an invalid time. */
+/* The range of @length from the record's time. On overflow its end is G_MAXINT64, an invalid
+ * time. */
 static inline FnlRange
 fnl_native_range (const FnlWireFields *record, guint64 length)
 {
@@ -122,14 +125,16 @@ void fnl_native_report_unknown (FnlNativeReader *self);
 void fnl_native_report_block (FnlNativeReader *self, guint64 offset);
 void fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record);
 
-/* fnl-native-definitions.c. What is used before it is defined gets a placeholder. */
+/* fnl-native-definitions.c. The ensure functions give a placeholder name to an id that is used
+ * before it is defined. */
 void fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record);
 FnlNativeTrack *fnl_native_add_track (FnlNativeReader *self, FnlTrackKind kind, const char *name);
 void fnl_native_track_free (gpointer data);
 void fnl_native_track_interrupt (FnlNativeTrack *track);
 FnlNativeTrack *fnl_native_ensure_thread (FnlNativeReader *self, guint64 thread);
 FnlNativeTrack *fnl_native_ensure_queue (FnlNativeReader *self, guint64 queue);
-FnlTrackId fnl_native_ensure_track_id (FnlNativeReader *self, guint64 thread); /* none for 0 */
+/* Returns FNL_ID_NONE if @thread is 0. */
+FnlTrackId fnl_native_ensure_track_id (FnlNativeReader *self, guint64 thread);
 FnlTimerId fnl_native_ensure_site (FnlNativeReader *self, guint64 site, FnlTrackKind kind);
 FnlTimerId fnl_native_lookup_name (const FnlNativeReader *self,
                                    FnlTrackKind kind,

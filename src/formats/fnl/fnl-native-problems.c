@@ -1,4 +1,5 @@
-/* What the reader of recordings could not use, and the problems that a recording itself lists. */
+/* Reports the damage that the .fnl reader finds, and rates the problems that a recording itself
+ * lists. */
 
 #include "config.h"
 
@@ -51,8 +52,8 @@ fnl_native_report_record (FnlNativeReader *self, const FnlWireFields *record)
       (guint) record->type);
 }
 
-/* An unknown record is only a note: the format grows by additions, so the known records are still
- * right. */
+/* An unknown record is a note and not a loss: later versions of the format only add records, so the
+ * known ones are still read correctly. */
 void
 fnl_native_report_unknown (FnlNativeReader *self)
 {

@@ -10,12 +10,13 @@
 #include "fnl-native-extension.h"
 #include "fnl-parallel.h"
 
-/* Blocks of scopes are read in batches of this size: enough for all cores, and within their
- * cache. */
+/* Blocks of scopes are read in batches of this many bytes: enough to keep all cores busy, and small
+ * enough for the CPU's cache. */
 #define BATCH_SIZE (4 << 20)
 
-/* A staged flow or pass takes many times the memory of its record, so events are settled after
- * fewer bytes. Passes that stay staged are sorted again, so each adds to that number. */
+/* Buffered flows and passes take many times the memory of their records, so they are flushed to the
+ * builder after this many bytes of events. Passes that stay buffered must be sorted again at each
+ * flush, so each one raises that threshold. */
 #define EVENT_BATCH_SIZE (256 << 10)
 #define EVENT_BYTES_PER_LEFT_PASS 16
 
@@ -43,8 +44,9 @@ settle (FnlNativeReader *self, gboolean is_final)
   self->latest_left_event = self->latest_event;
 }
 
-/* Waits for the watermark to pass what was left the last time, so that a stream whose watermarks
- * lag behind does not have the same events sorted again and again. */
+/* Whether to flush the buffered events now. Only events before the watermark can be flushed, so
+ * wait until it has passed those left over last time. Otherwise a lagging watermark would have the
+ * same events sorted again and again. */
 static gboolean
 has_many_events_to_settle (const FnlNativeReader *self)
 {
@@ -100,8 +102,8 @@ read_records (FnlNativeReader *self,
   return TRUE;
 }
 
-/* A program record is where a file continues after a shutdown or an exec. The scopes that were open
- * then will get no ends, and are closed. */
+/* Reads the record with which a file continues after an exec or a shutdown of the trace library.
+ * The scopes that were open then will never get their ends, so they are closed here. */
 static void
 read_program (FnlNativeReader *self, const FnlWireFields *record)
 {

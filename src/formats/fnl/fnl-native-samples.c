@@ -1,4 +1,4 @@
-/* Reads blocks of samples: stacks, and what threads did in them. */
+/* Reads blocks of samples: call stacks, and each thread's samples, waits and time on a core. */
 
 #include "config.h"
 
@@ -8,7 +8,7 @@
 
 #include "fnl-activity-private.h"
 
-/* From the ids of the stream to those of the session. */
+/* Maps the stream's ids of code locations and stacks to the session's ids. */
 typedef struct
 {
   FnlIdMap locations;
@@ -21,7 +21,8 @@ get_ids (const FnlNativeReader *self)
   return fnl_native_get_state (self, &fnl_native_samples);
 }
 
-/* Samples may come in a stream beside the game's own, whose reader has made the thread's track. */
+/* The track of @thread. The sampler may have a stream of its own beside the game's, so look for a
+ * track that another reader has made before adding one. */
 static FnlTrackId
 ensure_track (FnlNativeReader *self, guint64 thread)
 {
@@ -62,7 +63,8 @@ define_location (FnlNativeReader *self, const FnlWireFields *record)
                      fnl_builder_intern_location (self->builder, &location));
 }
 
-/* The stand-in for a location or a stack whose definition was in a block that is lost. */
+/* Reports a location or a stack whose definition was in a lost block, and returns a placeholder
+ * location. */
 static FnlLocationId
 report_undefined (FnlNativeReader *self, FnlCodeFlags flags)
 {
@@ -116,14 +118,14 @@ add_wait (FnlNativeReader *self, FnlTrackId track, const FnlEntry *entry)
   fnl_builder_add_sampled_wait (self->builder, track, &wait);
 }
 
-/* A result that does not fit is an invalid time, which the builder reports. */
+/* Returns @time - @length. On overflow it returns an invalid time, which the builder reports. */
 static FnlTime
 go_back (FnlTime time, guint64 length)
 {
   return __builtin_sub_overflow (time, length, &time) ? G_MAXINT64 : time;
 }
 
-/* Adds the part of a turn, or of running, that no earlier entry has reported. */
+/* Marks @track as running during @entry, except for the part that earlier entries have reported. */
 static void
 add_running (FnlNativeReader *self, FnlTrackId track, const FnlEntry *entry)
 {
@@ -150,7 +152,7 @@ add_turn (FnlNativeReader *self, guint32 thread, const FnlEntry *entry)
   fnl_builder_restore_context_switch (self->builder, &turn);
 }
 
-/* The numbers of a record of activity that are still to be read. */
+/* A read position in the varints of an FNL_WIRE_ACTIVITY record. */
 typedef struct
 {
   const guint8 *at;

@@ -1,4 +1,4 @@
-/* The extension of .fnl for stack samples, and for the turns and waits of sampled threads. */
+/* The extension of .fnl for stack samples, and for sampled threads' waits and time on a core. */
 
 #pragma once
 

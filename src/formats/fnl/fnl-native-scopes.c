@@ -1,6 +1,6 @@
 /* Reads blocks of scopes. Each is decoded whole before it is used, so a damaged one has no effect.
- * Tracks are decoded in parallel, by workers that may look names up but not add them. A track whose
- * block has a new name stops there, and is finished on the reader's thread. */
+ * Tracks are decoded in parallel, by workers that may look names up but not add them. A worker
+ * stops at a block with a new name, and the reader's thread decodes the rest of that track. */
 
 #include "config.h"
 
@@ -16,7 +16,8 @@ typedef enum
   HAS_NEW_NAME,
 } Outcome;
 
-/* The place of an argument record, which comes after the block's first `n_events` events. */
+/* An argument record in a block of scopes, and how many of the block's begins and ends precede
+ * it. */
 typedef struct
 {
   guint n_events;
@@ -30,11 +31,11 @@ typedef struct
   FnlNativeScratch *scratch;
   gboolean may_add_names;
 
-  const guint8 *at; /* NULL after damage */
+  const guint8 *at; /* the read position; NULL after damage */
   const guint8 *end;
   FnlTime time;
   guint64 depth;
-  guint64 n_restated; /* how many leading events restate the begins of open scopes */
+  guint64 n_restated; /* how many leading events repeat the begins of open scopes */
   guint n_events;
 } Decoder;
 
@@ -113,8 +114,9 @@ decode_start (Decoder *self)
   return self->at != NULL;
 }
 
-/* The fast path: decodes entries while they are ends, or begins of known sites. Whether an end or a
- * begin comes next cannot be predicted, so the loop does not branch on it. */
+/* The fast path: decodes entries for as long as they are ends, or begins whose timer is in
+ * `small_sites`. The CPU cannot predict whether an end or a begin comes next, so the loop does not
+ * branch on it. */
 static void
 decode_plain_entries (Decoder *self)
 {
@@ -148,7 +150,8 @@ decode_plain_entries (Decoder *self)
   self->n_events = event - first;
 }
 
-/* The trace library adds this argument to a scope if an extra end leaves open where it ended. */
+/* Whether @record is the argument with which the trace library marks a scope whose true end is
+ * unknown, because the game called one end too many. */
 static gboolean
 marks_unknown_end (const FnlWireFields *record)
 {
@@ -181,7 +184,7 @@ decode (Decoder *self, const FnlFramedBlock *block)
   if ((self->at = fnl_framed_block_unpack (block, self->scratch->payload)) == NULL)
     return DAMAGED;
 
-  /* Each event takes at least a byte, so the block's size bounds their number. */
+  /* Each event takes at least a byte, so the block's size is enough room for all its events. */
   self->end = self->at + block->header.size;
   g_array_set_size (self->scratch->events, block->header.size + 1);
   g_array_set_size (self->scratch->notes, 0);
@@ -196,9 +199,10 @@ decode (Decoder *self, const FnlFramedBlock *block)
   return self->at == NULL ? DAMAGED : HAS_NEW_NAME;
 }
 
-/* Matches the track's open scopes with those that this block restates, since blocks may be missing
- * before it. A restated scope that started by the track's last time is open already; any other open
- * scope has ended meanwhile, and is closed. Returns the index of the first event to apply. */
+/* Resynchronises the track's open scopes with those that the block lists as open at its start,
+ * since earlier blocks may be missing. A listed scope that began by the track's last event is open
+ * already; the track's other open scopes must have ended, and are closed. Returns the index of the
+ * first event to apply. */
 static guint
 rejoin (const Decoder *self, const FnlScopeEvent *events)
 {
@@ -217,8 +221,9 @@ rejoin (const Decoder *self, const FnlScopeEvent *events)
   return MIN (depth, self->n_restated);
 }
 
-/* A late viewer is told of scopes that began long before it attached. Their begins are moved up to
- * the start of the data, unless damaged blocks may be why they were not seen. */
+/* If the viewer attached late, a block lists open scopes that began long before. Clamp their begins
+ * to the start of the data. Skip that if blocks were lost, since the begins may have been in
+ * those. */
 static void
 cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
 {
@@ -233,8 +238,8 @@ cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
     events[i].time = MAX (events[i].time, start);
 }
 
-/* Gives the innermost open span a name of its own, which keeps its length out of the statistics of
- * the scope's other calls. */
+/* Renames the innermost open span to “NAME” (end unknown), which keeps its unreliable length out of
+ * the statistics of its timer. */
 static void
 rename_for_unknown_end (const Decoder *self)
 {
@@ -319,7 +324,8 @@ fnl_native_set_scopes_aside (FnlNativeReader *self, const FnlFramedBlock *block)
   if (fnl_time_is_valid (block->header.time))
     self->data_start = MIN (self->data_start, block->header.time);
 
-  /* A block's padding is no larger than its header, so a batch never outgrows its buffer. */
+  /* `batch` must never be reallocated, as blocks point into it. Its size limit counts each block's
+   * header, which is not copied, so that leaves room for the padding. */
   G_STATIC_ASSERT (sizeof padding <= FNL_WIRE_BLOCK_HEADER_SIZE);
   copy.payload = self->batch->data + self->batch->len;
   g_byte_array_append (self->batch, block->payload, block->header.stored_size);

@@ -7,11 +7,11 @@
 
 extern const FnlFormat fnl_native_format;
 
-/* Whether a definition that @reader has read can still matter to what follows in the stream. @id is
- * its first number. */
+/* Whether later records of @reader's stream may still refer to the definition with this @type and
+ * @id (the record's first number). */
 gboolean fnl_native_needs_definition (gconstpointer reader, FnlWireRecordType type, guint64 id);
 
-/* For the layer's stream beside another that has the game's own spans and frames. Its threads are
- * those of the other stream, its scopes are left out, and its frames become the rendering frames.
- */
+/* Makes @reader read the Vulkan layer's stream into a session whose spans and frames come from
+ * another stream, such as Tracy's. It then shares that stream's threads, drops its own scopes, and
+ * adds its frames as rendering frames. */
 void fnl_native_make_guest (gpointer reader);

@@ -9,7 +9,7 @@
 
 struct _FnlPrologue
 {
-  GHashTable *indices; /* from what a record defines to its index in `records` */
+  GHashTable *indices; /* a definition's type and id, as text -> index in `records` */
   GPtrArray *records;  /* GBytes: each record as it was on the wire */
   GByteArray *scratch;
   guint32 kinds;

@@ -1,5 +1,5 @@
-/* A prologue collects the definitions of a .fnl stream, so that a new stream can start in the
- * middle of it. */
+/* A prologue collects the definitions of a .fnl stream. Put before any later part of the stream, it
+ * makes that part readable by itself. */
 
 #pragma once
 
@@ -14,13 +14,13 @@ void fnl_prologue_free (FnlPrologue *self);
 /* Adds a block of definitions. Each replaces an earlier definition of the same thing. */
 void fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block);
 
-/* Removes the definitions that @reader, which has read the same stream, no longer needs. If no
- * block was ever added, @reader is not used. */
+/* Removes the definitions that @reader, which has read the same stream, no longer needs. An empty
+ * prologue does not touch @reader. */
 void fnl_prologue_prune (FnlPrologue *self, gconstpointer reader);
 
 gsize fnl_prologue_get_memory_size (const FnlPrologue *self);
 
-/* The kinds of data that the game last said are on. */
+/* The mask of the kinds of data that the game is recording, from its last FNL_WIRE_KINDS record. */
 guint32 fnl_prologue_get_kinds (const FnlPrologue *self);
 
 /* Returns the start of a new stream: the header and the definitions. */

@@ -4,19 +4,20 @@
 
 #include "fnl-id-map.h"
 
-/* The role of a number in a record, which says how it is renumbered. */
+/* What a number in a record refers to, which decides how it is renumbered. */
 typedef enum
 {
   PLAIN,
 
-  /* Ids that are defined with a name. A later program's id of the same name maps to the same id. */
+  /* Ids that are defined with a name. If a later program defines the same name, both share one
+   * id. */
   COUNTER,
   QUEUE,
   CATEGORY,
   STAT,
   N_NAMED_ROLES,
 
-  OBJECT = N_NAMED_ROLES, /* a task, flow, fence or async span, which ends with its program */
+  OBJECT = N_NAMED_ROLES, /* a task, flow, fence or async span; never shared between programs */
   FRAME,
   OPTIONAL_FRAME,
 } Role;
@@ -52,7 +53,7 @@ static const guint8 roles[][6] = {
   [FNL_WIRE_STAT_EVENT] = { CATEGORY },
 };
 
-/* Each program's objects get ids of a range of their own. */
+/* Each program's tasks, flows, fences and async spans get a separate range of ids, of this size. */
 #define OBJECT_RANGE (G_GUINT64_CONSTANT (1) << 52)
 
 struct _FnlRenumbering
@@ -60,8 +61,8 @@ struct _FnlRenumbering
   guint64 program[4];
   guint64 n_programs;
 
-  GHashTable *ids_by_name;     /* the shared ids of all programs */
-  FnlIdMap ids[N_NAMED_ROLES]; /* from the current program's ids to the shared ones */
+  GHashTable *ids_by_name;     /* a definition's name and type -> id shared by all programs */
+  FnlIdMap ids[N_NAMED_ROLES]; /* the current program's id -> the id that all programs share */
   guint64 id_offset;
   guint64 last_id;
 
@@ -106,7 +107,8 @@ fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireFields *progra
   return ++self->n_programs > 1;
 }
 
-/* An id of 0 stays 0: it is the host, or the default category. */
+/* Maps an @id of the current program to the id that all programs share. 0 stays 0, since it means
+ * the host (as a queue) or the default category. */
 static guint64
 translate_id (const FnlRenumbering *self, Role role, guint64 id)
 {
@@ -115,8 +117,9 @@ translate_id (const FnlRenumbering *self, Role role, guint64 id)
   return known != FNL_ID_MAP_MISSING ? known : id != 0 ? id + self->id_offset : 0;
 }
 
-/* Gives a definition its shared id. Its identity is its name and its second number, which is a
- * unit, a type or a category. Queues of one program may share a name, so their id counts too. */
+/* Gives a definition the id that all programs share for it. Definitions match if they have the same
+ * name and second number (a unit, a type or a category). Queues of one program may share a name, so
+ * their ids must match too. */
 static void
 define (FnlRenumbering *self, Role role, const FnlWireFields *record)
 {
@@ -143,7 +146,7 @@ define (FnlRenumbering *self, Role role, const FnlWireFields *record)
   self->last_id = MAX (self->last_id, shared_id);
 }
 
-/* A frame's number is encoded as signed, which doubles it, so its offset is doubled too. */
+/* Frame numbers are zigzag-encoded, which doubles them, so the frame offset is doubled too. */
 static guint64
 translate (const FnlRenumbering *self, Role role, guint64 number)
 {

@@ -1,6 +1,5 @@
-/* A file holds several programs if its process has called exec, and each of them numbers its names,
- * tasks and frames from the start. This rewrites their records so that they read as one program's.
- */
+/* A file holds several programs if its process has called exec, and each of them restarts its ids
+ * and frame numbers. This renumbers their records so that they read as one program's. */
 
 #pragma once
 
@@ -13,9 +12,10 @@ typedef struct _FnlRenumbering FnlRenumbering;
 FnlRenumbering *fnl_renumbering_new (void);
 void fnl_renumbering_free (FnlRenumbering *self);
 
-/* Takes a FNL_WIRE_PROGRAM record, and returns whether another program has taken over with it. */
+/* Reads an FNL_WIRE_PROGRAM record. Returns TRUE if it starts a different program than the previous
+ * one. */
 gboolean fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireFields *program);
 
-/* Renumbers any record but FNL_WIRE_PROGRAM; call it for the first program too. Sites keep their
- * ids. */
+/* Renumbers any record but FNL_WIRE_PROGRAM. Call it for the first program's records too, so that
+ * it learns their ids. The ids of scope sites are left unchanged. */
 void fnl_renumbering_apply (FnlRenumbering *self, FnlWireFields *record);

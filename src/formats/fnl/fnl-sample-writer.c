@@ -6,7 +6,8 @@
 #include "fnl-basics.h"
 #include "fnl-id-map.h"
 
-/* With more stacks than this, the writer and its reader forget them all and start again. */
+/* With more stacks than this, the writer and its reader clear their tables of stacks, to bound
+ * memory. */
 #define MAX_KNOWN_STACKS (1 << 19)
 
 /* These limits keep a record within one block, and an entry's time delta within one varint. */
@@ -15,32 +16,33 @@
 
 typedef FNL_WIRE_LAYOUT (stacks) StackChain;
 
-/* What a thread did that is not written yet. */
+/* One thread's samples, waits and turns on a core that are not written yet. */
 typedef struct
 {
   guint32 thread;
   GArray *entries; /* FnlEntry */
-  FnlTime weight;  /* of the samples at the end of `entries` */
+  FnlTime weight;  /* the weight of the latest sample in `entries` */
 } Activity;
 
 struct _FnlSampleWriter
 {
   FnlWireRecords records;
 
-  /* Ids are never used again, so a reader that has missed a block cannot mistake one. */
+  /* The last ids given out. Ids are never reused, so a reader that has missed a block cannot
+   * resolve one to a stale definition. */
   guint64 last_location;
   guint64 last_stack;
-  guint64 stack_base; /* `last_stack` when the tables were last cleared */
+  guint64 stack_base; /* `last_stack` when `locations` and `stacks` were last cleared */
   guint64 location_base;
-  FnlIdMap locations; /* ids, by the key that fnl_sample_writer_push() was given */
-  FnlIdMap stacks;    /* ids, by the calling stack and the innermost location */
+  FnlIdMap locations; /* key given to fnl_sample_writer_push() -> location id */
+  FnlIdMap stacks;    /* caller's stack id and innermost location id -> stack id */
 
-  StackChain chain; /* new stacks that are not written yet; each is the caller of the next */
+  StackChain chain; /* unwritten new stacks; each adds one call to the one before */
   guint chain_length;
 
   GArray *activities; /* Activity */
   FnlIdMap activity_indices;
-  FnlIdMap running_ends; /* by thread: how far its open turn is written */
+  FnlIdMap running_ends; /* thread -> time up to which its current run is written */
 };
 
 static void
@@ -71,8 +73,8 @@ fnl_sample_writer_free (FnlSampleWriter *self)
   g_free (self);
 }
 
-/* Writes a definition. It needs no time, so it gets the previous record's, which encodes
- * shortest. */
+/* Writes a definition record. Its time does not matter, so it reuses the previous record's, as a
+ * delta of 0 is the shortest to encode. */
 static void
 define (FnlSampleWriter *self, const FnlWireRecord *record)
 {
@@ -142,7 +144,8 @@ write_activity (FnlSampleWriter *self, Activity *activity)
   activity->weight = FNL_ENTRY_FIRST_WEIGHT;
 }
 
-/* The activity of @thread, with room for entries at @time. */
+/* Returns the buffered entries of @thread. They are written out first if the buffer is full, or
+ * @time is too far from them to encode. */
 static Activity *
 prepare_activity (FnlSampleWriter *self, guint32 thread, FnlTime time)
 {
@@ -284,8 +287,9 @@ fnl_sample_writer_add_wait (FnlSampleWriter *self,
                          .holder_and_guess = (guint64) holder << 1 | (is_guess ? 1 : 0) });
 }
 
-/* The start of the part of @range that fnl_sample_writer_add_running() has not written yet. A
- * reader can extend a thread's running time cheaply only at its end. */
+/* Returns where the part of @range starts that fnl_sample_writer_add_running() has not written yet.
+ * Only that part is written, since a reader can append running time cheaply but is slow to insert
+ * it earlier. */
 static FnlTime
 find_unreported (const FnlSampleWriter *self, guint32 thread, FnlRange range)
 {

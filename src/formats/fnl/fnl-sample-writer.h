@@ -1,7 +1,7 @@
-/* Writes stack samples and thread states as .fnl blocks, for a sampler and for the exporter.
+/* Writes stack samples and thread states as .fnl blocks, for the sampler and for the exporter.
  *
- * Threads are given by their ids in the stream, which for a game are the system's. Records may come
- * in any order of time. Times in whole microseconds take the least room. */
+ * Threads are given by their ids in the stream; for a live game those are the kernel's thread ids.
+ * Records may come in any order of time. Times in whole microseconds take the least room. */
 
 #pragma once
 
@@ -17,10 +17,11 @@ typedef struct _FnlSampleWriter FnlSampleWriter;
 FnlSampleWriter *fnl_sample_writer_new (void);
 void fnl_sample_writer_free (FnlSampleWriter *self);
 
-/* All other calls lie between a begin and an end, which flushes. Stack ids last until the end.
+/* Call the writer's other functions only between this and fnl_sample_writer_end(), which flushes.
+ * Stack ids are valid until then.
  *
  * With @is_fresh, what follows can be read without anything that was written before. The caller
- * then names its threads again, and repeats the waits that have not ended. */
+ * must then name its threads again, and repeat the waits that have not ended. */
 void fnl_sample_writer_begin (FnlSampleWriter *self, FnlWireOutput *output, gboolean is_fresh);
 void fnl_sample_writer_end (FnlSampleWriter *self);
 
@@ -31,8 +32,8 @@ guint64 fnl_sample_writer_push (FnlSampleWriter *self,
                                 guint64 key,
                                 const FnlCodeLocation *location);
 
-/* Names a thread, unless the game names it itself. @process, or NULL, is the group that such a
- * thread is shown in. */
+/* Names a thread, unless the game names it itself. Such a thread is shown in the group @process,
+ * which may be NULL. */
 void fnl_sample_writer_name_thread (FnlSampleWriter *self,
                                     guint32 thread,
                                     const char *name,
@@ -45,9 +46,10 @@ void fnl_sample_writer_add_sample (FnlSampleWriter *self,
                                    FnlTime weight,
                                    guint64 stack);
 
-/* @thread was blocked in @stack during @range, on a mutex of the thread @holder unless that is 0.
- * The end of a wait that goes on is FNL_TIME_NONE; a later wait with the same start replaces it.
- * @is_guess says that the unwinder had to guess a frame. A wait without a stack needs no record. */
+/* Records that @thread was blocked in @stack during @range, on a mutex held by the thread @holder
+ * unless that is 0. For an unfinished wait the end is FNL_TIME_NONE; a later wait with the same
+ * start replaces it. @is_guess says that the unwinder had to guess a frame. Waits without a stack
+ * need not be added. */
 void fnl_sample_writer_add_wait (FnlSampleWriter *self,
                                  guint32 thread,
                                  FnlRange range,
@@ -55,11 +57,12 @@ void fnl_sample_writer_add_wait (FnlSampleWriter *self,
                                  guint32 holder,
                                  gboolean is_guess);
 
-/* A whole turn on a core; `core` may be FNL_ID_NONE. Between its turns a thread counts as blocked,
- * except from each turn's `ready` on. */
+/* Records one finished run of a thread on a core; `turn->core` may be FNL_ID_NONE. The thread
+ * counts as blocked from the end of its previous turn until `turn->ready`. */
 void fnl_sample_writer_add_turn (FnlSampleWriter *self, const FnlContextSwitch *turn);
 
-/* A part of a turn that has not ended yet, so that a live view shows it. */
+/* Records that @thread ran during @range and is still on its core, so that a live view can show it
+ * already. */
 void fnl_sample_writer_add_running (FnlSampleWriter *self, guint32 thread, FnlRange range);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSampleWriter, fnl_sample_writer_free)

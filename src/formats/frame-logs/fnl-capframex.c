@@ -1,5 +1,5 @@
-/* The JSON that CapFrameX saves: one or more runs, each with an array for each of PresentMon's
- * columns and the readings of hardware sensors. The runs are laid end to end. */
+/* Reads the JSON that CapFrameX saves: one or more runs, each with an array for each of
+ * PresentMon's columns and the readings of hardware sensors. The runs are laid end to end. */
 
 #include "config.h"
 
@@ -17,7 +17,7 @@
 
 #define MAX_COLUMNS 128
 
-/* How deep the keys of the file lie. */
+/* The nesting depths of the values in the JSON. */
 enum
 {
   DEPTH_ROOT,
@@ -28,7 +28,7 @@ enum
 
 typedef struct
 {
-  const char *name; /* the session's copy */
+  const char *name; /* interned in the session */
   FnlUnit unit;
   GArray *values; /* FnlCounterValue */
 } Sensor;
@@ -39,9 +39,9 @@ typedef struct
   FnlFrameTime frame_time;
   FnlPresents presents;
   GArray *sensors;
-  FnlIdMap sensor_indices; /* by the hash of a sensor's key */
+  FnlIdMap sensor_indices; /* hash of a sensor's key -> index in `sensors` */
   guint n_runs;
-  double run_start; /* in milliseconds, like `elapsed` */
+  double run_start; /* the current run's start in the session, in milliseconds */
   double elapsed;
 } CapframexReader;
 
@@ -59,7 +59,7 @@ static const char *const present_modes[] = {
   "Other",
 };
 
-/* CapFrameX's own names for columns of PresentMon. */
+/* Pairs of CapFrameX's name for a column and PresentMon's. */
 static const char *const renamed_columns[][2] = {
   { "GpuActive", "MsGPUBusy" },
   { "CpuActive", "MsCPUBusy" },
@@ -88,8 +88,8 @@ read_info (CapframexReader *self, FnlJsonValue info)
 
 /* Arrays of numbers */
 
-/* The items (double) of @array, which belongs to @key. Booleans are 0 and 1; null and what is not
- * finite are NAN. Any other item fails the load. */
+/* Converts the JSON @array to doubles; @key is its name in errors. Booleans become 0 and 1, and
+ * null and non-finite numbers NAN. Any other item fails the load. */
 static GArray *
 read_numbers (FnlCapture *capture, FnlSlice key, FnlJsonValue array)
 {
@@ -119,8 +119,8 @@ read_numbers (FnlCapture *capture, FnlSlice key, FnlJsonValue array)
   return numbers;
 }
 
-/* The number at @index of the @values called @name. One that fnl_is_wrapped_value() rejects is
- * reported, and gives NAN. */
+/* The number at @index in @values. If fnl_is_wrapped_value() rejects it, this reports a problem
+ * under @name and returns NAN. */
 static double
 get_measured (FnlBuilder *builder,
               const char *name,
@@ -148,7 +148,8 @@ dup_text (const CapframexReader *self, FnlJsonValue value)
   return g_strndup (text.length > 0 ? text.data : "", text.length);
 }
 
-/* A sensor's name needs its type: "GPU Core" is a load, a clock and a temperature. */
+/* Finds or adds the sensor under @key. Its title includes its type, since one name such as "GPU
+ * Core" is used for a load, a clock and a temperature. */
 static Sensor *
 get_sensor (CapframexReader *self, FnlJsonValue key, FnlJsonValue entry)
 {
@@ -169,7 +170,7 @@ get_sensor (CapframexReader *self, FnlJsonValue key, FnlJsonValue entry)
 }
 
 /* Reads the values of a sensor. In the older "SensorData", @entry is the array itself; in
- * "SensorData2" it has it under "Values". */
+ * "SensorData2" it is an object with the array under "Values". */
 static GArray *
 read_sensor_values (CapframexReader *self, FnlSlice key, FnlJsonValue entry)
 {
@@ -261,7 +262,8 @@ get_column (CapframexReader *self, const char *heading)
   return fnl_presents_add_series (&self->presents, heading, unit);
 }
 
-/* CapFrameX fills the durations that PresentMon did not measure with zeros. */
+/* Whether @column holds durations and all @values are zero, which is how CapFrameX saves a column
+ * that PresentMon did not measure. */
 static gboolean
 is_unmeasured (const FnlPresentSeries *column, const GArray *values)
 {
@@ -272,8 +274,8 @@ is_unmeasured (const FnlPresentSeries *column, const GArray *values)
   return column->unit == FNL_UNIT_MILLISECONDS;
 }
 
-/* Adds a run's values to their column, except for the rows that are left out, whose entry in
- * @intervals is NAN. */
+/* Appends one run's values to their column. It skips the rows that are being left out, which have
+ * NAN in @intervals. */
 static void
 read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const GArray *intervals)
 {
@@ -296,7 +298,7 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
       || is_unmeasured (column, values))
     return;
 
-  /* Earlier runs may have lacked the column. */
+  /* Pad with NAN for the rows of earlier runs that lacked this column. */
   while (column->values->len < self->presents.rows->len)
     g_array_append_vals (column->values, &(double){ NAN }, 1);
 
@@ -312,8 +314,8 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
 
 /* Rows */
 
-/* The frame times of a run. One that makes no sense is reported and becomes NAN, and its row is
- * left out. */
+/* Reads the frame times of a run. An impossible one is reported and becomes NAN, which leaves its
+ * row out. */
 static GArray *
 read_intervals (CapframexReader *self, const FnlCaptureObject *data)
 {
@@ -412,7 +414,7 @@ read_capture_data (CapframexReader *self, FnlSlice name, FnlJsonValue object)
     g_array_set_size (column->values, MIN (column->values->len, self->presents.rows->len));
 }
 
-/* The file */
+/* JSON stream callbacks and the format */
 
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
@@ -488,7 +490,8 @@ finish (gpointer reader, GError **error)
   if (!fnl_presents_write (&self->presents, self->frame_time, self->capture.builder, error))
     return FALSE;
 
-  /* The sensors come last, because a session is recognised as a frame log by its first counter. */
+  /* Add the sensors after the columns, because a session is recognised as a frame log by its first
+   * counter. */
   write_sensors (self);
 
   return TRUE;

@@ -1,4 +1,5 @@
-/* Tells the frames that a frame generator made from those that the game rendered. */
+/* Works out which rows of a frame log are generated frames (as from DLSS or FSR), and which the
+ * game rendered. */
 
 #include "config.h"
 
@@ -9,19 +10,19 @@
 /* The most frames that a generator shows for each rendered one. */
 #define MAX_MULTIPLIER 8
 
-/* Two frames of one present are on the screen for at most this many times the present's interval.
- * Two frames with presents of their own would take twice the interval. */
+/* Two rows can come from one present only if their display times add up to at most this many
+ * present intervals. With a present each, they would add up to about two. */
 #define DISPLAY_SLACK 1.25
 
-/* A present belongs to the burst of the previous one if it follows within MAX_BURST_INTERVAL
- * milliseconds, and within MAX_BURST_SHARE of the time that the burst's frames are each on the
- * screen. */
+/* Frame generators present several frames in a quick burst. A present continues a burst if it
+ * follows the previous one within MAX_BURST_INTERVAL milliseconds, and within MAX_BURST_SHARE of
+ * the shortest display time in the burst. */
 #define MAX_BURST_INTERVAL 3.0
 #define MAX_BURST_SHARE 0.4
 
-/* Any game presents a burst when it refills its swap chain after a hitch. Bursts show a generator
- * only in runs of MIN_REGULAR_BURSTS of one size, which must make up MIN_REGULAR_SHARE of the log's
- * rows. */
+/* Any game presents a quick burst of frames when it refills its swap chain after a hitch. So bursts
+ * count as frame generation only if at least MIN_REGULAR_BURSTS of one size come in a row, and such
+ * runs make up MIN_REGULAR_SHARE of the log's rows. */
 #define MIN_REGULAR_BURSTS 8
 #define MIN_REGULAR_SHARE 0.1
 
@@ -36,7 +37,7 @@ count_generated (const FnlPresent *rows, guint n_rows)
   return count;
 }
 
-/* Rows of one present */
+/* Several rows from one present */
 
 static gboolean
 are_shown_within_interval (const FnlPresent *a, const FnlPresent *b)
@@ -44,9 +45,9 @@ are_shown_within_interval (const FnlPresent *a, const FnlPresent *b)
   return a->display_time + b->display_time <= DISPLAY_SLACK * a->interval;
 }
 
-/* Whether @row came with the same present as @other. PresentMon writes a row for each displayed
- * frame, and may give them all the interval of their one present. A row that is not known to be
- * generated must have both the same clock and display times that fit the interval. */
+/* Whether @row came from the same present as @other. PresentMon writes a row for each displayed
+ * frame, and may repeat the present's interval in each. Unless @row is known to be generated, the
+ * two must also have the same timestamp, and display times that fit into that interval. */
 static gboolean
 repeats_present (const FnlPresent *row, const FnlPresent *other)
 {
@@ -78,9 +79,9 @@ mark_shared_presents (FnlPresent *rows, guint n_rows)
                                  || (i + 1 < n_rows && repeats_present (&rows[i], &rows[i + 1])));
 }
 
-/* Bursts */
+/* Bursts of presents in quick succession */
 
-/* The number of presents in the burst that starts at @rows; 1 for a present on its own. */
+/* How many presents follow each other in a quick burst from the first of @rows on; at least 1. */
 static guint
 measure_burst (const FnlPresent *rows, guint n_rows)
 {
@@ -89,7 +90,7 @@ measure_burst (const FnlPresent *rows, guint n_rows)
 
   for (; size < n_rows && rows[size].interval < MAX_BURST_INTERVAL; size++)
     {
-      /* fmin() passes over the NAN of a frame that was not shown. */
+      /* A frame that was not shown has a display time of NAN, which fmin() ignores. */
       shown = fmin (shown, rows[size].display_time);
       if (rows[size].interval >= MAX_BURST_SHARE * shown)
         break;
@@ -98,8 +99,8 @@ measure_burst (const FnlPresent *rows, guint n_rows)
   return size;
 }
 
-/* Whether all @rows were displayed. A game that outruns its display presents in quick succession
- * too, but drops those frames. */
+/* Whether all @rows were displayed. This tells a generator's burst of presents from a game that
+ * outruns its display, which also presents in quick succession but drops those frames. */
 static gboolean
 is_displayed (const FnlPresent *rows, guint n_rows)
 {
@@ -123,8 +124,8 @@ has_regular_bursts (const FnlPresent *rows, guint n_rows)
         n_alike = 0;
       last_size = size;
 
-      /* A burst with a dropped frame is no evidence. Nor does it end the run, since generators drop
-       * a frame now and then. */
+      /* A burst with a dropped frame does not count as evidence of frame generation. It does not
+       * reset the count either, since generators drop a frame now and then. */
       if (size == 1 || size > MAX_MULTIPLIER || !is_displayed (rows + i, size))
         continue;
 
@@ -164,9 +165,8 @@ fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows)
          && rows->interval < MAX_BURST_SHARE * rows->display_time;
 }
 
-/* Marks generated frames by the multiplier that the log states. They lie between two rendered
- * frames, so they are presented before the newer of those. */
-
+/* Marks generated frames by the multiplier N that the log states. Generated frames are
+ * interpolated, so in each group of N presents the rendered frame comes last. */
 static void
 mark_by_multiplier (FnlPresent *rows, guint n_rows)
 {
@@ -177,8 +177,8 @@ mark_by_multiplier (FnlPresent *rows, guint n_rows)
       double multiplier = rows[i].multiplier;
       gboolean is_multiplied = multiplier > 1 && multiplier <= MAX_MULTIPLIER;
 
-      /* A log may start anywhere in a group of frames, or lack a row, so counting starts afresh at
-       * each whole burst. */
+      /* A log may start in the middle of a group of generated frames, or lack a row, so restart the
+       * count wherever a burst of exactly `multiplier` presents begins. */
       if (position > 0 && is_multiplied
           && measure_burst (rows + i, MIN (n_rows - i, MAX_MULTIPLIER + 1)) == multiplier)
         {

@@ -5,8 +5,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define SMALL_LIMIT 1e9  /* eleven days, in milliseconds */
-#define MIN_WRAPPED 1e12 /* 2^64 ticks of 10 MHz are 1.8e12 seconds */
+#define SMALL_LIMIT 1e9  /* too large for a real duration: 11 days, in milliseconds */
+#define MIN_WRAPPED 1e12 /* a wrapped 64-bit counter at 10 MHz reads 1.8e12 seconds */
 #define WRAP_TOLERANCE 0.001
 
 typedef struct
@@ -16,7 +16,8 @@ typedef struct
   double value;
 } LogColumn;
 
-/* Whether @value and @range differ by roughly a power of ten, as one amount does in two units. */
+/* Whether @value is roughly @range times a power of ten, and so could be that amount in another
+ * unit. */
 static gboolean
 is_scaled_range (double value, double range)
 {
@@ -113,7 +114,8 @@ fnl_frame_log_read_value (FnlFrameLog *self,
 void
 fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds)
 {
-  /* A frame of no length would share its time, and so its values, with the next. */
+  /* Make a frame at least 1 ns long, or the next row's values would have the same timestamp as its
+   * own. */
   FnlTime length = MAX (llround (milliseconds * FNL_MILLISECOND), 1);
 
   self->row = (FnlRange){ self->row.end, MIN (self->row.end + length, FNL_TIME_LIMIT) };

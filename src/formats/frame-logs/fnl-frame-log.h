@@ -4,8 +4,8 @@
 
 #include "syntax/fnl-csv.h"
 
-/* Set `builder`, and `csv` if rows are read or checked through the log. The rest starts as zeros.
- */
+/* To initialise, zero it and set `builder`. Also set `csv` to use the functions that read or check
+ * CSV rows. */
 typedef struct
 {
   FnlCsv *csv;
@@ -17,14 +17,13 @@ typedef struct
 
 typedef enum
 {
-  FNL_LOG_COLUMN_SMALL = 1 << 0, /* see fnl_is_wrapped_value() */
+  FNL_LOG_COLUMN_SMALL = 1 << 0, /* real values stay below 10^9, so larger ones are rejected */
   FNL_LOG_COLUMN_MAY_BE_TEXT = 1 << 1,
 } FnlLogColumnFlags;
 
-/* Whether @value is no measurement, but what is left when a log's writer subtracts unsigned
- * counters the wrong way round, such as -1844674407370955 ms: 2^64 ticks of a 10 MHz clock.
- * @is_small says that its column holds milliseconds or a sensor's readings, which never reach 10^9.
- */
+/* Whether @value is not a measurement but an unsigned subtraction that wrapped around, such as
+ * -1844674407370955 ms (2^64 ticks of a 10 MHz clock). @is_small says that its column holds
+ * milliseconds or a sensor's readings, which never reach 10^9. */
 gboolean fnl_is_wrapped_value (double value, gboolean is_small);
 
 /* Whether @milliseconds is a possible length of a frame. */
@@ -36,13 +35,14 @@ void fnl_frame_log_clear (FnlFrameLog *self);
 guint fnl_frame_log_add_column (FnlFrameLog *self, const char *name, FnlUnit unit);
 void fnl_frame_log_rename_column (FnlFrameLog *self, guint column, const char *name, FnlUnit unit);
 
-/* Gives a new column @value from the first row on. */
+/* Sets the value of a newly added @column for all rows so far. */
 void fnl_frame_log_fill (FnlFrameLog *self, guint column, double value);
 
-/* Whether a row with that frame time can be used. If not, it is reported as left out. */
+/* Whether @milliseconds is a possible frame time. If not, the current row is reported as left
+ * out. */
 gboolean fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds);
 
-/* The number in @column, which is called @heading, or NAN. A wrapped counter is reported, and so is
+/* The number in @column, or NAN. A value that wrapped around is reported under @heading, and so is
  * text unless @flags allow it. */
 double fnl_frame_log_read_value (FnlFrameLog *self,
                                  const FnlCsvRow *row,
@@ -50,8 +50,8 @@ double fnl_frame_log_read_value (FnlFrameLog *self,
                                  const char *heading,
                                  FnlLogColumnFlags flags);
 
-/* Both functions start a row. The first adds a frame right after the last one, and the second a set
- * of readings at @time that is no frame. */
+/* Both functions start a row. fnl_frame_log_add_frame() adds a frame right after the previous one.
+ * fnl_frame_log_add_value() is for readings taken at @time, and adds no frame. */
 void fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds);
 void fnl_frame_log_add_value (FnlFrameLog *self, FnlTime time);
 

@@ -1,6 +1,6 @@
 /* Reads the logs of MangoHud, and the summaries that it writes beside them. A log states neither
- * the unit of its frame times nor whether each row is a frame, so all rows are read before any is
- * added. */
+ * the unit of its frame times nor whether each row is a frame. Both are inferred from all rows, so
+ * those are buffered until the end. */
 
 #include "config.h"
 
@@ -9,7 +9,8 @@
 
 #include "fnl-frame-log.h"
 
-/* Rows are frames if their frame times add up to the elapsed time, give or take this share. */
+/* A log has one row for each frame if its frame times add up to the elapsed time, within this
+ * fraction. */
 #define TOLERANCE 0.05
 
 static const char *const known_columns[] = {
@@ -23,10 +24,10 @@ static const char *const system_columns[] = { "os",     "cpu",    "gpu",        
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names; /* the header's column names; before the header, the names of system facts */
-  guint blanks_between_facts; /* blanks after each comma in the row of facts' names */
+  GPtrArray *names;           /* column names of the system information, later of the log */
+  guint blanks_between_facts; /* blanks after each separator in the system information */
   guint fps, frame_time, elapsed;
-  GArray *values; /* row after row */
+  GArray *values; /* double: all cells, in row-major order */
   guint64 n_rows;
   double milliseconds_per_unit;
 } MangoLog;
@@ -51,9 +52,9 @@ is_whole_number (const FnlCsvCell *cell)
   return strspn (cell->text, "0123456789") >= cell->length;
 }
 
-/* Returns the end of the cells that make up the system fact number @index, which starts at cell
- * @first. MangoHud quotes nothing, so a comma in a name such as "llvmpipe (LLVM 15.0.6, 256 bits)"
- * splits it into cells. */
+/* Returns the index after the last cell of field @index of the system information, which starts at
+ * cell @first. MangoHud quotes nothing, so a value such as "llvmpipe (LLVM 15.0.6, 256 bits)" is
+ * split into several cells. */
 static guint
 find_end_of_fact (const MangoLog *self, const FnlCsvRow *row, guint index, guint first)
 {
@@ -62,8 +63,8 @@ find_end_of_fact (const MangoLog *self, const FnlCsvRow *row, guint index, guint
   while (end < row->n_cells && row->cells[end].n_leading_blanks > self->blanks_between_facts)
     end++;
 
-  /* A spreadsheet may have trimmed the blanks after commas. The fact before "ram" then ends at the
-   * next number, which is the size of the memory. */
+  /* A blank after a comma marks a split value, but a spreadsheet may have trimmed it. So end the
+   * field before "ram" at the next whole number, which is the size of the memory. */
   if (n_later > 0 && g_str_equal (self->names->pdata[index + 1], "ram"))
     {
       guint ram = end;
@@ -146,8 +147,8 @@ get_frame_time (const MangoLog *self, guint64 row)
   return get_value (self, row, self->frame_time) * self->milliseconds_per_unit;
 }
 
-/* The time of @row in nanoseconds. Versions of MangoHud that have no frame time count microseconds.
- */
+/* The time of @row in nanoseconds. MangoHud versions without a "frametime" column log it in
+ * microseconds. */
 static double
 get_elapsed (const MangoLog *self, guint64 row)
 {
@@ -175,8 +176,8 @@ check_clock (MangoLog *self, const FnlCsvRow *row)
   return FALSE;
 }
 
-/* The value in @column. The elapsed time and the frame time are not checked here, but by
- * read_row(). */
+/* Reads the number in @column. Wrapped-around values are rejected, except for the elapsed time and
+ * the frame time, which read_row() checks itself. */
 static double
 read_value (MangoLog *self, const FnlCsvRow *row, guint column)
 {
@@ -214,8 +215,8 @@ read_row (gpointer data, const FnlCsvRow *row)
     g_array_set_size (self->values, self->n_rows * width);
 }
 
-/* Whether most frame times are in microseconds. A frame time times its frame rate is about a
- * thousand in milliseconds, and a million in microseconds. */
+/* Whether most frame times are in microseconds. The product of frame time and FPS is about a
+ * thousand if the unit is milliseconds, and a million if it is microseconds. */
 static gboolean
 is_in_microseconds (const MangoLog *self)
 {
@@ -340,7 +341,7 @@ FNL_DEFINE_DIALECT (fnl_mangohud_format,
                     "csv",
                     N_ ("MangoHud log"));
 
-/* The summary */
+/* MangoHud's summary files */
 
 static gboolean
 is_summary_header (const FnlCsvRow *row)

@@ -17,7 +17,7 @@
 
 typedef struct
 {
-  guint index; /* in a row */
+  guint index; /* the column's position in a CSV row */
   const char *name;
   FnlUnit unit;
   FnlLogColumnFlags flags;
@@ -26,11 +26,11 @@ typedef struct
 typedef struct
 {
   char *application;
-  char *process; /* like `address`, a plain number unless the log has other text */
+  char *process; /* the process id as a canonical number, or the cell's text if it is no number */
   char *address;
   char *selector;
   FnlPresents presents;
-  GPtrArray *texts; /* the first row's text for each column in `described` */
+  GPtrArray *texts; /* the first row's text for each column in PresentLog.described */
 } PresentChain;
 
 typedef struct
@@ -40,11 +40,11 @@ typedef struct
   FnlFrameTime frame_time;
   guint application, process, address, present_mode, frame_type, clock, interval[2];
   guint min_width, max_width;
-  GArray *series;    /* PresentColumn */
-  GArray *described; /* PresentColumn */
+  GArray *series;    /* PresentColumn: numeric columns, read from every row */
+  GArray *described; /* PresentColumn: text columns, read from a swap chain's first row */
   GPtrArray *chains;
   GHashTable *by_selector;
-  FnlIdMap by_cells; /* chains by the hash of their numeric id cells, which spares parsing those */
+  FnlIdMap by_cells; /* hash of a row's id cells -> PresentChain, to avoid parsing them */
 } PresentLog;
 
 static const char *const descriptions[] = { "Runtime", "PresentRuntime", "PresentMode", "FrameType",
@@ -52,7 +52,8 @@ static const char *const descriptions[] = { "Runtime", "PresentRuntime", "Presen
 static const char *const not_series[] = { "Application", "ProcessID", "SwapChainAddress",
                                           "AnimationTime", NULL };
 
-/* The columns that give the frame time, best first. Two in one entry are added up. */
+/* The columns that can give the frame time, best first. If an entry names two, their values are
+ * added. */
 static const char *const frame_times[][2] = {
   { "MsBetweenPresents" },      { "FrameTime" }, { "MsBetweenAppStart" }, { "CPUBusy", "CPUWait" },
   { "MsCPUBusy", "MsCPUWait" },
@@ -119,7 +120,8 @@ read_header (gpointer data, const FnlCsvRow *row)
   self->frame_type = fnl_csv_row_find (row, "FrameType");
   self->clock = FNL_CSV_NO_COLUMN;
 
-  /* OCAT describes the system in further columns, which only the first row has. */
+  /* OCAT adds columns from "Motherboard" on, which only the first row fills, so rows may be shorter
+   * than the header. */
   self->max_width = row->n_cells;
   self->min_width = MIN (row->n_cells, fnl_csv_row_find (row, "Motherboard"));
 
@@ -158,8 +160,8 @@ free_chain (gpointer data)
   g_free (chain);
 }
 
-/* Ids are compared in a plain spelling, which the dup_plain functions return. For text that is no
- * number they return NULL. */
+/* Process ids and swap chain addresses are compared in a canonical spelling. These two functions
+ * return it, or NULL if @text is not a number. */
 
 static char *
 dup_plain_process (const char *text)
@@ -182,8 +184,8 @@ dup_plain_address (const char *text)
              : NULL;
 }
 
-/* Reports an id that is no number, and returns its text. That still tells swap chains apart, though
- * perhaps not as the number did. */
+/* Reports a process id or swap chain address that is not a number, and returns its text to use
+ * instead. The text usually still tells swap chains apart. */
 static char *
 dup_odd_id (PresentLog *self,
             const FnlCsvRow *row,
@@ -318,8 +320,8 @@ is_wanted (const PresentChain *chain, const char *wanted)
              && (parts[2] == NULL || matches_id (parts[2], dup_plain_address, chain->address)));
 }
 
-/* Sorts the chains by their number of frames, and returns the one to show. There must be at least
- * one. If none matches `wanted`, it fails the load and returns NULL. */
+/* Sorts the swap chains (at least one) by their number of frames, and returns the one to show. If
+ * the user asked for one and none matches, it fails the load and returns NULL. */
 static PresentChain *
 choose_chain (PresentLog *self)
 {
@@ -396,7 +398,8 @@ read_row (gpointer data, const FnlCsvRow *row)
                                describes_system ? G_MAXUINT : self->max_width))
     return;
 
-  /* The first present of a swap chain has no earlier one to be measured from. */
+  /* The first present of a swap chain has no previous one and so no frame time. Leave it out with
+   * only a note. */
   if (!has_interval && !present.is_generated
       && fnl_id_map_lookup (&self->by_cells, hash_id_cells (self, row)) == FNL_ID_MAP_MISSING)
     {
@@ -405,18 +408,19 @@ read_row (gpointer data, const FnlCsvRow *row)
       return;
     }
 
-  /* A generated frame needs no present of its own. */
+  /* A generated frame may have no present of its own, so a missing interval counts as 0. */
   present.interval = !has_interval && present.is_generated ? 0 : read_interval (self, row);
   if (!fnl_frame_log_check_frame_time (&self->log, present.interval))
     return;
 
-  /* The clock only tells whether two rows are of one present, so any notation will do. */
+  /* The timestamp is only compared for equality, to find rows of the same present, so an ambiguous
+   * or bad number is no error. */
   fnl_csv_parse_number (fnl_csv_row_get (row, self->clock), fnl_csv_get_notation (csv),
                         &present.clock);
   add_row (self, row, &present);
 }
 
-/* The session */
+/* Building the session */
 
 static void
 describe (PresentLog *self, const PresentChain *chosen)

@@ -8,8 +8,8 @@
 #include "fnl-frame-log.h"
 #include "frames/fnl-frame-sources.h"
 
-/* PresentMon's columns of milliseconds. A series gets the spelling here, whichever version wrote
- * the log. */
+/* The names of PresentMon's columns that hold milliseconds. Its versions vary in case, so series
+ * are named with the spelling here. */
 static const char *const durations[] = {
   "MsBetweenPresents",
   "MsBetweenAppStart",
@@ -56,8 +56,8 @@ static const char *const integers[] = {
   "SyncInterval", "PresentFlags", "AllowsTearing", "Dropped", "WasBatched", "DwmNotified", NULL
 };
 
-/* The columns that a generated frame has values of its own for. The first N_DISPLAY_TIMES say how
- * long a frame was on the screen. */
+/* The columns about the display, in which a generated frame has real values of its own. The first
+ * N_DISPLAY_TIMES say how long a frame was on the screen. */
 static const char *const display_durations[] = {
   "MsBetweenDisplayChange", "DisplayedTime", "MsUntilDisplayed",
   "DisplayLatency",         "MsFlipDelay",   NULL
@@ -90,7 +90,8 @@ fnl_presents_is_clock (const char *heading)
   return match (heading, strlen (heading), clocks) != NULL;
 }
 
-/* New generators keep appearing, so any frame type counts as one unless it is listed here. */
+/* New frame generators keep appearing, so every frame type counts as generated except the ones
+ * listed here. */
 gboolean
 fnl_presents_is_generator (const char *frame_type, gsize length)
 {
@@ -217,7 +218,7 @@ complete_rows (FnlPresents *self)
   return has_display_times;
 }
 
-/* The session */
+/* Building the session */
 
 /* Adds a column to @log for each series that has a value, and returns those series. */
 static GPtrArray *
@@ -227,8 +228,9 @@ add_columns (const FnlPresents *self, gboolean by_display, FnlFrameLog *log)
 
   FNL_ARRAY_FOREACH (FnlPresentSeries, series, self->series)
     {
-      /* Analyses take a series called "FrameTime" for the lengths of the frames. With displayed
-       * frames it is not that, so it gets the name that later versions of PresentMon use. */
+      /* Analyses assume that a series called "FrameTime" holds the frames' lengths. That is untrue
+       * if frames are timed by the display, so rename it to what later versions of PresentMon call
+       * it. */
       gboolean is_renamed = by_display && g_str_equal (series->name, "FrameTime");
 
       if (has_values (self, series))
@@ -242,9 +244,9 @@ add_columns (const FnlPresents *self, gboolean by_display, FnlFrameLog *log)
   return kept;
 }
 
-/* Sets the values of a row. One that shares a present has zeros or copies for the CPU's and the
- * GPU's times. Those become gaps, so that the figures of a series are those of the rendered frames.
- */
+/* Copies the values of @row to @log. A generated frame that shares another row's present has only
+ * zeros or copies as its CPU and GPU times. Those become gaps, so that statistics cover only the
+ * rendered frames. */
 static void
 set_values (const FnlPresent *row, guint index, const GPtrArray *kept, FnlFrameLog *log)
 {
@@ -293,8 +295,8 @@ add_frames (const FnlPresents *self,
   fnl_frame_log_clear (&log);
 }
 
-/* Adds the frames that the game rendered itself, each from one of its presents to the next. One
- * that began before the log is left out. */
+/* Adds the frames that the game itself rendered as rendering frames, each from one non-generated
+ * present to the next. A frame that began before the log is left out. */
 static void
 add_rendered_frames (const FnlPresents *self, FnlBuilder *builder)
 {

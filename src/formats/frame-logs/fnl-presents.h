@@ -8,11 +8,11 @@
 /* A row of the log. Times are in milliseconds. */
 typedef struct
 {
-  double interval;       /* since the previous present */
-  double clock;          /* of the present, in any unit; or NAN */
-  gboolean is_generated; /* as far as the log's frame types tell */
+  double interval;       /* the time since the previous present */
+  double clock;          /* the present's timestamp, in any unit; or NAN */
+  gboolean is_generated; /* from "FrameType" at first; fnl_presents_write() may mark more */
 
-  /* Set by fnl_presents_write(). */
+  /* The fields below are set by fnl_presents_write(). */
   gboolean shares_present; /* a generated frame that came with another row's present */
   double display_time;     /* NAN for a frame that was not shown */
   double multiplier;       /* displayed frames for each rendered one, if the log states it */
@@ -36,7 +36,7 @@ typedef struct
 {
   GArray *series; /* FnlPresentSeries */
   GArray *rows;   /* FnlPresent */
-  GArray *events; /* FnlPresentEvent, by row */
+  GArray *events; /* FnlPresentEvent, sorted by row */
   char *mode;     /* the latest present mode, or NULL */
 } FnlPresents;
 
@@ -46,12 +46,13 @@ void fnl_presents_clear (FnlPresents *self);
 /* Adds a series, which is valid until the next is added. @name is not copied. */
 FnlPresentSeries *fnl_presents_add_series (FnlPresents *self, const char *name, FnlUnit unit);
 
-/* An event or a mode belongs to the row that is added next. A change of the mode is an event. */
+/* Both functions apply to the row that is added next. A change of the present mode adds an
+ * event. */
 void fnl_presents_add_event (FnlPresents *self, const char *text);
 void fnl_presents_set_mode (FnlPresents *self, const char *mode);
 
-/* Adds the frames that @frame_time chooses, with the series and the events. A
- * log that shows generated frames also gets the game's own, as rendering frames. Fails when
+/* Adds the rows to the session as frames, timed as @frame_time says, with their series and events.
+ * If the log has generated frames, the game's own are also added as rendering frames. Fails when
  * displayed frames are asked for and the log has no display times. */
 gboolean fnl_presents_write (FnlPresents *self,
                              FnlFrameTime frame_time,
@@ -75,6 +76,6 @@ gboolean fnl_presents_is_generator (const char *frame_type, gsize length);
  * 3. presents that come in regular bursts while the display changes evenly. */
 guint fnl_mark_generated_frames (FnlPresent *rows, guint n_rows);
 
-/* Whether the log starts in the middle of a rendered frame's burst of presents. @rows must have
- * been through fnl_mark_generated_frames(). */
+/* Whether the log starts in the middle of a burst of generated and rendered presents, so that its
+ * first rendered frame is incomplete. @rows must have been through fnl_mark_generated_frames(). */
 gboolean fnl_presents_start_in_burst (const FnlPresent *rows, guint n_rows);

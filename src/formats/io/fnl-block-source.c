@@ -10,15 +10,16 @@
 #include "fnl-inflater.h"
 #include "fnl-race-notes.h"
 
-/* Together the small blocks fit the processor's cache, so the parser finds there what was read. */
+/* N_BLOCKS blocks of SMALL_BLOCK_SIZE fit the CPU's cache, so the data is still there when it is
+ * parsed. */
 #define N_BLOCKS 3
 #define SMALL_BLOCK_SIZE (1 << 20)
 #define LARGE_BLOCK_SIZE (4 << 20)
 
 #define COMPRESSED_READ_SIZE (256 << 10)
 
-/* How long the reading thread or the consumer blocks before it checks for cancellation, or hands on
- * a block that is not full. */
+/* The timeout of blocking calls. After it, a thread checks for cancellation, and the reading thread
+ * hands on a partly filled block. */
 #define PATIENCE_MS 50
 
 struct _FnlBlockSource
@@ -36,7 +37,7 @@ struct _FnlBlockSource
 
   /* Only the reading thread may touch these fields until it has handed on the last block. */
   FnlInputBlock *filling;
-  gsize block_size; /* up to which `filling` is filled */
+  gsize block_size; /* the size at which `filling` counts as full */
   guint64 n_read;
   GError *error;
 };
@@ -139,7 +140,7 @@ read_compressed (FnlBlockSource *self, FnlCompression compression)
   self->filling->damage = fnl_inflater_dup_damage (inflater);
 }
 
-/* Reads into the block that is being filled, until its size is at most @limit. */
+/* Reads once into `self->filling`, which may grow to @limit bytes. Returns as read_some() does. */
 static gssize
 fill (FnlBlockSource *self, gsize limit)
 {

@@ -2,7 +2,8 @@
 
 #include "fnl-carry.h"
 
-/* The fewest bytes that are added to a cut item at once: enough to complete most items. */
+/* The least number of bytes that are appended at once to an incomplete item: enough to complete
+ * most items. */
 #define MIN_TOP_UP 1024
 
 void
@@ -17,7 +18,7 @@ fnl_carry_clear (FnlCarry *carry)
   g_clear_pointer (&carry->pending, g_byte_array_unref);
 }
 
-/* Calls the consumer, and returns how many bytes it left. */
+/* Passes @data to the `consume` callback, and returns how many bytes it left unconsumed. */
 static gsize
 offer (FnlCarry *carry, const guint8 *data, gsize size)
 {
@@ -59,7 +60,8 @@ fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size)
 
   if (n_copied < size)
     {
-      /* The pending bytes were all copied from @data, so parsing goes on there, without a copy. */
+      /* Any bytes still pending were copied from @data, so go on parsing in @data itself and avoid
+       * copying the rest. */
       gsize start = n_copied - pending->len;
       gsize n_left = offer (carry, data + start, size - start);
 

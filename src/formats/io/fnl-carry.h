@@ -11,8 +11,8 @@ typedef gsize (*FnlConsumeFunc) (const guint8 *data, gsize size, gpointer user_d
 
 typedef struct
 {
-  guint64 offset;      /* in the input, of the first byte that was not consumed */
-  GByteArray *pending; /* the input from `offset` on */
+  guint64 offset;      /* the input offset of the first unconsumed byte */
+  GByteArray *pending; /* the unconsumed bytes, which start at `offset` */
 
   /* private */
   gsize retry_size;
@@ -23,11 +23,12 @@ typedef struct
 void fnl_carry_init (FnlCarry *carry, FnlConsumeFunc consume, gpointer user_data);
 void fnl_carry_clear (FnlCarry *carry);
 
-/* Offers @data to the consumer, after any pending bytes. An incomplete item is offered again only
- * when its size has doubled, so the time stays linear. */
+/* Passes @data to the `consume` callback, after any pending bytes. An incomplete item is retried
+ * only when the bytes buffered for it have doubled, which avoids quadratic time. */
 void fnl_carry_feed (FnlCarry *carry, const guint8 *data, gsize size);
 
-/* Offers the pending bytes at once. What is still pending after that is less than an item. */
+/* Passes the pending bytes to the `consume` callback now. Whatever is still pending after that is
+ * an incomplete item. */
 void fnl_carry_flush (FnlCarry *carry);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlCarry, fnl_carry_clear)

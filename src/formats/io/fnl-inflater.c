@@ -19,7 +19,7 @@ struct _FnlInflater
 {
   FnlSinkFunc sink;
   gpointer user_data;
-  ZSTD_DStream *zstd; /* or NULL, and then `zlib` is in use */
+  ZSTD_DStream *zstd; /* NULL for gzip and zlib streams, which use `zlib` */
   z_stream zlib;
   guint64 n_read;
   guint64 n_written;
@@ -107,7 +107,7 @@ step_zlib (FnlInflater *self, const guint8 *data, gsize size)
   z_stream *stream = &self->zlib;
   int status;
 
-  /* Tapes and some servers pad a file with zeros. */
+  /* Skip zeros after a gzip member: tapes and some servers pad files with them. */
   if (self->is_between_members && (size == 0 || *data == 0))
     return (InflateStep){ .n_read = MIN (size, 1) };
 

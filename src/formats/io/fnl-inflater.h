@@ -1,4 +1,5 @@
-/* Decompresses a stream of gzip, zlib or zstd. What came out before a cut or damage is kept. */
+/* Decompresses a stream of gzip, zlib or zstd. If it is truncated or damaged, the output up to that
+ * point is kept. */
 
 #pragma once
 
@@ -28,14 +29,16 @@ FnlSniffResult fnl_inflater_sniff (const guint8 *data, gsize size, FnlCompressio
 FnlInflater *fnl_inflater_new (FnlCompression compression, FnlSinkFunc sink, gpointer user_data);
 void fnl_inflater_free (FnlInflater *self);
 
-/* Fails when the sink does, or past the limit on expansion. Input after damage is ignored. */
+/* Fails if the sink callback does, or if the output outgrows FNL_MAX_EXPANSION. Damage is no
+ * failure: the input after it is ignored. */
 gboolean fnl_inflater_feed (FnlInflater *self, const guint8 *data, gsize size, GError **error);
 
 /* After the last input: a phrase (see fnl-phrase.h) that says what is wrong with the stream and
  * where, or NULL if it is whole. */
 char *fnl_inflater_dup_damage (const FnlInflater *self);
 
-/* Whether the limit on expansion is passed, for a reader that counts its own input and output. */
+/* Whether @n_written bytes from @n_read bytes of input exceed the limit against decompression
+ * bombs. It is for readers that do their own counting. */
 gboolean fnl_is_expansion_too_large (guint64 n_read, guint64 n_written);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInflater, fnl_inflater_free)

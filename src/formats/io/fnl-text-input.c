@@ -16,10 +16,10 @@ struct _FnlTextInput
 {
   char *encoding;        /* NULL for UTF-8 */
   GConverter *converter; /* NULL for UTF-8 */
-  GString *pending;      /* the start of a character that the last chunk cut */
-  GString *joined;       /* the pending bytes and the chunk after them */
+  GString *pending;      /* the bytes of an incomplete character at the end of the last chunk */
+  GString *joined;       /* a buffer for `pending` followed by the next chunk */
   GString *output;
-  guint64 offset; /* in the input, of the first byte that is not decoded yet */
+  guint64 offset; /* the input offset of the first byte that is not decoded yet */
   gboolean has_begun;
   guint64 n_replaced;
   guint64 first_replaced;
@@ -77,8 +77,9 @@ is_ascii_stride (const char *at)
   return (bits & G_GUINT64_CONSTANT (0x8080808080808080)) == 0;
 }
 
-/* Where the valid UTF-8 from @at on ends. A NUL counts as valid, because readers need it to
- * recognise binary data and the zeros that a crash leaves at the end of a file. */
+/* Returns the end of the valid UTF-8 that starts at @at. A NUL counts as valid, because readers
+ * need to see it to recognise binary data, and the zeros that a crash leaves at the end of a
+ * file. */
 static const char *
 find_end_of_valid (const char *at, const char *end)
 {
@@ -86,8 +87,8 @@ find_end_of_valid (const char *at, const char *end)
     {
       const char *stop;
 
-      /* ASCII is skipped in strides: GLib checks one byte at a time, which would take as long as
-       * parsing JSON does. */
+      /* Skip ASCII 64 bytes at a time. GLib validates byte by byte, which would take as long as
+       * parsing the JSON. */
       while (end - at > ASCII_STRIDE && is_ascii_stride (at))
         at += ASCII_STRIDE;
 
@@ -108,8 +109,8 @@ is_cut_character (const char *at, const char *end)
          && g_utf8_get_char_validated (at, end - at) == INCOMPLETE_CHARACTER;
 }
 
-/* Sets @text to @input with its bad bytes replaced, and returns how many bytes that used: all but a
- * cut character at the end. Valid input, the usual case, is not copied. */
+/* Sets @text to @input with invalid bytes replaced by U+FFFD. Returns how many bytes it consumed:
+ * all but an incomplete character at the end. Valid input, the usual case, is not copied. */
 static gsize
 make_valid (FnlTextInput *self, FnlSlice input, FnlSlice *text)
 {

@@ -11,9 +11,9 @@ typedef struct _FnlTextInput FnlTextInput;
 FnlTextInput *fnl_text_input_new (const char *encoding, GError **error);
 void fnl_text_input_free (FnlTextInput *self);
 
-/* Gives the next piece of @text, which lasts until the next call and no longer than @data. Half a
- * character waits for the rest. In UTF-8 a bad byte becomes U+FFFD; in a named encoding it is an
- * error, since the name is then likely wrong. */
+/* Decodes @data into @text, which is valid until the next call and no longer than @data. An
+ * incomplete character is held back for the next call. In UTF-8 an invalid byte becomes U+FFFD; in
+ * an encoding that the user named it is an error, since that name is then likely wrong. */
 gboolean fnl_text_input_decode (FnlTextInput *self,
                                 const guint8 *data,
                                 gsize size,

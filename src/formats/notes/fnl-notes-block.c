@@ -15,11 +15,11 @@
 #define MAX_TAIL_SIZE (FNL_WIRE_MAX_STRING + 256)
 #define END_SIZE FNL_WIRE_BLOCK_HEADER_SIZE
 
-/* The end of an open .fnl file. */
+/* An open .fnl file, with the end block and the notes that were found at its end. */
 typedef struct
 {
   int fd;
-  off_t end_of_trace; /* 0 unless the trace ended in good order */
+  off_t end_of_trace; /* the offset after the trace's end block; 0 if it has none */
   guint8 end_block[END_SIZE];
   char *text;
 } Tail;
@@ -48,8 +48,8 @@ is_block (const guint8 *bytes, gsize size, FnlWireBlockType type)
                     == fnl_wire_checksum (bytes + FNL_WIRE_BLOCK_HEADER_SIZE, header.stored_size));
 }
 
-/* Finds the block of notes in a file's last @bytes. It lies between two end blocks, so that a
- * reader that skips it still finds an end block last. */
+/* Finds the block of notes in @bytes, the end of a file. The notes follow the trace's end block and
+ * are followed by a copy of it, so that a reader that skips them still sees a complete trace. */
 static void
 parse_tail (Tail *tail, const guint8 *bytes, gsize size, off_t offset)
 {
@@ -72,7 +72,8 @@ parse_tail (Tail *tail, const guint8 *bytes, gsize size, off_t offset)
       }
 }
 
-/* Opens @path only if it is a regular file, since even opening a pipe disturbs its writer. */
+/* Opens @path and reads the notes at its end. Only a regular file is opened, since merely opening a
+ * pipe disturbs its writer. */
 static Tail
 open_tail (const char *path, int mode)
 {

@@ -1,6 +1,6 @@
-/* Notes are a key file with a group for each. There are three layers of them: the block in the
- * trace, the file beside it, and the journal. A later layer wins, and a group without text hides
- * the note below. */
+/* Notes are stored as a GKeyFile with a group for each note. They are merged from three layers: the
+ * block in the trace, the side file next to it, and the journal of pending changes. A later layer
+ * wins, and a group without text deletes that note of an earlier layer. */
 
 #include "config.h"
 
@@ -22,7 +22,8 @@
 #define HEADER_GROUP "Fenceline Notes"
 #define FORMAT_VERSION 1
 
-/* Marks a group that hides a note in the trace's stream, and so stays although it has no text. */
+/* Marks a note that is embedded in a trace that cannot be rewritten. If it is deleted, its group
+ * stays as a tombstone. */
 #define HIDES_KEY "hides"
 
 /* How long to wait for another process that is changing the notes, in milliseconds. */
@@ -93,7 +94,8 @@ dup_side_path (const char *path)
   return g_strconcat (real, FNL_NOTES_SUFFIX, NULL);
 }
 
-/* Locks the trace itself, which all layers belong to. A file system without locks goes without. */
+/* Takes a lock for all of a trace's notes, wherever they are stored, by locking the trace file. If
+ * the file system has no locks, it goes on without one. */
 static Lock
 lock_notes (const char *path, int mode)
 {
@@ -117,8 +119,8 @@ layer_new (void)
   return layer;
 }
 
-/* Copies the notes of @above over those of @below. Unknown keys, which a later release may add, are
- * kept. */
+/* Merges the notes of @above into @below, overwriting equal keys. Unknown keys, which a later
+ * release may add, are kept. */
 static void
 lay_over (GKeyFile *below, GKeyFile *above)
 {
@@ -137,7 +139,8 @@ lay_over (GKeyFile *below, GKeyFile *above)
     }
 }
 
-/* Lays @text, which is from @place and may be NULL, over @notes. */
+/* Parses @text (or NULL) as a key file, and merges it into @notes. @place is the file to name in an
+ * error. */
 static gboolean
 add_text (GKeyFile *notes, const char *text, const char *place, GError **error)
 {
@@ -169,7 +172,7 @@ add_file (GKeyFile *notes, const char *path, GError **error)
          || (g_file_get_contents (path, &text, NULL, error) && add_text (notes, text, path, error));
 }
 
-/* Adds the notes that are stored with the trace: its own block, and the file beside it. */
+/* Merges into @notes the block of notes in the trace at @path, and then its side file. */
 static gboolean
 add_stored (GKeyFile *notes, const char *path, GError **error)
 {
@@ -201,7 +204,8 @@ compare_starts (gconstpointer a, gconstpointer b)
   return FNL_COMPARE ((*(FnlNote *const *) a)->range.start, (*(FnlNote *const *) b)->range.start);
 }
 
-/* The notes that were read along with @session, if its file does not let them be read directly. */
+/* Returns the embedded notes that were read along with @session, if they cannot be read from the
+ * end of the file at @path, as when it is compressed. */
 static GKeyFile *
 load_from_stream (const char *path, const FnlSession *session)
 {
@@ -270,7 +274,8 @@ set_note (GKeyFile *notes, const FnlNote *note)
       g_key_file_set_string (notes, note->id, texts[i][0], texts[i][1]);
 }
 
-/* The text of @notes without those that were removed, or NULL if none is left. */
+/* Serialises @notes, leaving out deleted ones that need no tombstone. Returns NULL if none is
+ * left. */
 static char *
 dup_living_text (GKeyFile *notes)
 {
@@ -305,8 +310,8 @@ write_stored (GKeyFile *notes, const char *path, GError **error)
       return TRUE;
     }
 
-  /* The trace's block could not be rewritten, so the side file keeps the groups without text, which
-   * hide the removed notes. */
+  /* The block of notes in the trace could not be rewritten, so the side file must keep deleted
+   * notes as tombstones, or they would come back. */
   if (block != NULL)
     {
       g_free (text);

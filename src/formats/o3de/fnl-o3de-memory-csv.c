@@ -29,18 +29,18 @@ typedef struct
   FnlCsv *csv;
   FnlBuilder *builder;
   FnlGpuMemorySnapshot *snapshot;
-  GHashTable *pools[2]; /* for each side, from an interned name to an index */
+  GHashTable *pools[2]; /* by FnlGpuMemorySide: interned pool name -> pool index */
   guint32 heaps[2];
   guint columns[N_FIELDS];
   guint width;
 } MemoryTable;
 
-/* O3DE quotes nothing, so the commas in a name split it into several cells. A layout says where the
- * extra cells of a row are. */
+/* O3DE quotes nothing, so the commas in a name split it into several cells. This says where in a
+ * row those extra cells are. */
 typedef enum
 {
-  LAYOUT_SHIFTED, /* the name's cells push the later ones to the right, as in O3DE's own file */
-  LAYOUT_SPILLED, /* the extra cells lie past the header, since a spreadsheet moved the columns */
+  LAYOUT_SHIFTED, /* the extra cells follow the name, as in O3DE's own file */
+  LAYOUT_SPILLED, /* the extra cells come last, as a spreadsheet reordered the columns */
 } RowLayout;
 
 static gboolean
@@ -69,7 +69,8 @@ read_header (gpointer data, const FnlCsvRow *row)
                     get_heading_length (field), headings[field]);
 }
 
-/* Makes @fields the cells of @row in the order that O3DE writes them, which is that of Field. */
+/* Copies the cells of @row to @fields in O3DE's own order (that of enum Field), with the @n_extra
+ * cells of a split name kept together. */
 static void
 arrange (const MemoryTable *self,
          const FnlCsvRow *row,
@@ -95,7 +96,8 @@ arrange (const MemoryTable *self,
     }
 }
 
-/* The cell of @field in an arranged row. */
+/* The index of @field's cell in a row from arrange(), allowing for the extra cells of a split
+ * name. */
 static guint
 find_cell (const FnlCsvRow *fields, Field field)
 {
@@ -131,7 +133,8 @@ have_same_cells (const FnlCsvRow *a, const FnlCsvRow *b)
   return TRUE;
 }
 
-/* Arranges @row by the layout that puts numbers where they belong. */
+/* Fills @fields from @row. If the name was split at commas, it tries each RowLayout and takes the
+ * one that has numbers in the numeric columns. */
 static void
 find_fields (MemoryTable *self, const FnlCsvRow *row, FnlCsvRow *fields)
 {
@@ -140,8 +143,8 @@ find_fields (MemoryTable *self, const FnlCsvRow *row, FnlCsvRow *fields)
 
   arrange (self, row, LAYOUT_SHIFTED, n_extra, fields);
 
-  /* If the last column is empty in this row, `n_cells` misses it, and there is one more extra cell
-   * than it suggests. */
+  /* `n_cells` does not count empty cells at the end, so if the last column is empty, `n_extra` is
+   * too small. Try again with the row's full width. */
   if (!has_numbers (self, fields) && row->width > MAX (row->n_cells, self->width))
     {
       arrange (self, row, LAYOUT_SHIFTED, row->width - self->width, fields);

@@ -8,7 +8,7 @@
 #include "fnl-output.h"
 #include "syntax/fnl-json-writer.h"
 
-/* For each of Vulkan's usage bits, O3DE's nearest bind flags. */
+/* O3DE's closest bind flags, indexed by the number of a Vulkan usage bit. */
 static const guint32 buffer_flags[] = { 1 << 5, 1 << 6, 1 << 3, 3 << 3, 1 << 2,
                                         3 << 3, 1 << 0, 1 << 0, 1 << 8 };
 static const guint32 image_flags[] = { 1 << 5, 1 << 6, 1 << 0, 3 << 0, 1 << 2, 3 << 3, 0, 1 << 0 };

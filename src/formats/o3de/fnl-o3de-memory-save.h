@@ -1,5 +1,5 @@
-/* Saves a memory snapshot as the JSON of O3DE's GPU profiler. What that has no place for goes under
- * keys that start with "Fenceline", so loading the file gives the same snapshot. */
+/* Saves a memory snapshot as the JSON of O3DE's GPU profiler. Data that the format cannot hold goes
+ * under keys that start with "Fenceline", so that loading the file gives the same snapshot. */
 
 #pragma once
 

@@ -14,7 +14,7 @@ typedef struct
 {
   FnlCapture capture;
   FnlGpuMemorySnapshot *snapshot;
-  FnlGpuMemoryHeap sums[2]; /* of the pools, by side */
+  FnlGpuMemoryHeap sums[2]; /* the totals of the pools, by FnlGpuMemorySide */
   gboolean has_extras;
   guint64 allocated;
   guint64 used;
@@ -40,8 +40,8 @@ is_set (const FnlCaptureObject *object, const char *key)
          && fnl_slice_is (fnl_capture_get (object, key, FNL_JSON_BOOLEAN).text, "true");
 }
 
-/* Reads a fragmentation from 0 to 1. Null and NaN are unknown: for an empty pool O3DE divides 0 by
- * 0. */
+/* Reads a fragmentation from 0 to 1. Null and NaN give NAN and are no error, since O3DE divides 0
+ * by 0 for an empty pool. */
 static double
 get_fragmentation (const FnlCaptureObject *object, const char *key)
 {
@@ -110,7 +110,7 @@ read_list (MemoryReader *self,
         N_ ("The “%s” of a pool is not the length of its “%s”."), count_key, key);
 }
 
-/* Reads the keys that pools and saved heaps both have. */
+/* Reads the name, side and sizes of a pool, or of a heap in a file that Fenceline saved. */
 static FnlGpuMemoryHeap
 read_usage (MemoryReader *self, const FnlCaptureObject *object, const char *name_key)
 {
@@ -234,8 +234,8 @@ clear (gpointer reader)
   fnl_gpu_memory_snapshot_unref (((MemoryReader *) reader)->snapshot);
 }
 
-/* Gives each pool its heap. O3DE saves none, so the host and the device each get one that is the
- * sum of their pools. A file that Fenceline saved lists its heaps. */
+/* Assigns each pool to a heap. A file that Fenceline saved lists its heaps. O3DE's own files do
+ * not, so one heap is made for the host and one for the device, each the sum of its pools. */
 static void
 place_pools (MemoryReader *self)
 {
@@ -268,7 +268,7 @@ finish (gpointer reader, GError **error)
   return TRUE;
 }
 
-/* In a dump of VMA 2, "Pools" is an object. */
+/* Any type of "Pools" is accepted except an object, which would mean a dump of VMA 2. */
 static const FnlCaptureDialect dialect = {
   { "Pools" }, ~(1U << FNL_JSON_OBJECT), sizeof (MemoryReader), { choose, take }, init, finish,
   clear

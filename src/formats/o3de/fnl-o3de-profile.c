@@ -14,7 +14,7 @@
 
 #define MILLISECOND_DIGITS 6
 
-/* A frame ends where a region of this name does. */
+/* The end of each CPU region with this name is the end of a frame. */
 #define FRAME_REGION "Component application tick"
 
 typedef struct
@@ -38,19 +38,20 @@ typedef struct
 {
   FnlCapture capture;
   ListKind list;
-  guint64 ticks_per_second; /* the file's, or 0 */
-  guint64 given_tick_rate;  /* the user's, or 0 */
+  guint64 ticks_per_second; /* as stated in the file, or 0 */
+  guint64 given_tick_rate;  /* from the read options, or 0 */
   guint64 total_duration;
 
-  /* The file gives the rate of the regions' clock after them, so they are held until it ends. */
+  /* CPU regions are buffered until the input ends, because the file states its tick rate after
+   * them. */
   FnlTrackSet *tracks;
   GString *name;
   GArray *regions;          /* CpuRegion */
   FnlPagedArray frame_ends; /* gint64 */
-  FnlIdMap laid_lengths;    /* by depth: the total so far of the regions without a start */
+  FnlIdMap laid_lengths;    /* depth -> total length so far of regions without start times */
 } ProfileReader;
 
-/* The key and the format id of each ListKind. */
+/* The JSON key and the format id of each ListKind. */
 static const char *const list_keys[] = {
   "timestampEntries",
   "pipelineStatisticsEntries",
@@ -182,8 +183,8 @@ get_thread (ProfileReader *self, guint64 number, gboolean is_depth)
   return thread;
 }
 
-/* Adds a region of the oldest captures, which have no start times. Laid end to end, on one track
- * for each depth, the regions at least have the right totals. */
+/* Adds a CPU region from O3DE's oldest format, which has no start times. Such regions are laid end
+ * to end, on one track for each depth, so that at least their totals are right. */
 static void
 lay_end_to_end (ProfileReader *self, const FnlCaptureObject *entry, const CpuRegion *region)
 {
@@ -231,7 +232,7 @@ read_region (ProfileReader *self, const FnlCaptureObject *entry)
     *(gint64 *) fnl_paged_array_append (&self->frame_ends) = region.end;
 }
 
-/* Converts ticks to nanoseconds. A result out of range fails fnl_time_is_valid(). */
+/* Converts ticks to nanoseconds. On overflow it returns an invalid time. */
 static FnlTime
 to_time (gint64 ticks, gint64 rate)
 {
@@ -244,8 +245,8 @@ to_time (gint64 ticks, gint64 rate)
          + llround ((double) (ticks % rate) * ((double) FNL_SECOND / (double) rate));
 }
 
-/* Sorts by start, and on a tie the deepest first, because of two spans with the same times the
- * later one becomes the parent. */
+/* Sorts by start, and on a tie the deepest first, because the builder makes the later of two spans
+ * with equal times the parent. */
 static int
 compare_regions (gconstpointer a_pointer, gconstpointer b_pointer)
 {
@@ -254,8 +255,8 @@ compare_regions (gconstpointer a_pointer, gconstpointer b_pointer)
   return FNL_COMPARE (a->start, b->start) ?: FNL_COMPARE (b->depth, a->depth);
 }
 
-/* Adds the regions to the session. A rate of 0 is unknown, which fails if any region is timed in
- * ticks. */
+/* Adds the buffered CPU regions to the session. Fails if there are any and neither the file nor the
+ * user gave a tick rate. */
 static gboolean
 finish (gpointer reader, GError **error)
 {
@@ -300,7 +301,7 @@ finish (gpointer reader, GError **error)
   return TRUE;
 }
 
-/* The file */
+/* JSON stream callbacks and the format */
 
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)

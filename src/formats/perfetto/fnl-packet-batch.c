@@ -7,8 +7,9 @@
 #define PACKET_TAG FNL_BYTES (1)
 #define MIN_PACKET_SIZE 2
 
-/* The packets in a batch: enough work to be worth waking a thread for, and few enough that a block
- * of the input has several batches, since its first and its last step use only one thread. */
+/* The most packets in a batch: enough to be worth waking a thread for, but few enough that a chunk
+ * of input has several batches. Decoding one batch overlaps with importing the previous one, which
+ * a single batch would not allow. */
 #define MAX_LENGTH 4096
 
 inline FnlFraming
@@ -41,9 +42,8 @@ fnl_find_packet (const guint8 *at, const guint8 *end, FnlMessage *packet)
   return FNL_FRAMING_WHOLE;
 }
 
-/* Decodes a track event that has only the common fields, each a one-byte tag and a varint. The
- * bytes up to @limit may be read. */
-
+/* Fast path: decodes a track event that has only the common fields, each a one-byte tag and a
+ * varint. The event ends at @end, but bytes up to @limit may be read. */
 static inline gboolean
 decode_event (const guint8 *at, const guint8 *end, const guint8 *limit, FnlPacket *packet)
 {

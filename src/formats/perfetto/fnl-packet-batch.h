@@ -1,5 +1,6 @@
-/* Finds packets, and decodes those that only begin or end a span. That needs nothing from earlier
- * packets, so one thread can fill a batch while another imports the previous batch. */
+/* Splits the input into packets, and decodes the simple ones that only begin or end a span. This
+ * needs no state from earlier packets, so one thread can fill a batch while another imports the
+ * previous batch. */
 
 #pragma once
 
@@ -24,20 +25,20 @@ typedef struct
   guint8 type;
   guint8 needs_state;
   guint32 sequence;
-  guint32 name_iid; /* or 0 */
+  guint32 name_iid; /* the interned id of the span's name, or 0 */
   guint64 timestamp;
-  guint64 track; /* or 0 for the default */
+  guint64 track; /* the track's uuid, or 0 for the sequence's default track */
 } FnlPacket;
 
 typedef struct
 {
-  FnlPacket *packets; /* the owner of the batch frees them */
+  FnlPacket *packets; /* the batch's owner must g_free() this */
   guint length;
   guint capacity;
 
   const guint8 *start;
   const guint8 *stop; /* where the next batch starts */
-  FnlFraming status;  /* of the bytes at `stop` */
+  FnlFraming status;  /* whether the packet at `stop` is whole, cut off or damaged */
 } FnlPacketBatch;
 
 /* Finds the packet that starts at @at. If it is cut short, @packet gets as much of it as there is.

@@ -1,4 +1,5 @@
-/* Debug annotations, which are the arguments of events. What is nested becomes JSON. */
+/* Reads Perfetto's debug annotations, which become the arguments of events. Nested values are
+ * stored as JSON. */
 
 #include "config.h"
 
@@ -49,7 +50,7 @@ enum
 typedef struct
 {
   FnlSlice name;
-  FnlField value; /* its tag is 0 if the annotation has no value */
+  FnlField value; /* `value.tag` is 0 if the annotation has no value */
 } Annotation;
 
 static Annotation
@@ -78,8 +79,8 @@ split (FnlPerfetto *self, FnlMessage message)
   return annotation;
 }
 
-/* Whether @json may take one more nested value. Interned strings let a short message expand to much
- * text, which the builder would cut and report anyway. */
+/* Whether @json is still within the limits on depth and size. Interned strings let a short message
+ * expand to a huge text, so stop early; the builder reports oversized arguments. */
 static gboolean
 has_room (FnlPerfetto *self, const FnlJsonWriter *json)
 {

@@ -10,7 +10,9 @@
 #define FIRST_PRIVATE_ID 64
 #define LAST_PRIVATE_ID 127
 #define MAX_CLOCKS_IN_SNAPSHOT 16
-#define UNREACHED 8 /* a distance, in links, at which a clock counts as unconnected */
+
+/* A clock that needs this many conversions to reach the trace's clock counts as unconnected. */
+#define UNREACHED 8
 
 enum
 {
@@ -46,7 +48,7 @@ struct _FnlClock
   guint64 running;
 
   GPtrArray *links_in;
-  const Link *onward; /* on the shortest way to the trace's clock */
+  const Link *onward; /* the first conversion on the shortest path to the trace's clock */
   guint distance;
 };
 
@@ -74,7 +76,8 @@ link_free (Link *link)
   g_free (link);
 }
 
-/* Records a path to the trace's clock for @clock and the clocks linked to it, if it is shorter. */
+/* If @distance beats @clock's known path to the trace's clock, makes @onward its first step, and
+ * updates the clocks that convert through @clock. */
 static void
 reach (FnlClock *clock, const Link *onward, guint distance)
 {
@@ -197,7 +200,8 @@ fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot)
   guint n_clocks = 0;
   FnlMessage message;
 
-  /* The first primary clock stays, since times have already been converted to it. */
+  /* Only the first snapshot that names a primary clock counts, since times have already been
+   * converted to it. */
   if (primary != 0 && !self->has_primary)
     {
       self->has_primary = TRUE;
@@ -217,7 +221,7 @@ fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot)
   return !fnl_message_has (snapshot, FNL_BYTES (SNAPSHOT_CLOCKS));
 }
 
-/* The last reading of @link that is not after @time, or else its first. */
+/* The last pair of clock readings in @link that is not after @time, or else the first pair. */
 static const Reading *
 find_reading (const Link *link, guint64 time)
 {

@@ -1,4 +1,5 @@
-/* Moves times to the trace's clock, through snapshots that read several clocks at once. */
+/* Converts timestamps to the trace's primary clock, using Perfetto's clock snapshots, which give
+ * the readings of several clocks at one moment. */
 
 #pragma once
 
@@ -14,14 +15,16 @@ typedef struct _FnlClock FnlClock;
 FnlClocks *fnl_clocks_new (FnlBuilder *builder);
 void fnl_clocks_free (FnlClocks *self);
 
-/* The clock with that @id, which for some ids is private to the @sequence. It lasts as long as
- * @self. */
+/* Returns the clock @id, made on first use and owned by @self. Ids 64 to 127 are private to their
+ * packet @sequence. */
 FnlClock *fnl_clocks_get (FnlClocks *self, guint32 sequence, guint32 id);
 
-/* Links the clocks of a @snapshot. Returns FALSE if it has more clocks than are read. */
+/* Records the offsets between the clocks in a ClockSnapshot. Returns FALSE if it has too many
+ * clocks, and some were ignored. */
 gboolean fnl_clocks_add_snapshot (FnlClocks *self, guint32 sequence, FnlMessage snapshot);
 
-/* Takes a packet's timestamp, which advances an incremental clock, and gives nanoseconds. */
+/* Converts a packet's @timestamp on @clock to nanoseconds. For an incremental clock it is a delta,
+ * and advances the clock. */
 guint64 fnl_clock_read (FnlClock *clock, guint64 timestamp);
 
 /* Converts to the trace's clock. A result out of range adds a problem, and gives FNL_TIME_NONE. */

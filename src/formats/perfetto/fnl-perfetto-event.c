@@ -60,7 +60,7 @@ typedef struct
   FnlNameId name;
   guint64 location;
   double value;
-  FnlPerfettoTrack *track; /* NULL for the thread of an old writer's sequence */
+  FnlPerfettoTrack *track; /* NULL in old traces, which use the sequence's thread */
   FnlTime time;
 } Event;
 
@@ -113,7 +113,8 @@ read_old_time (FnlPerfetto *self, const Event *event)
                              nanoseconds);
 }
 
-/* The absolute value of a counter. An incremental one sends deltas, which add up per sequence. */
+/* The absolute value of a counter. An incremental counter sends deltas, which are summed separately
+ * for each packet sequence. */
 static double
 resolve_value (FnlSequence *sequence, const FnlPerfettoTrack *track, double value)
 {
@@ -137,7 +138,8 @@ add_counter_value (FnlPerfetto *self, FnlPerfettoTrack *track, FnlTime time, dou
     fnl_events_report (self->events, FNL_EVENT_BAD_VALUE, 'C', self->offset);
 }
 
-/* A thread's CPU time is a running total, so it is shown as the part that each span used. */
+/* Turns the thread's running total of CPU time, sampled at a span's begin and end, into a
+ * "cpu_time_ns" argument of that span. */
 static void
 note_cpu_time (FnlPerfetto *self, const Event *event, double cpu_time)
 {
@@ -453,7 +455,7 @@ fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message)
 void
 fnl_perfetto_add_states (FnlPerfetto *self)
 {
-  g_auto (FnlIdMap) current = { 0 }; /* from a track to the name of its state */
+  g_auto (FnlIdMap) current = { 0 }; /* scope list of a state track -> name of its current state */
 
   fnl_paged_array_sort (&self->state_changes);
 

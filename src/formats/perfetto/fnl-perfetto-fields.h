@@ -1,4 +1,4 @@
-/* The numbers of the fields of packets and of track events. */
+/* The protobuf field numbers of Perfetto's TracePacket and TrackEvent. */
 
 #pragma once
 

@@ -1,4 +1,5 @@
-/* Cuts the input, and what its compressed packets hold, into packets. */
+/* The entry points of the Perfetto reader. Splits the file, and the content of its compressed
+ * packets, into packets. */
 
 #include "config.h"
 
@@ -20,8 +21,8 @@ typedef struct
   gboolean is_inner;
   gboolean is_broken;
 
-  FnlPacketBatch batches[2]; /* the one that is read, and the next */
-  const guint8 *data;        /* the bytes that `carry` has passed to the parser */
+  FnlPacketBatch batches[2]; /* the batch being imported, and the one being filled */
+  const guint8 *data;        /* the start of the bytes that consume() is working on */
   const guint8 *end;
 } Run;
 
@@ -45,8 +46,8 @@ is_text (FnlMessage packet)
   return TRUE;
 }
 
-/* A packet's tag is the newline byte, with which a text file may start too, so the first packets
- * are parsed to make sure. */
+/* A trace starts with the tag 0x0a, which is also a newline. To rule out a text file, the first
+ * packets are parsed. */
 static FnlSniffResult
 sniff (const guint8 *data, gsize size)
 {
@@ -213,7 +214,8 @@ consume (const guint8 *data, gsize size, gpointer user_data)
   if (batch->status == FNL_FRAMING_CUT)
     return batch->stop - data;
 
-  /* Packets depend on earlier ones, so reading on after a hole would misread them. */
+  /* The framing is damaged, so skip the rest of the input: later packets may depend on the lost
+   * ones, and would be misread. */
   run->is_broken = TRUE;
   fnl_perfetto_report (
       &run->reader->perfetto, "bad-packet", FNL_PROBLEM_LOSS,

@@ -46,21 +46,21 @@ enum
   JANK_APP_DEADLINE = 64,
   JANK_BUFFER_STUFFING = 128,
   JANK_DROPPED = 1024,
-  JANK_SYSTEM = 2 | 4 | 8 | 16 | 32 | 512, /* the compositor's or the display's */
+  JANK_SYSTEM = 2 | 4 | 8 | 16 | 32 | 512, /* jank caused by the compositor or the display */
 };
 
 typedef struct
 {
   gint32 pid;
   FnlNameId name;
-  gboolean is_display; /* the compositor's frames, of the whole screen */
-  guint64 n_frames;    /* actual ones that have ended */
-  char *selector;      /* set when the input has ended */
+  gboolean is_display; /* not an app's layer, but the compositor's frames of the whole screen */
+  guint64 n_frames;    /* how many actual (not expected) frames have ended */
+  char *selector;      /* NAME:PID:LAYER, as for --process; set at the end of the input */
 } Layer;
 
 typedef struct
 {
-  FnlRange range; /* its end is FNL_TIME_NONE until the end comes */
+  FnlRange range; /* `range.end` is FNL_TIME_NONE until the frame's end event is read */
   Layer *layer;
   gint64 token;
   guint32 present_type;
@@ -74,7 +74,7 @@ struct _FnlFrameTimeline
   GPtrArray *layers;
   FnlIdMap layer_indices;
   FnlPagedArray frames;
-  FnlIdMap open_frames; /* by cookie */
+  FnlIdMap open_frames; /* cookie of a frame that has not ended -> index in `frames` */
 };
 
 static void
@@ -204,7 +204,7 @@ get_process (FnlPerfetto *self, const Layer *layer)
   return fnl_track_set_get_process (self->events->tracks, fnl_owner_id (layer->pid));
 }
 
-/* Android puts "TX - " before the names of most layers. */
+/* The layer's name, without the "TX - " that Android puts before most of them. */
 static const char *
 get_layer_name (const FnlPerfetto *self, const Layer *layer)
 {
@@ -258,7 +258,8 @@ is_system_layer (const Layer *layer)
   return layer->is_display;
 }
 
-/* Many traces name no processes, but an app's layer has the name of its package in its own. */
+/* Whether @layer matches the user's NAME[:PID[:LAYER]]. NAME is also looked for in the layer's
+ * name, which contains the app's package, because many traces name no processes. */
 static gboolean
 is_wanted (FnlPerfetto *self, const Layer *layer, const char *wanted)
 {
@@ -286,8 +287,8 @@ choose_layer (FnlPerfetto *self, const GPtrArray *candidates, GError **error)
   const char *wanted = self->frame_timeline->wanted;
   g_autoptr (GString) list = g_string_new (NULL);
 
-  /* A game's own Frame spans are preferred, since its layer may be missing from the frame timeline.
-   */
+  /* If the game has its own spans called "Frame", use those and no layer: the game's layer may be
+   * missing from the frame timeline. */
   if (wanted == NULL
       && fnl_name_table_find (self->events->names, fnl_slice ("Frame")) != FNL_ID_NONE)
     return NULL;
@@ -315,9 +316,9 @@ choose_layer (FnlPerfetto *self, const GPtrArray *candidates, GError **error)
   return NULL;
 }
 
-/* The chosen layer */
+/* Adding the frames of the chosen layer */
 
-/* The name of what went wrong with @frame, or NULL if it was on time. */
+/* The name of @frame's kind of jank, or NULL if it was on time. */
 static const char *
 get_jank_name (const Frame *frame)
 {
@@ -333,7 +334,8 @@ get_jank_name (const Frame *frame)
   return frame->jank_type > JANK_NONE ? "Late for an unknown reason" : NULL;
 }
 
-/* Jank is marked by instants, since spans would count among the game's timers. */
+/* Adds @frame, and marks any jank with a bookmark or an instant. A span would show up in the
+ * statistics of the game's timers. */
 static void
 add_actual_frame (FnlPerfetto *self, const Frame *frame)
 {

@@ -84,7 +84,8 @@ static const char *const unit_symbols[] = {
   "instructions",
 };
 
-/* Appends the units in the field @number of @spec, and returns whether there were any. */
+/* Appends to @out the symbols of the units in the repeated field @number of @spec. Returns whether
+ * there were any. */
 static gboolean
 append_units (GString *out,
               FnlMessage spec,
@@ -135,7 +136,8 @@ fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor)
   return self->gpu.n_scopes;
 }
 
-/* A value that covers the time before its timestamp starts at the counter's previous timestamp. */
+/* For a counter whose values describe the time before their timestamps: returns the previous
+ * timestamp, where the value at @time starts, and remembers @time. */
 static FnlTime
 find_start (FnlPerfettoGpu *gpu, FnlCounterId counter, FnlTime time)
 {

@@ -1,4 +1,4 @@
-/* GPUs, and their render stages, which become the spans of queues. */
+/* Reads GPU render stage events, which become the spans of GPU queues. */
 
 #include "config.h"
 
@@ -51,8 +51,8 @@ fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint64 number)
   return fnl_name_table_add (self->events->names, fnl_slice_from_string (self->scratch));
 }
 
-/* Returns the pseudo-process for a GPU. All processes share a GPU, so it is a group of its own,
- * sorted before theirs. */
+/* Returns the pseudo-process that groups the tracks of a GPU. A GPU belongs to no single process,
+ * so it gets its own group, sorted first. */
 FnlProcess *
 fnl_perfetto_get_device (FnlPerfetto *self, guint64 index)
 {
@@ -104,9 +104,9 @@ look_up (FnlPerfetto *self,
   return name != FNL_NAME_EMPTY ? name : fnl_perfetto_make_name (self, pattern, number);
 }
 
-/* Mesa's Intel driver declares a "queue" for each kind of stage, named PROCESS-QUEUE-NUMBER-STAGE.
- * Those of whole frames, of the game's queue labels and of stalls do not show when the GPU is busy.
- */
+/* Whether spans on the queue called @name mean that the GPU is busy. Mesa's Intel driver declares a
+ * "queue" for each kind of stage, named PROCESS-QUEUE-NUMBER-STAGE, and its stages "frame", "queue"
+ * (the game's labels) and "stall" include idle time. */
 static gboolean
 holds_work (FnlSlice name)
 {

@@ -1,5 +1,5 @@
-/* Reads what the kernel recorded: the scheduler's events, CPU frequencies, and the atrace text of
- * Android's apps. These name a thread by its id alone; its process is learnt from other packets. */
+/* Reads ftrace data: the scheduler's events, CPU frequencies, and the atrace text of Android's
+ * apps. These give only a thread's id; its process is learnt from other packets. */
 
 #include "config.h"
 
@@ -76,27 +76,29 @@ enum
 
 #define IDLE_TID 0
 
-/* The bits of a thread's state that say what it waits for. Kernels mark a preemption with a higher
- * bit, which differs between versions. */
+/* The bits of sched_switch's prev_state that mean the thread went to sleep. Higher bits are
+ * ignored: the one that marks a preemption differs between kernel versions. */
 #define STATE_SLEEP_BITS 0xff
 
-/* The flags of an event that happened in a hardware or software interrupt. */
+/* The bits of an ftrace event's flags that mean it happened in a hardware or software interrupt. */
 #define FLAGS_INTERRUPT 0x18
 
-/* A compact wake-up does not name its waker, which is the thread that its CPU ran at the time. */
+/* Stands for the waker in compact scheduler data, which does not name it. It is later resolved to
+ * the thread that was running on that CPU. */
 #define RUNNING_TID (-1)
 
-/* Scheduler events are freed in runs of this many while they are replayed. */
+/* While the buffered scheduler events are processed, their memory is freed after every this
+ * many. */
 #define EVENTS_PER_RELEASE 32768
 
 typedef struct
 {
   gint32 tid;
-  gint32 pid; /* or 0 */
+  gint32 pid; /* 0 if the process is unknown */
   FnlNameId name;
-  FnlScopeList *scopes; /* or NULL */
+  FnlScopeList *scopes; /* the thread's atrace events, or NULL */
 
-  /* While the scheduler's events are replayed. */
+  /* The fields below are used only by fnl_perfetto_add_switches(). */
   gboolean is_running;
   FnlTime ready; /* since when the thread has waited for a CPU, or FNL_TIME_NONE */
   gint32 waker;
@@ -109,7 +111,7 @@ typedef struct
   guint32 cpu;
   gint32 tid;
   gint32 waker;
-  guint8 state; /* of a switch: the FnlLeftState of the thread that ran before */
+  guint8 state; /* for a switch: the FnlLeftState of the thread that left the CPU */
   guint8 is_wakeup;
 } SchedulerEvent;
 
@@ -147,7 +149,7 @@ fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel)
   g_free (kernel);
 }
 
-/* Adds the thread on first use. The result is valid until the next call. */
+/* Returns the thread @tid, adding it on first use. The pointer is valid until the next call. */
 static Thread *
 get_thread (FnlPerfettoKernel *kernel, gint32 tid)
 {
@@ -193,8 +195,8 @@ add_switch (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, FnlNameId name,
                         .state = state);
 }
 
-/* Adds a wake-up. One from an interrupt has no waker, since the interrupted thread had no part in
- * it. */
+/* Buffers a wake-up. In an interrupt, @waker is only the thread that happened to be interrupted, so
+ * no waker is recorded. */
 static void
 add_wakeup (FnlPerfettoKernel *kernel, FnlTime time, gint32 tid, gint32 waker, guint64 flags)
 {
@@ -245,7 +247,7 @@ read_compact_wakeups (FnlPerfetto *self, FnlMessage compact)
     }
 }
 
-/* Takes the text up to the first bar, or all of it. */
+/* Removes and returns the text before the first '|' in @line, or all of it. */
 static FnlSlice
 take_cell (FnlSlice *line)
 {
@@ -258,7 +260,8 @@ take_cell (FnlSlice *line)
   return cell;
 }
 
-/* Takes the text after the last bar, since a name may hold bars too. */
+/* Removes and returns the text after the last '|' in @line. The name before it may contain '|'
+ * too. */
 static FnlSlice
 take_last_cell (FnlSlice *line)
 {
@@ -316,8 +319,8 @@ add_scope_line (FnlPerfetto *self, Thread *thread, const FnlTraceEvent *event, F
                       FNL_NO_ARGS);
 }
 
-/* "B|pid|name", "E", "C|pid|name|value", "S|pid|name|cookie" and the like. Other text goes to the
- * log. */
+/* Reads a line of atrace text: "B|pid|name", "E", "C|pid|name|value", "S|pid|name|cookie" and the
+ * like. Other text goes to the log. */
 static void
 read_line (FnlPerfetto *self, FnlTime time, gint32 tid, FnlSlice line)
 {
@@ -493,7 +496,8 @@ replay_wakeup (FnlPerfettoKernel *kernel,
     }
 }
 
-/* Ends the @turn that the event's CPU is in, and replaces it with the next. */
+/* Handles a context switch: ends @turn, the run of the thread that was on the event's CPU, and
+ * starts it anew for the next thread. */
 static void
 replay_switch (FnlPerfetto *self, const SchedulerEvent *event, FnlContextSwitch *turn)
 {
@@ -523,8 +527,8 @@ replay_switch (FnlPerfetto *self, const SchedulerEvent *event, FnlContextSwitch 
   thread->waker = 0;
 }
 
-/* A thread runs from the switch to it until the next switch on that CPU. Each CPU's events come in
- * bundles of their own, so they can be put together only once all have been read. */
+/* Turns the buffered scheduler events into context switches. Each CPU's events come in separate
+ * bundles, so they can be merged in order of time only after all have been read. */
 void
 fnl_perfetto_add_switches (FnlPerfetto *self)
 {
@@ -544,7 +548,8 @@ fnl_perfetto_add_switches (FnlPerfetto *self)
       else
         replay_switch (self, event, turn);
 
-      /* Free the replayed events as we go, so that their memory can hold the new records. */
+      /* Free the processed events as we go, so that their memory is reused for the session's
+       * context switches. */
       if (event_index % EVENTS_PER_RELEASE == 0)
         fnl_paged_array_drop_front (events, event_index);
     }

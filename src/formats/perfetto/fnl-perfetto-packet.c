@@ -20,9 +20,9 @@ typedef struct
   guint64 flags;
   gboolean has_timestamp;
   gboolean follows_loss;
-  gboolean has_state; /* defaults or interned data */
+  gboolean has_state; /* the packet has defaults or interned data */
   FnlField payload;
-  guint unread; /* the number of a field with data of another kind, or 0 */
+  guint unread; /* the number of a payload field that Fenceline does not read, or 0 */
 } Header;
 
 void
@@ -94,7 +94,8 @@ read_thread (FnlPerfetto *self, FnlMessage descriptor)
   self->sequence->reference_us = fnl_message_get_uint (descriptor, THREAD_REFERENCE_US);
 }
 
-/* By field number. Compressed packets have no reader here, since they go back to the caller. */
+/* The reader of each kind of payload, by its field number in TracePacket. Compressed packets have
+ * none, since fnl_perfetto_read_packet() returns them to its caller. */
 static void (*const payload_readers[]) (FnlPerfetto *, FnlMessage) = {
   [PACKET_FTRACE] = fnl_perfetto_read_ftrace,
   [PACKET_PROCESS_TREE] = fnl_perfetto_read_process_tree,
@@ -167,7 +168,8 @@ enter_sequence (FnlPerfetto *self, const Header *header)
   if (sequence == NULL || sequence->id != header->sequence)
     sequence = self->sequence = fnl_perfetto_get_sequence (self, header->sequence);
 
-  /* Writers set the loss flag on their first packet too, where nothing is lost. */
+  /* Perfetto sets the flag for dropped packets on a sequence's first packet too, so do not report
+   * that one. */
   if (header->follows_loss && sequence->has_packets)
     fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
                          N_ ("The recorder lost packets before it."));

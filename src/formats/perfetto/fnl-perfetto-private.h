@@ -1,5 +1,5 @@
-/* The insides of the Perfetto reader. Each kind of payload has a file, which names the fields that
- * it reads. */
+/* The state and functions shared by the files of the Perfetto reader. Each kind of packet payload
+ * is read in its own file, which defines the field numbers that it needs. */
 
 #pragma once
 
@@ -10,37 +10,38 @@
 
 #define FNL_PERFETTO_MAX_EXTRA_COUNTERS 16
 
-/* The tables of interned data, by their field numbers. */
+/* The tables of interned data, by their field numbers in InternedData. Most map an interned id
+ * (iid) to an FnlNameId. */
 typedef enum
 {
   FNL_INTERNED_CATEGORIES = 1,
   FNL_INTERNED_EVENT_NAMES = 2,
   FNL_INTERNED_ANNOTATION_NAMES = 3,
-  FNL_INTERNED_SOURCE_LOCATIONS = 4, /* the file's name in the high half, the line in the low */
+  FNL_INTERNED_SOURCE_LOCATIONS = 4, /* iid -> the file's FnlNameId << 32 | line */
   FNL_INTERNED_LOG_BODIES = 20,
-  FNL_INTERNED_GRAPHICS_CONTEXTS = 23, /* the pid */
+  FNL_INTERNED_GRAPHICS_CONTEXTS = 23, /* iid -> the pid of the context's process */
   FNL_INTERNED_GPU_SPECIFICATIONS = 24,
   FNL_INTERNED_ANNOTATION_STRINGS = 29,
-  FNL_INTERNED_GPU_COUNTERS = 47, /* the scope of the counters' ids */
+  FNL_INTERNED_GPU_COUNTERS = 47, /* iid -> namespace of the counters' ids */
 } FnlInternedTable;
 
-/* What a track's descriptors say, and its events so far. */
+/* A Perfetto track: the fields of its TrackDescriptor, and its events so far. */
 typedef struct
 {
   guint64 uuid;
   guint64 parent_uuid;
   FnlNameId name;
-  FnlProcess *process;   /* if the track stands for a process */
-  FnlEventTrack *thread; /* if the track stands for a thread */
+  FnlProcess *process;   /* NULL unless the descriptor describes a process */
+  FnlEventTrack *thread; /* NULL unless the descriptor describes a thread */
   guint child_ordering;
   gint64 rank;
   guint64 merge_key; /* siblings with the same key become one track; 0 merges by name */
 
   FnlScopeList *scopes;
   FnlTime first_time;
-  GArray *open_cpu_times; /* double, for each span that is open; or NULL */
+  GArray *open_cpu_times; /* double: thread CPU time at each open span's begin; or NULL */
 
-  FnlPagedArray values; /* FnlCounterValue, not yet multiplied */
+  FnlPagedArray values; /* FnlCounterValue, before `multiplier` is applied */
   guint counter_type;
   FnlUnit unit;
   FnlNameId unit_name;
@@ -54,7 +55,8 @@ typedef struct
   guint length;
 } FnlUuidList;
 
-/* A sequence: the state that one writer's packets build up for its later packets. */
+/* The incremental state of a packet sequence: the interned data and defaults that one writer's
+ * packets set up for its later packets. */
 typedef struct
 {
   guint32 id;
@@ -62,29 +64,34 @@ typedef struct
   gboolean has_packets;
 
   FnlIdMap interned;
-  GArray *event_names;   /* FnlNameId by iid: a cache of `interned` for iids counted from 1 */
-  FnlIdMap counter_sums; /* by uuid: the index into `sums` */
+  GArray *event_names;   /* FnlNameId by interned id: a cache of `interned` for dense ids */
+  FnlIdMap counter_sums; /* uuid of an incremental counter -> index of its total in `sums` */
   GArray *sums;          /* double */
   FnlClock *default_clock;
   FnlPerfettoTrack *default_track; /* or NULL */
-  FnlUuidList extra_counters[2];   /* the uuids of integer counters, and of double ones */
+  FnlUuidList extra_counters[2];   /* default counter tracks of events: [0] int, [1] double */
 
-  /* Used by old writers, which have no track descriptors. */
+  /* The sequence's thread and the base of its time deltas, in old traces without track
+   * descriptors. */
   FnlEventTrack *thread;
   guint64 reference_us;
 } FnlSequence;
 
 typedef struct
 {
-  GArray *queue_names; /* FnlNameId by index, for traces that do not intern them */
+  GArray *queue_names; /* FnlNameId, by queue number, in old traces that do not intern names */
   GArray *stage_names;
 
   guint64 n_scopes;
-  FnlIdMap specs; /* by scope and id: the name, and in bit 0 whether a value holds until the next */
-  FnlIdMap last_times; /* by counter: its last timestamp, offset to be unsigned */
+
+  /* Maps the hash of a counter's namespace and id to its FnlNameId << 1. Bit 0 is set if its values
+   * describe the time after their timestamps, and not the time before. */
+  FnlIdMap specs;
+  FnlIdMap last_times; /* FnlCounterId -> its last timestamp + FNL_TIME_LIMIT (to be unsigned) */
 } FnlPerfettoGpu;
 
-/* An event of a state track. Its state lasts until the next, and FNL_NAME_EMPTY is no state. */
+/* An event that puts a track into the state `name`, until the track's next such event.
+ * FNL_NAME_EMPTY means no state. */
 typedef struct
 {
   FnlTime time;
@@ -109,7 +116,7 @@ typedef struct
   FnlIdMap sequence_indices;
   GPtrArray *tracks;
   FnlIdMap track_indices;
-  FnlPagedArray state_changes; /* in any order of time */
+  FnlPagedArray state_changes; /* FnlStateChange, unsorted */
   GStringChunk *state_args;
 
   /* The state of the packet that is being read. */
@@ -120,7 +127,7 @@ typedef struct
   GByteArray *args;
   GString *scratch;
 
-  guint64 n_expanded; /* bytes that came out of compressed packets and interned texts */
+  guint64 n_expanded; /* bytes expanded from compressed packets and interned texts */
   guint64 n_packets;
   guint64 n_extra_values;
 } FnlPerfetto;
@@ -129,15 +136,15 @@ typedef struct
 
 typedef struct
 {
-  FnlSlice bytes; /* whose data is NULL for any other packet */
+  FnlSlice bytes; /* `bytes.data` is NULL if the packet held no compressed packets */
   FnlCompression compression;
 } FnlCompressedPackets;
 
 /* Reads a packet. If it holds compressed packets, they are returned for the caller to read. */
 FnlCompressedPackets fnl_perfetto_read_packet (FnlPerfetto *self, FnlMessage packet);
 
-/* The fast path for a packet that its batch has decoded. Returns FALSE, with nothing changed, if
- * the packet needs fnl_perfetto_read_packet(). */
+/* The fast path for a span's begin or end that fnl_packet_batch_fill() has decoded. Returns FALSE,
+ * having read nothing, if the packet needs fnl_perfetto_read_packet(). */
 gboolean fnl_perfetto_read_plain_packet (FnlPerfetto *self, const FnlPacket *packet);
 
 /* The current packet's time. Without a usable one, it adds a problem and returns FNL_TIME_NONE. */
@@ -152,7 +159,7 @@ void fnl_perfetto_report (FnlPerfetto *self,
                           const char *format,
                           ...) G_GNUC_PRINTF (4, 5);
 
-/* Adds a detail of the session, unless @count is 0. */
+/* Adds @count to the session's details under @title, unless it is 0. */
 void fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count);
 
 /* fnl-perfetto-sequence.c */
@@ -165,14 +172,13 @@ void fnl_sequence_free (FnlSequence *sequence);
 /* Reads the defaults and the interned data of @packet into the current sequence. */
 void fnl_perfetto_read_state (FnlPerfetto *self, FnlMessage packet);
 
-/* Both functions look up interned data of the current sequence. For a missing entry, the first
- * returns FNL_ID_MAP_MISSING. The second adds a problem and returns 0, which in a table of texts is
- * the empty name. */
+/* Both functions look up interned data of the current sequence. For a missing entry, find returns
+ * FNL_ID_MAP_MISSING, while get reports a problem and returns 0, which is FNL_NAME_EMPTY. */
 guint64 fnl_perfetto_find_interned (const FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 guint64 fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
-/* Both functions return an interned text and add its length to `n_expanded`, since a few bytes of
- * input may refer to a long text many times. */
+/* Both functions return an interned text, and count its length towards the limit against
+ * decompression bombs, since a few bytes of input may refer to a long text many times. */
 FnlSlice fnl_perfetto_expand_name (FnlPerfetto *self, FnlNameId name);
 FnlSlice fnl_perfetto_expand_interned (FnlPerfetto *self, FnlInternedTable table, guint64 iid);
 
@@ -189,7 +195,8 @@ void fnl_perfetto_read_track (FnlPerfetto *self, FnlMessage descriptor);
 FnlProcess *fnl_perfetto_read_process (FnlPerfetto *self, FnlMessage descriptor);
 FnlEventTrack *fnl_perfetto_read_thread (FnlPerfetto *self, FnlMessage descriptor);
 
-/* Call the place function before fnl_events_finish(), and the add function after it. */
+/* Call fnl_perfetto_place_tracks() before fnl_events_finish(), and fnl_perfetto_add_counters()
+ * after it. */
 void fnl_perfetto_place_tracks (FnlPerfetto *self);
 void fnl_perfetto_add_counters (FnlPerfetto *self);
 
@@ -197,22 +204,24 @@ void fnl_perfetto_add_counters (FnlPerfetto *self);
 
 void fnl_perfetto_read_event (FnlPerfetto *self, FnlMessage message);
 
-/* Turns the changes of state into begins and ends on their tracks. */
+/* Turns the buffered events of state tracks into spans, one for each state. */
 void fnl_perfetto_add_states (FnlPerfetto *self);
 
 /* fnl-perfetto-annotations.c */
 
-/* Appends the annotation to the reader's `args`. */
+/* Appends the DebugAnnotation @message to `self->args`. */
 void fnl_perfetto_read_annotation (FnlPerfetto *self, FnlMessage message);
 
 /* fnl-perfetto-frame-timeline.c */
 
-/* @wanted is the NAME[:PID[:LAYER]] whose frames are to be the session's, or NULL. */
+/* @wanted selects the Android layer whose frames become the session's, as NAME[:PID[:LAYER]]; NULL
+ * chooses automatically. */
 FnlFrameTimeline *fnl_frame_timeline_new (const char *wanted);
 void fnl_frame_timeline_free (FnlFrameTimeline *timeline);
 void fnl_perfetto_read_frame_event (FnlPerfetto *self, FnlMessage event);
 
-/* Runs before fnl_events_finish(). Fails if the trace has layers, but not the wanted one. */
+/* Adds the frames of one Android layer to the session; call it before fnl_events_finish(). Fails if
+ * the trace has layers, but not the one that the user asked for. */
 gboolean fnl_perfetto_add_frame_timeline (FnlPerfetto *self, GError **error);
 
 /* fnl-perfetto-gpu.c */
@@ -227,7 +236,7 @@ FnlNameId fnl_perfetto_make_name (FnlPerfetto *self, const char *pattern, guint6
 
 void fnl_perfetto_read_gpu_counters (FnlPerfetto *self, FnlMessage event);
 
-/* Reads a descriptor of GPU counters, and returns the scope in which their ids are valid. */
+/* Reads a descriptor of GPU counters, and returns the number of a new namespace for their ids. */
 guint64 fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor);
 
 /* fnl-perfetto-kernel.c */
@@ -237,6 +246,7 @@ void fnl_perfetto_kernel_free (FnlPerfettoKernel *kernel);
 void fnl_perfetto_read_ftrace (FnlPerfetto *self, FnlMessage bundle);
 void fnl_perfetto_read_process_tree (FnlPerfetto *self, FnlMessage tree);
 
-/* Call the place function before fnl_events_finish(), and the add function after it. */
+/* Call fnl_perfetto_place_threads() before fnl_events_finish(), and fnl_perfetto_add_switches()
+ * after it. */
 void fnl_perfetto_place_threads (FnlPerfetto *self);
 void fnl_perfetto_add_switches (FnlPerfetto *self);

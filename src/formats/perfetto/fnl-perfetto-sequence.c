@@ -1,4 +1,4 @@
-/* Keeps each writer's incremental state: its interned data and its defaults. */
+/* Keeps the incremental state of each packet sequence: its interned data and its defaults. */
 
 #include "config.h"
 
@@ -87,7 +87,8 @@ fnl_perfetto_get_interned (FnlPerfetto *self, FnlInternedTable table, guint64 ii
   if (G_LIKELY (value != FNL_ID_MAP_MISSING))
     return value;
 
-  /* A missing name is a loss, since the span is then left out of its timer's figures. */
+  /* An undefined name of a span counts as a loss, since the span is then missing from its timer's
+   * figures. Other undefined ids are only notes. */
   fnl_perfetto_report (self, "unknown-interned-id",
                        table == FNL_INTERNED_EVENT_NAMES || table == FNL_INTERNED_GPU_SPECIFICATIONS
                            ? FNL_PROBLEM_LOSS
@@ -120,7 +121,8 @@ fnl_perfetto_read_location (FnlPerfetto *self, FnlMessage location)
          | (guint32) fnl_message_get_uint (location, LOCATION_LINE);
 }
 
-/* The value to keep for an interned @entry, or FNL_ID_MAP_MISSING if its table is not used. */
+/* The value to store for an @entry of the interned table with this @tag, or FNL_ID_MAP_MISSING if
+ * Fenceline does not use that table. */
 static guint64
 read_interned_value (FnlPerfetto *self, guint64 tag, FnlMessage entry)
 {

@@ -1,5 +1,5 @@
-/* Reads track descriptors. They may follow their events, so tracks are placed when the input ends.
- */
+/* Reads track descriptors. A descriptor may come after its track's events, so Perfetto's tracks are
+ * mapped to the session's only when the input ends. */
 
 #include "config.h"
 
@@ -8,7 +8,7 @@
 #include "fnl-perfetto-private.h"
 #include "trace-events/fnl-event-hash.h"
 
-/* How many ancestors of a track are followed. The limit also ends a cycle of parents. */
+/* The most ancestors of a track that are followed. This also guards against a cycle of parents. */
 #define MAX_ANCESTORS 32
 #define MAX_PATH_LENGTH 1024
 
@@ -228,8 +228,8 @@ fnl_perfetto_find_process (FnlPerfetto *self, const FnlPerfettoTrack *track)
   return self->events->tracks->no_process;
 }
 
-/* The parent whose name is the prefix of @track's, or NULL. A thread's name is such a prefix, but a
- * process's is not. */
+/* The parent whose name goes before @track's in its path, or NULL. A process is left out, since it
+ * is the track's group, and the path stops at a thread. */
 static const FnlPerfettoTrack *
 get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
 {
@@ -238,7 +238,8 @@ get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
   return parent != NULL && (parent->process == NULL || parent->thread != NULL) ? parent : NULL;
 }
 
-/* Builds a track's name from those of its ancestors, since tracks are not shown as a tree. */
+/* Builds a track's name as the path "Ancestor / Parent / Name", since tracks are not shown as a
+ * tree. */
 static GString *
 build_path (FnlPerfetto *self, const FnlPerfettoTrack *track, FnlSlice own_name)
 {

@@ -8,12 +8,13 @@
 #define MAX_LENGTH 64
 #define MAX_EXACT_DIGITS 15
 
-/* A number in ASCII, with a space for any blank or apostrophe between its thousands. */
+/* A cell's number, normalised to ASCII. Any space or apostrophe that separates thousands has become
+ * a plain space. */
 typedef struct
 {
   char text[MAX_LENGTH + 1];
-  const char *digits; /* after the sign */
-  gsize length;       /* from there up to the exponent */
+  const char *digits; /* points into `text`, after any sign */
+  gsize length;       /* the length of `digits`, without any exponent */
   char *last_mark;    /* the last point or comma, or NULL */
 } Spelling;
 
@@ -57,7 +58,8 @@ spell (const FnlCsvCell *cell, Spelling *spelling)
   return spelling->length > 0;
 }
 
-/* Whether the digits from @at up to @end are plain, or in groups of three. */
+/* Whether the text from @at to @end is a valid integer part: plain digits, or groups of three with
+ * one kind of separator. */
 static gboolean
 is_whole_part (const char *at, const char *end)
 {
@@ -186,8 +188,8 @@ fnl_csv_parse_number (const FnlCsvCell *cell, FnlCsvNotation notation, double *v
   if (n_digits == 0)
     return parse_any_number (cell, notation, value);
 
-  /* The digits and the power of ten are exact as doubles, so the division rounds as strtod() would.
-   */
+  /* Both the digits and the power of ten are exact as doubles, so this division gives the same
+   * result as strtod(). */
   *value = (is_negative ? -(double) digits : (double) digits)
            / powers[point != NULL ? end - point - 1 : 0];
 

@@ -9,14 +9,14 @@ typedef enum
   FNL_CSV_NUMBER,
   FNL_CSV_BLANK, /* empty, or "NA" and the like */
   FNL_CSV_TEXT,
-  FNL_CSV_AMBIGUOUS, /* such as "1,234", where nothing tells what the mark means */
+  FNL_CSV_AMBIGUOUS, /* such as "1,234", if the file does not show what its decimal mark is */
 } FnlCsvContent;
 
-/* How a file writes numbers. It decides those that can be read in two ways, such as "1,234". */
+/* A file's decimal mark, which resolves ambiguous numbers such as "1,234". */
 typedef struct
 {
   char decimal_mark;
-  gboolean is_certain; /* the file shows that the other mark separates thousands */
+  gboolean is_certain; /* unambiguous numbers in the file confirm `decimal_mark` */
 } FnlCsvNotation;
 
 /* Returns what @cell holds, and sets @value to its number or to NAN. */

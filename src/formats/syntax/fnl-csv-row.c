@@ -44,8 +44,8 @@ trim_end (const Cutter *self, FnlCsvCell *cell, const char *end)
   cell->length = end - cell->text;
 }
 
-/* Cuts the cell that opens with @quote, or changes nothing if it turns out not to be quoted.
- * Returns FALSE when only more text can tell. */
+/* Reads a quoted cell that starts at @quote. If the quote turns out to be an ordinary character,
+ * @cell stays unchanged. Returns FALSE if more text is needed to tell. */
 static gboolean
 cut_quoted (Cutter *self, const char *quote, FnlCsvCell *cell)
 {
@@ -130,7 +130,7 @@ fnl_csv_row_cut (FnlCsvRow *row,
         break;
     }
 
-  /* A carriage return may be the first half of a line break. */
+  /* Wait for more text if the row has no line break yet, or ends in a CR that an LF may follow. */
   if (!(flags & FNL_CSV_IS_ALL)
       && (cutter.at == end || (cutter.at + 1 == end && *cutter.at == '\r')))
     return NULL;
@@ -180,7 +180,8 @@ fnl_csv_cell_is (const FnlCsvCell *cell, const char *name)
 
   for (;; at++, name++)
     {
-      /* Letters with NULs between them are UTF-16, whose numbers could not be read. */
+      /* NULs between letters mean undecoded UTF-16. Do not match that, since its numbers would be
+       * unreadable. */
       gboolean has_nul = FALSE;
 
       while (at < end && !g_ascii_isalnum (*at))

@@ -15,17 +15,17 @@ typedef struct
 {
   const char *text; /* without the blanks and quotes around it */
   guint32 length;
-  guint32 n_leading_blanks; /* of a cell without quotes */
+  guint32 n_leading_blanks; /* the blanks before `text`; 0 for a quoted cell */
   gboolean is_quoted;
 } FnlCsvCell;
 
-/* All zeros is ready for use. */
+/* A row that was split into cells. Initialise it with zeros. */
 typedef struct
 {
   FnlCsvCell *cells;
-  guint n_cells; /* without the empty ones at the end */
-  guint width;   /* with the empty cells at the end */
-  guint n_lines; /* line breaks in the row, the last included; 0 if it lacks that */
+  guint n_cells; /* not counting empty cells at the end */
+  guint width;   /* the number of cells, counting empty ones at the end */
+  guint n_lines; /* how many lines the row takes; 0 if it has no final line break */
 
   /* private */
   guint capacity;
@@ -34,10 +34,11 @@ typedef struct
 typedef enum
 {
   FNL_CSV_IS_ALL = 1 << 0,      /* no more text will follow */
-  FNL_CSV_SINGLE_LINE = 1 << 1, /* no quoted cell holds a line break */
+  FNL_CSV_SINGLE_LINE = 1 << 1, /* quoted cells may not contain line breaks */
 } FnlCsvCutFlags;
 
-/* Cuts the row at @text, and returns where the next begins; or NULL if that takes more text. */
+/* Splits the row at @text into cells. Returns where the next row begins, or NULL if the row is
+ * incomplete. */
 const char *fnl_csv_row_cut (FnlCsvRow *row,
                              const char *text,
                              const char *end,
@@ -63,8 +64,8 @@ fnl_csv_row_dup (const FnlCsvRow *row, guint column)
   return fnl_csv_row_dup_joined (row, column, column + 1);
 }
 
-/* Whether @cell is the heading @name. Only letters and digits count, whatever their case. A "*" at
- * the end of @name stands for any rest. */
+/* Whether @cell is the heading @name. Only letters and digits are compared, ignoring case. A "*" at
+ * the end of @name matches any suffix. */
 gboolean fnl_csv_cell_is (const FnlCsvCell *cell, const char *name);
 
 /* The first column with that heading, or FNL_CSV_NO_COLUMN. */

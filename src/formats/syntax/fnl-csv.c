@@ -27,12 +27,13 @@ struct _FnlCsv
   FnlCsvNotation notation;
 
   GError *error;
-  char *first_loss; /* the message of the first loss, as a phrase; or NULL */
+  char *first_loss; /* the message of the first problem that was a loss, or NULL */
 };
 
-/* Messages */
+/* Errors and problems */
 
-/* A phrase that puts the current line's number ahead of @cause. */
+/* Prefixes @cause with the current line's number, if any. Both are translatable phrases (see
+ * fnl-phrase.h). */
 static char *
 dup_with_line (const FnlCsv *self, const char *cause)
 {
@@ -155,9 +156,9 @@ fnl_csv_read_number (FnlCsv *self, const FnlCsvRow *row, guint column, const cha
   return value;
 }
 
-/* "1,234" is ambiguous, so the decimal mark is taken from the file's unambiguous numbers. Without
- * any, the separator tells what is usual: spreadsheets turn to semicolons where the comma marks
- * decimals. */
+/* "1,234" is ambiguous, so the decimal mark is taken from the file's unambiguous numbers. If there
+ * are none, it is guessed from the separator: spreadsheets separate with semicolons where the comma
+ * marks decimals. */
 static FnlCsvNotation
 find_notation (const char *at, const char *end, char separator)
 {
@@ -168,7 +169,7 @@ find_notation (const char *at, const char *end, char separator)
     {
       at = fnl_csv_row_cut (&row, at, end, separator, FNL_CSV_IS_ALL | FNL_CSV_SINGLE_LINE);
 
-      /* The last cell may be cut short. */
+      /* Skip the last cell of a row without a line break, since it may be cut short. */
       for (guint column = 0; column < row.n_cells && column + (row.n_lines == 0) < row.width;
            column++)
         {
@@ -272,8 +273,8 @@ read_head (FnlCsv *self, const char *text, const char *end)
 
 /* Rows */
 
-/* Whether the current row is a total that someone has added in a spreadsheet: it has such a label,
- * and the text from @rest to @end is blank. */
+/* Whether the current row is a total that was added in a spreadsheet: it starts with a label such
+ * as "Sum", and only blank text follows, from @rest to @end. */
 static gboolean
 is_total (const FnlCsv *self, const char *rest, const char *end)
 {
@@ -366,7 +367,8 @@ gboolean
 fnl_csv_finish (gpointer reader, GError **error)
 {
   FnlCsv *self = reader;
-  /* The last row may lack its line break, so a NUL stops the functions that scan its cells. */
+  /* The last row may lack its line break, so append a NUL to stop strspn() and the like at its
+   * end. */
   const GByteArray *rest = g_byte_array_append (self->carry.pending, (const guint8 *) "", 1);
 
   read_rows (self, (const char *) rest->data, rest->len - 1, FNL_CSV_IS_ALL);

@@ -1,7 +1,8 @@
 /* The layer through which all CSV formats are read. Each of them is an FnlCsvDialect.
  *
- * These files pass through spreadsheets and Windows. This layer deals with line breaks, separators,
- * quotes, decimal marks, titles above the header and empty rows, so a dialect sees only rows. */
+ * Users often re-save these files in spreadsheets or on Windows. This layer deals with line breaks,
+ * separators, quotes, decimal marks, titles above the header and empty rows, so a dialect sees only
+ * rows. */
 
 #pragma once
 
@@ -18,7 +19,8 @@ typedef struct
 
   gpointer (*create) (FnlCsv *csv, FnlBuilder *builder, const FnlReadOptions *options);
 
-  /* No row is empty. `read_preamble` gets the rows above the header, and may be NULL. */
+  /* Empty rows are never passed to these callbacks. `read_preamble` gets the rows above the header,
+   * and may be NULL. */
   void (*read_preamble) (gpointer data, const FnlCsvRow *row);
   void (*read_header) (gpointer data, const FnlCsvRow *row);
   void (*read_row) (gpointer data, const FnlCsvRow *row);
@@ -28,7 +30,8 @@ typedef struct
   void (*destroy) (gpointer data);
 } FnlCsvDialect;
 
-/* Calls for dialects. Their messages get the number of the line that is being read, if any. */
+/* Functions for a dialect's callbacks. They prefix their messages with the current line's number,
+ * if any. */
 
 /* Fails the load. No further row is read. */
 void fnl_csv_fail (FnlCsv *self, FnlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);

@@ -102,8 +102,8 @@ fnl_capture_finish (gpointer reader, GError **error)
   return self->dialect->finish (self, error);
 }
 
-/* The place of @value, for an error message. NULL if the load has failed already: only the first
- * error is kept, and counting lines is slow. */
+/* Describes where @value is in the file, for an error message. Returns NULL if the load has failed
+ * already, since only the first error is kept and counting lines is slow. */
 static char *
 dup_place (FnlCapture *self, FnlJsonValue value)
 {

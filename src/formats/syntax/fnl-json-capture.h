@@ -1,18 +1,19 @@
-/* What the readers of JSON captures (O3DE, VMA, CapFrameX) share: sniffing, and reading keys whose
- * types are fixed. The first bad key fails the load with its name and line. After that, the getters
- * return zeros and empty values. */
+/* Shared by the readers of JSON captures (O3DE, VMA, CapFrameX): sniffing, and typed getters for
+ * keys. The first missing or mistyped key fails the load, with its name and line. After that, the
+ * getters return zeros and empty values. */
 
 #pragma once
 
 #include "fnl-json-stream.h"
 #include "fnl-reader.h"
 
-/* One such format. Its reader is a zeroed struct of `size` bytes that begins with an FnlCapture. */
+/* Describes one JSON capture format. Its reader is a zeroed struct of `size` bytes that begins with
+ * an FnlCapture. */
 typedef struct
 {
-  /* The input is of this format if it is an object in which one of `keys` comes before any key of a
-   * Chrome trace, and holds one of the `types` (a mask of 1 << FnlJsonType). `keys` end with NULL,
-   * and the first is named in the error for a file that has nothing of use. */
+  /* For sniffing, NULL-terminated. An input matches if its root object has one of `keys` before any
+   * key of a Chrome trace, with a value of one of the `types` (a mask of 1 << FnlJsonType). The
+   * error for a file without usable content names the first key. */
   const char *keys[9];
   guint types;
 
@@ -20,13 +21,14 @@ typedef struct
   FnlJsonHandler handler;
   void (*init) (gpointer reader, const FnlReadOptions *options);
 
-  /* Runs only if the reader has set `has_content`. A file that is cut off is then only a problem.
-   */
+  /* Called only if the reader has set `has_content`. In that case a truncated file loads, with a
+   * problem instead of an error. */
   gboolean (*finish) (gpointer reader, GError **error);
   void (*clear) (gpointer reader);
 } FnlCaptureDialect;
 
-/* The state that every such reader has, as the first member of its own struct. */
+/* The common state of all JSON capture readers. It is the first member of each reader's own
+ * struct. */
 typedef struct
 {
   const FnlCaptureDialect *dialect;
@@ -70,8 +72,8 @@ void fnl_capture_add_size (FnlCapture *self, guint64 *sum, guint64 size, FnlJson
 /* Sets the session's detail @name, if @value is text or a number. */
 void fnl_capture_set_detail (FnlCapture *self, const char *name, FnlJsonValue value);
 
-/* Indexes @value, which belongs to @key and must be an object. An absent value gives an empty one.
- */
+/* Indexes the members of @value for look-ups. It fails the load, naming @key, unless @value is an
+ * object or absent; an absent one has no members. */
 FnlCaptureObject fnl_capture_open (FnlCapture *self, FnlSlice key, FnlJsonValue value);
 
 /* The value of @key, which may be absent. */

@@ -132,8 +132,8 @@ get_word_type (FnlSlice word)
   return fnl_slice_find (word, non_finite) >= 0 ? FNL_JSON_NUMBER : FNL_JSON_ABSENT;
 }
 
-/* Reads a number or a literal such as true. One that ends with the text counts as cut, since more
- * of it may follow. */
+/* Reads a number or a literal such as true. If it reaches the end of the text, the status is
+ * FNL_JSON_CUT, since the next chunk may continue it. */
 static gboolean
 read_word (FnlJsonCursor *cursor, FnlJsonValue *value)
 {
@@ -221,7 +221,8 @@ fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value)
 FnlJsonCursor
 fnl_json_enter (FnlJsonValue container)
 {
-  /* For text that is read a second time, fnl_json_scan_choose() costs more than SIMD would save. */
+  /* Use the portable scanner: this text was parsed once already, and calling fnl_json_scan_choose()
+   * for each container would cost more than SIMD saves. */
   FnlJsonCursor cursor = { .scan = fnl_json_scan_portable };
 
   if (container.type == FNL_JSON_OBJECT || container.type == FNL_JSON_ARRAY)

@@ -14,8 +14,8 @@ typedef enum
   FNL_JSON_CUT, /* the text ended inside a value */
   FNL_JSON_BAD,
   FNL_JSON_TOO_DEEP,
-  FNL_JSON_TOO_LARGE, /* only from a stream */
-  FNL_JSON_UNCLOSED,  /* only from a stream: it ended between values, without closing brackets */
+  FNL_JSON_TOO_LARGE, /* only from FnlJsonStream */
+  FNL_JSON_UNCLOSED,  /* only from FnlJsonStream: closing brackets are missing at the end */
 } FnlJsonStatus;
 
 typedef enum
@@ -29,7 +29,7 @@ typedef enum
   FNL_JSON_OBJECT,
 } FnlJsonType;
 
-/* A whole, well-formed value. All zeros is an absent one. */
+/* A complete, well-formed JSON value. A zeroed one has the type FNL_JSON_ABSENT. */
 typedef struct
 {
   FnlSlice text; /* as written, but without the quotes of a string */
@@ -53,10 +53,11 @@ gboolean fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value);
 /* The type of the value that starts with @first. FNL_JSON_ABSENT for true, false and null. */
 FnlJsonType fnl_json_get_type (char first);
 
-/* A cursor over the members or items of @container. It is empty if that is no object or array. */
+/* A cursor over the members or items of @container. It is empty if that is not an object or an
+ * array. */
 FnlJsonCursor fnl_json_enter (FnlJsonValue container);
 
-/* Both functions read the next entry. They return FALSE at a fault, or after moving past the
+/* Both functions read the next entry. They return FALSE on an error, or after moving past the
  * closing bracket. */
 gboolean fnl_json_next_member (FnlJsonCursor *cursor, FnlJsonValue *key, FnlJsonValue *value);
 gboolean fnl_json_next_item (FnlJsonCursor *cursor, FnlJsonValue *value);
@@ -68,7 +69,7 @@ typedef struct
   FnlJsonValue value;
 } FnlJsonEntry;
 
-/* Loops over a container that declare the FnlJsonEntry @it. */
+/* These macros loop over an object or an array, and declare @it as an FnlJsonEntry. */
 #define FNL_JSON_FOR_MEMBERS(it, object)                                                           \
   for (FnlJsonEntry it = { fnl_json_enter (object) };                                              \
        fnl_json_next_member (&(it).cursor, &(it).key, &(it).value);)

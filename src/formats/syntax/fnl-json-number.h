@@ -1,11 +1,12 @@
-/* Decimal numbers, read exactly and whatever the locale. Each call fails unless all of its text is
- * one finite number that fits. */
+/* Parses decimal numbers exactly, whatever the locale. Each function fails unless its whole text is
+ * one finite number that fits the result's type. */
 
 #pragma once
 
 #include "io/fnl-slice.h"
 
-/* The number times 10 to the power @shift, rounded to the nearest, and halves away from zero. */
+/* Parses @text and multiplies it by 10^@shift, rounding to the nearest integer, with halves away
+ * from zero. */
 gboolean fnl_json_parse_scaled (FnlSlice text, int shift, gint64 *value);
 
 /* Parses an integer, which may have any spelling of a whole number, such as "1.5e3". */

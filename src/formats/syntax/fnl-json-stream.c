@@ -7,7 +7,7 @@
 #include "fnl-phrase.h"
 #include "io/fnl-carry.h"
 
-/* How far the stream is inside a value that it skips, which is never held whole. */
+/* The state while skipping a value, which may span many chunks and is never buffered whole. */
 typedef struct
 {
   guint64 depth;
@@ -20,8 +20,8 @@ struct _FnlJsonStream
   gpointer data;
   FnlJsonScanFunc scan;
   FnlCarry carry;
-  const char *text; /* the bytes that `carry` has passed to the parser */
-  guint64 line;     /* of the first byte that was not consumed */
+  const char *text; /* the start of the bytes that consume() is working on */
+  guint64 line;     /* the line number of the first unconsumed byte */
 
   GString *closers; /* the closing bracket of each container that was entered */
   gboolean is_reading_items;
@@ -52,7 +52,8 @@ skip_in_string (Skipping *skipping, FnlJsonCursor *cursor)
   return TRUE;
 }
 
-/* Skips a byte, or a run of a string. Returns FALSE when it needs more text. */
+/* Advances through a skipped value by one byte, or up to the next quote or escape in a string.
+ * Returns FALSE when it needs more text. */
 static gboolean
 skip (Skipping *skipping, FnlJsonCursor *cursor)
 {
@@ -183,8 +184,8 @@ read_entry (FnlJsonStream *self, FnlJsonCursor *cursor)
   return read_value (self, cursor, key.text);
 }
 
-/* Reads or skips one piece. Returns FALSE at a fault, or when it needs more text; the cursor is
- * then where reading will resume. */
+/* Does the next step of parsing or skipping. Returns FALSE on an error, or when it needs more text;
+ * the cursor is then where reading will resume. */
 static gboolean
 step (FnlJsonStream *self, FnlJsonCursor *cursor)
 {
@@ -237,7 +238,7 @@ dup_place (guint64 offset, guint64 line)
   if (line > 1)
     return fnl_phrase_new (N_ ("line %s"), fnl_phrase_count (line, number));
 
-  /* In line 1 the byte is given too, since a whole file may be one line. */
+  /* For line 1, give the byte offset too, since the whole file may be one line. */
   return fnl_phrase_new (line == 1 ? N_ ("line 1, byte %s") : N_ ("byte %s"),
                          fnl_phrase_count (offset, number));
 }

@@ -31,7 +31,8 @@ read_unit (const char *at, const char *end)
   return unit;
 }
 
-/* Returns where the escape at @at ends. An unknown one, as in a Windows path, stays as written. */
+/* Appends the character for the escape at @at, and returns the escape's end. An unknown escape, as
+ * in a Windows path, stays as written. */
 static const char *
 append_unescaped (GString *out, const char *at, const char *end)
 {
@@ -52,7 +53,7 @@ append_unescaped (GString *out, const char *at, const char *end)
       return at;
     }
 
-  /* A surrogate makes a character only together with the next escape. */
+  /* This is a UTF-16 surrogate, so combine it with the next escape. */
   pair = g_utf16_to_utf8 ((const gunichar2[]){ unit, read_unit (at, end) }, 2, NULL, NULL, NULL);
   g_string_append (out, pair != NULL ? pair : "\ufffd");
 
@@ -92,7 +93,8 @@ fnl_json_append_string (GString *out, FnlSlice text)
         g_string_append_c (g_string_append_c (out, '\\'), byte);
       else if (g_ascii_iscntrl (byte))
         g_string_append_printf (out, "\\u%04x", byte);
-      /* JSON allows the control characters U+0080 to U+009F, but a terminal would obey them. */
+      /* Escape the control characters U+0080 to U+009F too. JSON allows them, but a terminal would
+       * interpret them. */
       else if (byte == 0xc2 && at + 1 < end && (at[1] & 0xe0) == 0x80)
         g_string_append_printf (out, "\\u%04x", (guchar) * ++at);
       else
@@ -182,7 +184,8 @@ fnl_json_append_strict (GString *out, FnlJsonValue value)
 void
 fnl_json_append_unchecked (GString *out, FnlSlice text)
 {
-  /* The tokenizer takes a number at the very end for a cut one, so a space is added. */
+  /* Append a space, since the tokenizer treats a number at the very end of its text as
+   * truncated. */
   g_autoptr (GString) padded =
       g_string_append_c (g_string_new_len (text.data, (gssize) text.length), ' ');
   FnlJsonCursor cursor = { padded->str, padded->str + padded->len, .scan = fnl_json_scan_portable };

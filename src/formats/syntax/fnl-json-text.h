@@ -4,11 +4,11 @@
 
 #include "fnl-json-cursor.h"
 
-/* Puts @text without its escapes into @scratch, and returns that. */
+/* Decodes the escapes in @text into @scratch, and returns the result. */
 FnlSlice fnl_json_unescape (FnlSlice text, GString *scratch);
 
-/* A string without its escapes, or any other value as written; null has no text. The result may lie
- * in @scratch. */
+/* The text of @value: a string with its escapes decoded, empty for null, and any other value as
+ * written. The result may point into @scratch. */
 static inline FnlSlice
 fnl_json_get_text (FnlJsonValue value, GString *scratch)
 {
@@ -21,7 +21,7 @@ fnl_json_get_text (FnlJsonValue value, GString *scratch)
 /* Appends @text as a string, in quotes. Bytes that are not UTF-8 stay as they are. */
 void fnl_json_append_string (GString *out, FnlSlice text);
 
-/* Appends @value without white space or departures from JSON. A number that is not finite becomes a
+/* Appends @value as strictly valid JSON, without white space. A number that is not finite becomes a
  * string. */
 void fnl_json_append_strict (GString *out, FnlJsonValue value);
 

@@ -1,5 +1,5 @@
-/* Writes JSON piece by piece, and places the commas, brackets and indentation. The owner may take
- * the text away at any point, so a document can be larger than memory. */
+/* Writes JSON piece by piece, and places the commas, brackets and indentation. The caller may write
+ * out and truncate `text` at any point, so a document can be larger than memory. */
 
 #pragma once
 
@@ -13,7 +13,7 @@ typedef enum
 
 #define FNL_JSON_WRITER_MAX_DEPTH 72
 
-/* Set `text`, and optionally `is_compact`. The rest starts as zeros. */
+/* To initialise, zero it and set `text`, and optionally `is_compact`. */
 typedef struct
 {
   GString *text;
@@ -29,7 +29,7 @@ typedef struct
   } open[FNL_JSON_WRITER_MAX_DEPTH];
 } FnlJsonWriter;
 
-/* @key is NULL for the root and for the items of an array. */
+/* In the functions below, @key is NULL for the root and for the items of an array. */
 
 void fnl_json_begin_object (FnlJsonWriter *self, const char *key, FnlJsonLayout layout);
 void fnl_json_begin_array (FnlJsonWriter *self, const char *key, FnlJsonLayout layout);
@@ -37,7 +37,7 @@ void fnl_json_begin_array (FnlJsonWriter *self, const char *key, FnlJsonLayout l
 /* Closes the innermost object or array. */
 void fnl_json_end (FnlJsonWriter *self);
 
-/* Writes a key that is no C string. Add its value next, with a NULL key. */
+/* Writes a key that is not NUL-terminated. Add its value next, with a NULL key. */
 void fnl_json_add_key (FnlJsonWriter *self, FnlSlice key);
 
 /* Writes a string. Bytes of @text that are not UTF-8 are replaced, since it may be the name of a
@@ -50,6 +50,5 @@ void fnl_json_add_boolean (FnlJsonWriter *self, const char *key, gboolean value)
 /* A @value that is not finite becomes null. */
 void fnl_json_add_double (FnlJsonWriter *self, const char *key, double value);
 
-/* Starts a value of the caller's own making. Returns the text, to which the caller must append one
- * JSON value. */
+/* Writes @key and returns the output, to which the caller must append one JSON value. */
 GString *fnl_json_begin_value (FnlJsonWriter *self, const char *key);

@@ -11,19 +11,19 @@
 #define FNL_BYTES(number) ((number) << 3 | 2)
 #define FNL_FIXED32(number) ((number) << 3 | 5)
 
-/* The fields that are yet to be read. `at` is NULL in an absent message. */
+/* A read position in a protobuf message. `at` is NULL if the message is absent. */
 typedef struct
 {
   const guint8 *at;
   const guint8 *end;
-  gboolean *is_damaged; /* set at a malformed field, here or in any message inside */
+  gboolean *is_damaged; /* set to TRUE at a malformed field; shared with nested messages */
 } FnlMessage;
 
 typedef struct
 {
   guint64 tag;
-  guint64 value;      /* the number, or the length of a field of bytes */
-  const guint8 *data; /* the content of a field of bytes */
+  guint64 value;      /* a numeric field's value, or the size of a length-delimited one */
+  const guint8 *data; /* the content of a length-delimited field */
 } FnlField;
 
 /* An iterator over a repeated numeric field, packed or not. */
@@ -34,7 +34,7 @@ typedef struct
   guint tag; /* the field's tag when it is not packed */
 } FnlNumbers;
 
-/* Reads 4 or 8 bytes, as @tag says. Returns their end, or NULL. */
+/* Reads a fixed32 or a fixed64, as the wire type in @tag says. Returns its end, or NULL. */
 const guint8 *fnl_read_fixed (const guint8 *at, const guint8 *end, guint64 tag, guint64 *value);
 
 G_ALWAYS_INLINE static inline gboolean
@@ -75,7 +75,8 @@ fnl_message_next (FnlMessage *message, FnlField *field)
   return TRUE;
 }
 
-/* The content of a field of bytes, as a nested message or as text. */
+/* These two functions give the content of a length-delimited field, as a nested message or as
+ * text. */
 
 static inline FnlMessage
 fnl_field_get_message (const FnlField *field, const FnlMessage *parent)
@@ -100,7 +101,7 @@ gint32 fnl_message_get_int32 (FnlMessage message, guint number);
 FnlSlice fnl_message_get_text (FnlMessage message, guint number);
 FnlMessage fnl_message_get_message (FnlMessage message, guint number);
 
-/* Moves @message past its next field of bytes with that @number. */
+/* Sets @inner to the next nested message in field @number, and advances @message past it. */
 gboolean fnl_message_next_message (FnlMessage *message, guint number, FnlMessage *inner);
 gboolean fnl_message_next_text (FnlMessage *message, guint number, FnlSlice *text);
 

@@ -20,7 +20,7 @@ fnl_read_varint (const guint8 *at, const guint8 *end, guint64 *value)
       return at + 1;
     }
 
-  /* Up to 8 bytes at once, without a branch on the length. */
+  /* Fast path: decode a varint of up to 8 bytes at once, without branching on its length. */
   if (G_LIKELY (end - at >= 8))
     {
       guint64 word;

@@ -1,4 +1,4 @@
-/* The counters of trace events. Each argument of such an event is a series of its own. */
+/* Reads counter events ('C'). Each argument of such an event becomes a counter of its own. */
 
 #include "config.h"
 
@@ -21,7 +21,8 @@ fnl_events_init_counters (FnlEvents *self)
   self->counters = g_array_new (FALSE, TRUE, sizeof (Counter));
 }
 
-/* Counters with the same @name differ if their @salt does. */
+/* Finds or adds the counter for @process and @name. A different @salt gives a separate counter of
+ * the same name. */
 static FnlCounterId
 get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name, guint64 salt)
 {
@@ -82,7 +83,8 @@ get_series (FnlEvents *self, const FnlTraceEvent *event, const char *key)
       g_string_append (name, key);
     }
 
-  /* Names that differ only past the cut are still different counters. */
+  /* Salt a truncated name with the full one, so that names that differ only in the lost part stay
+   * separate counters. */
   return get_counter (self, event->process, fnl_slice_from_string (name),
                       has_long_name (self, event) ? fnl_hash_pair (event->name, event->id) : 0);
 }

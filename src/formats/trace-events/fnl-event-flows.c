@@ -1,12 +1,13 @@
-/* The flows of trace events, and the GPU kernels that they end on. Both are held until the input
- * ends, since events come in any order. */
+/* Reads the flows of trace events, and the GPU kernels that they end on. Both are buffered until
+ * the input ends, since events come in any order. */
 
 #include "config.h"
 
 #include "fnl-event-hash.h"
 #include "fnl-events-private.h"
 
-/* A GPU kernel. A flow that ends on it tells when, and by which thread, it was launched. */
+/* A GPU compute kernel. The start of a flow that ends on it tells when, and by which thread, it was
+ * launched. */
 typedef struct
 {
   FnlGpuWork work;
@@ -76,7 +77,8 @@ find_launches (FnlEvents *self)
       Kernel *kernel = find_kernel (self, mark);
       guint64 start;
 
-      /* Look ahead, since a flow's start may be sorted after an end that has the same time. */
+      /* Collect all flow starts up to this mark's time, since a start may be sorted after an end
+       * that has the same time. */
       for (; ahead < self->flow_marks.end; ahead++)
         {
           const FnlFlowMark *other = fnl_paged_array_get (&self->flow_marks, ahead);
@@ -101,8 +103,8 @@ write_flow_mark (FnlEvents *self, const FnlFlowMark *mark)
   const Kernel *kernel = find_kernel (self, mark);
   gboolean is_named = mark->binding != FNL_BIND_TIMER && mark->name != FNL_NAME_EMPTY;
 
-  /* Bind the flow to the kernel by its timer. By time alone, a neighbour or an enclosing wait could
-   * be chosen. */
+  /* Bind the flow to its span by timer. By time alone, a neighbouring span or an enclosing wait
+   * could be chosen instead of the kernel. */
   if (kernel != NULL || mark->binding == FNL_BIND_TIMER)
     {
       end.binding = FNL_BIND_TIMER;

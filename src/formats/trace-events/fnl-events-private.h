@@ -1,11 +1,11 @@
-/* What the files behind fnl-events.h share. */
+/* Functions shared by the files that implement FnlEvents. */
 
 #pragma once
 
 #include "fnl-events.h"
 
-/* A counter's name and id are cut to this length, as the name of each of its series repeats
- * them. */
+/* A counter event's name and id are cut to this length, since they are repeated in the name of the
+ * counter for each of its arguments. */
 #define FNL_MAX_COUNTER_NAME_LENGTH 256
 
 /* fnl-event-flows.c */

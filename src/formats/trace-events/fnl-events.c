@@ -8,11 +8,11 @@
 #include "fnl-event-hash.h"
 #include "fnl-phrase.h"
 
-/* An event of the phase b, n, e, S, T, p or F, which belongs to no thread. */
+/* A buffered async event: one of Chrome's phases b, n, e, S, T, p or F. */
 typedef struct
 {
   FnlTime time;
-  guint64 key; /* the category and the id */
+  guint64 key; /* a hash of the category and the id, which pairs begins with ends */
   guint64 family;
   FnlEventTrack *track;
   FnlArgs args;
@@ -22,7 +22,8 @@ typedef struct
 
 G_STATIC_ASSERT (FNL_NAME_EMPTY == FNL_SPAN_UNNAMED);
 
-/* Nothing in the format marks GPU work. These are the categories of PyTorch, old and new. */
+/* Chrome's format does not mark GPU work, so it is recognised by these categories, which new and
+ * old versions of PyTorch use. */
 static const char *const kernel_categories[] = { "kernel", "gpu_memcpy", "gpu_memset", "Kernel",
                                                  "Memcpy", "Memset",     NULL };
 
@@ -61,8 +62,8 @@ is_kernel (const FnlTraceEvent *event)
   return fnl_slice_find (event->category, kernel_categories) >= 0;
 }
 
-/* A thread is a GPU stream if its first span is a kernel. PyTorch puts waits for a whole device on
- * the stream -1. */
+/* Makes @track a GPU queue if its first span, @event, has one of PyTorch's GPU categories. The
+ * exception is tid -1, where PyTorch puts waits for a whole device. */
 static void
 decide_kind (FnlEventTrack *track, const FnlTraceEvent *event)
 {
@@ -152,8 +153,8 @@ add_flow_event (FnlEvents *self, const FnlTraceEvent *event)
   fnl_events_add_flow_mark (self, &mark);
 }
 
-/* Each process gets a track for each category. Spans of one id nest, unless they are of the old
- * phases S and F. */
+/* Buffers an async event, on a track for its process and category. Spans with the same id nest,
+ * except those of the old phases 'S' and 'F'. */
 static void
 add_async_event (FnlEvents *self, const FnlTraceEvent *event)
 {

@@ -7,11 +7,11 @@
 
 typedef struct
 {
-  char phase;           /* "ph" */
-  char reach;           /* of an instant: 'g', 'p', or anything else for its thread */
-  FnlTime time;         /* valid, except for metadata */
+  char phase;           /* the letter in Chrome's "ph" */
+  char reach;           /* an instant's scope: 'g' (global), 'p' (process), or else its thread */
+  FnlTime time;         /* always a valid time, except in metadata events */
   FnlTime duration;     /* see fnl_trace_event_get_range() */
-  FnlScopeList *scopes; /* of its thread */
+  FnlScopeList *scopes; /* the list of begins and ends of the event's thread */
   FnlProcess *process;
   FnlNameId name;
   FnlSlice category;
@@ -28,8 +28,9 @@ typedef struct
   guint64 bind_id;
 } FnlTraceEvent;
 
-/* A duration of -1 marks a span that was still running, whose end is FNL_TIME_NONE. Writers give
- * that in microseconds. Any other negative one is a fault, which the track's writer reports. */
+/* The range of a complete ('X') event. A duration of -1 ns or -1 µs marks a span that was still
+ * running, and gives an end of FNL_TIME_NONE. Any other negative one is an error, which
+ * FnlTrackWriter reports. */
 static inline FnlRange
 fnl_trace_event_get_range (FnlTime start, FnlTime duration)
 {
@@ -41,14 +42,15 @@ fnl_trace_event_get_range (FnlTime start, FnlTime duration)
 typedef enum
 {
   FNL_EVENT_TAKEN,
-  FNL_EVENT_NOT_SHOWN, /* of a phase that has no place on a timeline */
+  FNL_EVENT_NOT_SHOWN, /* the event's phase has no place on a timeline */
   FNL_EVENT_UNKNOWN_PHASE,
   FNL_EVENT_NO_ID,
-  FNL_EVENT_BAD_VALUE, /* a value of a counter is no finite number; the others were taken */
-  FNL_EVENT_LONG_NAME, /* of a counter; it was cut */
+  FNL_EVENT_BAD_VALUE, /* one of a counter event's values is not finite; the others were added */
+  FNL_EVENT_LONG_NAME, /* a counter's name or id was truncated */
 } FnlEventOutcome;
 
-/* One end of a flow. It is held until the track of its `scopes` is known. */
+/* One end of a flow. It is buffered until the input ends, since the track of `scopes` may not be
+ * known before. */
 typedef struct
 {
   FnlTime time;
@@ -56,7 +58,7 @@ typedef struct
   FnlScopeList *scopes;
   FnlFlowPhase phase;
   FnlFlowBinding binding;
-  FnlNameId name; /* of the span for FNL_BIND_TIMER, else of the flow */
+  FnlNameId name; /* the bound span's name for FNL_BIND_TIMER, else the flow's name */
 } FnlFlowMark;
 
 typedef struct
@@ -65,11 +67,11 @@ typedef struct
   FnlNameTable *names; /* the name table of `tracks` */
 
   /* private */
-  FnlPagedArray async_events; /* held until the input ends */
+  FnlPagedArray async_events; /* buffered until the input ends, to be sorted */
   GStringChunk *async_args;
   FnlPagedArray flow_marks;
   FnlPagedArray kernels;
-  FnlIdMap kernel_indices; /* by queue and start */
+  FnlIdMap kernel_indices; /* hash of a queue and a start time -> index in `kernels` */
   GArray *counters;
   FnlIdMap counter_indices;
 } FnlEvents;

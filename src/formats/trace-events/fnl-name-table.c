@@ -6,7 +6,8 @@
 
 #include "fnl-event-hash.h"
 
-/* Names are cut one byte past the builder's limit, so that the builder still reports the cut. */
+/* Keep one byte more of a name than the builder does, so that the builder still notices and reports
+ * that it is too long. */
 #define MAX_LENGTH (FNL_MAX_NAME_LENGTH + 1)
 
 typedef struct

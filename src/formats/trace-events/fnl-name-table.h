@@ -1,5 +1,5 @@
-/* Gives ids to the names of events. A name becomes a timer only once the kind of its track is
- * known. */
+/* Interns the names of events. They are not made timers at once, because a timer needs the kind of
+ * its track, which may be known only later. */
 
 #pragma once
 
@@ -16,9 +16,9 @@ typedef struct
   /* private */
   FnlBuilder *builder;
   GArray *names;
-  GArray *timers; /* for each name, one of each kind */
+  GArray *timers; /* FnlTimerId, indexed by name id * FNL_N_TRACK_KINDS + track kind */
   GStringChunk *texts;
-  FnlIdMap by_text; /* by the text's hash, with a random seed against crafted collisions */
+  FnlIdMap by_text; /* hash of a text -> FnlNameId; seeded at random against crafted collisions */
   FnlIdMap by_location;
   guint64 seed;
 } FnlNameTable;
@@ -28,11 +28,12 @@ void fnl_name_table_free (FnlNameTable *self);
 
 FnlNameId fnl_name_table_add (FnlNameTable *self, FnlSlice text);
 
-/* A further id for @name, whose timers have that source location. */
+/* Returns a separate id for @name at @file and @line, so that its timers get that source
+ * location. */
 FnlNameId fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line);
 
-/* Both functions give a name its timer of @kind, which it must not have yet: the first makes a new
- * timer, and the second takes an existing one. */
+/* Both functions set the timer for the name @id on tracks of @kind, which must not be set yet.
+ * make_timer() creates a new timer, and set_timer() takes an existing one. */
 FnlTimerId fnl_name_table_make_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind);
 void fnl_name_table_set_timer (FnlNameTable *self,
                                FnlNameId id,
@@ -54,7 +55,7 @@ fnl_name_table_get_timer (FnlNameTable *self, FnlNameId id, FnlTrackKind kind)
   return G_LIKELY (timer != FNL_ID_NONE) ? timer : fnl_name_table_make_timer (self, id, kind);
 }
 
-/* Look-ups, which any number of threads may make while none changes the table. Finding a new name
- * gives FNL_ID_NONE. A name's text has a NUL after it. */
+/* These look-ups are thread-safe while the table is not being changed. An unknown @text gives
+ * FNL_ID_NONE. The text from fnl_name_table_get() is NUL-terminated. */
 FnlNameId fnl_name_table_find (const FnlNameTable *self, FnlSlice text);
 FnlSlice fnl_name_table_get (const FnlNameTable *self, FnlNameId id);

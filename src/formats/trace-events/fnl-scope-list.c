@@ -9,13 +9,13 @@
 struct _FnlScopeMark
 {
   FnlTime time;
-  guint32 name;        /* FnlNameId; fnl_scope_list_prepare() turns a span's into its timer */
+  guint32 name;        /* FnlNameId; for a span, an FnlTimerId after fnl_scope_list_prepare() */
   guint32 kind : 2;    /* FnlScopeKind */
-  guint32 detail : 30; /* 1 + its index in `details`, or 0 */
+  guint32 detail : 30; /* 1 + an index into the list's `details`, or 0 for none */
 };
 
-/* A mark's arguments, and the end of a whole span. Few marks have either, so they are kept apart.
- */
+/* The arguments of an FnlScopeMark, and its end if it is a whole span. Few have either, so these
+ * are stored separately to keep the marks small. */
 typedef struct
 {
   FnlArgs args;
@@ -127,7 +127,8 @@ fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind ki
       guint32 other = mark->kind == FNL_SCOPE_END ? FNL_ID_NONE : mark->name;
       FnlTimerId timer = fnl_name_table_find_timer (names, mark->name, kind);
 
-      /* Begins and ends alternate at random, so nothing here branches on which it is. */
+      /* The CPU cannot predict whether a begin or an end comes next, so use & and not && to avoid a
+       * branch. */
       if (G_UNLIKELY (needs_timer & (timer == FNL_ID_NONE)))
         timer = fnl_name_table_make_timer (names, mark->name, kind);
 

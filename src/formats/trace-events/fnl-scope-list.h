@@ -1,5 +1,6 @@
-/* Begins, ends and instants that belong together. They come in any order, so they are held until
- * the input ends, and then sorted, named and passed on to be paired. */
+/* The begins, ends and instants of one thread or track. They come in any order, so they are
+ * buffered until the input ends, and then sorted, given their timers, and passed to the builder to
+ * be paired. */
 
 #pragma once
 
@@ -18,8 +19,8 @@ typedef enum
 
 typedef struct
 {
-  FnlEventTrack *track; /* NULL until it is known */
-  guint64 family;       /* on a track with several lists, spans nest only within a family */
+  FnlEventTrack *track; /* NULL until the reader knows the list's track */
+  guint64 family;       /* on a shared track, spans of different families never nest */
   gsize n_marks;
 
   /* private */
@@ -45,10 +46,12 @@ void fnl_scope_list_add_whole (FnlScopeList *self, FnlRange range, FnlNameId nam
 /* The name of the first event that has one. */
 FnlNameId fnl_scope_list_get_first_name (const FnlScopeList *self);
 
-/* Makes the timers of the list's spans. Unlike writing, this cannot run on several threads. */
+/* Makes the timers of the list's spans. It changes @names, so unlike fnl_scope_list_write() it must
+ * not run in parallel. */
 void fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind kind);
 
-/* Empties a prepared list into @writer. @is_alone says that the track gets no other spans. */
+/* Moves the events to @writer; call fnl_scope_list_prepare() first. @is_alone says that the track
+ * gets no other spans, which allows a faster path. */
 void fnl_scope_list_write (FnlScopeList *self,
                            const FnlNameTable *names,
                            FnlBuilder *builder,

@@ -7,7 +7,7 @@
 #include "fnl-event-hash.h"
 #include "fnl-parallel.h"
 
-/* The scope lists that go to one track writer. Past the limit on tracks, several tracks share a
+/* The scope lists that go to one track writer. Beyond FNL_MAX_TRACKS, several tracks share a
  * writer. */
 typedef struct
 {
@@ -133,7 +133,7 @@ fnl_track_set_open (FnlTrackSet *self, FnlEventTrack *track)
     {
       track->writer = fnl_builder_add_track (self->builder, track->kind, "");
 
-      /* Once it is set, other threads may be reading it. */
+      /* Write the flag only if it is unset: once it is set, worker threads may be reading it. */
       if (!track->is_kind_known)
         track->is_kind_known = TRUE;
     }
@@ -242,8 +242,8 @@ dup_process_title (const FnlTrackSet *self, const FnlProcess *process)
   return g_strdup_printf ("%s (%s)", name, fnl_name_table_get (self->names, process->labels).data);
 }
 
-/* Gives each process its title and rank. A group of tracks is known only by its title, so processes
- * of the same name get their ids added. */
+/* Gives each process its title and sort position. The model tells groups of tracks apart only by
+ * title, so processes of the same name get their pid appended. */
 static void
 describe_processes (FnlTrackSet *self)
 {
@@ -279,7 +279,7 @@ dup_track_name (const FnlTrackSet *self, const FnlEventTrack *track)
 {
   g_autofree char *id = dup_id_text (&track->id);
 
-  /* PyTorch ends the names of streams with a space. */
+  /* Trim the name, since PyTorch ends the names of its GPU streams with a space. */
   if (track->name != FNL_NAME_EMPTY)
     return g_strchomp (g_strdup (fnl_name_table_get (self->names, track->name).data));
 

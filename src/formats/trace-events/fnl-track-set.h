@@ -9,8 +9,8 @@
 /* The id of a process or a thread, which a trace may give as a number or as text. */
 typedef struct
 {
-  gint64 number;  /* for text, its hash */
-  FnlSlice label; /* the text; its data is NULL for a number */
+  gint64 number;  /* the id, or its hash if it is text */
+  FnlSlice label; /* the id if it is text; else `label.data` is NULL */
 } FnlOwnerId;
 
 typedef struct
@@ -19,8 +19,8 @@ typedef struct
   FnlNameId name;
   FnlNameId labels;
   gint64 sort_index;
-  const char *title; /* once the set is finished; NULL for what belongs to no process */
-  gint64 rank;       /* its place in the order, once the set is finished */
+  const char *title; /* set by fnl_track_set_finish(); NULL in `no_process` */
+  gint64 rank;       /* the sort position, set by fnl_track_set_finish() */
 } FnlProcess;
 
 struct _FnlEventTrack
@@ -31,9 +31,9 @@ struct _FnlEventTrack
   gint64 sort_index;
   FnlTrackKind kind;
   gboolean is_kind_known;
-  gboolean is_described; /* the file gave its FnlTrackInfo, and the spans of each lane apart */
+  gboolean is_described; /* declared by Fenceline's export, with its name and lanes */
   gboolean has_whole_spans;
-  FnlScopeList *scopes;   /* a thread's own */
+  FnlScopeList *scopes;   /* a thread's begins and ends; may be NULL for other tracks */
   FnlTrackWriter *writer; /* NULL until the track has data */
 };
 
@@ -58,7 +58,8 @@ void fnl_track_set_free (FnlTrackSet *self);
 FnlProcess *fnl_track_set_get_process (FnlTrackSet *self, FnlOwnerId pid);
 FnlEventTrack *fnl_track_set_get_thread (FnlTrackSet *self, FnlOwnerId pid, FnlOwnerId tid);
 
-/* Returns a track that is no thread. The same @process, @kind and @key give the same track. */
+/* Returns a track other than a thread, made on first use. The same @process, @kind and @key give
+ * the same track. */
 FnlEventTrack *fnl_track_set_get_track (FnlTrackSet *self,
                                         FnlProcess *process,
                                         FnlTrackKind kind,
@@ -68,7 +69,8 @@ FnlEventTrack *fnl_track_set_get_track (FnlTrackSet *self,
  * set. */
 FnlEventTrack *fnl_track_set_find_thread (const FnlTrackSet *self, gint64 pid, gint64 tid);
 
-/* A new list, owned by the set. Unless it stays empty, its `track` must be set before finishing. */
+/* Returns a new list, owned by the set. Unless it stays empty, its `track` must be set before
+ * fnl_track_set_finish(). */
 FnlScopeList *fnl_track_set_add_list (FnlTrackSet *self);
 
 /* The writer of @track, made on first use. From then on the track's kind cannot change. */
@@ -88,7 +90,7 @@ fnl_track_set_add_span (FnlTrackSet *self,
                              args);
 }
 
-/* Writes the lists, then names and orders the tracks. */
+/* Passes the events of all scope lists to the builder, then names and orders the tracks. */
 void fnl_track_set_finish (FnlTrackSet *self);
 
 static inline FnlOwnerId

@@ -8,7 +8,7 @@
 #include "syntax/fnl-json-capture.h"
 #include "syntax/fnl-json-number.h"
 
-/* VK_MAX_MEMORY_TYPES */
+/* The value of Vulkan's VK_MAX_MEMORY_TYPES. */
 #define MAX_TYPES 32
 
 typedef struct
@@ -83,8 +83,8 @@ for_each_type (VmaReader *self, FnlSlice key, FnlJsonValue object, VmaTypeFunc f
 
 /* Heaps and totals */
 
-/* Reads the statistics of either version. @object may be absent: VMA 2 leaves them out for what is
- * unused. */
+/* Reads a statistics object of VMA 2 or 3. @object may be absent, since VMA 2 omits it for an
+ * unused heap or memory type. */
 static VmaStats
 read_stats (VmaReader *self, const FnlCaptureObject *object)
 {
@@ -115,7 +115,8 @@ read_stats (VmaReader *self, const FnlCaptureObject *object)
       stats.largest_gap = fnl_capture_find_uint (&gaps, "Max");
     }
 
-  /* VMA writes no largest gap when there is only one, so all free space is that gap. */
+  /* VMA omits the size of the largest free range when there is only one, so that range is all the
+   * free space. */
   if (stats.largest_gap == 0)
     stats.largest_gap = stats.allocated - MIN (stats.used, stats.allocated);
 
@@ -199,7 +200,7 @@ get_default_pool (VmaReader *self, guint type)
   return self->types[type].default_pool;
 }
 
-/* Reads what @item is bound to. Returns FALSE for a free range. */
+/* Reads whether @item is a buffer or an image. Returns FALSE for a free range. */
 static gboolean
 read_kind (const FnlCaptureObject *item, FnlAllocationKind *kind)
 {
@@ -296,8 +297,8 @@ read_default_dedicated (VmaReader *self, guint type, FnlSlice key, FnlJsonValue 
   read_dedicated (self, get_default_pool (self, type), key, list);
 }
 
-/* VMA 3 names a pool "0" or "0 - label". VMA 2 has the label alone as its name, and the number as
- * @id. */
+/* Reads a custom pool. In VMA 3 its "Name" is "0" or "0 - label". In VMA 2 "Name" is only the
+ * label, and the pool's number comes as @id. */
 static void
 read_custom_pool (VmaReader *self, guint type, FnlSlice id, const FnlCaptureObject *object)
 {
@@ -353,7 +354,8 @@ read_pools (VmaReader *self, FnlSlice key, FnlJsonValue value)
       read_old_custom_pool (self, pool.key.text, pool.value);
 }
 
-/* A dump without the detailed map lists no pools, so each memory type in use becomes one. */
+/* A dump made without VMA's `detailedMap` option lists no pools, so add one pool for each memory
+ * type in use. */
 static void
 add_pools_from_stats (VmaReader *self)
 {
@@ -394,7 +396,7 @@ place_pool (VmaReader *self, const VmaPool *source)
         source->type);
 }
 
-/* The file */
+/* JSON stream callbacks and the format */
 
 static FnlJsonAction
 choose (gpointer data, guint depth, FnlSlice key, FnlJsonType type)
@@ -479,7 +481,7 @@ finish (gpointer reader, GError **error)
   return TRUE;
 }
 
-/* A tool may have sorted the keys, so any of them can come first. */
+/* Sniffing accepts any of these root keys, since a tool may have reordered them. */
 static const FnlCaptureDialect dialect = { { "Total", "General", "MemoryInfo", "Heap 0",
                                              "DefaultPools", "CustomPools", "DedicatedAllocations",
                                              "Pools" },
