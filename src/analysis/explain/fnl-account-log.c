@@ -1,4 +1,4 @@
-/* The account of a frame of a log, from its columns of busy times. */
+/* Works out where the time of a frame in a frame log went, from the log's columns of busy times. */
 
 #include "config.h"
 
@@ -19,7 +19,7 @@
 #define EVEN_SPREAD 0.01
 #define UNEVEN_SPREAD 0.03
 
-/* What a log tells of a rendered frame. */
+/* The times that a frame log gives for one rendered frame. */
 typedef struct
 {
   FnlTime length;
@@ -57,8 +57,8 @@ fnl_log_measure_work (const FnlLogColumns *log, guint64 index)
   return read_busiest_thread (log, fnl_log_find_rendered_frame (log, index).row, NULL);
 }
 
-/* The row within @reach of @row whose time in @column is the longest and far too long for its own
- * frame, so that it must have held up another. @row if there is none. */
+/* Finds a time in @column that is over twice its own frame's length, and so must have held up
+ * another frame. Returns the row of the longest within @reach of @row, or @row if there is none. */
 static guint64
 find_overlong_row (const FnlLogColumns *log, const FnlCounter *column, guint64 row, guint reach)
 {
@@ -89,8 +89,8 @@ fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
   FnlLogFrame frame = fnl_log_find_rendered_frame (log, index);
   FnlLogRows rows = { frame.row, frame.row, frame.row };
 
-  /* With frame generation, a hitch shows one row late: the last picture stays on the screen while
-   * the game works on the next. */
+  /* With frame generation, a hitch's CPU time may be listed one row late, since the last picture
+   * stays on the screen while the game works. So use the next row if it fits much better. */
   if (log->generated != NULL && frame.next_row < all->end
       && measure_misfit (log, frame.next_row, frame.length)
              < measure_misfit (log, frame.row, frame.length) / 2)
@@ -103,7 +103,7 @@ fnl_log_find_rows (const FnlAccountant *accountant, guint64 index)
       find_overlong_row (log, log->gpu, frame.row, MAX (GPU_LAG, frame.next_row - frame.row));
 
   /* If frames run from one present to the next, a frame starts with the present that the previous
-   * row lists. */
+   * row lists. So the neighbouring rows are searched too. */
   rows.present = find_overlong_row (log, log->in_present, frame.row, 1);
 
   return rows;
@@ -154,15 +154,16 @@ read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence
   if (log->gpu == NULL && !cadence.is_hitch && load >= SATURATED)
     figures.gpu = (FnlTime) (MIN (load, 1) * (double) figures.length);
 
-  /* Without a CPU time, all time outside the present counts as busy, as in PresentMon 2. This needs
-   * the GPU's time too, or waits for the GPU would pass as work. */
+  /* If the log has no CPU time, count all time outside the present call as busy, as PresentMon 2
+   * does. Do so only if it has GPU times, or waits for the GPU would be taken for CPU work. */
   if (figures.thread == NULL && figures.gpu > 0 && log->in_present != NULL && !cadence.is_capped)
     {
       figures.thread = FNL_LOG_CPU;
       figures.cpu = MAX (figures.length - figures.in_present, 0);
     }
 
-  /* PresentMon counts the sleep of a game that keeps its own cap as busy time. */
+  /* PresentMon counts the sleep of a game's own frame cap as busy time. So discard the CPU time if
+   * the frame lengths are so even that they show such a cap. */
   if (g_strcmp0 (figures.thread, FNL_LOG_CPU) == 0 && !cadence.is_slow
       && (double) figures.cpu >= NEARLY_SATURATED * (double) figures.length
       && is_evened_out (log, index, figures.length))
@@ -187,8 +188,9 @@ judge (const Figures *figures, FnlCadence cadence)
   double cpu = get_share (figures, figures->cpu), gpu = get_share (figures, figures->gpu);
   gboolean is_held = get_share (figures, figures->in_present) >= 1 - NEARLY_SATURATED;
 
-  /* PresentMon counts the CPU as busy whenever it is outside the present call, even while it waits
-   * for the GPU. A present also takes some time even if it does not block. */
+  /* PresentMon counts the CPU as busy outside the present call, even while it waits for the GPU, so
+   * a saturated GPU wins over it. Even a present that does not block takes some time, so without
+   * vsync that CPU time counts as saturated at a lower share. */
   gboolean is_all_cpu = g_strcmp0 (figures->thread, FNL_LOG_CPU) == 0;
   double cpu_saturated = is_all_cpu && !figures->has_vsync ? NEARLY_SATURATED : SATURATED;
 
@@ -234,7 +236,8 @@ fnl_log_take_account (const FnlAccountant *accountant, guint64 index)
   FnlTime busy = MIN (MAX (limit.cpu, limit.gpu), length);
   FnlTime waited = scale_to (&figures, MAX (figures.in_present, figures.in_waits), length);
 
-  /* Without busy times, only the waits tell how much of the frame the cap took. */
+  /* The frame cap took all of the frame that was not busy time. If the log has no busy times, use
+   * the length of the waits instead. */
   if (limit.limiter == FNL_LIMITER_PACING)
     limit.pacing = waited = busy > 0 ? length - busy : waited;
 

@@ -19,34 +19,35 @@ typedef struct
 
 typedef struct
 {
-  const FnlCounter *cpu_times;  /* or NULL */
-  const FnlCounter *run_delays; /* or NULL */
-  GArray *batches;    /* FnlGpuWork, by start; NULL unless the track is a queue with work */
-  GArray *task_waits; /* FnlTaskWait, by start; or NULL */
+  const FnlCounter *cpu_times;  /* the thread's CPU time in each frame, or NULL */
+  const FnlCounter *run_delays; /* the thread's run delay in each frame, or NULL */
+  GArray *batches;    /* FnlGpuWork, sorted by start; NULL unless the track is a queue with work */
+  GArray *task_waits; /* FnlTaskWait, sorted by start; NULL if the track has none */
 } FnlTrackFacts;
 
-/* What the accounts of a run of game frames share. Any number of threads may use it at once. */
+/* The data needed to work out where the time went in each of a range of game frames. Any number of
+ * threads may use it at once. */
 typedef struct
 {
   const FnlSession *session;
   guint64 first_frame;
   guint64 n_frames;
-  FnlRange range; /* the time that those frames cover */
+  FnlRange range; /* the time that the accountant's frames cover */
   FnlCadences *cadences;
   FnlLogColumns *log; /* NULL unless the session is a frame log */
 
-  FnlTrackId game_thread; /* or FNL_ID_NONE, as for `render_thread` */
+  FnlTrackId game_thread; /* FNL_ID_NONE if the trace has none; likewise `render_thread` */
   FnlTrackId render_thread;
   FnlWaits *waits;
   FnlWordPattern *display_names;
   FnlWordPattern *cap_names;
-  FnlWordPattern *condition_names; /* names of condition waits, which are reported like locks */
-  FnlWordPattern *lone_call_names; /* of blocking calls that no other thread ends */
-  FnlIdMap threads_by_id;          /* by the system's id */
+  FnlWordPattern *condition_names; /* matches condition waits, which games report like locks */
+  FnlWordPattern *lone_call_names; /* matches calls that no thread wakes: sleeps, file I/O */
+  FnlIdMap threads_by_id;          /* operating system's thread id -> FnlTrackId */
   FnlTrackFacts *tracks;
   FnlFrameBlocks *active_threads;
   GArray *queues;   /* FnlTrackId, of the queues that have work */
-  GArray *gpu_busy; /* FnlRange, by start: the union of the queues */
+  GArray *gpu_busy; /* FnlRange, sorted: the times when any GPU queue was busy */
 } FnlAccountant;
 
 /* Prepares the accounts of @n_frames game frames from @first_frame on. @wait_pattern is as for
@@ -57,11 +58,12 @@ FnlAccountant *fnl_accountant_new (const FnlSession *session,
                                    const char *wait_pattern);
 void fnl_accountant_free (FnlAccountant *self);
 
-/* The account of the frame at @index, which must be one of the accountant's. The caller frees
- * `path`. */
+/* Finds the critical path and the limiter of the game frame at @index, which must be among the
+ * accountant's frames. The caller frees the result's `path`. */
 FnlFrameAccount fnl_accountant_take_account (const FnlAccountant *self, guint64 index);
 
-/* The segments (FnlSegment) of @thread in any game frame. */
+/* Lists what @thread did (FnlSegment) in the game frame at @index. That frame need not be among the
+ * accountant's frames. */
 GArray *fnl_accountant_list_activity (const FnlAccountant *self, FnlTrackId thread, guint64 index);
 
 /* Whether context switches or @cpu_times tell for how long @thread ran in @frame. */
@@ -69,13 +71,14 @@ gboolean fnl_thread_is_measured (const FnlTrack *thread,
                                  FnlRange frame,
                                  const FnlCounter *cpu_times);
 
-/* For how much of @range any queue was busy. */
+/* The time within @range during which any GPU queue was busy. */
 FnlTime fnl_accountant_measure_gpu (const FnlAccountant *self, FnlRange range);
 
 /* The limiter that the time of @step counts towards. */
 FnlLimiter fnl_path_step_get_limiter (const FnlPathStep *step, const FnlSession *session);
 
-/* The rows of a frame log that have the times of a frame. They differ only around a hitch. */
+/* The rows of a frame log from which one frame's CPU, GPU and present times are read. They can
+ * differ around a hitch, whose times a log may list in a neighbouring row. */
 typedef struct
 {
   guint64 cpu;
@@ -83,7 +86,7 @@ typedef struct
   guint64 present;
 } FnlLogRows;
 
-/* The functions for frame logs, which have figures for each frame but no tracks. */
+/* The busy time of the busiest thread in the frame at @index of a frame log. */
 FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
 FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);

@@ -234,7 +234,8 @@ fnl_path_step_get_limiter (const FnlPathStep *step, const FnlSession *session)
   return on_thread[step->use];
 }
 
-/* The thread with the most time in the steps of @limiter, or FNL_ID_NONE. */
+/* The thread with the most time in the steps of @path that count towards @limiter, or
+ * FNL_ID_NONE. */
 static FnlTrackId
 find_chief_thread (const FnlSession *session, const FnlFramePath *path, FnlLimiter limiter)
 {
@@ -301,7 +302,8 @@ find_limit (FnlPathWalk *walk)
                                       tracks[thread].cpu_times);
     }
 
-  /* A spin wait counts as work only where the critical path found nothing that it waited for. */
+  /* The thread's busy time leaves out spin waits. Use its work on the critical path if that is
+   * more, since the path counts a spin as work when it finds nothing that ended the spin. */
   if (limit.limiter == FNL_LIMITER_CPU)
     limit.cpu = MAX (limit.cpu, fnl_frame_path_sum_use (path, thread, FNL_USE_WORK));
 

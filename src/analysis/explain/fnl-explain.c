@@ -15,7 +15,7 @@
 
 #define MIN_FRAMES_FOR_MEDIAN 5
 
-/* The least share of a frame's excess for which a suspect is named. */
+/* The verdict names a suspect only if it accounts for at least this share of the frame's excess. */
 #define LEAST_BLAME 0.1
 
 double
@@ -54,8 +54,9 @@ move_suspect (GArray *suspects, guint from, guint to)
   g_array_insert_val (suspects, to, suspect);
 }
 
-/* Drops the noise, and sorts by blame. If what limits the frame grew by more than any one suspect,
- * as a GPU does whose passes all got a little slower, its largest suspect comes first. */
+/* Drops suspects whose excess is mere noise, and sorts the rest by their excess on the critical
+ * path. If the limiter's suspects together outweigh the first one, as when all GPU passes got a
+ * little slower, the largest of them is moved to the front. */
 static void
 rank_suspects (GArray *suspects, const FnlVerdict *verdict)
 {
@@ -87,9 +88,9 @@ get_lock_blame (const FnlSuspect *suspect)
   return MIN ((double) suspect->lock_time, fnl_suspect_get_excess (suspect));
 }
 
-/* The critical path passes through the holder of a lock, so the wait for the lock gets no blame. If
- * the longest such wait is at least half the first suspect's blame, this moves it up to second
- * place and returns it. */
+/* A wait for a lock would rank last, because the critical path runs through the lock's holder
+ * instead. So if the longest such wait is at least half the first suspect's blame, move it up to
+ * second place and return it. Otherwise return NULL. */
 static const FnlSuspect *
 promote_lock (GArray *suspects)
 {
@@ -155,8 +156,8 @@ name_culprits (FnlVerdict *verdict,
     verdict->chief = culprit_of_lock (session, lock, all);
   else if (suspects->len > 0 && all[0].blame >= LEAST_BLAME * excess)
     {
-      /* The chief's excess is its blame, since the suspect's own excess may include instances that
-       * the frame never waited for. */
+      /* Report only the part of the excess that is on the critical path, since the rest may come
+       * from instances that the frame never waited for. */
       verdict->chief = culprit_of (all);
       verdict->chief.excess = (FnlTime) all[0].blame;
 
@@ -177,9 +178,9 @@ name_culprits (FnlVerdict *verdict,
       }
 }
 
-/* The time for which @function held the frame up. A running one is taken to have waited for a core
- * as much as its thread did, which is most of its time on a busy machine or in a loop that yields.
- */
+/* The time for which @function held the frame up. Samples miss time spent waiting for a core, which
+ * dominates on a busy machine or in a loop that yields. So a running function's excess is scaled up
+ * by the share of time for which its thread was preempted. */
 static double
 get_function_blame (const FnlFunctionSuspect *function, const FnlFramePath *path)
 {
@@ -190,7 +191,7 @@ get_function_blame (const FnlFunctionSuspect *function, const FnlFramePath *path
          * (function->is_blocked || ran == 0 ? 1 : 1 + (double) preempted / (double) ran);
 }
 
-/* Gives the verdict the first of @functions, if it has a fair part of the frame's @excess. */
+/* Names the first of @functions in @verdict, if it accounts for enough of the frame's @excess. */
 static void
 name_function (FnlVerdict *verdict,
                const GArray *functions,
@@ -205,7 +206,8 @@ name_function (FnlVerdict *verdict,
 
   verdict->function = *first;
 
-  /* A mutex that only samples show has no span, so the chief suspect is its holder. */
+  /* A wait for a mutex that only stack samples show has no span, so the chief suspect so far is the
+   * work of the mutex's holder. Make the lock the chief cause, and that work the next. */
   if (first->holder != NULL && verdict->chief.cause != FNL_CAUSE_LOCK)
     {
       verdict->next = verdict->chief.name != NULL ? verdict->chief : verdict->next;
@@ -268,8 +270,8 @@ judge (FnlExplanation *self,
           &session->samples, g_array_index (suspects, FnlSuspect, 0).evidence.track));
 }
 
-/* Names each step outside any span after the sampled function that fills it. This comes last, since
- * suspects go by the steps' names. */
+/* Renames each step that is outside any span after the sampled function that fills it. Call this
+ * only after the suspects are found, because they are matched across frames by the steps' names. */
 static void
 name_sampled_steps (FnlFramePath *path, const FnlSession *session)
 {

@@ -9,11 +9,11 @@ typedef struct
 {
   guint64 frame;
   FnlVerdict verdict;
-  FnlTable *suspects;  /* findings, the likeliest first */
-  FnlTable *functions; /* findings from stack samples, the likeliest first */
-  FnlTable *nearby;    /* findings: pipeline compiles, events, bookmarks and log lines */
+  FnlTable *suspects;  /* a row for each suspect, the likeliest first */
+  FnlTable *functions; /* a row for each suspect function in the stack samples, likeliest first */
+  FnlTable *nearby;    /* pipeline compiles, events, bookmarks and log lines around the frame */
   FnlFramePath *path;
-  FnlTable *steps; /* findings: the steps of `path` */
+  FnlTable *steps; /* a row for each step of `path` */
 
   /* private */
   GStringChunk *names;

@@ -1,5 +1,5 @@
-/* Guesses what a thread waited for, where the trace has no link: the GPU or the thread that worked
- * for most of the wait, and finished just before it ended. */
+/* Guesses what a thread waited for when the trace does not record it. The guess is the GPU or the
+ * thread that worked for most of the wait, and finished just before the wait ended. */
 
 #include "config.h"
 
@@ -11,26 +11,26 @@
  * every other thread. */
 #define LEAST_WAIT_DIVISOR 100
 
-/* Work may seem to end this long after the wait that it ended: the GPU has a clock of its own, and
- * a thread gives its signal from within a span. */
+/* The awaited work may appear to end up to this long after the wait does: the GPU has a clock of
+ * its own, and a thread signals its waiter before its own span ends. */
 #define SLACK (200 * FNL_MICROSECOND)
 
-/* Under a cap, work often ends near the end of a wait by chance. So there it must end within
- * 1/CAPPED_LATENCY_DIVISOR of a frame before the wait does, or fill the share SATURATED of the
- * frame. */
+/* Under a frame cap, work often ends near the end of a wait by chance. So to count as the cause, it
+ * must end at most 1/CAPPED_LATENCY_DIVISOR of a frame before the wait does, or fill the share
+ * SATURATED of the frame. */
 #define CAPPED_LATENCY_DIVISOR 50
 #define SATURATED 0.95
 
 /* A thread or a GPU that works for this share of a frame counts as busy throughout. */
 #define ALWAYS_BUSY 0.85
 
-/* What one thread did during a wait. */
+/* The work that one thread did while another was waiting. */
 typedef struct
 {
   FnlTime total;
-  FnlTime longest;       /* the longest overlap with the wait, of a span that ended in it */
+  FnlTime longest;       /* of the spans that ended during the wait, the longest overlap with it */
   FnlTime longest_whole; /* the full length of the span that gave `longest` */
-  FnlTime end;           /* of the last work that counts */
+  FnlTime end;           /* when the thread's last work during the wait ended */
 } Effort;
 
 static gboolean
@@ -68,7 +68,8 @@ guess_gpu (const FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
       const GArray *batches = accountant->tracks[queue].batches;
       guint n_started = fnl_array_count_before (batches, wait.end);
 
-      /* The next batch may have begun while the thread was waking up. */
+      /* Look at the last two batches, since the one after the awaited batch may have begun while
+       * the thread was waking up. */
       for (guint j = n_started; j-- > 0 && n_started - j <= 2;)
         {
           FnlTime end = g_array_index (batches, FnlGpuWork, j).end;
@@ -84,8 +85,9 @@ guess_gpu (const FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
       && (!walk->cadence.is_capped || is_saturated || ends_promptly (walk, finished.time, wait)))
     return finished;
 
-  /* A present returns when a buffer is free, which need not be at the end of a batch. A game that
-   * is seen only through its driver makes that same wait outside any span. */
+  /* A present returns when a swap chain image is free, which can be in mid-batch, so such a wait
+   * may be blamed on a GPU that is still busy. So may a sleep outside any span, which is how that
+   * wait looks in a game that is traced only through its driver. */
   if (fnl_walk_segment_is_named (walk, segment, accountant->display_names) || is_asleep_untraced
           ? is_saturated || !walk->cadence.is_capped
           : is_saturated && segment->span.timer == FNL_ID_NONE)
@@ -107,11 +109,12 @@ measure_effort (const GArray *segments, FnlRange wait)
       gboolean has_span = segment->span.timer != FNL_ID_NONE;
       gboolean has_ended = has_span && segment->span.end <= wait.end + SLACK;
 
-      /* On a busy machine, a worker spends much of its job waiting for a core. */
+      /* Waiting for a core counts as work, since on a busy machine that is much of any job. */
       gboolean got_core =
           segment->activity == FNL_ACTIVITY_PREEMPTED && segment->range.end <= wait.end;
 
-      /* Only waits are left out: a thread that sleeps within its work still holds up its waiter. */
+      /* Skip the thread's waits, and its idle time outside spans. A sleep inside a work span still
+       * counts, since it holds up the waiting thread too. */
       if (has_span
               ? segment->activity == FNL_ACTIVITY_WAIT || segment->activity == FNL_ACTIVITY_SPIN
               : segment->activity != FNL_ACTIVITY_WORK && !got_core)
@@ -163,7 +166,8 @@ is_in_work_span (const FnlPathWalk *walk, FnlTrackId thread, FnlTime time)
          && !fnl_waits_has (walk->accountant->waits, span.timer);
 }
 
-/* Whether @thread was plausibly waited for, and did not just work in the background. */
+/* Whether it is plausible that @wait was a wait for @thread, rather than that @thread just worked
+ * in the background. */
 static gboolean
 is_plausible (FnlPathWalk *walk,
               const FnlSegment *segment,
@@ -180,14 +184,15 @@ is_plausible (FnlPathWalk *walk,
                && fills (fnl_segments_sum_work (fnl_walk_get_segments (walk, thread)), SATURATED,
                          walk->path->range));
 
-  /* A thread that is always busy explains neither a hitch nor a wait for the display. */
+  /* In a hitch or a wait for the display, reject a thread that was also busy throughout the
+   * previous frame, unless it is the render thread or one of its spans matches the wait. */
   if (segment->activity == FNL_ACTIVITY_WAIT)
     return (!walk->cadence.is_hitch
             && !fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names))
            || renders || mirrors || !was_busy_before (walk, thread);
 
-  /* The segment is not known to be a wait, so the other thread counts only if its work started and
-   * stopped with the segment. */
+  /* The segment is not known to be a wait, so blame the other thread only if its work started and
+   * stopped along with the segment. */
   if (walk->cadence.is_hitch)
     return !was_busy_before (walk, thread)
            && !is_in_work_span (walk, thread, wait.end + SLACK + fnl_wait_get_latency (wait) / 8);
@@ -218,7 +223,7 @@ guess_thread (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
       if (!fills (effort.total, 0.5, wait) || effort.end < wait.end - fnl_wait_get_latency (wait))
         continue;
 
-      /* One long span that ends with the wait is a better sign than many short ones. */
+      /* Prefer a thread with one long span that ends with the wait to one with many short spans. */
       score = effort.total / 2 + effort.longest / 2 - (wait.end - effort.end) / 2;
 
       if (score > best_score && is_plausible (walk, segment, wait, thread, effort))

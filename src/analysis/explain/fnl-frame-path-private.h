@@ -16,18 +16,20 @@ typedef struct
   FnlCadence cadence;
   FnlFramePath *path; /* not owned */
 
-  FnlTrackId track; /* the track that the walk is on */
+  FnlTrackId track; /* the track that the backward walk has reached */
   FnlTime time;
-  gboolean is_guess; /* a guess, and not a link, led to `track` */
-  FnlMoment link;    /* where the last link from a wait led */
+  gboolean is_guess; /* the walk reached `track` by a guess, not by a recorded dependency */
+  /* the time and track at which the last wait that the walk followed was released */
+  FnlMoment link;
 
-  /* The walk goes no further back than `home.time` before it returns to `home.track`. That is the
-   * start of the frame and its thread, except during a detour. */
+  /* When the backward walk reaches `home.time`, it returns to `home.track`. This is the frame's
+   * start and thread, except during a temporary detour, such as to the holder of a lock. */
   FnlMoment home;
-  GArray *earlier_homes; /* FnlMoment */
+  /* FnlMoment: a stack of saved values of `home`, one for each open detour */
+  GArray *earlier_homes;
 
-  /* Set after following a fence: its signal, and the next latest thing that the waiter waited for.
-   * The walk goes on from `runner_up` if the signalling thread shows no work. */
+  /* Set when the walk has just followed a fence to its `signal`. If the signalling thread shows no
+   * work, the walk goes on from `runner_up`, the waiter's next latest dependency. */
   gboolean is_after_signal;
   FnlFenceMarker signal;
   FnlMoment runner_up;
@@ -37,16 +39,18 @@ typedef struct
   FnlIdMap view_indices;
 } FnlPathWalk;
 
-/* Walks the game frame at @index. The caller owns `path`. */
+/* Initialises @walk, and finds the critical path of the game frame at @index. The caller must free
+ * `walk->path`. */
 void fnl_walk_frame (FnlPathWalk *walk, const FnlAccountant *accountant, guint64 index);
 void fnl_walk_clear (FnlPathWalk *walk);
 
-/* What @track has within the frame, sorted by start: FnlSegment, and FnlTaskRun. */
+/* These two give the segments (FnlSegment) and the task runs (FnlTaskRun) of @track within the
+ * frame, sorted by start. @walk owns the arrays. */
 const GArray *fnl_walk_get_segments (FnlPathWalk *walk, FnlTrackId track);
 const GArray *fnl_walk_get_task_runs (FnlPathWalk *walk, FnlTrackId track);
 
-/* Goes back to @time on the current track, and adds that time to the path as one step. Does nothing
- * if the walk is there already. */
+/* Moves @walk back to @time on its current track, and adds the time passed over to the critical
+ * path as one step. Does nothing if the walk is there already. */
 void fnl_walk_step (FnlPathWalk *walk,
                     FnlTime time,
                     FnlTimeUse use,
@@ -57,31 +61,32 @@ void fnl_walk_step (FnlPathWalk *walk,
 void fnl_walk_move (FnlPathWalk *walk, FnlTrackId track);
 void fnl_walk_follow_signal (FnlPathWalk *walk, const FnlFenceMarker *signal, FnlMoment runner_up);
 
-/* Makes the walk return to the track that it is on when it has gone back to @time. */
+/* Starts a detour: when @walk has gone back as far as @time, it returns to its current track. */
 void fnl_walk_begin_detour (FnlPathWalk *walk, FnlTime time);
 
 const char *fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment);
 FnlItem fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment);
 
-/* Each takes the walk a little further back on the current thread or queue, or to another track. */
+/* These two advance @walk from a thread or a GPU queue: further back in time, or to another
+ * track. */
 void fnl_walk_thread (FnlPathWalk *walk);
 void fnl_walk_queue (FnlPathWalk *walk);
 
-/* Takes the walk back through @segment, in which the current thread did no work, as far as @limit
- * or on to what ended the wait. */
+/* Moves @walk back through @segment, in which the current thread did no work. It goes to the track
+ * that ended the wait if one is found, and otherwise back as far as @limit. */
 void fnl_walk_wait (FnlPathWalk *walk,
                     const FnlSegment *segment,
                     FnlTime limit,
                     gboolean is_in_task);
 
-/* Whether the walk can go on to @moment on another track. */
+/* Whether @walk can jump to @moment: it must be on another track, and not after the walk's time. */
 gboolean fnl_walk_can_reach (const FnlPathWalk *walk, FnlMoment moment);
 
-/* Guesses what ended the part @wait of @segment, which no link explains. Returns the end of the
- * work that it most likely waited for, or FNL_MOMENT_NONE. */
+/* Guesses what ended @wait, a part of @segment for which the trace records no cause. Returns the
+ * time and track at which the likeliest awaited work ended, or FNL_MOMENT_NONE. */
 FnlMoment fnl_walk_guess_release (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait);
 
-/* Whether @segment is in a span whose name passes @names. */
+/* Whether @segment is in a span whose name matches @names. */
 gboolean fnl_walk_segment_is_named (const FnlPathWalk *walk,
                                     const FnlSegment *segment,
                                     const FnlWordPattern *names);

@@ -1,5 +1,5 @@
-/* The critical path on a GPU queue: through a batch's passes, and on to whichever came last of the
- * batch before it, its fence and its submit. */
+/* Follows the critical path on a GPU queue: back through a batch's passes, and then to whichever
+ * came last: the end of the previous batch, the signal of the batch's fence, or its submit. */
 
 #include "config.h"
 
@@ -9,11 +9,12 @@
 #include "fnl-frame-path-private.h"
 #include "gpu/fnl-queue-batches-private.h"
 
-/* Batches this close together ran back to back. */
+/* Batches with a gap of at most this between them count as running back to back. */
 #define BACK_TO_BACK (100 * FNL_MICROSECOND)
 
-/* Adds a step for each pass of @batch. A pass gets the time up to the next one, and the first
- * reaches back to the batch's start. Brief moments between the children of a pass get no steps. */
+/* Adds a step to the critical path for each pass of @batch. A step lasts until the next pass
+ * starts, and the first starts with the batch. Short gaps between a pass's children get no
+ * steps. */
 static void
 walk_passes (FnlPathWalk *walk, const GArray *segments, const FnlGpuWork *batch)
 {
@@ -100,7 +101,8 @@ fnl_walk_queue (FnlPathWalk *walk)
 
   batch = &g_array_index (batches, FnlGpuWork, n_started - 1);
 
-  /* Go to the previous batch if this shorter one lies within it. */
+  /* Batches can overlap. If this one ended early, inside the previous batch, follow that
+   * instead. */
   if (n_started > 1 && batch->end < walk->time && batch[-1].end > batch->end)
     batch = &g_array_index (batches, FnlGpuWork, --n_started - 1);
 

@@ -1,5 +1,5 @@
-/* The critical path on a thread: back through its work, and from each task's start on to what let
- * it start. */
+/* Follows the critical path on a thread: back through its work, and from the start of a task to the
+ * prerequisite or launch that let the task start. */
 
 #include "config.h"
 
@@ -12,10 +12,11 @@
 /* Time outside any span counts as work if it is below 1/SHORT_GAP_DIVISOR of the frame. */
 #define SHORT_GAP_DIVISOR 200
 
-/* A segment gets a step of its own if it is above 1/LONG_SEGMENT_DIVISOR of the frame. */
+/* Work longer than 1/LONG_SEGMENT_DIVISOR of the frame gets a step of its own on the critical path.
+ * Shorter pieces are merged with their neighbours. */
 #define LONG_SEGMENT_DIVISOR 20
 
-/* Bounds each search through earlier tasks. */
+/* A search for the running task looks at no more than this many earlier tasks. */
 #define MAX_LOOK_BACK 64
 
 static gboolean
@@ -36,7 +37,8 @@ stands_alone (const FnlPathWalk *walk, const FnlSegment *segment)
          > fnl_range_length (walk->path->range) / LONG_SEGMENT_DIVISOR;
 }
 
-/* Adds one step for the run of work that ends with segment @last, named after its largest timer. */
+/* Adds one step for the consecutive segments of work that end with the one at index @last. The step
+ * is named after the timer with the most time in it. */
 static void
 walk_work (FnlPathWalk *walk, const GArray *segments, guint last, FnlTime limit, FnlTaskIndex task)
 {
@@ -102,8 +104,8 @@ get_run_end (FnlPathWalk *walk, guint index)
   return fnl_tasks_get_time (&walk->session->tasks, get_run (walk, index)->task, FNL_TASK_FINISHED);
 }
 
-/* The innermost task that started within the path and ran up to the walk's time, or NULL. Raises
- * @limit to the last start or finish of a task before that time. */
+/* The innermost task that is running at the walk's time and started within the frame, or NULL.
+ * Raises @limit to the last start or finish of a task before that time, so no step crosses one. */
 static const FnlTaskRun *
 find_current_run (FnlPathWalk *walk, FnlTime *limit)
 {
@@ -123,8 +125,8 @@ find_current_run (FnlPathWalk *walk, FnlTime *limit)
   return NULL;
 }
 
-/* From the start of the task @index, goes on to its last prerequisite or to its launch, unless the
- * thread was still busy with another task after those. */
+/* Moves @walk from the start of the task @index to its launch or its last prerequisite, whichever
+ * came later. The walk stays on this thread if the thread's previous task finished later still. */
 static void
 leave_task (FnlPathWalk *walk, FnlTaskIndex index)
 {

@@ -1,6 +1,6 @@
-/* The critical path at a wait. It goes on to what ended the wait: a task, a fence, a lock or a
- * flow, or else a guess. A wait that nothing ended counts as pacing under a frame cap, and
- * otherwise as the thread's own time. */
+/* Follows the critical path from a wait to what ended it: a task, a fence, a lock or a flow, or
+ * else a guessed thread or GPU queue. A wait with no such cause counts as pacing under a frame cap,
+ * and otherwise as the thread's own time. */
 
 #include "config.h"
 
@@ -13,23 +13,24 @@
 #include "tasks/fnl-task-path.h"
 #include "threads/fnl-thread-states.h"
 
-/* Bounds each search through earlier task waits or later steps. */
+/* A search through a thread's task waits, fences, locks or steps looks at no more than this
+ * many. */
 #define MAX_LOOK_BACK 64
 
-/* Under a cap, time off the CPU within work counts as pacing above 1/LEAST_PACING_DIVISOR of a
- * frame. */
+/* Under a frame cap, a pause in the midst of work counts as pacing only if it is longer than
+ * 1/LEAST_PACING_DIVISOR of the frame. */
 #define LEAST_PACING_DIVISOR 10
 
 typedef enum
 {
   LINK_NONE,
-  LINK_FLOW, /* may be any message, and so tells less than the others */
+  LINK_FLOW, /* a flow or a wake-up, which is weaker evidence than the other kinds */
   LINK_TASK,
   LINK_FENCE,
   LINK_LOCK,
 } Link;
 
-/* What let a thread go on. */
+/* The event on another track that ended a thread's wait. */
 typedef struct
 {
   FnlMoment moment;
@@ -93,8 +94,9 @@ consider_fences (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
     }
 }
 
-/* The handover of a lock is a flow that ends in a wait of its own name. Games report a wait for a
- * condition in the same way, but name that "Wait for …", and not after the thing that is locked. */
+/* Tells what kind of dependency @flow is. A flow with the same name as the wait it ends in is the
+ * handover of a lock. Games report condition waits in the same way, but name them "Wait for …", and
+ * those are treated like waits for a task. */
 static Link
 classify_flow (const FnlPathWalk *walk, const FnlSegment *wait, const FnlFlow *flow)
 {
@@ -106,8 +108,8 @@ classify_flow (const FnlPathWalk *walk, const FnlSegment *wait, const FnlFlow *f
   return fnl_word_pattern_matches (walk->accountant->condition_names, name) ? LINK_TASK : LINK_LOCK;
 }
 
-/* Considers the flows that start during the wait, and end in the work that follows it on the
- * path. */
+/* Updates @best with any flow that may have ended @wait: one that starts during the wait, and
+ * arrives on the waiting thread before the critical path leaves that thread. */
 static void
 consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
@@ -133,8 +135,8 @@ consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
     }
 }
 
-/* Whether the walk reached its position from a wait for a lock, in which @thread was the holder or,
- * without @as_holder, the waiter. */
+/* Whether @walk is inside a wait for a lock that it has followed, and @thread is that lock's holder
+ * (if @as_holder) or its waiter (if not). */
 static gboolean
 is_in_lock_wait (const FnlPathWalk *walk, FnlTrackId thread, gboolean as_holder)
 {
@@ -152,8 +154,9 @@ is_in_lock_wait (const FnlPathWalk *walk, FnlTrackId thread, gboolean as_holder)
   return FALSE;
 }
 
-/* A lock that is never released has no handover, so its holder is known only from its wait. In a
- * deadlock, the chain of holders ends before it closes. */
+/* For a @wait that never ended, updates @best with the lock's holder. No flow marks a release, so
+ * the holder is read from the wait's span. A holder that is already waiting on the path is skipped,
+ * so that a deadlock does not make the walk loop. */
 static void
 consider_holder (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
@@ -184,8 +187,8 @@ is_self_contained (const FnlPathWalk *walk, const FnlSampledWait *sampled)
                                       fnl_samples_get_leaf (samples, call)->name);
 }
 
-/* The thread's last wait for a core that starts by the end of @wait; or an empty range at its
- * start. */
+/* The current thread's last wait for a core that starts by the end of @wait. Without one, returns
+ * an empty range at the start of @wait. */
 static FnlRange
 find_last_stall (const FnlPathWalk *walk, FnlRange wait)
 {
@@ -196,8 +199,8 @@ find_last_stall (const FnlPathWalk *walk, FnlRange wait)
                                   : (FnlRange){ wait.start, wait.start };
 }
 
-/* Considers the thread that the scheduler saw waking the walk's thread, if both are in one
- * process. */
+/* Updates @best with the thread that woke the waiting thread, according to the scheduler, if both
+ * are in the same process. */
 static void
 consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
 {
@@ -229,7 +232,8 @@ follow_link (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait, FnlTra
   if (release.link == LINK_NONE)
     consider_waker (walk, wait, &release);
 
-  /* A link is ignored if the wait went on long after it. */
+  /* Ignore a supposed cause that came long before the wait ended, unless this is a known wait in a
+   * frame without a cap. */
   if (release.link == LINK_NONE
       || (wait.end - release.moment.time > fnl_wait_get_latency (wait)
           && (walk->cadence.is_capped || segment->activity != FNL_ACTIVITY_WAIT)))
@@ -277,8 +281,8 @@ follow_guess (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   fnl_walk_step (walk, release.time, FNL_USE_QUEUED, fnl_walk_get_segment_name (walk, segment),
                  fnl_walk_get_segment_evidence (walk, segment));
 
-  /* In a hitch, the path follows a guessed thread only for the length of the wait, or a short wait
-   * would blame the whole hitch on a thread that was merely busy too. */
+  /* In a hitch, follow a guessed thread only back to the start of a short wait. Otherwise the whole
+   * hitch would be blamed on a thread that merely happened to be busy. */
   if (walk->cadence.is_hitch && walk->session->tracks[release.track]->kind == FNL_TRACK_THREAD
       && fnl_range_length (wait) < (wait.start - walk->home.time) / 4)
     fnl_walk_begin_detour (walk, wait.start);
@@ -289,8 +293,8 @@ follow_guess (FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
   return TRUE;
 }
 
-/* The thread that signalled a fence did nothing that the trace shows, so all that is known is that
- * the waiter was blocked. */
+/* Adds a "Not yet signalling" step, for when the walk has followed a fence to a thread that shows
+ * no work. The trace then tells only that the fence's waiter was blocked. */
 static void
 lose_trail (FnlPathWalk *walk, FnlTime limit)
 {
@@ -306,7 +310,8 @@ lose_trail (FnlPathWalk *walk, FnlTime limit)
                                                                          : walk->track);
 }
 
-/* The time since which the home thread has done no work, or the walk's time if it is working. */
+/* When the thread `walk->home.track` last stopped working, or the walk's time if it is working
+ * then. */
 static FnlTime
 find_end_of_work_at_home (FnlPathWalk *walk)
 {
@@ -328,7 +333,8 @@ is_paced (const FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
     return !segment->is_interruption
            || fnl_range_length (wait) > fnl_range_length (walk->path->range) / LEAST_PACING_DIVISOR;
 
-  /* A frame that missed one refresh of the display waits for the next. */
+  /* A frame that missed one refresh of the display waits for the next, so a wait for the display of
+   * up to one refresh period is pacing too. */
   return fnl_range_length (wait) <= walk->cadence.period
          && fnl_walk_segment_is_named (walk, segment, walk->accountant->display_names);
 }
@@ -376,9 +382,9 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
       return;
     }
 
-  /* An idle thread other than the waiter is not a cause, so the walk returns to the thread that
-   * waited. A named wait, or the time just before a link's release, counts for as long as it held
-   * that thread up. */
+  /* An idle thread is not a cause, so the walk returns to the thread that waited for it. But a
+   * recorded dependency, or a named wait not reached by a guess, stays on the path for as long as
+   * that waiting thread did no work. */
   if (is_idle && !is_cap && walk->track != walk->home.track && walk->home.track != FNL_ID_NONE)
     {
       gboolean is_at_link = walk->link.track == walk->track && walk->link.time == walk->time;

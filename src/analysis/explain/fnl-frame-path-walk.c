@@ -9,17 +9,20 @@
 #include "frames/fnl-frame-summary.h"
 #include "math/fnl-summary-private.h"
 
-/* Ends a walk that circular links send from track to track without going back in time. */
+/* The walk gives up after this many jumps between tracks at one instant, which means that the
+ * dependencies form a cycle. */
 #define MAX_MOVES_AT_ONCE 64
 
-/* A thread's usual work is the median over this many frames on each side. */
+/* A thread's usual work time is its median over this many frames on each side of the current
+ * one. */
 #define USUAL_REACH 4
 
-/* In a hitch, time off the CPU counts as interrupted work only if the thread's extra work is more
- * than 1/LEAST_EXTRA_WORK_DIVISOR of that time. */
+/* In a hitch, a thread's pauses count as interrupted work, and not as sleeps, only if it also
+ * worked longer than usual, by more than 1/LEAST_EXTRA_WORK_DIVISOR of their total length. */
 #define LEAST_EXTRA_WORK_DIVISOR 4
 
-/* What one track has within the frame. Each part is made on first use. */
+/* A cache of one track's segments and task runs within the frame. Each array is made on first
+ * use. */
 typedef struct
 {
   GArray *segments;
@@ -59,9 +62,9 @@ measure_usual_work (const FnlPathWalk *walk, FnlTrackId thread)
   return fnl_select_value (work, n_frames, (n_frames - 1) / 2);
 }
 
-/* Reclassifies interruptions as sleeps. A timer that does its usual work and then sleeps looks like
- * interrupted work, but if the thread worked hardly more than in the frames around a hitch, then
- * work is not what made the frame long. */
+/* A timer that does its usual work and then sleeps looks like work that was interrupted. So if
+ * @thread worked hardly more in this hitch than in the frames around it, mark its interruptions as
+ * sleeps: work is not what made the frame long. */
 static void
 tell_sleeps_from_interruptions (const FnlPathWalk *walk, FnlTrackId thread, GArray *segments)
 {
@@ -216,7 +219,8 @@ fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segmen
                                fnl_track_find_span (track, segment->lane, &segment->span));
 }
 
-/* In a trace without threads, the walk starts on the queue that began a batch last. */
+/* The track on which the backward walk starts: the game thread or, in a trace without one, the GPU
+ * queue whose last batch started latest. */
 static FnlTrackId
 find_first_track (const FnlAccountant *accountant, FnlRange frame)
 {

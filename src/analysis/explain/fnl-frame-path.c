@@ -32,8 +32,8 @@ fnl_frame_path_sum_use (const FnlFramePath *self, FnlTrackId track, FnlTimeUse u
   return total;
 }
 
-/* Lists an arrow for each change of track on the path. Steps in which a track was only about to
- * start are skipped, so that an arrow spans them. */
+/* Lists an arrow for each change of track on the path. Queued steps are skipped, so that an arrow
+ * stretches across the delay until the next track starts. */
 GArray *
 fnl_frame_path_list_arrows (const FnlFramePath *self, const FnlSession *session)
 {

@@ -1,6 +1,6 @@
 /* The critical path of one game frame. It is traced back from the frame's end to its start, always
- * along the dependency that ended last, and gives each moment of the frame to one track and one
- * use. */
+ * along the dependency that ended last. Each moment of the frame gets one track and one
+ * FnlTimeUse. */
 
 #pragma once
 
@@ -12,11 +12,11 @@ typedef enum
   FNL_USE_WORK,        /* a thread or a queue ran */
   FNL_USE_INTERRUPTED, /* off the CPU in the midst of work, for an unknown reason */
   FNL_USE_PREEMPTED,   /* ready to run, but without a core */
-  FNL_USE_OFF_CPU,     /* asleep or blocked, though in no wait */
-  FNL_USE_WAIT,        /* in a wait that nothing in the trace ended */
-  FNL_USE_UNSIGNALLED, /* a fence was waited for, and its thread did nothing that the trace shows */
+  FNL_USE_OFF_CPU,     /* asleep or blocked, but not inside a wait span */
+  FNL_USE_WAIT,        /* in a wait whose cause the trace does not show */
+  FNL_USE_UNSIGNALLED, /* waiting for a fence whose signalling thread shows no work */
   FNL_USE_PACING,      /* held back to keep a frame rate */
-  FNL_USE_QUEUED,      /* free to go on, but not yet doing so */
+  FNL_USE_QUEUED,      /* ready to start or resume, but has not done so yet */
   FNL_USE_UNTRACED,    /* the trace cannot tell */
   FNL_N_USES,
 } FnlTimeUse;
@@ -37,7 +37,7 @@ typedef struct
   FnlRange range;
   FnlTrackId track;
   FnlTimeUse use;
-  const char *name; /* lasts as long as the path */
+  const char *name; /* owned by the FnlFramePath */
   FnlItem evidence;
 } FnlPathStep;
 
@@ -51,25 +51,25 @@ typedef struct
 
 typedef struct
 {
-  FnlRange range; /* the frame */
+  FnlRange range; /* the frame's start and end */
   GArray *steps;  /* FnlPathStep; they tile the range, in order. A frame log has none. */
   GArray *locks;  /* FnlLockWait */
-  FnlTime totals[FNL_N_PATH_STATES]; /* time in each state; the sum is the frame */
+  FnlTime totals[FNL_N_PATH_STATES]; /* time in each state; they add up to the frame's length */
 
   /* private */
   GStringChunk *names;
 } FnlFramePath;
 
-/* A path without steps or totals. */
+/* Creates an empty path for the frame that covers @range. */
 FnlFramePath *fnl_frame_path_new (FnlRange range);
 void fnl_frame_path_free (FnlFramePath *self);
 
 FnlTime fnl_frame_path_sum_use (const FnlFramePath *self, FnlTrackId track, FnlTimeUse use);
 
-/* An FnlArrow wherever the path changes tracks. */
+/* Lists an FnlArrow for each place where the path changes tracks. */
 GArray *fnl_frame_path_list_arrows (const FnlFramePath *self, const FnlSession *session);
 
-/* Findings, a row for each step. */
+/* Makes a table with a row for each step of @path. */
 FnlTable *fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path);
 
 FnlPathState fnl_time_use_get_state (FnlTimeUse use);

@@ -1,5 +1,5 @@
-/* The sampled functions that a frame has more of than a usual frame. docs/answers.md has the rules.
- */
+/* Finds the sampled functions that took longer in a frame than in a usual frame. docs/answers.md
+ * has the rules. */
 
 #include "config.h"
 
@@ -12,8 +12,8 @@
 
 #define MAX_USUAL_FRAMES 200
 
-/* A running function needs this many samples more than usual, and that must be this many standard
- * deviations of a count. */
+/* To be a suspect, a running function needs LEAST_EXTRA_SAMPLES more samples than usual, and also
+ * LEAST_DEVIATIONS standard deviations more, taking the count as Poisson-distributed. */
 #define LEAST_EXTRA_SAMPLES 4
 #define LEAST_DEVIATIONS 3
 
@@ -21,28 +21,28 @@
 #define DOMINANT_SHARE (2.0 / 3)
 
 /* A function counts as absent from usual frames if it is sampled in fewer than one in RARE_FRAMES
- * of them. That takes at least LEAST_USUAL_FRAMES usual frames. */
+ * of them, and there are at least LEAST_USUAL_FRAMES usual frames to judge by. */
 #define RARE_FRAMES 50
 #define LEAST_USUAL_FRAMES 10
 
-/* No running function is said to be absent from usual frames if this much of each of them may lie
- * between the samples. */
+/* If sampling may have missed this much of each usual frame, no running function is reported as
+ * absent from usual frames: it may have run between the samples. */
 #define LONGEST_UNSEEN FNL_MILLISECOND
 
-/* One thread in one state, in the frame and in the usual frames. */
+/* Compares one thread's running or blocked samples in the slow frame with those in usual frames. */
 typedef struct
 {
   const FnlSession *session;
   const FnlPathActivity *activity;
   double n_usual_frames; /* at least 1 */
   double least_excess;
-  FnlTime margin; /* of the usual frames' running times; see fnl-tick-margin.h */
+  FnlTime margin; /* how far sampling may put the usual frames' times off; see fnl-tick-margin.h */
 
   FnlContextTree tree;
-  double *excesses; /* for each node of `tree` */
+  double *excesses; /* the excess of each node of `tree`, in ns */
   GArray *code;     /* FnlCodeTotal, for each function */
   GArray *usual_code;
-  FnlIdMap indices; /* from a function to its place in `code` */
+  FnlIdMap indices; /* FnlFunctionId -> index in `code` */
   FnlIdMap usual_indices;
 } Study;
 
@@ -121,7 +121,7 @@ is_new (const Study *self, FnlFunctionId function)
                 < self->n_usual_frames;
 }
 
-/* Fills in the figures of @function. Returns whether its excess is more than chance. */
+/* Fills in @suspect for @function. Returns whether its excess is too large to be sampling noise. */
 static gboolean
 describe (const Study *self, FnlFunctionId function, FnlFunctionSuspect *suspect)
 {
@@ -144,7 +144,8 @@ describe (const Study *self, FnlFunctionId function, FnlFunctionSuspect *suspect
     .evidence = fnl_item_of_range (self->activity->track, self->activity->range),
   };
 
-  /* The length of a wait is measured, not estimated from a count. */
+  /* Only a running function needs enough extra samples, since the length of a wait is measured and
+   * not estimated from a count. */
   return (double) suspect->excess > self->least_excess
          && (suspect->is_blocked
              || (double) now.total_count - usual_count
@@ -158,13 +159,15 @@ get_function (const Study *self, guint node)
                                    fnl_context_tree_get (&self->tree, node)->key);
 }
 
-/* The nodes (guint) from a root down to where the excess spreads out. A usual function whose
- * callees share the excess tells little, so from there the path goes on into the largest. */
+/* Lists the nodes (guint) of the call tree from a root down, while one callee has most of the
+ * excess. Until it meets a function that usual frames lack, the path also enters a callee with only
+ * a third of the excess, since naming a function that every frame calls tells little. */
 static GArray *
 list_hot_path (const Study *self)
 {
   guint n_nodes = self->tree.nodes->len;
-  g_autofree guint *hottest = g_new0 (guint, n_nodes + 1); /* at parent + 1: hottest child + 1 */
+  /* Element [parent + 1] is 1 + the index of the child with the most excess, or 0 for no child. */
+  g_autofree guint *hottest = g_new0 (guint, n_nodes + 1);
   GArray *path = g_array_new (FALSE, FALSE, sizeof (guint));
   gboolean has_new = FALSE;
   double reference = 0;
@@ -196,8 +199,9 @@ list_hot_path (const Study *self)
   return path;
 }
 
-/* How well a function of the hot path names the cause. A new one beats a helper that every frame
- * calls. While running, a real call beats the small helpers that were inlined into it. */
+/* Scores @function as the one to name as the cause; higher is better. Game code beats system code,
+ * and a function that usual frames lack beats one that they call. For running time, a real call
+ * beats an inlined function. */
 static int
 rate (const Study *self, const FnlLocation *function, gboolean is_inlined)
 {
@@ -208,7 +212,8 @@ rate (const Study *self, const FnlLocation *function, gboolean is_inlined)
          + (!is_inlined || self->activity->state == FNL_SAMPLES_BLOCKED);
 }
 
-/* The heaviest stack of the frame that goes through all of @path, listed from its root. */
+/* Finds the stack with the most time among those that start with the functions of @path. Returns
+ * its frames (FnlStackId) from the root, cut to the length of @path. */
 static GArray *
 list_chief_stack (const Study *self, const GArray *path)
 {
@@ -242,7 +247,8 @@ list_chief_stack (const Study *self, const GArray *path)
   return frames;
 }
 
-/* Names the functions around the one at @level of the hot @stack. */
+/* Sets the `caller` and the `inner` callee of @suspect, which is the function at @level of
+ * @stack. */
 static void
 name_neighbours (const FnlSamples *samples,
                  const GArray *stack,
@@ -263,7 +269,8 @@ name_neighbours (const FnlSamples *samples,
     suspect->caller = fnl_samples_get_leaf (samples, caller)->name;
 }
 
-/* Adds the likeliest cause of the activity's excess. Returns its function, or FNL_ID_NONE. */
+/* Appends the function that best explains the thread's excess to @suspects, and returns it. Returns
+ * FNL_ID_NONE if there is none. */
 static FnlFunctionId
 add_cause (const Study *self, GArray *suspects)
 {
@@ -275,7 +282,8 @@ add_cause (const Study *self, GArray *suspects)
   guint chosen = 0;
   int best = -1;
 
-  /* Of equally good functions the innermost wins, but of inlined ones the outermost. */
+  /* Pick the best-rated function. A tie goes to the innermost, except that for running time it goes
+   * to the outermost of inlined functions. */
   for (guint level = 0; level < stack->len; level++)
     {
       const FnlLocation *location =
@@ -302,8 +310,8 @@ add_cause (const Study *self, GArray *suspects)
   return function;
 }
 
-/* Adds each further function that has an excess and time of its own. The callers that merely lead
- * to those, such as main(), would only repeat them. */
+/* Appends each function other than @cause that has an excess, and enough time in its own code. Mere
+ * callers, such as main(), are left out because they would repeat the same excess. */
 static void
 add_others (const Study *self, GArray *suspects, FnlFunctionId cause)
 {
@@ -338,8 +346,8 @@ add_others (const Study *self, GArray *suspects, FnlFunctionId cause)
     }
 }
 
-/* If a blocked @suspect spent most of its excess waiting for one thread's lock, names that thread.
- */
+/* Sets the `holder` of a blocked @suspect, if half of its excess or more was spent waiting for
+ * locks that one thread held. */
 static void
 name_holder (FnlFunctionSuspect *suspect, const FnlSession *session, const FnlFramePath *path)
 {
@@ -371,8 +379,8 @@ compare_suspects (gconstpointer a, gconstpointer b)
   return FNL_COMPARE (right->is_cause, left->is_cause) ?: FNL_COMPARE (right->excess, left->excess) ?: strcmp (left->name, right->name);
 }
 
-/* A lock's holder has about as much excess as its waiter. The frame stood still in the waiter, so
- * that comes first. */
+/* A lock's holder has about as much excess as its waiter, so either may sort first. Move the waiter
+ * to the front, since that is where the frame stalled. */
 static void
 put_waiter_first (GArray *suspects)
 {

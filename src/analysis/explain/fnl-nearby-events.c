@@ -1,4 +1,5 @@
-/* What happened around a frame that may tell why it was slow. */
+/* Lists the pipeline compiles, events, bookmarks and log lines around a frame, which may explain
+ * why it was slow. */
 
 #include "config.h"
 
@@ -22,7 +23,7 @@ typedef struct
   FnlRange frame;
   FnlRange range; /* the frame and its neighbours */
   FnlFindings *findings;
-  FnlVerdict *verdict; /* where the frame's compiles are counted */
+  FnlVerdict *verdict; /* receives the number and the total time of the frame's pipeline compiles */
 } Search;
 
 static void

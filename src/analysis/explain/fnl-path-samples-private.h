@@ -1,18 +1,18 @@
-/* The stack samples that lie on critical paths. What a thread did while no frame waited for it is
- * not among them, and neither is the sleep of a frame cap. */
+/* Collects the stack samples that lie on critical paths. That leaves out work that no frame waited
+ * for, and the sleep of a frame cap. */
 
 #pragma once
 
 #include "fnl-account-private.h"
 #include "samples/fnl-stack-totals-private.h"
 
-/* What one thread did in one state. */
+/* The running or the blocked samples of one thread, summed by stack. */
 typedef struct
 {
   FnlTrackId track;
   FnlSampleStates state;
   FnlStackTotals totals;
-  FnlRange range; /* from its first step with a sample to its last */
+  FnlRange range; /* from the thread's first step that has a sample to its last such step */
 } FnlPathActivity;
 
 /* A zero-filled struct is a valid empty set of samples. */
@@ -21,25 +21,29 @@ typedef struct
   GArray *activities; /* FnlPathActivity; NULL until a path is added */
   FnlIdMap indices;
   guint64 n_frames;
-  FnlTime length; /* the total of the frames that were added */
-  FnlTime margin; /* see fnl-tick-margin.h; only fnl_path_samples_add_frames() sets it */
+  FnlTime length; /* the total length of the frames that were added */
+  /* How far sampling may put the times off; see fnl-tick-margin.h. Only
+   * fnl_path_samples_add_frames() sets it. */
+  FnlTime margin;
 } FnlPathSamples;
 
 void fnl_path_samples_clear (FnlPathSamples *self);
 
-/* Adds the steps of @path, and its waits for locks, which the path itself leaves for the holder. */
+/* Adds the samples within the steps of @path. Also adds the blocked samples of its waits for locks,
+ * which are not steps because the path follows the lock's holder instead. */
 void fnl_path_samples_add (FnlPathSamples *self,
                            const FnlSession *session,
                            const FnlFramePath *path);
 
-/* Adds up to @limit of the accountant's frames, evenly spread, of those no longer than @longest. */
+/* Adds the samples on the critical paths of up to @limit of the accountant's frames. They are
+ * picked evenly from the frames that are no longer than @longest. */
 void fnl_path_samples_add_frames (FnlPathSamples *self,
                                   const FnlAccountant *accountant,
                                   FnlTime longest,
                                   guint limit,
                                   GCancellable *cancellable);
 
-/* The activity of @track in @state, or NULL if no path had it. */
+/* The samples of @track in @state, or NULL if none of the added paths had any. */
 const FnlPathActivity *fnl_path_samples_find (const FnlPathSamples *self,
                                               FnlTrackId track,
                                               FnlSampleStates state);

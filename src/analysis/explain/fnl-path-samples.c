@@ -73,7 +73,7 @@ fnl_path_samples_add (FnlPathSamples *self, const FnlSession *session, const Fnl
   self->n_frames++;
   self->length = fnl_length_add (self->length, fnl_range_length (path->range));
 
-  /* A thread's steps in a row are taken together, so that a wait across them counts once. */
+  /* Merge consecutive steps of one thread, so that a wait that crosses several counts only once. */
   for (guint i = 0; i < path->steps->len; i++)
     {
       FnlPathStep run = steps[i];

@@ -1,5 +1,5 @@
-/* The suspects of a frame log: Unreal's series of exclusive times and of GPU passes. For a thread
- * or a GPU without such series, its total time is the suspect. */
+/* Finds the suspects of a frame in a frame log, among Unreal's series of exclusive times and of GPU
+ * passes. If those do not explain the frame, the limiter's total time is a suspect. */
 
 #include "config.h"
 
@@ -7,7 +7,7 @@
 
 #define GPU_TRACK "GPU"
 
-/* Adds @suspect with the times of @column, if it has any in @row. */
+/* Appends @suspect with its time and usual time read from @column, unless the time in @row is 0. */
 static void
 add_column (GArray *suspects,
             const FnlInquiry *inquiry,
@@ -53,7 +53,8 @@ add_series (GArray *suspects,
                               .limiter = series->is_wait ? FNL_LIMITER_BLOCKED : FNL_LIMITER_CPU });
 }
 
-/* Adds the column with the total time of the thread, GPU or present that limits the frame. */
+/* Appends a suspect for the total time of the frame's limiter: a thread, the GPU or the present
+ * call. */
 static void
 add_total (GArray *suspects, const FnlInquiry *inquiry, FnlLogRows rows)
 {
@@ -102,7 +103,8 @@ fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry)
 
   add_total (suspects, inquiry, rows);
 
-  /* The total says nothing new where its parts explain most of its excess. */
+  /* Drop the suspect for the limiter's total time if the single series explain most of its
+   * excess. */
   if (suspects->len > n_parts
       && 2 * explained >= g_array_index (suspects, FnlSuspect, n_parts).blame)
     g_array_set_size (suspects, n_parts);

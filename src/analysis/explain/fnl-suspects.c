@@ -17,11 +17,12 @@
  * frames. */
 #define MAX_CANDIDATES 2000
 
-/* Work counts as often interrupted if it lost more than 1/INTERRUPTED_DIVISOR of its time. */
+/* The verdict also quotes a timer's CPU time if its work was off the CPU for more than
+ * 1/INTERRUPTED_DIVISOR of its time. */
 #define INTERRUPTED_DIVISOR 5
 
-/* A timer that was mostly off the CPU also did extra work if that is above 1/EXTRA_WORK_DIVISOR of
- * the frame. */
+/* A timer that was mostly off the CPU counts as having done extra work too, if its work grew by
+ * more than 1/EXTRA_WORK_DIVISOR of the frame. */
 #define EXTRA_WORK_DIVISOR 50
 
 /* The time that one suspect has on the critical path. */
@@ -30,8 +31,8 @@ typedef struct
   FnlTime by_use[FNL_N_USES];
   FnlTime total;
   FnlTime longest;
-  const FnlPathStep *step; /* the step with its `longest` stretch */
-  FnlSegment segment;      /* the `longest` stretch, if the suspect is a timer */
+  const FnlPathStep *step; /* the step that holds the suspect's longest stretch on the path */
+  FnlSegment segment;      /* that longest stretch, with its span if the suspect is a timer */
 } Charge;
 
 typedef struct
@@ -54,12 +55,13 @@ typedef struct
 
   GMutex mutex;
   GArray *candidates;
-  FnlIdMap indices; /* from a timer to its index in `candidates` */
-  FnlTime *times;   /* for each candidate, its time in each frame */
+  FnlIdMap indices; /* FnlTimerId -> index in `candidates` */
+  FnlTime *times;   /* exclusive times: a row of `n_frames` values for each candidate timer */
   FnlTime *counts;
 
-  GArray *others;            /* Charge, of the steps that are in no timer */
-  GHashTable *other_indices; /* from such a step to its index in `others`, plus 1 */
+  /* Charge: the critical path's steps that are in no timer, summed by name */
+  GArray *others;
+  GHashTable *other_indices; /* FnlPathStep (by track and name) -> index in `others`, plus 1 */
   FnlTime *other_times;
 } Search;
 
@@ -272,7 +274,8 @@ apply_charge (const Search *search, FnlSuspect *suspect, const Charge *charge)
              > charge->total / INTERRUPTED_DIVISOR)
     suspect->ran = charge->by_use[FNL_USE_WORK];
 
-  /* CPU times cannot tell grown work that got little of a core from work followed by a sleep. */
+  /* CPU times cannot tell extra work on a busy machine from work followed by a sleep. So if the
+   * work grew, keep its CPU time, which lets the verdict mention both possibilities. */
   if (suspect->cause == FNL_CAUSE_OFF_CPU
       && (double) charge->by_use[FNL_USE_WORK]
              > suspect->usual_time + (double) fnl_range_length (search->frame) / EXTRA_WORK_DIVISOR)
@@ -416,7 +419,8 @@ fnl_suspects_add_from_trace (GArray *suspects,
   search.other_times = g_new0 (FnlTime, search.others->len * search.n_frames);
   fnl_parallel_for (search.others->len > 0 ? search.n_frames : 0, note_other_times, &search);
 
-  /* Frames may overlap, so the scan's range can hold frames that the accountant does not have. */
+  /* Frames may overlap, so the scanned range can hold more frames than the accountant has. The scan
+   * is therefore also limited to the accountant's frames. */
   fnl_scan_init (&scan, search.session,
                  &(FnlQuery){ accountant->range, tracks, FNL_PER_GAME_FRAME });
   scan.first_frame = search.first_frame;

@@ -1,4 +1,5 @@
-/* What a thread did in a frame. Measurements overrule the flags and names of its spans. */
+/* Works out when a thread worked, waited or was off the CPU in a frame. Context switches and CPU
+ * times, where the trace has them, overrule the flags and names of its spans. */
 
 #include "config.h"
 
@@ -9,8 +10,8 @@
 #include "fnl-id-map.h"
 #include "scan/fnl-innermost-spans-private.h"
 
-/* CPU times are read a little after a frame ends, so they may be off by 1/CPU_TIME_NOISE_DIVISOR of
- * it. */
+/* A thread's CPU time is read a little after the frame ends, so an error of up to
+ * 1/CPU_TIME_NOISE_DIVISOR of the frame is ignored. */
 #define CPU_TIME_NOISE_DIVISOR 50
 
 /* A timer that was on the CPU for at least 1/LEAST_RUNNING_DIVISOR of its time counts as
@@ -18,20 +19,20 @@
  * a thread's time. */
 #define LEAST_RUNNING_DIVISOR 5
 
-/* All segments of one timer, or all that are in no span. */
+/* The totals of all segments of one timer, or of all segments that are outside any span. */
 typedef struct
 {
   FnlTimerId timer;
   gboolean is_wait;
   FnlTime total;
   FnlTime off_cpu;
-  FnlTime preempted; /* apart from `off_cpu`; only set from a run delay */
+  FnlTime preempted; /* this timer's share of the thread's run delay; not included in `off_cpu` */
 } Group;
 
 typedef struct
 {
   GArray *groups;
-  FnlIdMap indices; /* by timer */
+  FnlIdMap indices; /* FnlTimerId -> index in `groups` */
 } Groups;
 
 static gboolean
@@ -73,8 +74,9 @@ groups_clear (Groups *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Groups, groups_clear)
 
-/* Marks the segments off the CPU that interrupted work. Context switches show each such stretch,
- * and one that is longer than all the work of its timer is a sleep, however much that timer ran. */
+/* Sets `is_interruption` on the off-CPU segments of timers that also ran for much of their time.
+ * With context switches (@by_switches), a single pause that is longer than all of the timer's work
+ * counts as a sleep instead. */
 static void
 mark_interruptions (GArray *segments, gboolean by_switches)
 {
@@ -90,7 +92,7 @@ mark_interruptions (GArray *segments, gboolean by_switches)
     }
 }
 
-/* The first part of @range that @line covers; empty and at its end if there is none. */
+/* The first part of @range that a span of @line covers, or an empty range at the end of @range. */
 static FnlRange
 find_covered (const FnlRow *line, FnlRange range)
 {
@@ -129,8 +131,8 @@ split_by_switches (const FnlTrack *thread, const FnlSegment *segment, GArray *pa
       append_part (parts, *segment, (FnlRange){ rest.start, ready.start }, FNL_ACTIVITY_OFF_CPU);
       append_part (parts, *segment, ready, FNL_ACTIVITY_PREEMPTED);
 
-      /* Between a wait for a core and a sleep, the thread may have run too briefly to be
-       * measured. */
+      /* A thread that waited for a core and then slept may have run too briefly in between to be
+       * recorded. Use an empty run, so that the next iteration adds the sleep. */
       if (ready.end < on.start)
         on = (FnlRange){ ready.end, ready.end };
       append_part (parts, *segment, on, FNL_ACTIVITY_WORK);
@@ -138,7 +140,8 @@ split_by_switches (const FnlTrack *thread, const FnlSegment *segment, GArray *pa
       rest.start = on.end;
     }
 
-  /* A wait is not split into parts on and off the CPU, so that the path can find what ended it. */
+  /* Keep a wait in one piece, not split into parts on and off the CPU, so that the critical path
+   * can find what ended it. */
   if (segment->activity == FNL_ACTIVITY_WAIT)
     {
       g_array_set_size (parts, n_before);
@@ -175,8 +178,9 @@ find_cpu_time (const FnlCounter *cpu_times, FnlRange frame)
                                                           : fnl_range_length (frame);
 }
 
-/* How likely @group is to contain the time @off_cpu. A timer of just that length is the likeliest,
- * then time in no span, where a game sleeps to keep its rate, and then the longest timer. */
+/* Scores how likely it is that the thread spent its @off_cpu time in @group. A timer of just that
+ * length scores highest, then time outside any span (where frame caps sleep), then longer
+ * timers. */
 static double
 rate_group (const Group *group, FnlTime off_cpu)
 {
@@ -198,7 +202,8 @@ compare_groups (gconstpointer a, gconstpointer b, gpointer off_cpu)
                       rate_group (*(Group *const *) a, *(FnlTime *) off_cpu));
 }
 
-/* Distributes @off_cpu over the groups of waits, or over the others. Returns what does not fit. */
+/* Assigns @off_cpu to the likeliest timers: to waits if @to_waits, and otherwise to the timers that
+ * are not waits. Returns the time that is left over. */
 static FnlTime
 share_out (const Groups *groups, gboolean to_waits, FnlTime off_cpu)
 {
@@ -245,8 +250,8 @@ compare_lengths (gconstpointer a, gconstpointer b)
                       fnl_range_length ((*(FnlSegment *const *) a)->range));
 }
 
-/* A CPU time tells how long the thread was off the CPU, but not when. That time is placed at the
- * ends of the longest segments of the likeliest timers. */
+/* Splits @segments into @parts on and off the CPU. A CPU time tells how long the thread was off the
+ * CPU but not when, so that time is put at the ends of the likeliest timers' longest segments. */
 static void
 split_by_cpu_time (GArray *segments,
                    FnlTime off_cpu,

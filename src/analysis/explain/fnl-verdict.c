@@ -233,7 +233,8 @@ add_function (GString *text, const FnlFunctionSuspect *function)
                                                                         time);
 }
 
-/* Whether the sentence on the function says all that the one on the chief culprit would. */
+/* Whether the verdict's sentence about the sampled function makes the one about the chief culprit
+ * redundant. */
 static gboolean
 is_told_by_function (const FnlVerdict *self)
 {
@@ -253,8 +254,8 @@ add_limiter (GString *text, const FnlVerdict *self)
   if (self->is_limited_elsewhere && limit->limiter != FNL_LIMITER_UNKNOWN)
     fnl_say (text, "%s", _ ("The frame’s usual load still took the most time."));
 
-  /* Without thread states, a hang has no CPU time, nor has a thread in the frame in which it starts
-   * or exits. */
+  /* It may be unknown whether the thread ran: without context switches, there is no CPU time for a
+   * hang, or for the frame in which a thread starts or exits. */
   if (limit->limiter == FNL_LIMITER_CPU && limit->lacks_cpu_time)
     fnl_say (text, _ ("It was limited by %s. The trace cannot tell whether that ran or slept."),
              thread);

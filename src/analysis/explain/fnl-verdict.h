@@ -1,4 +1,5 @@
-/* Why a frame took as long as it did, as data. */
+/* The verdict on a frame: why it took as long as it did, as a struct that can be turned into
+ * text. */
 
 #pragma once
 
@@ -6,9 +7,9 @@
 
 typedef enum
 {
-  FNL_STANDING_NO_MEDIAN,    /* there are too few frames to compare it with */
+  FNL_STANDING_NO_MEDIAN,    /* the trace has too few frames for a median */
   FNL_STANDING_USUAL,        /* the frame is not much longer than the median */
-  FNL_STANDING_SLOW_STRETCH, /* the frame is much longer, but so are those around it */
+  FNL_STANDING_SLOW_STRETCH, /* the frame is well above the median, but so are its neighbours */
   FNL_STANDING_SLOW,
 } FnlStanding;
 
@@ -16,12 +17,12 @@ typedef enum
 typedef enum
 {
   FNL_CAUSE_NONE,
-  FNL_CAUSE_WORK, /* on a thread or on the GPU */
+  FNL_CAUSE_WORK, /* it worked, on a thread or on the GPU */
   FNL_CAUSE_PREEMPTED,
   FNL_CAUSE_OFF_CPU,
   FNL_CAUSE_WAIT,
   FNL_CAUSE_LOCK,
-  FNL_CAUSE_STALL, /* a fence was not signalled, or something ready did not start */
+  FNL_CAUSE_STALL, /* it waited for an unsignalled fence, or was ready but did not start */
   FNL_CAUSE_PACING,
   FNL_CAUSE_UNTRACED,
   FNL_N_CAUSES,
@@ -42,23 +43,24 @@ typedef struct
   const char *name; /* NULL for time outside any span */
   const char *track;
   FnlReason reason;
-  FnlTime excess;      /* over a usual frame; all of its time without a median */
+  FnlTime excess;      /* time beyond its usual time; all of its time if the trace has no median */
   FnlTime ran;         /* its time on the CPU, if it was both on and off the CPU for long; else 0 */
   gboolean is_queued;  /* the culprit was ready to go on, but did not start */
-  const char *holder;  /* of a lock */
-  const char *held_in; /* the holder's span, or NULL */
+  const char *holder;  /* for FNL_CAUSE_LOCK, the name of the thread that held the lock */
+  const char *held_in; /* the name of the span in which the lock was held, or NULL */
 } FnlCulprit;
 
-/* A sampled function that a frame has more of than a usual one. A name that is unknown is NULL. */
+/* A sampled function that took longer in a frame than in a usual one. Unknown names are NULL. */
 typedef struct
 {
   const char *name;
   const char *module;
   const char *track;
   gboolean is_blocked;
-  gboolean is_new;   /* the function is absent from usual frames */
-  gboolean is_cause; /* the function best explains its thread's excess in this state */
-  FnlTime time;      /* with its callees */
+  gboolean is_new; /* the function is absent from usual frames */
+  /* of its thread's running (or blocked) functions, this best explains the excess */
+  gboolean is_cause;
+  FnlTime time; /* time in the frame, including its callees */
   FnlTime excess;
   guint64 n_samples;
   FnlItem evidence;
@@ -66,9 +68,9 @@ typedef struct
   /* The members from here on are set only if `is_cause` is. */
   const char *caller;
   const char *inner;  /* a callee that has most of the excess, such as "read" */
-  const char *holder; /* the thread whose lock it waited for */
+  const char *holder; /* the name of the thread that held the lock that this function waited for */
   FnlTrackId holder_track;
-  const char *held_in; /* the holder's function */
+  const char *held_in; /* the function that the lock's holder was in */
 } FnlFunctionSuspect;
 
 /* The strings of a verdict live as long as the FnlExplanation that holds it. */
@@ -78,16 +80,16 @@ typedef struct
   FnlTime length;
   gboolean is_unfinished; /* the frame has not ended, so its length is a lower bound */
   FnlStanding standing;
-  FnlTime median; /* 0 when there is none */
+  FnlTime median; /* the median frame length, or 0 if there are too few frames */
 
   FnlCulprit chief;
   FnlCulprit next;
-  FnlFunctionSuspect function; /* the chief culprit in samples; its name may be NULL */
+  FnlFunctionSuspect function; /* the sampled function most to blame; its name is NULL if none is */
   gboolean is_sampled;         /* the chief culprit's thread has stack samples */
   FnlFrameLimit limit;
-  gboolean is_limited_elsewhere; /* the chief culprit is not what limits the frame */
+  gboolean is_limited_elsewhere; /* the chief culprit is not part of the frame's limiter */
 
-  guint n_compiles; /* of pipelines and shaders, that began in the frame */
+  guint n_compiles; /* the pipeline and shader compiles that began in the frame */
   FnlTime compile_time;
   gboolean has_lost_data;
 } FnlVerdict;
