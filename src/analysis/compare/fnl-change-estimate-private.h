@@ -1,6 +1,6 @@
-/* Estimates how much a series changed between two paired runs, and the noise of that estimate. The
- * series are cut into cells that show the same moment of the game on both sides. Scenes and ramps
- * cancel out in the differences between cells, which leaves change and noise. */
+/* Estimates how much a series changed between two runs, and the noise of that estimate. Both runs
+ * are cut into cells, which are ranges of frames that show the same moment of the game. Comparing
+ * cell with cell cancels the variation between scenes, and leaves only change and noise. */
 
 #pragma once
 
@@ -8,14 +8,14 @@
 
 #define FNL_MAX_CELLS 256
 
-/* With fewer cells, the noise cannot be measured. */
+/* The fewest cells (ranges of frames compared between runs) from which noise can be measured. */
 #define FNL_MIN_CELLS 12
 
-/* Each kind of change has the estimator that sees it best. */
+/* The ways to estimate a change between runs. Each detects a different kind of change best. */
 typedef enum
 {
-  FNL_ESTIMATOR_TYPICAL, /* the relative change of most cells: not blurred by spikes */
-  FNL_ESTIMATOR_MEAN,    /* in the series' unit: detects work that is done in few frames */
+  FNL_ESTIMATOR_TYPICAL, /* the relative change in most of the run; robust against spikes */
+  FNL_ESTIMATOR_MEAN,    /* the absolute change of the mean; detects work done in few frames */
   FNL_ESTIMATOR_STRETCH, /* the relative change in the part of the run that changed most */
   FNL_N_ESTIMATORS,
 } FnlEstimator;
@@ -23,7 +23,7 @@ typedef enum
 typedef struct
 {
   double change;
-  double variance; /* of the change */
+  double variance; /* the variance of `change` */
   guint degrees;   /* degrees of freedom of `variance` */
 } FnlEstimate;
 
@@ -32,12 +32,12 @@ FnlEstimate fnl_estimate_change (FnlEstimator estimator,
                                  const double *after,
                                  guint n_cells);
 
-/* The typical change, from the fnl_get_proportion() of each cell, whose outliers it clips in place.
- * @shared is NULL, or noise that many series have in common; the part of it that shows in
- * @proportions is subtracted. */
+/* Estimates the typical relative change from @proportions, the fnl_get_proportion() of each cell,
+ * and clips their outliers in place. If @shared is not NULL, it is noise that many series have in
+ * common, and the part of @proportions that follows it is subtracted. */
 FnlEstimate fnl_estimate_typical (double *proportions, const double *shared, guint n_cells);
 
-/* The chance of a change at least this large, either way, if there were only noise. */
+/* The two-sided p-value: the chance that noise alone gives a change at least this large. */
 double fnl_estimate_get_p_value (const FnlEstimate *self);
 
 /* The chance that Student's t with @degrees of freedom is further from 0 than @t. */
@@ -46,13 +46,14 @@ double fnl_student_get_tails (double t, guint degrees);
 /* The chance of at least @n_hits in @n_tries, when each hits with the chance @share. */
 double fnl_binomial_get_tail (guint n_hits, guint n_tries, double share);
 
-/* The difference as a share of the two values' mean magnitude. It lies from -2 to 2, and is 0 if
- * both are 0. */
+/* The symmetric relative change: @after - @before, divided by their mean magnitude. It lies from -2
+ * to 2, and is 0 if both are 0. */
 double fnl_get_proportion (double before, double after);
 
 /* The median of @values, which it reorders. */
 double fnl_select_median (double *values, guint n_values);
 
-/* The standard deviation of the noise in up to FNL_MAX_CELLS @values, from the median difference
- * between those that are @lag apart. Steps, slow ramps and spikes hardly move it. */
+/* Estimates the standard deviation of the noise in @values from the median difference between
+ * values @lag apart, so that steps, slow ramps and spikes hardly affect it. @n_values is at most
+ * FNL_MAX_CELLS. */
 double fnl_get_local_noise (const double *values, guint n_values, guint lag);

@@ -8,7 +8,7 @@
 /* The median absolute value of a normal distribution, in standard deviations. */
 #define MEDIAN_DEVIATE 0.6745
 
-/* Cells are clipped to this many standard deviations from the median. */
+/* Outliers are clipped to this many standard deviations from the median. */
 #define OUTLIER_LIMIT 2.5
 
 /* Limits for estimating the variance of a mean in estimate_mean(). */
@@ -18,12 +18,13 @@
 
 #define STRETCH_BLOCKS 32
 
-/* The noise of a stretch is raised by this factor. The stretch is the best of hundreds, and its
- * noise comes from a median; in simulations that makes it seem about this much surer than it is. */
+/* The noise of the most changed stretch of a run is multiplied by this. That stretch is picked from
+ * hundreds and its noise comes from a median, which in simulations understates it by this much. */
 #define STRETCH_CAUTION 1.8
 
-/* Drift in the opposite direction counts as noise with this factor, so a stretch must be about four
- * times as strong as any that goes the other way. */
+/* The strongest drift in the opposite direction, times this factor, counts as noise. So to be
+ * significant, a changed stretch must be about four times as strong as any that goes the other
+ * way. */
 #define WANDER_CAUTION 0.9
 
 double
@@ -111,8 +112,8 @@ limit_outliers (double *values, guint n_values)
     values[i] = CLAMP (values[i], median - reach, median + reach);
 }
 
-/* The correlation of each block with the next. Measuring deviations from their own mean lowers a
- * correlation r by about (1 + 3r) / n, which is added back. */
+/* The lag-1 autocorrelation of @deviations. Taking deviations from their own mean biases a
+ * correlation r down by about (1 + 3r) / n, so that is added back. */
 static double
 get_correlation (const double *deviations, guint n_blocks)
 {
@@ -129,7 +130,8 @@ get_correlation (const double *deviations, guint n_blocks)
   return CLAMP (correlation + (1 + 3 * correlation) / n_blocks, 0, MAX_CORRELATION);
 }
 
-/* The square of the amplitude of the cosine that advances by @angle with each block. */
+/* The power of @deviations at one frequency, @angle radians per block: the square of that
+ * coefficient of their discrete cosine transform. */
 static double
 get_power (const double *deviations, guint n_blocks, double angle)
 {
@@ -147,9 +149,9 @@ get_power (const double *deviations, guint n_blocks, double angle)
   return 2 * sum * sum / n_blocks;
 }
 
-/* Estimates the mean of @values and its variance. Neighbouring cells are autocorrelated, so only
- * low-frequency noise moves the mean. The variance is the power of the slowest cosines, each of
- * which gives a degree of freedom, corrected by a factor that follows from the autocorrelation. */
+/* Estimates the mean of @values, and the variance of that mean. The values are autocorrelated, so
+ * the variance comes from the low end of their spectrum: the mean power of the slowest cosines,
+ * corrected for the autocorrelation. Each cosine gives one degree of freedom. */
 static FnlEstimate
 estimate_mean (const double *values, guint n_values)
 {
@@ -186,16 +188,16 @@ typedef struct
   guint n_blocks;
 } Rise;
 
-/* How convincing @rise is. Noise may last for several blocks, so only the square root of their
- * number counts as independent observations. */
+/* Scores how significant @rise is. Noise may last for several blocks, so n blocks count as only
+ * sqrt(n) independent observations. */
 static double
 get_strength (Rise rise)
 {
   return rise.height * sqrt (sqrt (rise.n_blocks));
 }
 
-/* The strongest run of blocks that changed in @direction. Each run's highest block is left out, so
- * that one badly paired block makes no rise. */
+/* Finds the consecutive @blocks that changed most significantly in @direction. The highest block of
+ * each candidate is left out, so that one block misaligned between the runs is not enough. */
 static Rise
 find_strongest_rise (const double *blocks, guint n_blocks, double direction)
 {
@@ -226,9 +228,9 @@ find_strongest_rise (const double *blocks, guint n_blocks, double direction)
   return best;
 }
 
-/* Estimates the change in the part of the run that changed most, which estimate_mean() would take
- * for slow noise. The noise here is that between neighbouring blocks, unless the runs also drift
- * apart in the other direction. */
+/* Estimates the change in the part of the run that changed most, which estimate_mean() would
+ * mistake for slow noise. Here the noise is measured between neighbouring blocks, or from any drift
+ * in the opposite direction if that is larger. */
 static FnlEstimate
 estimate_stretch (double *values, guint n_values, double direction)
 {
@@ -315,7 +317,8 @@ fnl_estimate_get_p_value (const FnlEstimate *self)
   return fnl_student_get_tails (self->change / sqrt (self->variance), self->degrees);
 }
 
-/* For whole degrees of freedom, the distribution is a finite series in the angle's cosine. */
+/* Uses the closed form for integer degrees of freedom: a finite series in the cosine of atan (t /
+ * sqrt (degrees)). */
 double
 fnl_student_get_tails (double t, guint degrees)
 {
@@ -333,8 +336,8 @@ fnl_student_get_tails (double t, guint degrees)
   return MAX (1 - (is_odd ? (angle + sin (angle) * sum) / G_PI_2 : sin (angle) * sum), 0);
 }
 
-/* The terms are summed as logarithms from the last one down, because they may be too small for a
- * double at first. */
+/* Computes each term from the one above it in log space, because the first terms may underflow a
+ * double. */
 double
 fnl_binomial_get_tail (guint n_hits, guint n_tries, double share)
 {

@@ -1,4 +1,4 @@
-/* Decides for each subject of a comparison whether it changed by more than noise. */
+/* Decides whether the frame time, and each timer and stat, changed by more than noise. */
 
 #include "config.h"
 
@@ -8,10 +8,12 @@
 #include "fnl-compare-private.h"
 #include "fnl-parallel.h"
 
-/* The chance that noise alone marks anything in a whole comparison, as slower or as faster. */
+/* The accepted chance that noise alone gets anything in a comparison reported as slower or
+ * faster. */
 #define FALSE_ALARM_RATE 0.04
 
-/* How FALSE_ALARM_RATE is split between the estimators. Most slowdowns are of the typical kind. */
+/* How FALSE_ALARM_RATE is split between the estimators. FNL_ESTIMATOR_TYPICAL gets the most, since
+ * most slowdowns affect most frames. */
 static const double estimator_shares[FNL_N_ESTIMATORS] = {
   [FNL_ESTIMATOR_TYPICAL] = 0.7,
   [FNL_ESTIMATOR_MEAN] = 0.15,
@@ -21,42 +23,47 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 /* A relative change this large is never dismissed as noise. */
 #define LARGE_CHANGE 0.1
 
-/* Frame times are undecided if their noise could hide a slowdown of this share. */
+/* The verdict on the frame time is "cannot tell" if its noise could hide a relative slowdown of
+ * this size. */
 #define LARGEST_HIDDEN_CHANGE 0.2
 
-/* A timer's change must be this share of the mean frame: to be reported at all; to leave the
- * comparison undecided when most frames show it; and to do so when it comes from a few spikes. */
+/* Thresholds for a timer's change, as shares of the mean frame time. Below the first it is not
+ * reported. A large but statistically unsure change makes the comparison undecided from the second
+ * on if most frames show it, and from the third on if it comes from a few spikes. */
 #define LEAST_SHARE_OF_FRAME 0.001
 #define DOUBTFUL_SHARE_OF_FRAME 0.01
 #define DOUBTFUL_SHARE_FROM_SPIKES 0.03
 
-/* Noise that timers share is measured only if there are this many. If their common change has a
- * p-value this low, it is a real change and is not removed. */
+/* Noise common to all timers is subtracted only if there are MIN_SHARING_TIMERS costly timers to
+ * measure it from. If their common change has a p-value of SHARED_CHANGE_P_VALUE or less, it is
+ * real and is kept. */
 #define MIN_SHARING_TIMERS 3
 #define SHARED_CHANGE_P_VALUE 0.005
 
-/* A few runs tell little about one timer's noise between runs, so it borrows degrees of freedom
- * from the other timers, unless its variance is this many times theirs. */
+/* A few runs tell little about one timer's run-to-run variance, so it borrows degrees of freedom
+ * from the other timers, unless its variance is over UNUSUAL_VARIANCE times the expected one. */
 #define MAX_BORROWED_DEGREES 8
 #define UNUSUAL_VARIANCE 4
 
-/* Unpaired frames of a run after the change are suspicious if they are this many times as long as
- * those in the slowest of the N_PARTS parts of the runs before it. */
+/* Frames of a new run that have no counterpart in the baseline are suspicious if they are
+ * UNPAIRED_RATIO times as long as those of the baseline's slowest part, out of N_PARTS equal
+ * parts. */
 #define UNPAIRED_RATIO 1.5
 #define N_PARTS 32
 
-/* The share of the slow frames' growth that a timer must account for to be blamed. */
+/* A timer is blamed for new slow frames if it accounts for this share of the time that they
+ * added. */
 #define LEAST_BLAME 0.25
 
 typedef struct
 {
   FnlChange change;
-  FnlEstimate estimates[FNL_N_ESTIMATORS]; /* with the noise within the runs */
+  FnlEstimate estimates[FNL_N_ESTIMATORS]; /* at first, with only the noise within each run */
 
-  /* The variances of the typical and the mean change, from how the runs of each side differ. */
+  /* The variances of the typical and the mean change that come from run-to-run differences. */
   double typical_between;
   double mean_between;
-  double size; /* the key by which cases are ranked */
+  double size; /* the magnitude of the change, used as the sort key */
 } Case;
 
 typedef struct
@@ -66,16 +73,17 @@ typedef struct
   GCancellable *cancellable;
   gboolean has_too_few_frames;
 
-  Case *cases; /* the frame time, the timers, the stats */
+  Case *cases; /* one for the frame time, then one for each timer, then one for each stat */
   guint n_cases;
 
-  /* The usual extra variance between runs, estimated from the timers that take much of a frame. */
+  /* How much run-to-run variance usually exceeds the variance within a run. It is the median over
+   * the timers that take much of a frame. */
   double usual_between;
   guint borrowed_degrees;
 } Trial;
 
-/* Rounds off the last bits, which running totals have disturbed, so that whole numbers stay
- * whole. */
+/* Rounds @mean to 40 significant bits. That removes the rounding error of running totals, so that
+ * whole numbers stay whole. */
 static double
 round_mean (double mean)
 {
@@ -85,7 +93,8 @@ round_mean (double mean)
   return ldexp (round (ldexp (fraction, 40)), exponent - 40);
 }
 
-/* Sets @cells to the average of the runs of @side, and returns their mean. */
+/* Sets each of @cells to the mean of @subject in that part of the game, averaged over the runs of
+ * @side. Returns the mean of all cells. */
 static double
 read_side (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side, double *cells)
 {
@@ -193,8 +202,9 @@ is_weighty (const Trial *trial, const Case *timer)
   return timer->change.means[FNL_BEFORE] >= DOUBTFUL_SHARE_OF_FRAME * get_mean_frame (trial);
 }
 
-/* A machine that is busy for a while slows all timers alike. One timer's change shows more clearly
- * without that noise, which is taken as the median change of the costly timers in each cell. */
+/* Subtracts the noise that all timers share, as when the machine is busy for a while, so that one
+ * timer's change shows more clearly. That noise is taken to be the median change of the costly
+ * timers in each part of the run. */
 static void
 remove_shared_noise (const Trial *self)
 {
@@ -280,8 +290,8 @@ add_noise_between (const Trial *trial, const Case *self, FnlEstimator estimator)
   FnlEstimate estimate = self->estimates[estimator];
   double expected = estimate.variance + trial->usual_between * unit * unit;
 
-  /* For a stretch, the variance of the runs' means counts too, since that of the typical change
-   * misses a single run with a bad stretch. */
+  /* Also use the run-to-run variance of the mean, since the variance of the typical change does not
+   * show that a single run had a slow stretch. */
   if (estimator == FNL_ESTIMATOR_STRETCH && self->change.change != 0)
     own = fmax (own, self->mean_between * pow (estimate.change / self->change.change, 2));
 
@@ -292,14 +302,15 @@ add_noise_between (const Trial *trial, const Case *self, FnlEstimator estimator)
   return estimate;
 }
 
-/* The share of the value before that corresponds to a proportion from fnl_get_proportion(). */
+/* Converts a result of fnl_get_proportion() to the change as a share of the earlier value. */
 static double
 get_share (double proportion)
 {
   return 2 * proportion / (2 - MIN (proportion, 1.99));
 }
 
-/* The lowest of the estimators' p-values, each divided by its share of the false alarms. */
+/* The lowest of the estimators' p-values, each divided by its entry in estimator_shares (a weighted
+ * Bonferroni correction). */
 static double
 find_p_value (const Trial *trial, const Case *self, gboolean *is_only_typical)
 {
@@ -321,8 +332,8 @@ find_p_value (const Trial *trial, const Case *self, gboolean *is_only_typical)
   return least;
 }
 
-/* Sets the verdict of a case. @frame is the mean frame time for a timer, and 0 for other
- * subjects. */
+/* Sets the verdict on one timer, stat or the frame time. For a timer, @frame is the mean frame
+ * time; otherwise it is 0. */
 static void
 judge_case (const Trial *trial, Case *self, double frame)
 {
@@ -384,8 +395,8 @@ judge_frame (const Trial *trial, Case *self)
   return self->change.verdict == FNL_VERDICT_UNKNOWN && self->change.change > 0;
 }
 
-/* Compares the slow frames of the two sides. A run after is worse only if it is worse than every
- * run before, and the side is worse only if most of its runs are. */
+/* Compares the slow frames of the new runs with the baseline's. A new run is worse only if it is
+ * worse than every baseline run, and the result is "worse" only if most new runs are. */
 static FnlTailChange
 judge_tail (const FnlSubjects *subjects, double threshold)
 {
@@ -420,8 +431,8 @@ judge_tail (const FnlSubjects *subjects, double threshold)
   return worst;
 }
 
-/* How much more time per frame @subject spends in slow frames, beyond its usual time, than
- * before. */
+/* How much the excess time of @subject in slow frames grew from the baseline to the new runs,
+ * averaged over all frames. */
 static double
 get_tail_growth (const FnlSubjects *subjects, const FnlSubject *subject)
 {
@@ -464,9 +475,9 @@ blame_tail (const Trial *trial, FnlTailVerdict verdict)
       }
 }
 
-/* Frames at either end of a run after may show a part of the game that was not recorded before, or
- * a part that got so much slower that it did not pair up. Returns their mean length if it is
- * suspiciously long, and otherwise 0. */
+/* Checks the frames at either end of the new runs that match nothing in the baseline. They may show
+ * a part of the game that the baseline lacks, or one that got too slow to be matched. Returns their
+ * mean length if it is suspiciously long, and otherwise 0. */
 static double
 find_slow_unpaired_frames (const Trial *trial)
 {
@@ -506,12 +517,13 @@ compare_cases (gconstpointer a, gconstpointer b)
   const Case *first = a, *second = b;
   const FnlSubject *a_subject = first->change.subject, *b_subject = second->change.subject;
 
-  /* Costs come before waits: a wait grows with the work that it waits for, and must not hide it. */
+  /* Work sorts before waits, since a wait grows with the work it waits for and would hide it. */
   return FNL_COMPARE (second->change.verdict >= FNL_VERDICT_UNKNOWN, first->change.verdict >= FNL_VERDICT_UNKNOWN) ?: FNL_COMPARE (b_subject->is_cost, a_subject->is_cost) ?: FNL_COMPARE (second->size, first->size) ?: strcmp (a_subject->name, b_subject->name) ?: strcmp (a_subject->kind, b_subject->kind);
 }
 
-/* Sorts @cases into changes. Stats have units of their own, so @in_proportion ranks them by their
- * relative change. A log's total is ranked below any of its parts that has half of its change. */
+/* Sorts @cases and returns their FnlChanges. @in_proportion ranks by relative change, for stats,
+ * whose units differ. A frame log's total for a thread or the GPU counts half, so that the timer
+ * that caused its change ranks above it. */
 static GArray *
 rank_changes (Case *cases, guint n_cases, gboolean in_proportion)
 {
@@ -571,14 +583,15 @@ fnl_judgement_init (FnlJudgement *self,
 
   self->tail = judge_tail (subjects, threshold);
 
-  /* If the mean frame is slower, a slower slowest part is not worth reporting as well. */
+  /* If the mean frame got slower, do not also report that the run's slowest part got slower. */
   if (self->tail.kind == FNL_TAIL_SLOWEST_PART && cases->change.verdict == FNL_VERDICT_SLOWER)
     self->tail.verdict = FNL_TAIL_SAME;
 
   if (self->tail.verdict != FNL_TAIL_SAME && self->tail.kind != FNL_TAIL_SLOWEST_PART)
     blame_tail (&trial, self->tail.verdict);
 
-  /* New hitches make the mean noisy, but since they are real, so is their effect on the mean. */
+  /* New hitches make the mean too noisy for its own test. But they are known to be real, so the
+   * growth of the mean is reported as real too. */
   if (self->tail.verdict == FNL_TAIL_WORSE && self->tail.kind != FNL_TAIL_SLOWEST_PART
       && cases->change.change > threshold * get_mean_frame (&trial))
     cases->change.verdict = FNL_VERDICT_SLOWER;

@@ -17,14 +17,16 @@
 #include "samples/fnl-tick-margin.h"
 #include "scan/fnl-span-scan-private.h"
 
-/* A timer helps to pair the runs if it takes this share of their time. */
+/* A timer is used to align two runs only if it takes at least this share of the frame time in
+ * both. */
 #define LANDMARK_SHARE 0.002
 
-/* If more timers than this have spans that cover the average frame whole, those spans are counted
- * in bulk. */
+/* Spans that last for several frames are added up in bulk, not frame by frame, if the average frame
+ * has more than this many timers with such spans. */
 #define MAX_PASSING_PER_FRAME 64
 
-/* Subjects of one kind, and how many frames each run has of that kind. */
+/* Collects the compared timers or stats of one kind, such as GPU passes, by name across all
+ * runs. */
 typedef struct
 {
   FnlSubjects *all;
@@ -51,7 +53,8 @@ family_start (FnlSubjects *all, GPtrArray *list, const char *kind)
                    g_new0 (guint64, all->n_runs) };
 }
 
-/* Gives every subject the frame count of each run, so that a run that lacks it reads as zeros. */
+/* Frees the temporary data of @family. First sets each run's frame count in every series, so that a
+ * timer or stat that a run lacks reads as zeros there. */
 static void
 family_finish (Family *family)
 {
@@ -129,7 +132,8 @@ add_value (FnlMeasurement *self, guint64 offset, FnlRange frame, double value, g
   self->count += count;
 }
 
-/* GPU work may be listed by rendering frames, which are matched to game frames by their order. */
+/* Whether the frame at @offset, out of @n_frames, is slow. GPU work may be counted in rendering
+ * frames, whose number can differ, so @offset is scaled to the number of game frames. */
 static gboolean
 is_slow (const FnlSlowFrames *slow_frames, guint64 offset, guint64 n_frames)
 {
@@ -152,8 +156,9 @@ ensure_measurement (Reading *reading, FnlTimerId timer)
   return &(*subject)->runs[reading->run];
 }
 
-/* Adds the spans that pass through many frames, if there are too many to visit in each. The sums
- * stay exact. Where such spans of one timer overlap, its highest frame is that of a single one. */
+/* Adds in bulk the spans that last for many frames, if there are too many to visit in each frame.
+ * The sums stay exact, but where such spans of one timer overlap, its highest frame counts only
+ * one. */
 static void
 read_passing (Reading *reading)
 {
@@ -301,7 +306,8 @@ has_enough_samples (const FnlSubject *function)
   return FALSE;
 }
 
-/* The sum of the two sides' margins. A side has the mean of its runs'. */
+/* How far the timing of stack samples may put a difference between the sides off: the mean sampling
+ * margin of the runs before, plus that of the runs after. */
 static FnlTime
 measure_margin (const FnlSubjects *self)
 {
@@ -315,7 +321,8 @@ measure_margin (const FnlSubjects *self)
   return margin;
 }
 
-/* A function's value is its own time: with the system code that it calls, but not the game's. */
+/* Reads each sampled function's time in each frame. That includes the system code that it calls,
+ * but not the other game functions that it calls. */
 static void
 read_functions (FnlSubjects *self, GCancellable *cancellable)
 {
@@ -375,8 +382,8 @@ read_log_column (Family *family,
   return subject;
 }
 
-/* A frame log's columns of busy times are its timers. PresentMon's time for the CPU is not among
- * them, since it includes the game's own sleeps and waits. */
+/* Reads a frame log's columns of busy times as timers. PresentMon's CPU time is left out, since it
+ * includes the game's own sleeps and waits. */
 static void
 read_log_timers (FnlSubjects *self, const char *wait_pattern)
 {
@@ -409,7 +416,8 @@ read_log_timers (FnlSubjects *self, const char *wait_pattern)
         read_log_column (&gpu, run, log, log->gpu, "GPU")->is_total = TRUE;
     }
 
-  /* A column that one run lacks was merely not logged there, so it is no sign of new work. */
+  /* A column that some run lacks was just not logged there, so it must not count as a
+   * regression. */
   for (guint i = first_timer; i < self->timers->len; i++)
     {
       FnlSubject *subject = self->timers->pdata[i];
@@ -496,8 +504,7 @@ read_frame_times (FnlComparedRun *run, FnlMeasurement *frame, GError **error)
   return TRUE;
 }
 
-/* Pairs @run with the reference, by the frame time and the timers that take a fair share of
- * both. */
+/* Aligns @run with the reference run, by the frame time and the timers that are costly in both. */
 static FnlPairing
 pair_with_reference (const FnlSubjects *self, guint run)
 {
@@ -517,8 +524,8 @@ pair_with_reference (const FnlSubjects *self, guint run)
   return fnl_pairing_find ((const FnlSeriesPair *) pairs->data, pairs->len);
 }
 
-/* Cuts the reference run's frames into equal stretches, the cells, and keeps those for which every
- * other run has matching frames. */
+/* Cuts the reference run's frames into equal ranges, called cells, and keeps the cells for which
+ * every other run has matching frames. */
 static void
 choose_cells (FnlSubjects *self)
 {
@@ -558,7 +565,8 @@ pair_runs (FnlSubjects *self)
   if (2 * self->n_cells >= MIN (self->n_grid_cells, 4 * FNL_MIN_CELLS))
     return;
 
-  /* The runs have too little in common to be one replay, so they are laid side by side. */
+  /* The runs have too little in common to be one replay, so match them linearly from start to
+   * end. */
   for (guint run = 0; run < self->n_runs; run++)
     self->runs[run].pairing = FNL_PAIRING_SIDE_BY_SIDE;
 

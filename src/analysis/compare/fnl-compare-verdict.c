@@ -8,10 +8,11 @@
 #include "fnl-compare-private.h"
 #include "fnl-text.h"
 
-/* The verdict warns if less than this share of a run could be paired. */
+/* The verdict says that it covers only the shared part if less than this share of a run matches the
+ * other runs. */
 #define NEARLY_ALL 0.98
 
-/* The timers that grew and have a given verdict: how many, and the highest ranked. */
+/* A count of the timers that grew and have a given verdict, and the highest ranked of them. */
 typedef struct
 {
   guint count;
@@ -95,7 +96,7 @@ describe_slower_timers (GString *verdict, Group slower)
              slower.count, first->subject->name, time);
 }
 
-/* Describes what else grew, in a comparison in which no work surely got slower. */
+/* Names the wait or the uncertain timer that grew most, for when no timer is known to be slower. */
 static void
 describe_other_growth (GString *verdict, const FnlJudgement *judgement)
 {
@@ -147,8 +148,9 @@ describe_doubt (GString *verdict, const FnlJudgement *judgement)
   return TRUE;
 }
 
-/* Names the sampled function behind new slow frames, or else the one that surely grew the most. A
- * blocked one counts only if the frames got slower, as a wait grows when there is less to do. */
+/* Names the sampled function behind new slow frames, or else the one with the largest significant
+ * growth. Blocked time counts only if the frames got slower, since waits also grow with less
+ * work. */
 static void
 describe_function (GString *verdict, const GArray *functions, const FnlJudgement *judgement)
 {

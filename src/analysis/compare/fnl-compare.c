@@ -29,7 +29,7 @@ fnl_change_verdict_get_title (FnlChangeVerdict verdict)
   return _ (verdicts[verdict].title);
 }
 
-/* A subject's means per frame, over all frames of one side's runs. */
+/* The mean calls and times per frame of a timer or function, over all runs of one side. */
 typedef struct
 {
   guint64 count; /* the total over all frames, not a mean */
@@ -58,8 +58,8 @@ get_usage (const FnlSubjects *subjects, const FnlSubject *subject, FnlSide side)
                   totals.inclusive / n_frames };
 }
 
-/* The frame in which @subject is highest, in the first run after. If that lacks it, the frame is
- * from the first run before, provided that this is in the same session. */
+/* The frame to show for @subject: the one with its highest value in the first FNL_AFTER run. If
+ * that run lacks @subject, the first FNL_BEFORE run is used, provided both are in one session. */
 static FnlItem
 get_evidence (const FnlSubjects *subjects, const FnlSubject *subject)
 {
@@ -128,7 +128,8 @@ add_change (FnlFindings *findings,
   Usage after = get_usage (subjects, subject, FNL_AFTER);
   gboolean is_function = columns == function_columns;
 
-  /* A function without samples on one side may merely have been missed. */
+  /* Sampling may simply have missed a function on one side, so call it "added" or "removed" only
+   * with enough samples and a large enough change. */
   gboolean is_presence_known = !is_function
                                || (before.count + after.count >= FNL_MIN_COMPARED_SAMPLES
                                    && fabs (it->change) > (double) subject->margin);
@@ -262,8 +263,8 @@ compare_frames (FnlComparison *self, const FnlSubjects *subjects)
   self->frames = frame_table_new (summaries, get_reference (subjects));
 }
 
-/* Judges the functions as if they were the timers, in a trial of their own. So the outcome is the
- * same whether or not the runs were sampled. */
+/* Judges the sampled functions like timers, but separately, so that the outcome of the comparison
+ * is the same whether or not the runs were sampled. */
 static void
 judge_functions (FnlJudgement *judgement,
                  const FnlSubjects *subjects,

@@ -6,7 +6,7 @@
 #include "fnl-query.h"
 #include "math/fnl-histogram.h"
 
-/* A change below this share of the value before is not reported, however sure it is. */
+/* A relative change below this is not reported, however statistically significant it is. */
 #define FNL_DEFAULT_THRESHOLD 0.02
 
 typedef enum
@@ -18,36 +18,38 @@ typedef enum
 
 typedef struct
 {
-  const FnlRun *runs[FNL_N_SIDES]; /* at least one on each side; they may share sessions */
+  const FnlRun *runs[FNL_N_SIDES]; /* at least one run a side; runs may share a session */
   guint n_runs[FNL_N_SIDES];
   double threshold;
-  const char *wait_pattern; /* as for fnl_waits_new(); a longer wait is no regression */
+  const char *wait_pattern; /* as for fnl_waits_new(); waits never count as regressions */
 } FnlCompareQuery;
 
 typedef enum
 {
   FNL_OUTCOME_PASS,
-  FNL_OUTCOME_UNDECIDED, /* no regression is sure, but the data cannot rule one out */
+  FNL_OUTCOME_UNDECIDED, /* no regression is shown, but the data cannot rule one out */
   FNL_OUTCOME_FAIL,
 } FnlOutcome;
 
-/* The tables are findings, whose evidence is in the first run after. */
+/* The result of a comparison. Its tables are findings (fnl-findings.h), whose rows point to places
+ * in the first FNL_AFTER run. */
 typedef struct
 {
   FnlOutcome outcome;
-  guint n_regressions; /* the frame time or its tail, and the timers and passes that got slower */
+  guint n_regressions; /* one for each slower timer or pass, and one if the frames got worse */
   char *verdict;
 
-  /* Figures over all frames of all runs of a side. */
+  /* These figures cover all frames of all runs of each side. */
   guint64 n_frames[FNL_N_SIDES];
-  guint64 n_hitches[FNL_N_SIDES];        /* by the threshold of the first run before */
-  FnlHistogram *histograms[FNL_N_SIDES]; /* of the frame times, with the same bins */
-  FnlTable *frames;                      /* the figures of the frame times */
+  /* both use the hitch threshold of the first FNL_BEFORE run */
+  guint64 n_hitches[FNL_N_SIDES];
+  FnlHistogram *histograms[FNL_N_SIDES]; /* frame times; both sides have the same bins */
+  FnlTable *frames;                      /* mean, median, p95, p99 and max frame time */
 
-  /* Figures over the part of the game that all runs show. */
-  guint64 n_paired_frames; /* of the first run after */
-  FnlTable *timers;        /* and passes; real changes first, then by size */
-  FnlTable *functions; /* from stack samples, ranked like timers; they never decide the outcome */
+  /* These figures cover only the part of the game that all runs show. */
+  guint64 n_paired_frames; /* the number of frames in that part, in the first FNL_AFTER run */
+  FnlTable *timers;        /* timers and GPU passes; significant changes first, then by size */
+  FnlTable *functions; /* sampled functions, ranked like timers; they never affect the outcome */
   FnlTable *stats;     /* frame stats, ranked by their relative change */
 } FnlComparison;
 
@@ -61,7 +63,7 @@ typedef enum
 {
   FNL_VERDICT_NOISE,
   FNL_VERDICT_SMALL,
-  FNL_VERDICT_UNKNOWN, /* too few frames, or a large change amid large noise */
+  FNL_VERDICT_UNKNOWN, /* too few frames, or a large change with too much noise to be sure */
   FNL_VERDICT_SLOWER,  /* this and all later verdicts mean a real change */
   FNL_VERDICT_FASTER,
   FNL_VERDICT_HIGHER,

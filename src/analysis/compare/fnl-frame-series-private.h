@@ -1,4 +1,4 @@
-/* One value for each frame of a run, such as a timer's time, kept in a bounded space. Neighbouring
+/* One value for each frame of a run, such as a timer's time, kept in bounded memory. Neighbouring
  * frames share a bucket, and buckets without a value are not stored, so a timer that occurs once
  * costs next to nothing. */
 
@@ -8,7 +8,7 @@
 
 #define FNL_MAX_BUCKETS 512
 
-/* Set `n_frames` and zero the rest, which gives a series whose values are all 0. */
+/* To initialise a series with all values 0, set `n_frames` and zero the other members. */
 typedef struct
 {
   guint64 n_frames;
@@ -18,9 +18,8 @@ typedef struct
 /* Adds @value to @frame, which counts from 0. Frames may come in any order. */
 void fnl_frame_series_add (FnlFrameSeries *self, guint64 frame, double value);
 
-/* Adds a value to each frame from @first up to @end: @factor times its step in the running total
- * @sums, whose element N is the sum over the frames before N. It takes time for each bucket, not
- * frame. */
+/* Adds @factor * (@sums[i + 1] - @sums[i]) to each frame i from @first up to @end. @sums is a
+ * prefix sum, so the cost depends on the number of buckets and not on the number of frames. */
 void fnl_frame_series_add_run (FnlFrameSeries *self,
                                guint64 first,
                                guint64 end,
@@ -40,6 +39,6 @@ typedef struct
 
 void fnl_running_total_init (FnlRunningTotal *self, const FnlFrameSeries *series);
 
-/* The mean per frame between @from and @to, which are shares of the run and are clamped to 0 to 1.
- * An empty stretch gives 0. */
+/* The mean per frame between the positions @from and @to, where 0 is the start of the run and 1 its
+ * end. Positions are clamped to that range, and an empty stretch gives 0. */
 double fnl_running_total_get_mean (const FnlRunningTotal *self, double from, double to);

@@ -1,8 +1,9 @@
 /* Finds the same moments in two runs of one replay.
  *
  * Runs start and stop at different points, and a scene may take more frames in one than in the
- * other. Their timers rise and fall with the scenes, and that common shape lines them up. Without
- * one, the runs are simply laid side by side from end to end, so that every frame counts. */
+ * other. Their timers rise and fall with the scenes, so the runs are aligned by those curves. If
+ * the curves are flat or unalike, the runs are matched linearly from start to end, so that every
+ * frame counts. */
 
 #pragma once
 
@@ -10,16 +11,19 @@
 
 #define FNL_MAX_PAIRING_STEPS 128
 
-/* A piecewise linear map from the reference run to another. A place is a share of a run, 0 to 1. */
+/* A piecewise linear map from positions in the reference run to positions in another run. A
+ * position, or "place", goes from 0 at the start of a run to 1 at its end. */
 typedef struct
 {
   guint n_steps;
-  double places[FNL_MAX_PAIRING_STEPS + 1]; /* in the other run, for even steps of the reference */
+  /* Element i is the position in the other run that matches position i / n_steps of the
+   * reference. */
+  double places[FNL_MAX_PAIRING_STEPS + 1];
 } FnlPairing;
 
 #define FNL_PAIRING_SIDE_BY_SIDE ((FnlPairing){ 1, { 0, 1 } })
 
-/* One thing, such as a timer, in both runs. */
+/* The per-frame values of one timer, or of the frame time, in each of the two runs. */
 typedef struct
 {
   const FnlFrameSeries *reference;
@@ -29,6 +33,6 @@ typedef struct
 /* Finds the pairing that best lines up the series of @pairs. The first pair is the frame time. */
 FnlPairing fnl_pairing_find (const FnlSeriesPair *pairs, guint n_pairs);
 
-/* The place in the other run for @place in the reference. It is outside 0 to 1 where the other run
- * had not begun or was over. */
+/* Maps the position @place (0 to 1) in the reference run to the other run. The result is below 0 or
+ * above 1 if the other run had not begun or had already ended. */
 double fnl_pairing_map (const FnlPairing *self, double place);

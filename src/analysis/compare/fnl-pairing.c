@@ -1,6 +1,7 @@
-/* Pairings are tried from the simplest on: side by side, shifted, shifted and stretched, and warped
- * scene by scene. Each is scored by its misfit plus a "price", a penalty for its degrees of
- * freedom. Both are negative log likelihoods, so noise alone seldom selects a freer pairing. */
+/* Aligns two runs. Alignments (pairings) are tried from the simplest on: start to end, shifted,
+ * shifted and stretched, and warped scene by scene. Each is scored by its misfit plus a "price", a
+ * penalty for its degrees of freedom. Both are negative log likelihoods, so noise alone seldom
+ * selects a more complex alignment. */
 
 #include "config.h"
 
@@ -16,21 +17,22 @@
 #define MAX_LANDMARKS 8
 #define N_PROBES 1024
 
-/* At least this share of one of the two runs must be paired. */
+/* An alignment is rejected unless it covers at least this share of one of the two runs. */
 #define MIN_OVERLAP 0.6
 
-/* The weights of a misfit in level and in shape: half the number of independent observations that a
- * run counts as, since its noise is autocorrelated. Shape weighs less, because among hundreds of
- * pairings some fit the shape of the noise. */
+/* The weights in the log likelihood of a constant offset between two runs' curves, and of a
+ * difference in their shapes. Each is half the number of independent observations that an
+ * autocorrelated run counts as. Shape weighs less, since some of the hundreds of alignments tried
+ * will fit the noise. */
 #define LEVEL_EVIDENCE 16
 #define SHAPE_EVIDENCE 8
 
-/* The least noise that is assumed. Levels are logarithms, so this is a difference of 1%. */
+/* A lower bound on the noise of a curve. The curves are logarithms, so this is 1%. */
 #define LEAST_NOISE 0.01
 
-/* While the load ramps up, a run that starts later looks like a slowdown. With these penalties, a
- * shift of up to a sixth of the run is preferred as the explanation, if it fits all timers at
- * once. */
+/* Penalties for explaining a difference between runs as a slowdown or as a shift in time. While the
+ * load ramps up, a run that starts later looks like a slowdown. These values prefer a shift of up
+ * to a sixth of the run, if it fits all timers at once. */
 #define SLOWDOWN_PRICE 4
 #define SHIFT_PRICE 8
 #define USUAL_SHIFT 0.2
@@ -38,43 +40,44 @@
 #define STRETCH_PRICE 1.5
 #define WARP_PRICE 4.5
 
-/* How well the paired runs must correlate to count as one replay. */
+/* The least correlation between two runs for a linear or a warped alignment to be accepted. */
 #define LINE_LIKENESS 0.5
 #define WARP_LIKENESS 0.8
 #define LIKENESS_BLOCKS 16
 
-/* Time warping may stray from the best linear pairing by up to WARP_REACH half steps. Its costs are
- * in squared standard deviations. */
+/* Dynamic time warping may stray from the best linear alignment by up to WARP_REACH half steps (a
+ * run has up to MAX_STEPS steps). Its costs are in squared standard deviations. */
 #define WARP_REACH 80
 #define N_WARP_STATES (2 * WARP_REACH + 1)
 #define WARP_MISFIT_COST 16
 #define WARP_UNPAIRED_COST 4
 #define WARP_TURN_COST 2
 
-/* A series whose shape guides the pairing. Levels are logarithms, so a slowdown keeps the shape. */
+/* A series whose curve is used to align the runs. It is held as logarithms, so that a slowdown only
+ * offsets the curve and keeps its shape. */
 typedef struct
 {
   double weight;
-  double reference[MAX_STEPS]; /* at the middle of each step */
-  double other[N_PROBES];      /* at evenly spaced places */
+  double reference[MAX_STEPS]; /* the reference run's curve, sampled at the middle of each step */
+  double other[N_PROBES];      /* the other run's curve, sampled at evenly spaced positions */
 } Landmark;
 
 typedef struct
 {
   guint n_steps;
-  double length_ratio; /* the reference's frames to the other's */
+  double length_ratio; /* the reference run's frame count divided by the other run's */
   guint n_landmarks;
   Landmark landmarks[MAX_LANDMARKS];
 } Search;
 
-/* The steps from @first up to @end. */
+/* A half-open range of the equal steps into which the reference run is divided. */
 typedef struct
 {
   guint first;
   guint end;
 } Steps;
 
-/* Where the start and the end of the reference lie in the other run. */
+/* A linear alignment: the positions in the other run of the reference run's start and end. */
 typedef struct
 {
   double start;
@@ -91,8 +94,8 @@ fnl_pairing_map (const FnlPairing *self, double place)
          + (self->places[step + 1] - self->places[step]) * (place * self->n_steps - step);
 }
 
-/* Samples the logarithm of @series at @n_levels evenly spaced places. Each is the median of three
- * neighbouring windows of @width, which keeps steps and ramps but drops spikes. */
+/* Samples the logarithm of @series at @n_levels evenly spaced positions. Each value is the median
+ * of three neighbouring windows of @width, which keeps steps and ramps but drops spikes. */
 static void
 read_levels (const FnlFrameSeries *series, double width, double *levels, guint n_levels)
 {
@@ -117,8 +120,8 @@ read_levels (const FnlFrameSeries *series, double width, double *levels, guint n
     }
 }
 
-/* How much shape @series has: 0 if it varies no more over the run than between neighbouring
- * steps. */
+/* Scores how useful @series is for aligning runs: the log of its variance over the run divided by
+ * its noise. A flat or purely noisy series scores 0. */
 static double
 measure_shape (const FnlFrameSeries *series, guint n_steps)
 {
@@ -146,7 +149,8 @@ typedef struct
 
 FNL_DEFINE_DESCENDING (compare_candidates, Candidate, shape)
 
-/* Chooses the series with the most shape in both runs, and gives them weights that add up to 1. */
+/* Chooses the series to align the runs by: those that vary most above their noise in both runs.
+ * Their weights add up to 1. */
 static void
 choose_landmarks (Search *self, const FnlSeriesPair *pairs, guint n_pairs)
 {
@@ -219,8 +223,8 @@ get_paired_steps (const FnlPairing *pairing)
   return steps;
 }
 
-/* The misfit of @pairing over @steps. A landmark whose level differs between the runs adds at most
- * SLOWDOWN_PRICE for that. */
+/* How badly the runs' curves match over @steps when aligned by @pairing. A constant offset between
+ * two curves may be a real slowdown, so it adds at most SLOWDOWN_PRICE. */
 static double
 get_misfit_in (const Search *self, const FnlPairing *pairing, Steps steps)
 {
@@ -253,7 +257,8 @@ get_misfit_in (const Search *self, const FnlPairing *pairing, Steps steps)
   return misfit;
 }
 
-/* The misfit over all paired steps, or infinity if too little is paired. */
+/* How badly the runs' curves match wherever @pairing overlaps them; infinity if that is too
+ * little. */
 static double
 get_misfit (const Search *self, const FnlPairing *pairing)
 {
@@ -267,7 +272,8 @@ get_misfit (const Search *self, const FnlPairing *pairing)
   return get_misfit_in (self, pairing, steps);
 }
 
-/* The correlation of the paired levels, in blocks that average out brief noise. */
+/* The correlation of the two runs' curves when aligned by @pairing. It is measured on block means,
+ * to average out brief noise. */
 static double
 get_likeness (const Search *self, const FnlPairing *pairing, Steps steps)
 {
@@ -303,9 +309,9 @@ get_likeness (const Search *self, const FnlPairing *pairing, Steps steps)
   return likeness;
 }
 
-/* Whether @pairing fits better than @simpler by more than @price. Both are measured on the steps
- * that @pairing keeps, so it gains nothing by leaving out a part that fits badly, such as a scene
- * that got slower. */
+/* Whether @pairing fits better than @simpler by more than the penalty @price. Both are measured on
+ * the part that @pairing covers, so that it gains nothing by leaving out a part that fits badly,
+ * such as a scene that got slower. */
 static gboolean
 is_better (const Search *self,
            const FnlPairing *pairing,
@@ -320,7 +326,8 @@ is_better (const Search *self,
          && get_likeness (self, pairing, steps) >= least_likeness;
 }
 
-/* The price of shifting by @distance, which is a share of the other run. */
+/* The penalty for an alignment that shifts the runs by @distance, a share of the other run's
+ * length. */
 static double
 get_shift_price (const Search *self, double distance)
 {
@@ -329,8 +336,8 @@ get_shift_price (const Search *self, double distance)
   return SHIFT_PRICE * log (1 + shift * shift);
 }
 
-/* The price of a linear pairing. Runs are expected to start together, and either to keep in step
- * frame by frame or to end together. */
+/* The penalty for a linear alignment. It is lowest if the runs start together, and either keep in
+ * step frame by frame or end together. */
 static double
 get_line_price (const Search *self, double start, double end)
 {
@@ -401,8 +408,8 @@ find_line (const Search *self)
   return shifted.score <= stretched.score ? shifted : stretched;
 }
 
-/* For each step of one run, fills @costs with how badly it matches each place in the other run near
- * where @line puts it. The second index is that place's offset in half steps, plus WARP_REACH. */
+/* Fills the cost matrix for dynamic time warping. @costs[i][j] is how badly step i of the reference
+ * run matches the other run at j - WARP_REACH half steps from where @line puts that step. */
 static void
 list_warp_costs (const Search *self, const FnlPairing *line, double (*costs)[N_WARP_STATES])
 {
@@ -435,8 +442,8 @@ list_warp_costs (const Search *self, const FnlPairing *line, double (*costs)[N_W
     }
 }
 
-/* Dynamic time warping: the cheapest way through the states, on which the other run passes at half
- * to twice the speed of @line. */
+/* Refines @line by dynamic time warping: finds the cheapest path through the cost matrix on which
+ * the other run advances at between half and twice the speed that @line gives it. */
 static FnlPairing
 find_warp (const Search *self, const FnlPairing *line)
 {
@@ -472,7 +479,8 @@ find_warp (const Search *self, const FnlPairing *line)
     if (costs[self->n_steps - 1][last] < costs[self->n_steps - 1][state])
       state = last;
 
-  /* States belong to the middles of steps, so the place between two steps gets their mean. */
+  /* Trace the cheapest path back. Its offsets apply to the middles of steps, so each boundary
+   * between two steps is moved by the mean of their offsets. */
   warp.places[self->n_steps] += (state - WARP_REACH) * half_step;
 
   for (guint i = self->n_steps; i-- > 0;)

@@ -1,5 +1,5 @@
-/* The tail of a run: frames that are slower than those around them, from slightly to a hang. They
- * can ruin a game and hardly move its mean, so they are counted apart. */
+/* Finds and compares the "tails" of runs: the frames that are slower than those around them. Such
+ * frames can ruin a game and yet hardly move its mean, so they are counted separately. */
 
 #pragma once
 
@@ -8,11 +8,11 @@
 typedef struct
 {
   guint64 n_frames;
-  gboolean *is_slow; /* by frame */
+  gboolean *is_slow; /* a flag for each frame */
   guint64 n_slow;
   double usual_length; /* the mean length of the frames that are not slow */
-  GArray *levels;      /* double: the median of each block of frames */
-  GArray *spikes;      /* each a run of slow frames; the worst first */
+  GArray *levels;      /* double: the median frame length of each block of frames */
+  GArray *spikes;      /* one for each group of consecutive slow frames, the worst first */
 } FnlSlowFrames;
 
 /* Finds the slow frames of a run. @lengths (FnlTime) are those of all its frames, in order. */
@@ -30,28 +30,29 @@ typedef enum
 {
   FNL_TAIL_HITCHES,
   FNL_TAIL_SPIKES,       /* slow frames that are too slight to be hitches */
-  FNL_TAIL_SLOWEST_PART, /* many slow frames in a row */
+  FNL_TAIL_SLOWEST_PART, /* the slowest scene of the run, which is many frames in a row */
 } FnlTailKind;
 
 typedef struct
 {
   FnlTailVerdict verdict;
   FnlTailKind kind;
-  double excess;  /* the smallest excess of the counted spikes, or the growth of the slowest part */
-  guint n_before; /* the number of counted spikes */
+  /* in ns: the least excess of the spikes counted, or the growth of the slowest part */
+  double excess;
+  guint n_before; /* the number of spikes with about that `excess` or more, in the baseline */
   guint n_after;
 } FnlTailChange;
 
-/* A stretch of a run, in shares of its frames. */
+/* A part of a run, between two positions that go from 0 at its first frame to 1 after its last. */
 typedef struct
 {
   double from;
   double to;
 } FnlStretch;
 
-/* Compares the tails of two runs. The two stretches show the same part of the game; outside them
- * only severe hitches count. The slowest part counts as changed if it grew by more than the share
- * @threshold. */
+/* Compares the slow frames of two runs. @before_stretch and @after_stretch show the same part of
+ * the game; outside them only severe hitches count. The run's slowest part counts as worse only if
+ * its relative growth is above @threshold. */
 FnlTailChange fnl_slow_frames_compare (const FnlSlowFrames *before,
                                        FnlStretch before_stretch,
                                        const FnlSlowFrames *after,

@@ -8,18 +8,18 @@
 #include "fnl-change-estimate-private.h"
 #include "frames/fnl-frame-summary.h"
 
-/* A frame's level is the highest median of its block and the two next to it, so that the start of a
- * heavier scene is no spike. */
+/* Frames are grouped in blocks of this many. A frame's usual length, or "level", is the highest
+ * median of its block and the two next to it, so that the start of a heavier scene is no spike. */
 #define BLOCK_LENGTH 16
 
-/* A frame is slow if it exceeds its level by SLOW_SHARE. Only spikes above the larger
- * COMPARED_SHARE are compared, so that their counterparts on the other side cannot just miss being
- * listed. */
+/* A frame is slow if it exceeds its usual length by SLOW_SHARE. Only spikes above the larger
+ * COMPARED_SHARE are compared, so that a slightly smaller match in the other run still counts as
+ * slow. */
 #define SLOW_SHARE 0.15
 #define COMPARED_SHARE 0.3
 #define LEAST_COMPARED_EXCESS FNL_MILLISECOND
 
-/* A spike in the run before matches one in the run after that is up to this many times as large. */
+/* A spike in the baseline matches a spike in the new run that is up to this many times as large. */
 #define SIZE_TOLERANCE 1.25
 
 /* To count as worse, spikes must be this many times as frequent, with a p-value this low. */
@@ -35,17 +35,17 @@
 #define HANG_EXCESS FNL_SECOND
 #define MIN_NEW_HITCHES 3
 
-/* The slowest part of a run is this share of its blocks, and at least two. */
+/* The slowest part of a run is this share of its blocks of frames, and at least two blocks. */
 #define SLOWEST_SHARE 0.03
 #define WORSE_PART_GROWTH 0.4
 #define UNDECIDED_PART_GROWTH 0.25
 
-/* A run of neighbouring slow frames. They have one cause, and so count once. */
+/* A group of consecutive slow frames. They have one cause, and so count once. */
 typedef struct
 {
-  double excess; /* of the slowest frame of the run, over its level */
+  double excess; /* how far the spike's slowest frame exceeds the usual frame length, `level` */
   double level;
-  double place; /* as a share of the run */
+  double place; /* the position in the run, from 0 to 1 */
 } Spike;
 
 static GArray *
@@ -135,8 +135,9 @@ is_severe (const Spike *spike)
          || (spike->excess >= ALWAYS_SEVERE_EXCESS && spike->excess >= 2 * spike->level);
 }
 
-/* Matches the severe hitches of both sides by rank. One is new if it is over twice its match, so a
- * loading hitch that both sides have excuses only itself. A longer run is allowed more hitches. */
+/* Matches the severe hitches of the two runs in order of size. A hitch is new if it is over twice
+ * as large as its match, so a loading hitch that both runs have cannot hide other hitches. A longer
+ * run is allowed more hitches. */
 static FnlTailChange
 compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
 {
@@ -162,7 +163,7 @@ compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
   while (n_new > 0 && get_spike (before, change.n_before)->excess >= change.excess)
     change.n_before++;
 
-  /* By chance alone, a count varies by about its square root. */
+  /* A count varies by about its square root by chance, so that many more new hitches are needed. */
   if (has_hang || n_new >= MIN_NEW_HITCHES + floor (sqrt (change.n_before)))
     change.verdict = FNL_TAIL_WORSE;
   else if (n_new > sqrt (change.n_after - n_new) / 2)
@@ -177,8 +178,8 @@ is_in_stretch (const Spike *spike, FnlStretch stretch)
   return spike->place >= stretch.from && spike->place <= stretch.to;
 }
 
-/* Tests whether spikes became more frequent. If nothing changed, a spike falls on either side in
- * proportion to its frames. That is tested for the worst spikes after, in ever larger numbers. */
+/* Tests whether spikes became more frequent, with a binomial test: if nothing changed, each run has
+ * spikes in proportion to its frames. The test is repeated for ever lower thresholds of size. */
 static FnlTailChange
 compare_rates (const FnlSlowFrames *before,
                FnlStretch before_stretch,
@@ -237,7 +238,7 @@ compare_levels (gconstpointer a, gconstpointer b)
   return FNL_COMPARE (*(const double *) b, *(const double *) a);
 }
 
-/* The level that the slowest part of @stretch reaches, or 0 if @stretch is too short. */
+/* The frame length that the slowest blocks of @stretch all reach, or 0 if @stretch is too short. */
 static double
 get_slowest_level (const FnlSlowFrames *self, FnlStretch stretch)
 {
@@ -255,8 +256,9 @@ get_slowest_level (const FnlSlowFrames *self, FnlStretch stretch)
   return levels[rank];
 }
 
-/* Finds a scene that got much slower, which the mean hides if others got faster. It is compared
- * with the single slowest block before, in case that scene was short and straddled two blocks. */
+/* Detects a scene that got much slower, which the mean hides if others got faster. The new run's
+ * slowest part is compared with the baseline's single slowest block, since the scene may have been
+ * too short there to fill more blocks. */
 static FnlTailChange
 compare_slowest_parts (const FnlSlowFrames *before,
                        const FnlSlowFrames *after,
