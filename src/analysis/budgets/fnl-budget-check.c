@@ -93,8 +93,8 @@ group_by_name (GArray *readings)
   return groups;
 }
 
-/* The baseline's reading for @reading, which is 0 if the baseline has no such name. Readings with
- * the same name are paired in order. */
+/* Takes the baseline's reading with the name of @reading out of @groups, or returns a reading of 0
+ * if there is none. Readings with the same name are paired in order. */
 static FnlReading
 take_baseline (GHashTable *groups, const FnlReading *reading)
 {
@@ -123,7 +123,8 @@ get_limit (const FnlBudget *budget, double baseline)
                               : budget->amount);
 }
 
-/* Whether the result depends on where the true values lie within the doubts of the readings. */
+/* Whether the readings are too uncertain to tell if the limit holds: within their error bounds, it
+ * could pass or fail. */
 static gboolean
 is_undecided (const FnlBudget *budget, const FnlReading *reading, const FnlReading *earlier)
 {

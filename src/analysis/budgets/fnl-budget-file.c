@@ -51,8 +51,9 @@ typedef struct
   guint line;
   guint section;
   const char *pattern;
-  guint empty_section_line; /* the line of a header that has no key yet, or 0 */
-  GHashTable *seen;         /* the keys read so far, with their sections */
+  /* the line of the current section's header until it has a key; then 0 */
+  guint empty_section_line;
+  GHashTable *seen; /* a set of "section key pattern" strings, to detect repeated keys */
 } Parser;
 
 gboolean
@@ -121,7 +122,7 @@ parse_amount (const char *text, FnlBudget *budget)
   return TRUE;
 }
 
-/* Reads the floor @text, as in "+10%, but at least 0.2ms", into the limit before it. */
+/* Parses @text, the "0.2ms" of "+10%, but at least 0.2ms", as the floor of the preceding limit. */
 static gboolean
 parse_floor (Parser *parser, const char *text, gboolean follows_limit, GError **error)
 {
@@ -166,8 +167,8 @@ parse_limits (Parser *parser, const char *key, const char *value, GError **error
         return fail (parser, error, _ ("“%s” is not a limit, such as 16.7ms, 512MiB, 3 or +5%%"),
                      *limit);
 
-      /* Two limits of one kind are refused. That also catches a comma within a number, as in 1,000
-       * or 16,7ms. */
+      /* A key may have only one absolute and one relative limit. This check also catches a comma
+       * within a number, as in 1,000 or 16,7ms. */
       if ((kinds & 1U << budget.is_relative) != 0)
         return fail (parser, error, _ ("A key takes at most one absolute and one relative limit"));
 
@@ -291,8 +292,9 @@ parse_header (Parser *parser, char *title, GError **error)
   return TRUE;
 }
 
-/* The bracket that closes the header in @line, or NULL. A name may hold ], # and ;, so a named
- * section whose line ends with a bracket has no comment. */
+/* Finds the bracket that closes the section header in @line, or NULL. A name may contain ], # and
+ * ;, so if a named section's line ends with a bracket, all of it is the header and none is a
+ * comment. */
 static char *
 find_header_end (char *line)
 {
@@ -326,8 +328,7 @@ parse_line (Parser *parser, char *line, GError **error)
 
   if (*line != '[' || (header_end = find_header_end (line)) == NULL)
     {
-      /* Text that is pasted from a web page has no-break spaces. Outside headers they count as
-       * spaces. */
+      /* Treat no-break spaces as spaces, since text pasted from a web page often has them. */
       g_auto (GStrv) words = g_strsplit (line, "\u00a0", -1);
       g_autofree char *entry = g_strjoinv (" ", words);
 

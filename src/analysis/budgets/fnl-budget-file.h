@@ -28,12 +28,13 @@ typedef enum
 typedef struct
 {
   FnlBudgetSubject subject;
-  const char *pattern; /* of the names, with * and ?; NULL where the section has none */
+  /* a glob (* and ?) for the names to check; NULL if the section has no name */
+  const char *pattern;
   const char *key;
   double amount;
   FnlDimension dimension;
   gboolean is_relative; /* the amount is what may be added to the baseline's value */
-  double floor;         /* the least increase that a limit in percent allows; 0 for no floor */
+  double floor;         /* a limit in percent allows at least this absolute increase; 0 for none */
   FnlDimension floor_dimension;
   guint line;
 } FnlBudget;
@@ -44,7 +45,7 @@ typedef struct
   GArray *budgets; /* FnlBudget; never empty */
   FnlTime warmup;
   guint64 warmup_frames;
-  FnlTime hitch_threshold; /* or FNL_TIME_NONE */
+  FnlTime hitch_threshold; /* FNL_TIME_NONE to use the default threshold */
   gboolean allows_loss;
 
   /* private */

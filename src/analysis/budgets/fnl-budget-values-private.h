@@ -1,4 +1,4 @@
-/* Reads from one trace the values that budgets limit. */
+/* Reads from one trace the values that a budget file sets limits on. */
 
 #pragma once
 
@@ -7,13 +7,14 @@
 
 typedef struct
 {
-  const char *name; /* or NULL; valid until fnl_budget_values_clear() */
+  /* the matched timer, counter or the like, or NULL; valid until fnl_budget_values_clear() */
+  const char *name;
   double value;
   FnlDimension dimension;
   FnlItem evidence;
 
-  /* How much less and how much more than `value` the truth may be. Both are 0 for an exact value.
-   */
+  /* Error bounds: how far the true value may be below and above `value`. Both are 0 if it is
+   * exact. */
   double doubt_below;
   double doubt_above;
 } FnlReading;
@@ -30,10 +31,10 @@ typedef struct
   FnlTable *timers;
   FnlTable *passes;
   FnlStatSheet *sheet;
-  GError *error; /* from making a table or the sheet */
+  GError *error; /* set if building `timers`, `passes` or `sheet` failed */
 } FnlBudgetValues;
 
 void fnl_budget_values_clear (FnlBudgetValues *self);
 
-/* An FnlReading for each thing that @budget matches. */
+/* Lists an FnlReading for each timer, counter or other thing that @budget matches. */
 GArray *fnl_budget_values_read (FnlBudgetValues *self, const FnlBudget *budget, GError **error);

@@ -9,7 +9,8 @@
 
 #define EXCLUSIVE_PREFIX "exclusive_"
 
-/* The Vulkan layer's problems which say that it cannot see all use of GPU memory. */
+/* The codes of the problems by which the Vulkan layer says that it cannot see all use of GPU
+ * memory. */
 #define BACKING_BUFFERS "backing-buffers"
 #define UNLISTED_MEMORY "unlisted-memory"
 
@@ -152,7 +153,8 @@ read_timers (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
     }
 }
 
-/* Reads the figure @key over the values in the range, and the one in force at its start. */
+/* Adds a reading of the figure @key, such as "max", of @counter. It covers the values in the range,
+ * and the value in force at the range's start. */
 static void
 read_counter (const FnlBudgetValues *self,
               const FnlCounter *counter,
@@ -200,7 +202,8 @@ read_counters (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
     if (g_pattern_match_simple (budget->pattern, self->session->counters[i].name))
       read_counter (self, &self->session->counters[i], budget->key, readings);
 
-  /* A difference of two lower bounds is no bound at all. */
+  /* If the layer cannot see all use of GPU memory, its "bound" counters are only lower bounds.
+   * Their growth, a difference of two such values, may then be wrong in either direction. */
   FNL_ARRAY_FOREACH (FnlReading, reading, readings)
     if (hides_use && is_of_layer (reading->name, " bound"))
       {
@@ -255,9 +258,10 @@ add_up_memory (const FnlGpuMemorySnapshot *snapshot, const FnlBudget *budget)
   return total;
 }
 
-/* The allocated bytes, in the pools that the budget covers, of which the layer cannot say whether
- * they are used. It gives a block with a backing buffer no fragmentation. Sparse resources may lie
- * in any block. */
+/* The bytes that look unused in the pools that @budget covers, but may be in use where the Vulkan
+ * layer cannot see it. That applies to every pool if the game has sparse resources, and to pools
+ * that the game suballocates from one backing buffer, which the layer marks with a NAN
+ * fragmentation. */
 static double
 add_up_unseen (const FnlSession *session,
                const FnlGpuMemorySnapshot *snapshot,

@@ -48,8 +48,9 @@ append_text (GString *csv, const char *text)
                                                          : *text);
 }
 
-/* Unreal's CSV keeps the commas and quotes of the command line. A spreadsheet may start a cell
- * after any of them, so each such place is guarded against formulas. */
+/* Unreal's CSV keeps the commas and quotes of the command line, and a spreadsheet may start a new
+ * cell after any of them. So insert an apostrophe wherever such a cell would look like a
+ * formula. */
 static void
 append_command_line (GString *csv, const char *text)
 {

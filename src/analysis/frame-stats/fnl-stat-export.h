@@ -5,7 +5,8 @@
 #include "fnl-filter.h"
 #include "fnl-stat-sheet.h"
 
-/* Writes the @series (guint, indices) over the frames in @range to @path, atomically. */
+/* Writes the values of @series (guint, indices into the sheet's series) for the frames in @range to
+ * @path as CSV, replacing the file atomically. */
 gboolean fnl_stat_sheet_export (const FnlStatSheet *self,
                                 FnlRange range,
                                 const GArray *series,
@@ -13,9 +14,8 @@ gboolean fnl_stat_sheet_export (const FnlStatSheet *self,
                                 GCancellable *cancellable,
                                 GError **error);
 
-/* Makes a sheet out of timers, for a trace without frame stats. It has the timers that pass
- * @filter, or the 50 costliest if @filter is NULL, the costliest first. Fails if no timer
- * passes. */
+/* Makes frame stats out of timers, for exporting a trace that has none. It takes the timers that
+ * match @filter, or the 50 costliest if @filter is NULL, costliest first. Fails if none matches. */
 FnlStatSheet *fnl_stat_sheet_new_for_export (FnlSession *session,
                                              const FnlQuery *query,
                                              const FnlFilter *filter,

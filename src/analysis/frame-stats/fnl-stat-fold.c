@@ -12,21 +12,21 @@
 #define NO_ROW G_MAXUINT
 #define CANCEL_CHECK_INTERVAL 65536
 
-/* The stretch of time that counts for a row: its frame, and what follows until the next. */
+/* The time whose stat markers count for one row: from its frame's start to the next frame's. */
 typedef struct
 {
   FnlRange range;
   guint row;
 } Slot;
 
-/* What one thread reports of one stat. */
+/* Accumulates the markers of one stat on one thread into a value for each frame. */
 typedef struct
 {
   guint stat;
   FnlTrackId track;
   gboolean is_timer;
   FnlFrameKind frame_kind;
-  GArray *begins; /* FnlTime */
+  GArray *begins; /* FnlTime: a stack of the start times of this timer's open calls */
 
   FnlCounter values;
   FnlCounter counts;
@@ -35,7 +35,7 @@ typedef struct
   guint row;
   guint64 count;
   gboolean is_float;
-  gint64 integer; /* for a timer, nanoseconds */
+  gint64 integer; /* the value so far, unless `is_float`; for a timer, in nanoseconds */
   double number;
 } Source;
 
@@ -55,7 +55,7 @@ typedef struct
   GArray *slots[FNL_N_FRAME_KINDS];
   GPtrArray *sources;
   FnlIdMap source_indices;
-  GHashTable *exclusives; /* from a track to a GArray of its open Exclusive timers */
+  GHashTable *exclusives; /* FnlTrackId -> GArray (Exclusive), the stack of its open timers */
 } Fold;
 
 /* Rows */
@@ -81,8 +81,8 @@ list_game_slots (const FnlStatSheet *sheet)
   return slots;
 }
 
-/* Matches each row with the rendering frame that has the number of its game frame. Also sets the
- * times at which the sheet places the values of rendering threads. */
+/* Lists a Slot for each row whose game frame has a rendering frame of the same number. Also sets
+ * `sheet->times[FNL_FRAME_RENDER]`, the times at which rendering threads' values are plotted. */
 static GArray *
 list_render_slots (FnlStatSheet *sheet)
 {
@@ -116,7 +116,7 @@ list_render_slots (FnlStatSheet *sheet)
   return slots;
 }
 
-/* The row that @time counts for, or NO_ROW. */
+/* The row of the frame that @time belongs to, or NO_ROW. */
 static guint
 find_row (const GArray *slots, FnlTime time)
 {
@@ -126,7 +126,7 @@ find_row (const GArray *slots, FnlTime time)
   return slot != NULL && time < slot->range.end ? slot->row : NO_ROW;
 }
 
-/* Sources */
+/* Accumulating one stat of one thread */
 
 static void
 free_source (gpointer data)
@@ -172,7 +172,7 @@ get_source (Fold *self, const FnlStatMarker *marker)
   return source;
 }
 
-/* Appends the row that was being added up to the series of @source, and starts @row. */
+/* Appends the value accumulated for the current row to the series of @source, and starts @row. */
 static void
 start_row (Fold *self, Source *source, guint row)
 {
@@ -199,7 +199,7 @@ start_row (Fold *self, Source *source, guint row)
   source->is_float = FALSE;
 }
 
-/* Makes the row of @time the current one of @source. Returns FALSE if @time is in no row. */
+/* Switches @source to the row of the frame that holds @time. Returns FALSE if there is none. */
 static gboolean
 enter_row (Fold *self, Source *source, FnlTime time)
 {
@@ -265,8 +265,8 @@ switch_exclusive (Fold *self, const FnlStatMarker *marker)
 
 /* Custom stats */
 
-/* Applies @operation to the integer value. Returns FALSE, changing nothing, if the sum
- * overflows. */
+/* Applies @operation with @value to `source->integer`. Returns FALSE, changing nothing, on
+ * overflow. */
 static gboolean
 combine_integer (Source *source, FnlStatOperation operation, gint64 value)
 {
@@ -404,7 +404,8 @@ fnl_stat_sheet_fold_markers (FnlStatSheet *self,
   guint64 end =
       fnl_paged_array_search (markers, MAX (get_end (game_slots), get_end (render_slots)) + 1);
 
-  /* Start at the first marker, since a timer may begin before the capture that it ends in. */
+  /* Start at the trace's first marker, since a timer that ends in this capture may have begun
+   * before it. */
   for (guint64 i = markers->first;
        i < end && (i % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled (cancellable));
        i++)

@@ -9,7 +9,8 @@
 #define UNKNOWN_CATEGORY "[category%d]"
 #define UNNAMED "[unnamed]"
 
-/* The most characters kept of a category, thread or stat name, since every series repeats them. */
+/* Category, thread and stat names are cut to this many characters, since every series repeats
+ * them. */
 #define MAX_PART_LENGTH 256
 
 typedef struct
@@ -22,7 +23,7 @@ struct _FnlStatNames
 {
   GArray *stats;
   FnlIdMap by_id;
-  GHashTable *categories; /* names, by index */
+  GHashTable *categories; /* category index -> name */
   guint n_unknown;
 };
 

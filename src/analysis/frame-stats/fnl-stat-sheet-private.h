@@ -1,28 +1,29 @@
-/* What the files that build a sheet of frame stats share. */
+/* Functions shared by the files that build an FnlStatSheet. */
 
 #pragma once
 
 #include "fnl-id-map.h"
 #include "fnl-stat-sheet.h"
 
-/* Which stat an id in a marker means, and what its series are called. */
+/* Maps the ids in stat markers to stats, and makes the names of their series. */
 typedef struct _FnlStatNames FnlStatNames;
 
 FnlStatNames *fnl_stat_names_new (const FnlFrameStats *stats);
 void fnl_stat_names_free (FnlStatNames *self);
 
-/* The index of the stat that @id means. Several ids may mean one stat. */
+/* The index of the stat with @id. Several ids may map to one stat. */
 guint fnl_stat_names_resolve (FnlStatNames *self, guint64 id);
 
-/* "Category/Thread/Stat", without the parts that are not there. @thread may be NULL. */
+/* The series name "Category/Thread/Stat", leaving out the parts that it lacks. @thread may be
+ * NULL. */
 char *fnl_stat_names_dup_series_name (const FnlStatNames *self, guint stat, const char *thread);
 
-/* "Category/Text", or just @text in the global category. */
+/* Returns "Category/Text", or just @text if @category is the global one. */
 char *fnl_stat_names_dup_in_category (const FnlStatNames *self, gint32 category, const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStatNames, fnl_stat_names_free)
 
-/* Each fills in a sheet that already has its rows: with its series, or with its events. */
+/* These two fill in a sheet whose rows are set up: one makes its series, the other its events. */
 gboolean fnl_stat_sheet_fold_markers (FnlStatSheet *self,
                                       const FnlStatCapture *capture,
                                       GCancellable *cancellable,

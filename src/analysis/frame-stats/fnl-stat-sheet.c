@@ -81,7 +81,8 @@ fnl_frames_get_placement (const FnlPagedArray *frames, guint64 index)
                                : start;
 }
 
-/* The index of the game frame that @time is in, or the end of the frames if that is incomplete. */
+/* The index of the game frame that holds @time. Returns one past the last frame if @time is
+ * FNL_TIME_NONE or lies after the last complete frame. */
 static guint64
 find_frame (const FnlSession *session, FnlTime time)
 {
@@ -113,8 +114,8 @@ new_with_rows (FnlSession *session, guint64 first, guint64 end)
   return self;
 }
 
-/* Sets the time at which each row's value is placed. With @at_starts that is its frame's start.
- * Otherwise the times strictly increase, so that even a frame of no length has its own. */
+/* Sets the time at which each row's value is plotted. With @at_starts that is its frame's start.
+ * Otherwise the times are made to increase strictly, so that an empty frame keeps its own value. */
 static void
 place_frames (FnlStatSheet *self, gboolean at_starts)
 {
@@ -159,8 +160,8 @@ new_from_log (FnlSession *session)
   return self;
 }
 
-/* Refuses a sheet whose frames times series far exceed the @n_values that the trace holds, since
- * reading it costs time for every cell. */
+/* Fails if frames times series is far more than the @n_values that the trace holds. Reading a sheet
+ * costs time for every cell, so a small, sparse trace could otherwise take very long. */
 static gboolean
 check_size (guint64 n_frames, guint64 n_series, guint64 n_values, GError **error)
 {
@@ -389,9 +390,9 @@ fnl_stat_sheet_read (const FnlStatSheet *self,
     }
 }
 
-/* The value at @rank, from 0. Non-negative doubles sort like their bit patterns, so the selection
- * for integer durations is reused on the values' @magnitudes. The first @n_negative belong to
- * negative values. */
+/* Selects the value at @rank (from 0) in sorted order. @magnitudes holds the bits of the absolute
+ * values, those of the @n_negative negative values first. Non-negative doubles sort like their
+ * bits, so the integer fnl_select_value() works on them. */
 static double
 select_value (FnlTime *magnitudes, guint count, guint n_negative, guint64 rank)
 {

@@ -1,5 +1,5 @@
-/* Frame stats: one value for each series and frame. A sheet is one capture of a trace, or a whole
- * frame log. It never changes, so any thread may read it. */
+/* A "sheet" of frame stats: a value for each series and frame, for one capture of a trace or a
+ * whole frame log. A sheet is immutable, so any thread may read it. */
 
 #pragma once
 
@@ -7,38 +7,40 @@
 
 typedef struct
 {
-  /* The series' name, unit and values, ready to plot. Names may repeat. */
+  /* The series' name, unit and values, ready to plot. Two series may have the same name. */
   FnlCounter counter;
   FnlFrameKind frame_kind;
-  FnlCounterId source; /* the session's counter that it copies, or FNL_ID_NONE */
+  FnlCounterId source; /* the session's counter that this series is a copy of, or FNL_ID_NONE */
 } FnlStatSeries;
 
 typedef struct
 {
   guint row;
   FnlTime time;
-  const char *text; /* with its category in front */
+  const char *text; /* "Category/Text", or just the text in the global category */
 } FnlSheetEvent;
 
 typedef struct
 {
   FnlSession *session;
   guint n_rows;
-  guint64 first_frame; /* the game frame of row 0 */
+  guint64 first_frame; /* the index of the game frame that row 0 stands for */
   gboolean is_sampled; /* the rows are a log's periodic readings, and the session has no frames */
 
   FnlStatSeries *series;
   guint n_series;
-  FnlSheetEvent *events; /* by row */
+  FnlSheetEvent *events; /* sorted by row */
   guint n_events;
 
   /* private */
-  FnlTime *times[FNL_N_FRAME_KINDS]; /* where each row's value is placed, and where the last ends */
+  /* For each kind of frame: the time at which each row's value is plotted, then the last row's
+   * end. */
+  FnlTime *times[FNL_N_FRAME_KINDS];
   GStringChunk *names;
 } FnlStatSheet;
 
-/* How many sheets @session has; 0 without frame stats. Markers outside any capture count only in a
- * trace that has no capture at all. */
+/* The number of sheets in @session: one for each capture, or 0 without frame stats. A frame log, or
+ * a trace with stat markers but no capture, has a single sheet. */
 guint fnl_stat_sheet_count (const FnlSession *session);
 
 /* The title of the sheet at @index. */
@@ -50,15 +52,16 @@ FnlStatSheet *fnl_stat_sheet_new (FnlSession *session,
                                   GCancellable *cancellable,
                                   GError **error);
 
-/* A sheet of the game frames in the query's range, whose series are the inclusive totals of
- * @timers (FnlTimerId), which are canonical. */
+/* Makes a sheet of the game frames in the range of @query, with a series for each of @timers
+ * (canonical FnlTimerIds) that holds its inclusive time in each frame. */
 FnlStatSheet *fnl_stat_sheet_new_from_timers (FnlSession *session,
                                               const FnlQuery *query,
                                               const GArray *timers,
                                               GCancellable *cancellable,
                                               GError **error);
 
-/* Builds the sheet with the most rows in @range. Sets @sheet to NULL if none has any. */
+/* Builds the sheet of @session that has the most rows in @range. Sets @sheet to NULL if no sheet
+ * has rows there. */
 gboolean fnl_stat_sheet_choose (FnlSession *session,
                                 FnlRange range,
                                 FnlStatSheet **sheet,
@@ -68,14 +71,15 @@ gboolean fnl_stat_sheet_choose (FnlSession *session,
 FnlStatSheet *fnl_stat_sheet_ref (FnlStatSheet *self);
 void fnl_stat_sheet_unref (FnlStatSheet *self);
 
-/* The time of the frame of @row. In a sampled sheet, an empty range at the moment of the
- * reading. */
+/* The time range of the frame of @row. If the rows are a log's periodic readings, it is an empty
+ * range at the moment of the reading. */
 FnlRange fnl_stat_sheet_get_row_range (const FnlStatSheet *self, guint row);
 
 /* Sets @first and @end to the rows that lie wholly within @range. */
 void fnl_stat_sheet_get_rows (const FnlStatSheet *self, FnlRange range, guint *first, guint *end);
 
-/* Sets @values to those of the rows from @first up to @end; NAN where the series got nothing. */
+/* Fills @values with the values of @series in the rows from @first up to @end; NAN if a row has
+ * none. */
 void fnl_stat_sheet_read (const FnlStatSheet *self,
                           const FnlStatSeries *series,
                           guint first,

@@ -36,9 +36,9 @@ enum
 typedef struct
 {
   char *path;
-  const char *name; /* the end of the path */
+  const char *name; /* the last component of `path` */
   guint parent;
-  guint n_twins; /* earlier rows with the same path */
+  guint n_twins; /* the number of earlier rows with the same path */
   const FnlStatSeries *series;
   FnlStatSummary summary;
 } Node;
@@ -105,8 +105,8 @@ clear_node (gpointer data)
   g_free (((Node *) data)->path);
 }
 
-/* Finds or adds the row for the first @length bytes of @path. A series whose whole name repeats
- * gets a row of its own. */
+/* Finds or adds the tree row for the first @length bytes of @path. A series with the same full name
+ * as an earlier one gets a row of its own. */
 static guint
 ensure_node (GArray *nodes,
              GHashTable *by_path,
@@ -144,7 +144,7 @@ add_series_nodes (GArray *nodes, GHashTable *by_path, const FnlStatSeries *serie
   const char *path = series->counter.name, *part = path, *slash;
   guint row = FNL_TABLE_NO_ROW;
 
-  /* A slash that would leave an empty part stays in the name. */
+  /* Split the name at slashes into parent rows, except where that would give an empty component. */
   for (guint depth = 0; depth < max_depth && *part != '\0'
                         && (slash = strchr (part + 1, '/')) != NULL && slash[1] != '\0';
        depth++)
@@ -157,8 +157,8 @@ add_series_nodes (GArray *nodes, GHashTable *by_path, const FnlStatSeries *serie
   g_array_index (nodes, Node, row).series = series;
 }
 
-/* Whether @counter is a time of the whole frame. Those come first in the tree, even if the log has
- * them after flags and details. */
+/* Whether @counter is a top-level time, such as the frame time. Those are listed first in the tree,
+ * even if the log has other columns before them. */
 static gboolean
 is_headline (const FnlCounter *counter)
 {
@@ -229,7 +229,7 @@ fnl_series_table_get_series (const FnlTable *table, guint row)
   return get_node (fnl_table_get_data (table), row)->series;
 }
 
-/* The grid */
+/* The grid of frames by series */
 
 enum
 {
@@ -245,7 +245,7 @@ typedef struct
   FnlStatSheet *sheet;
   GArray *series;
   guint first;
-  GHashTable *events; /* from a row of the sheet to a GString of its events */
+  GHashTable *events; /* row of the sheet -> GString with the texts of its events */
 } Grid;
 
 static guint64

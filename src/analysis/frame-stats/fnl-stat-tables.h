@@ -5,11 +5,12 @@
 #include "fnl-stat-sheet.h"
 #include "fnl-table.h"
 
-/* The series (guint, an index) whose names pass @filter, which may be NULL. */
+/* Lists the indices (guint) of the series whose names match @filter, which may be NULL. */
 GArray *fnl_stat_sheet_list_series (const FnlStatSheet *sheet, const FnlFilter *filter);
 
-/* A row for each series, with its figures over @range. With @is_tree, names are split at slashes
- * into a tree. A row's identity is a hash of its name, so it lasts from one sheet to the next. */
+/* Makes a table with a row for each series and its figures over @range. With @is_tree, names are
+ * split at slashes into a tree. Row identities are hashes of the names, so they are stable across
+ * sheets. */
 FnlTable *fnl_series_table_new (FnlStatSheet *sheet,
                                 FnlRange range,
                                 gboolean is_tree,
@@ -26,5 +27,5 @@ const FnlStatSeries *fnl_series_table_get_series (const FnlTable *table, guint r
  * each of @series (guint). A row's identity is its row in the sheet. */
 FnlTable *fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *series);
 
-/* The events in @range, as findings whose evidence is their frame. */
+/* Makes a table of the events in @range. Each row points to its event's frame. */
 FnlTable *fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range);

@@ -1,4 +1,5 @@
-/* How long the frames around a frame are, and whether a cap holds them to that. */
+/* A frame's "cadence": how its length compares with the frames around it, and whether a frame cap
+ * sets their length. */
 
 #pragma once
 
@@ -12,16 +13,17 @@ typedef struct
   gboolean is_slow;   /* the frame is longer than those around it, by FNL_SLOW_RATIO */
   gboolean is_hitch;  /* the frame is much longer than those around it */
   gboolean is_capped; /* the frame and those around it are held by a frame cap */
-  FnlTime period;     /* of the frame cap, or 0 */
+  FnlTime period;     /* the frame time that the cap enforces, or 0 without a cap */
 } FnlCadence;
 
-/* How long the game worked in the frame at @index. It is called from several threads. */
+/* Returns how long the game worked in the frame at @index. It may be called from several threads at
+ * once. */
 typedef FnlTime (*FnlWorkFunc) (guint64 index, gconstpointer data);
 
 typedef struct _FnlCadences FnlCadences;
 
-/* Judges @n_frames game frames from @first_frame on. A frame's cadence does not depend on which
- * range was asked for. Free the result with g_free(). */
+/* Finds the cadence (slow, hitch or capped) of @n_frames game frames from @first_frame on. A
+ * frame's result does not depend on the range asked for. Free the result with g_free(). */
 FnlCadences *fnl_cadences_new (const FnlSession *session,
                                guint64 first_frame,
                                guint64 n_frames,
@@ -30,5 +32,5 @@ FnlCadences *fnl_cadences_new (const FnlSession *session,
 
 FnlCadence fnl_cadences_get (const FnlCadences *self, guint64 index);
 
-/* The range of the middle half of @values. Reorders them. */
+/* The interquartile range of @values, which it reorders. */
 double fnl_measure_spread (FnlTime *values, guint n_values);

@@ -15,27 +15,29 @@
 
 #define HITCH_RATIO 1.5
 
-/* After a hitch, a game may run frames without a wait until it is back on its schedule. */
+/* A frame shorter than this share of the cap's period does not count as capped: after a hitch, a
+ * game may skip its waits until it has caught up. */
 #define CATCH_UP_RATIO 0.25
 
 /* Frames are steady when STEADY_SHARE of them lie within STEADY_BAND of their median. */
 #define STEADY_SHARE 0.6
 #define STEADY_BAND 0.3
 
-/* Thresholds for recognising a frame cap, as shares of its period: how far the period may be from
- * that of a common rate, how much exactly paced frames may vary, and the most work that still
- * leaves room for a wait. */
+/* Thresholds for recognising a frame cap, as shares of its period. RATE_TOLERANCE is how far the
+ * period may be from that of a common frame rate, EXACT_JITTER how much exactly paced frames may
+ * vary, and MOST_WORK the most work that still leaves room for a wait. */
 #define RATE_TOLERANCE 0.01
 #define EXACT_JITTER 0.01
 #define MOST_WORK 0.9
 
-/* A frame limiter that keeps to a schedule makes up for a late frame with an early one, so the
- * errors of neighbouring frames correlate by about -0.5. Measuring that takes more frames than a
- * window has. */
+/* A frame limiter that keeps to a schedule makes up for a late frame with an early one, so
+ * neighbouring frame lengths correlate by about -0.5. A correlation below this threshold counts as
+ * such a schedule. It is measured over SCHEDULE_REACH frames on each side. */
 #define SCHEDULE_CORRELATION (-0.3)
 #define SCHEDULE_REACH 64
 
-/* Frames show a rate only if they cover this share of their time, without overlaps or pauses. */
+/* A frame cap is looked for only if the frames run back to back: their lengths must add up to the
+ * time that they span, to within 1 - LEAST_COVER. */
 #define LEAST_COVER 0.9
 
 #define N_PROBED_FRAMES 8
@@ -43,7 +45,7 @@
 typedef struct
 {
   FnlTime median;
-  FnlTime period; /* or 0 */
+  FnlTime period; /* the frame time that a cap enforces, or 0 without a cap */
 } Window;
 
 struct _FnlCadences
@@ -82,7 +84,8 @@ is_steady (FnlTime length, FnlTime median)
   return fabs ((double) (length - median)) <= STEADY_BAND * (double) median;
 }
 
-/* Whether the steady frames around the one at @middle keep to the schedule of a common rate. */
+/* Whether the frames around the one at @middle average a common frame rate, with late frames
+ * followed by early ones, as under a frame limiter that keeps to a schedule. */
 static gboolean
 keeps_schedule (const FnlCadences *self, guint64 middle, FnlTime median)
 {
@@ -122,9 +125,9 @@ are_back_to_back (const FnlCadences *self, guint64 first, guint n_frames)
   return fabs (total - (double) fnl_range_length (extent)) <= (1 - LEAST_COVER) * total;
 }
 
-/* Whether a cap holds the frames of a window. They must be steady, and either match a common rate
- * exactly, or have room for a wait and keep to a schedule or vary much less than their work
- * does. */
+/* Whether a frame cap holds the @n_frames from @first on. Their lengths must be steady. If they do
+ * not match a common frame rate exactly, their work must leave room for a wait, and they must
+ * either keep to a schedule or vary much less than that work. */
 static gboolean
 has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
 {
@@ -160,8 +163,8 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
              || keeps_schedule (self, first + n_frames / 2, median));
 }
 
-/* Finds the median and the cap of one window. Windows at the ends of the trace are moved inwards,
- * so that all are equally long. */
+/* Finds the median frame length and the frame cap of one window of frames. Windows at the ends of
+ * the trace are moved inwards, so that all are equally long. */
 static void
 judge_window (gsize offset, guint worker, gpointer data)
 {

@@ -11,8 +11,8 @@
 #include "frames/fnl-frame-sources.h"
 #include "math/fnl-summary-private.h"
 
-/* A gap between drawn frames of more than this many usual intervals is a pause: the app had nothing
- * to draw. */
+/* An Android app draws only when it has something to show. A gap between its frames of more than
+ * this many median intervals is such a pause, and is left out of the frame rate. */
 #define MIN_PAUSE 2
 
 static const char *const measure_keys[] = {
@@ -81,7 +81,8 @@ find_low (FnlTime *lengths, gsize count, gsize divisor)
   return get_rate ((double) n_slowest, total);
 }
 
-/* Sets the mean rate and the lows from @intervals (FnlTime), which it reorders. */
+/* Sets the mean frame rate and the 1% and 0.1% lows from @intervals (FnlTime), which it
+ * reorders. */
 static void
 set_rates (FnlFrameRate *self, GArray *intervals)
 {
@@ -157,7 +158,8 @@ measure_drawn_frames (FnlFrameRate *self, const FnlSession *session, FnlRange ra
         FNL_MISSED_DEADLINE_BOOKMARK);
 }
 
-/* A frame log has rendering frames only when it shows frame generation. */
+/* Sets the rate of the frames that the game itself rendered, for a frame log with frame generation.
+ * Only such logs have FNL_FRAME_RENDER frames. */
 static void
 measure_rendered_frames (FnlFrameRate *self, const FnlSession *session, FnlRange range)
 {

@@ -1,4 +1,5 @@
-/* Frame times the way players and reviewers put them: a mean rate, the lows, and their spread. */
+/* Frame times as players and reviewers quote them: the mean frame rate, the 1% and 0.1% lows, and a
+ * histogram. */
 
 #pragma once
 
@@ -7,33 +8,37 @@
 #include "math/fnl-histogram.h"
 #include "math/fnl-summary.h"
 
-/* What the length of a game frame is, where a trace could mean several things. */
+/* What the lengths of a trace's game frames measure, for sources that offer a choice. */
 typedef enum
 {
   FNL_FRAME_MEASURE_UNSTATED,
   FNL_FRAME_MEASURE_PRESENTED,
   FNL_FRAME_MEASURE_DISPLAYED,
-  FNL_FRAME_MEASURE_DRAWN, /* by an Android app; rates then go by the frames' starts */
+  /* The time that an Android app took to draw a frame. Frame rates then come from the intervals
+   * between the frames' starts. */
+  FNL_FRAME_MEASURE_DRAWN,
 } FnlFrameMeasure;
 
 /* Rates are in frames per second, and are 0 if there are no frames. */
 typedef struct
 {
-  gboolean is_sampled; /* the figures are of a log's samples, which are not all frames */
+  gboolean is_sampled; /* the log has only periodic readings of the frame time, not every frame */
   FnlFrameMeasure measure;
   FnlSummary lengths;
   guint64 n_over_budget;
-  guint64 n_just_over_budget; /* over the budget, but within fnl_budget_add_slack() */
+  /* over the budget, but only by the jitter that fnl_budget_add_slack() allows */
+  guint64 n_just_over_budget;
   double mean;
-  double low_1_percent; /* the mean rate of the slowest hundredth, rounded up to whole frames */
+  double low_1_percent; /* the mean rate of the slowest 1% of the frames (at least one frame) */
   double low_01_percent;
   FnlHistogram *histogram;
 
-  gboolean has_generated; /* the log shows frame generation; sets the `rendered` fields */
-  guint64 n_rendered;     /* the game's own frames */
+  /* the log shows frame generation; only then are the next two fields set */
+  gboolean has_generated;
+  guint64 n_rendered; /* the frames that the game rendered, without the generated ones */
   double rendered_mean;
 
-  guint64 n_missed_deadlines; /* of drawn frames */
+  guint64 n_missed_deadlines; /* frames of an Android app that missed their deadline */
 } FnlFrameRate;
 
 /* The name of @measure in JSON, such as "displayed"; NULL for FNL_FRAME_MEASURE_UNSTATED. */
@@ -49,7 +54,8 @@ void fnl_frame_rate_free (FnlFrameRate *self);
 /* A row for each bin of the histogram. */
 FnlTable *fnl_frame_rate_table_new (const FnlFrameRate *self, FnlSession *session);
 
-/* The swap chains of a log of several processes, or the layers of an Android trace. */
+/* A table of the swap chains in a frame log, or of the layers in an Android trace, with their
+ * numbers of frames. */
 FnlTable *fnl_swap_chain_table_new (FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameRate, fnl_frame_rate_free)

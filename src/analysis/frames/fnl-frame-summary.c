@@ -59,7 +59,8 @@ fnl_frames_get_median (const FnlSession *session, FnlRange range)
   if (!fnl_range_equal (range, FNL_RANGE_ALL))
     return select_median (session, range);
 
-  /* Threads that work it out at the same time get the same, so no lock is needed. */
+  /* The median of the whole trace is cached. Threads that race here store the same value, so no
+   * lock is needed. */
   if ((median = __atomic_load_n (session->median_frame_memo, __ATOMIC_RELAXED)) == FNL_TIME_NONE)
     __atomic_store_n (session->median_frame_memo, median = select_median (session, range),
                       __ATOMIC_RELAXED);

@@ -6,8 +6,8 @@
 
 #define N_PROBED_FRAMES 16
 
-/* A thread is not taken for the frames' thread if its spans lag behind the frames' edges by more
- * than this share of a frame on average. */
+/* If even the best thread's spans are further than this share of a frame from the frames' edges on
+ * average, the thread that runs the frames is chosen by CPU time instead, where possible. */
 #define MAX_LAG 0.5
 
 gboolean
@@ -17,7 +17,8 @@ fnl_track_is_profiler_thread (const FnlTrack *track)
                           track->info.name);
 }
 
-/* Mesa names the threads of its queues PROCESS:QUEUE and a number, as in "godot3:gdrv0". */
+/* Whether @track is a helper thread of a driver, DXVK, VKD3D or Wine. Mesa names its threads
+ * PROCESS:QUEUE plus a number, as in "godot3:gdrv0". */
 static gboolean
 is_driver_thread (const FnlTrack *track)
 {
@@ -49,9 +50,9 @@ get_probed_frame (const FnlSession *session, FnlFrameKind kind, guint probe)
       session, kind, frames->first + probe * fnl_paged_array_length (frames) / N_PROBED_FRAMES);
 }
 
-/* How closely @track follows @frame: the time from the frame's start to the first span in it, or
- * from the last outermost span to the frame's end if that is less. The latter finds a thread that
- * shows only the present that ends each frame. */
+/* How far the spans of @track are from the edges of @frame: the time from the frame's start to the
+ * first span, or from the last outermost span to the frame's end if that is less. The latter
+ * recognises a thread whose only span is the present that ends each frame. */
 static FnlTime
 measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
 {
@@ -69,8 +70,8 @@ measure_lag (const FnlSession *session, const FnlTrack *track, FnlRange frame)
   return lag;
 }
 
-/* The mean of measure_lag() over a few frames, as a share of the frame from 0 to 1. Each probe
- * reads other chunks, so it stops once the mean is sure to reach @limit. */
+/* The mean of measure_lag() over a few frames, as a share of the frame from 0 to 1. Each frame
+ * touches different chunks of spans, so to save reads it stops once the mean must reach @limit. */
 static double
 measure_mean_lag (const FnlSession *session, FnlFrameKind kind, const FnlTrack *track, double limit)
 {

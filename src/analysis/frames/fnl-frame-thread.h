@@ -1,12 +1,12 @@
-/* Which thread runs the frames. */
+/* Finds the thread that runs the game's frame loop. */
 
 #pragma once
 
 #include "fnl-session.h"
 
-/* The thread that Unreal names for @kind; else the one whose spans start or end with the frames;
- * else, in a game that is seen only through its driver, the one with the most CPU time. It is never
- * a driver's helper or one of Fenceline's own. FNL_ID_NONE when there is none. */
+/* Finds the thread that runs the frames of @kind, or FNL_ID_NONE. That is Unreal's GameThread or
+ * RenderThread; else the thread whose spans start or end with the frames; else the one with the
+ * most CPU time. It is never a driver's helper thread or one of Fenceline's own. */
 FnlTrackId fnl_frames_find_thread (const FnlSession *session, FnlFrameKind kind);
 
 /* Whether the trace library or the Vulkan layer started @track. */

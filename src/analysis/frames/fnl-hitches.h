@@ -1,17 +1,18 @@
-/* The game frames that stand out. */
+/* Finds hitches: the game frames that are much longer than the rest. */
 
 #pragma once
 
 #include "fnl-findings.h"
 
-/* A hitch is longer than the budget and than twice the median frame of @range. */
+/* The length above which a frame is a hitch: the larger of @budget and twice the median of
+ * @range. */
 FnlTime fnl_hitches_get_threshold (const FnlSession *session, FnlRange range, FnlTime budget);
 
 /* The indices (guint64) of the whole frames in @range that are longer than @threshold, worst first.
  */
 GArray *fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime threshold);
 
-/* Findings, a row for each hitch, worst first. */
+/* Makes a table with a row for each hitch in @range, worst first. */
 FnlTable *fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget);
 
 /* Names the cause of the game frame at @index, or returns NULL. */

@@ -1,4 +1,4 @@
-/* The sampled functions that the frames of a range wait for. */
+/* Lists the sampled functions on the critical paths of the frames in a range. */
 
 #include "config.h"
 

@@ -1,4 +1,4 @@
-/* What keeps each game frame from being shorter. */
+/* Finds each game frame's limiter: the thread, the GPU or the pacing that set its length. */
 
 #pragma once
 
@@ -7,7 +7,7 @@
 
 typedef enum
 {
-  FNL_LIMITER_UNKNOWN, /* nothing in the trace fills the frame */
+  FNL_LIMITER_UNKNOWN, /* nothing in the trace accounts for most of the frame */
   FNL_LIMITER_CPU,
   FNL_LIMITER_GPU,
   FNL_LIMITER_PACING,  /* the display's refresh, or a frame cap */
@@ -20,13 +20,14 @@ typedef struct
   FnlLimiter limiter;
   gboolean is_of_log; /* the limit comes from the columns of a frame log */
 
-  /* The thread that limits, else the frame's own; or NULL. It lasts as long as the session. */
+  /* The name of the limiting thread or, if the limiter is no thread, of the game thread. It may be
+   * NULL, and lives as long as the session. */
   const char *thread;
 
   /* Times within the frame. */
-  FnlTime cpu;    /* the work of `thread` */
-  FnlTime gpu;    /* during which any queue was busy */
-  FnlTime pacing; /* held back to keep a frame rate, on the critical path */
+  FnlTime cpu;    /* the time for which `thread` worked */
+  FnlTime gpu;    /* the time for which any GPU queue was busy */
+  FnlTime pacing; /* the time on the critical path spent waiting to keep a frame rate */
 
   gboolean lacks_cpu_time; /* the CPU time of `thread` is missing for this frame */
 } FnlFrameLimit;
@@ -44,8 +45,8 @@ typedef struct
   FnlFrameLimit frames[];
 } FnlFrameLimits;
 
-/* Finds the limit of each whole frame in @range. @wait_pattern is as for fnl_waits_new(). Free the
- * result with g_free(). */
+/* Finds the limiter of each whole frame in @range. @wait_pattern is as for fnl_waits_new(). Free
+ * the result with g_free(). */
 FnlFrameLimits *fnl_frame_limits_new (const FnlSession *session,
                                       FnlRange range,
                                       const char *wait_pattern,
@@ -62,20 +63,20 @@ const char *fnl_limiter_get_title (FnlLimiter limiter);
 /* Whether the `thread` of @limit is no real thread, but a log's single figure for the whole CPU. */
 gboolean fnl_frame_limit_is_whole_cpu (const FnlFrameLimit *limit);
 
-/* What limits a frame, naming the thread if it is one. The result is a placeholder
- * (fnl-placeholder.h), so it is translated when shown. */
+/* The name of the frame's limiter, with the thread's name if it is a thread. The result is in
+ * English, and is translated when shown (see fnl-placeholder.h). */
 char *fnl_frame_limit_dup_name (const FnlFrameLimit *limit);
 
-/* Findings, a row for each limiter with its share of the frames in @range, the largest first. The
- * evidence is its longest frame. */
+/* Makes a table with a row for each limiter and its share of the frames in @range, the largest
+ * first. Each row points to that limiter's longest frame. */
 FnlTable *fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRange range);
 
-/* Findings, a row for each frame. */
+/* Makes a table with a row for each frame of @limits. */
 FnlTable *fnl_frame_limit_table_new (FnlSession *session, const FnlFrameLimits *limits);
 
-/* Findings without evidence: the sampled functions on the critical paths of the frames in @range,
- * with their mean time per frame, the largest first. Time in system code counts towards the game's
- * function that called it. */
+/* Makes a table of the sampled functions on the critical paths of the frames in @range, with their
+ * mean time per frame, the largest first. Time in system code counts towards the game function that
+ * called it. The rows point to no place on the timeline. */
 FnlTable *fnl_limiting_function_table_new (FnlSession *session,
                                            FnlRange range,
                                            const char *wait_pattern,

@@ -1,11 +1,11 @@
-/* The columns of a frame log that tell where a frame's time went. Rows are known by the index of
- * their game frame. */
+/* The columns of a frame log that tell where a frame's time went. A row of the log is identified by
+ * the index of its game frame. */
 
 #pragma once
 
 #include "fnl-session.h"
 
-/* PresentMon has one figure for the CPU, and does not name the thread. */
+/* The thread name used for PresentMon's CPU time, which is one figure for the whole game. */
 #define FNL_LOG_CPU "CPU"
 
 /* A column of an Unreal log with the time in one scope of a thread, or in one GPU pass. */
@@ -13,13 +13,13 @@ typedef struct
 {
   const FnlCounter *column;
   const char *name;
-  char *thread; /* NULL on the GPU */
+  char *thread; /* the thread's name, or NULL for a GPU pass */
   gboolean is_wait;
 } FnlLogSeries;
 
 typedef struct
 {
-  const char *name; /* static */
+  const char *name; /* a static string */
   const FnlCounter *busy;
 } FnlLogThread;
 
@@ -29,19 +29,19 @@ typedef struct
 typedef struct
 {
   const FnlSession *session;
-  FnlLogThread threads[FNL_N_LOG_THREADS]; /* those that a frame has to wait for */
+  FnlLogThread threads[FNL_N_LOG_THREADS]; /* the threads that can limit a frame */
   GArray *series;                          /* FnlLogSeries */
   const FnlCounter *gpu;
-  const FnlCounter *gpu_load; /* in percent, and over a longer time than a frame */
+  const FnlCounter *gpu_load; /* GPU load in percent, averaged over longer than a frame */
   const FnlCounter *in_present;
   const FnlCounter *sync_interval;
   const FnlCounter *generated;
 } FnlLogColumns;
 
-/* A frame that the game rendered. With frame generation it stands for several rows. */
+/* A frame that the game rendered. With frame generation it covers several rows of the log. */
 typedef struct
 {
-  guint64 row; /* the row that has its figures */
+  guint64 row; /* the log's row that holds this frame's CPU and GPU times */
   guint64 next_row;
   FnlTime length;
 } FnlLogFrame;

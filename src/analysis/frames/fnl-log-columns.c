@@ -136,7 +136,7 @@ fnl_log_find_rendered_frame (const FnlLogColumns *self, guint64 row)
   while (end < rows->end && end - row < MAX_GENERATED && is_generated (self, end))
     end++;
 
-  /* A log may begin with the frames that were generated before its first rendered one. */
+  /* A log may begin with generated frames. They are counted with the first rendered frame. */
   if (is_generated (self, first) && end < rows->end && !is_generated (self, end))
     return fnl_log_find_rendered_frame (self, end);
 
