@@ -7,9 +7,10 @@
 
 #define FNL_COUNTER_COLUMN_NAME 0
 
-/* A row for each counter, except those whose values a flight recorder has all dropped. The value in
- * force at the start of @range counts towards the figures, but not towards the number of values.
- * Figures are in the counter's own unit, and the mean is weighted by how long each value held. */
+/* Makes a table with a row for each counter, except counters that the flight recorder has emptied.
+ * The value in force at the start of @range counts towards the figures, but not towards the number
+ * of values. Figures are in the counter's own unit, and the mean is weighted by how long each value
+ * held. */
 FnlTable *fnl_counter_table_new (FnlSession *session,
                                  FnlRange range,
                                  GCancellable *cancellable,

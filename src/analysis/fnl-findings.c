@@ -14,7 +14,7 @@ typedef struct
 
 struct _FnlFindings
 {
-  FnlRecordTable table; /* of Row */
+  FnlRecordTable table; /* its records are of type Row */
   const FnlColumn *columns;
   guint n_columns;
 };

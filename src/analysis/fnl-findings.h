@@ -1,5 +1,5 @@
-/* Builds a table whose rows each have evidence: the place on the timeline that shows what they
- * say. */
+/* Builds a table of "findings". Each row has "evidence": an FnlItem for the place on the timeline
+ * that the row is about. */
 
 #pragma once
 
@@ -24,7 +24,8 @@ void fnl_findings_add_cells (FnlFindings *self,
 /* Frees @self, and gives a table that holds a reference to the session. */
 FnlTable *fnl_findings_free_to_table (FnlFindings *self);
 
-/* The evidence of a row. @table must come from fnl_findings_free_to_table(). */
+/* The place on the timeline that @row is about. @table must come from
+ * fnl_findings_free_to_table(). */
 FnlItem fnl_findings_get_evidence (const FnlTable *table, guint row);
 
 /* A table of the names and values in @pairs (FnlKeyValue). */

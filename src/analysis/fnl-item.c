@@ -156,7 +156,7 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
       *range = get_task_range (&session->tasks, item->task);
       return TRUE;
     case FNL_ITEM_STRETCH:
-      /* The stretch is looked up again, since a wait that was open when it was selected may have
+      /* Look the stretch up again, since a wait that had not ended when it was selected may have
        * grown. */
       *range = fnl_thread_find_stretch (session, item->track, item->stretch.range.end - 1).range;
       return range->start < range->end;
@@ -226,7 +226,8 @@ fnl_item_find_task_wait (const FnlItem *item, const FnlSession *session)
   if (wait == NULL)
     return NULL;
 
-  /* A span that merely contains a wait, or that runs while its thread waits, is not that wait. */
+  /* Check that the span is the task wait itself, and not an outer span that merely contains the
+   * wait, or a task that the thread runs while it waits. */
   if (wait->start >= range.start && wait->end != FNL_TIME_NONE && wait->end <= range.end)
     {
       FnlSpanRef innermost = fnl_track_find_innermost (session->tracks[wait->track], wait->start);

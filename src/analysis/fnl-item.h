@@ -1,5 +1,6 @@
 /* A reference to one thing in a session, such as a span, a task or a fence marker. The timeline
- * hovers and selects items, and an analysis names one as the evidence of each finding. */
+ * hovers and selects items, and analyses use them as "evidence": the place that a table row is
+ * about. */
 
 #pragma once
 
@@ -15,13 +16,13 @@ typedef enum
   FNL_ITEM_BOOKMARK,
   FNL_ITEM_LOG_LINE,
   FNL_ITEM_GPU_WORK,
-  FNL_ITEM_STALL, /* of a GPU queue */
+  FNL_ITEM_STALL, /* a time in which a GPU queue waited for a fence */
   FNL_ITEM_FENCE,
   FNL_ITEM_TASK,
-  FNL_ITEM_STRETCH, /* of a thread that runs, is ready or is blocked */
-  FNL_ITEM_CALL,    /* in the stack samples of a thread */
-  FNL_ITEM_RANGE,   /* only evidence: a stretch of time, which cannot be selected as an item */
-  FNL_ITEM_FRAME,   /* only evidence: a game frame, which cannot be selected as an item */
+  FNL_ITEM_STRETCH, /* a time in which a thread was running, ready or blocked */
+  FNL_ITEM_CALL,    /* a function call found in a thread's stack samples */
+  FNL_ITEM_RANGE,   /* a plain range of time; tables can point to it, but it cannot be selected */
+  FNL_ITEM_FRAME,   /* a game frame; tables can point to it, but it cannot be selected */
 } FnlItemKind;
 
 typedef struct
@@ -29,8 +30,9 @@ typedef struct
   FnlItemKind kind;
   FnlTrackId track; /* or FNL_ID_NONE */
 
-  /* For evidence, the time that the finding is about. It can differ from the item's own time: an
-   * idle gap names the fence wait that caused it. Empty in items that are not evidence. */
+  /* The time to show for a table row that points to this item. It can differ from the item's own
+   * time: an idle gap points to the fence wait that caused it. It may be empty, so use
+   * fnl_item_get_range() for the item's own time. */
   FnlRange range;
 
   union
@@ -50,7 +52,7 @@ typedef struct
 
 #define FNL_NO_ITEM ((FnlItem){ .kind = FNL_ITEM_NONE, .track = FNL_ID_NONE })
 
-/* An item with an empty `range`, or FNL_NO_ITEM for FNL_SPAN_REF_NONE. */
+/* Makes an item for @span, leaving its `range` empty. FNL_SPAN_REF_NONE gives FNL_NO_ITEM. */
 static inline FnlItem
 fnl_item_of_span (FnlSpanRef span)
 {
@@ -70,7 +72,8 @@ FnlItem fnl_item_of_bookmark (const FnlMarker *bookmark);
 FnlItem fnl_item_of_log_line (const FnlLogLine *line);
 FnlItem fnl_item_of_call (FnlTrackId thread, const FnlSampledCall *call);
 
-/* The stretch of @thread that holds @time, or FNL_NO_ITEM if its state is unknown. */
+/* The running, ready or blocked stretch of @thread at @time, or FNL_NO_ITEM if its state is
+ * unknown. */
 FnlItem fnl_item_find_stretch (const FnlSession *session, FnlTrackId thread, FnlTime time);
 
 gboolean fnl_item_equal (const FnlItem *a, const FnlItem *b);
@@ -85,12 +88,12 @@ FnlSpanRef fnl_item_find_span (const FnlItem *item, const FnlSession *session);
 /* The task that @item is, or that was executing when a span item began; or FNL_TASK_NONE. */
 FnlTaskIndex fnl_item_find_task (const FnlItem *item, const FnlSession *session);
 
-/* The wait for tasks that a span item stands for, or NULL. */
+/* If @item is a span in which a thread waited for tasks, returns that wait; otherwise NULL. */
 const FnlTaskWait *fnl_item_find_task_wait (const FnlItem *item, const FnlSession *session);
 
 /* The GPU batch that @item is, or that a span item ran in; or FNL_GPU_WORK_NONE. */
 FnlGpuWork fnl_item_find_work (const FnlItem *item, const FnlSession *session);
 
-/* The stack that @item stands for: up to the function of a call, or where a stretch was blocked.
- * FNL_ID_NONE for other items. */
+/* The stack of a sampled call, down to its function, or the stack in which a blocked stretch
+ * waited. FNL_ID_NONE for other items. */
 FnlStackId fnl_item_find_stack (const FnlItem *item, const FnlSession *session);

@@ -16,8 +16,8 @@ typedef enum
   FNL_LOG_COLUMN_LINE,
 } FnlLogColumn;
 
-/* The lines within @range that are at least as severe as @level. A row's identity is its line's
- * `text`. */
+/* Makes a table of the log lines within @range that are at least as severe as @level. A row's
+ * identity is the id of its line's text. */
 FnlTable *fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level);
 
 const FnlLogLine *fnl_log_table_get (const FnlTable *table, guint row);

@@ -10,13 +10,13 @@
 
 #include "fnl-session.h"
 
-/* What one value of a statistic stands for. */
+/* Whether a timer's statistics are taken over single spans, or over its totals per frame. */
 typedef enum
 {
   FNL_PER_INSTANCE,
   FNL_PER_GAME_FRAME,
   FNL_PER_RENDER_FRAME,
-  FNL_PER_GPU_FRAME, /* GPU spans alone, each in the frame that submitted it */
+  FNL_PER_GPU_FRAME, /* only GPU spans, each counted in the frame that submitted it */
 } FnlQueryMode;
 
 typedef struct
@@ -28,7 +28,7 @@ typedef struct
 
 #define FNL_QUERY_ALL ((FnlQuery){ .range = FNL_RANGE_ALL })
 
-/* A stretch of a trace that is compared with another. */
+/* One run for a comparison: a range of a session. */
 typedef struct
 {
   FnlSession *session;

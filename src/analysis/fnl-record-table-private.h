@@ -1,4 +1,4 @@
-/* Makes an FnlTable with a row for each record of an array, and cells that many tables share. */
+/* Makes an FnlTable with a row for each record of an array. Also has helpers for common cells. */
 
 #pragma once
 
@@ -24,15 +24,16 @@ fnl_record_table_get_owner (gconstpointer data)
   return ((const FnlRecordTable *) data)->owner;
 }
 
-/* Takes over everything in @data. The titles of @columns are marked with N_(), and translated here.
- * Without an @identity_func, the identity of a row is its number. */
+/* Makes a table that takes ownership of everything in @data. The titles of @columns must be marked
+ * with N_(), and are translated here. Without an @identity_func, a row's identity is its number. */
 FnlTable *fnl_record_table_new_take (FnlRecordTable data,
                                      const FnlColumn *columns,
                                      guint n_columns,
                                      FnlTableCellFunc cell_func,
                                      FnlTableIdentityFunc identity_func);
 
-/* A table whose owner is @session. It adds its own references to @session and @records. */
+/* Like fnl_record_table_new_take() with @session as the owner, but it adds its own references to
+ * @session and @records. */
 FnlTable *fnl_record_table_new (FnlSession *session,
                                 GArray *records,
                                 const FnlColumn *columns,
@@ -40,7 +41,8 @@ FnlTable *fnl_record_table_new (FnlSession *session,
                                 FnlTableCellFunc cell_func,
                                 FnlTableIdentityFunc identity_func);
 
-/* A time and a track's name. FNL_TIME_NONE and FNL_ID_NONE give an empty cell. */
+/* These two make a cell for a time and for a track's name. FNL_TIME_NONE and FNL_ID_NONE give an
+ * empty cell. */
 FnlCell fnl_cell_of_moment (const FnlSession *session, FnlTime time);
 FnlCell fnl_cell_of_track (const FnlSession *session, FnlTrackId track);
 

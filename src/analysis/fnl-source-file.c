@@ -12,8 +12,8 @@
 #define MAX_FILE_SIZE (32 << 20)
 #define MAX_LINE_LENGTH 1000
 
-/* Empty files are refused, which also excludes those of /proc and /sys: they report a size of 0,
- * and reading them may block. */
+/* Empty files are refused. That also excludes the files of /proc, which report a size of 0 and may
+ * block when read. */
 static gboolean
 is_source_file (const char *path)
 {
@@ -29,7 +29,8 @@ dup_with_slashes (const char *name)
   return g_strdelimit (g_strdup (name), "\\", '/');
 }
 
-/* The file @rest under @folder, or NULL. It cannot lead out of that folder by "..". */
+/* The path of the file @rest under @folder. NULL if it is no source file, or if ".." leads out of
+ * @folder. */
 static char *
 find_under (const char *folder, const char *rest)
 {

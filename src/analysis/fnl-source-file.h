@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-/* Says that the paths which start with `prefix` in a trace lie under `folder` here. */
+/* Maps the paths in a trace that start with `prefix` to `folder` on this computer. */
 typedef struct
 {
   const char *prefix;
@@ -16,7 +16,7 @@ typedef struct
  * first, and @name itself last. */
 char *fnl_source_file_find (const char *name, const FnlSourceMapping *mappings, guint n_mappings);
 
-/* The prefix that maps @name into @folder, keeping as much of its end as exists there; or NULL. */
+/* Finds the shortest prefix of @name that, replaced by @folder, gives an existing file; or NULL. */
 char *fnl_source_file_dup_prefix (const char *name, const char *folder);
 
 /* The lines of @path that are at most @reach from @line, as valid UTF-8. Sets @first to the number

@@ -9,9 +9,10 @@
 /* A woken thread may wait this long for a core. */
 #define SCHEDULER_LATENCY (4 * FNL_MILLISECOND)
 
-/* Whether the source marks its waits. The file format cannot tell, since any trace can be converted
- * to one with flags. CPU times do tell: they come only from the trace library, whose scopes can be
- * marked even if this game marked none. */
+/* Whether the trace flags its waits, so that names need not be used. The file format cannot tell,
+ * since any trace can be converted to one with flags. A trace with CPU times counts even if nothing
+ * is flagged: those come only from the trace library, where the game could have flagged its
+ * waits. */
 static gboolean
 has_wait_flags (const FnlSession *session)
 {

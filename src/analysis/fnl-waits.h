@@ -1,5 +1,5 @@
-/* Which timers stand for waiting rather than for work. A source's flag decides. A name decides only
- * where the source has no flags, or where the user gives a pattern. */
+/* Decides which timers are waits rather than work. A timer that the trace flags as a wait always
+ * is. Names are matched too if the trace has no such flags, or if the user gives a pattern. */
 
 #pragma once
 
@@ -21,14 +21,14 @@
 /* Waits for a condition, which games report in the same way as waits for a lock. */
 #define FNL_CONDITION_WAIT_PATTERN "^wait, ^waiting"
 
-/* All waits. The user can replace this pattern. */
+/* The default pattern for all waits, which the user can replace. */
 #define FNL_DEFAULT_WAIT_PATTERN                                                                                                                  \
   "-wait list, -no wait, wait, waiting$, waiting for, waiting on, -to sleep, sleep$, sleep for, sleep until, usleep, nanosleep, sdl delay, "      \
   "stall$, stall on, ^idle$, idle time, thread idle, loop idle, looking for work, lock contention, monitor contention, " FNL_DISPLAY_WAIT_PATTERN \
   ", " FNL_CAP_WAIT_PATTERN
 
-/* The names that make a timer of @session a wait. NULL stands for the default @pattern, which
- * matches nothing in a session whose source flags its waits. */
+/* Compiles @pattern, the names that make a timer of @session a wait. NULL means the default
+ * pattern, which is replaced by an empty one if the trace flags its own waits. */
 FnlWordPattern *fnl_wait_names_new (const FnlSession *session, const char *pattern);
 
 /* Whether @timer is a wait, by its flag or by @names, which may be NULL. */
@@ -38,16 +38,17 @@ gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
  * reports it in an argument, and Android in the span's name. */
 FnlTrackId fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait);
 
-/* The name of a wait for a lock, without the holder that Android puts into it. */
+/* Returns @name, the name of a wait for a lock, without the "(owner tid: …)" that Android
+ * appends. */
 char *fnl_wait_dup_lock_name (const char *name);
 
-/* How long after its cause @wait may plausibly end. */
+/* The longest plausible delay between the event that released @wait and the wait's end. */
 FnlTime fnl_wait_get_latency (FnlRange wait);
 
 typedef struct
 {
   guint64 n_timers;
-  guint8 is_wait[]; /* by timer id */
+  guint8 is_wait[]; /* a flag for each timer id */
 } FnlWaits;
 
 /* Decides for every timer whether it is a wait. @pattern is as for fnl_wait_names_new(). Free the

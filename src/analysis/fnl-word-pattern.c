@@ -6,7 +6,7 @@
 
 #include "fnl-basics.h"
 
-/* Longer names are cut off after this many bytes of letters. */
+/* Only this many bytes of a name's letters and digits are matched; the rest is ignored. */
 #define MAX_LETTERS 256
 
 typedef enum
@@ -18,7 +18,7 @@ typedef enum
 
 typedef struct
 {
-  char letters[MAX_LETTERS + 8];      /* in lower case, with nothing between the words */
+  char letters[MAX_LETTERS + 8];      /* the name in lower case, without separators */
   guint8 boundaries[MAX_LETTERS + 8]; /* the Boundary flags of the position before each byte */
 } Words;
 
@@ -58,7 +58,8 @@ split_words (const char *name, Words *words)
     {
       gunichar letter = g_utf8_get_char (it);
 
-      /* An opening parenthesis ends the name: a function's parameters or a remark follow. */
+      /* For the "$" anchor, an opening parenthesis ends the name, since only a function's
+       * parameters or a remark follow. */
       if (letter == '(' && length > 0)
         words->boundaries[length] |= ENDS_NAME;
       else if (letter == ':' || letter == '.' || letter == '/')

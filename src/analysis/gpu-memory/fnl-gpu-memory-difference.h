@@ -1,4 +1,4 @@
-/* What appeared, grew, shrank and went between two memory snapshots. */
+/* Compares two GPU memory snapshots: which allocations appeared, grew, shrank or were freed. */
 
 #pragma once
 
@@ -6,13 +6,13 @@
 
 #define FNL_DIFFERENCE_COLUMN_CHANGE 1
 
-/* Allocations with the same name, kind, side and pool name form a group. There is a row for each
- * group whose size differs, the largest change first. */
+/* Groups allocations by name, kind, side (host or device) and pool name, and makes a table of the
+ * groups whose size changed, the largest change first. */
 FnlTable *fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
                                          FnlGpuMemorySnapshot *after,
                                          FnlGpuMemoryViewFlags flags);
 
 gboolean fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row);
 
-/* Sums up the bytes of the rows that grew or appeared, and of those that shrank or went. */
+/* Sums up the bytes @gained by rows that grew or appeared, and those @lost by the other rows. */
 void fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, guint64 *lost);

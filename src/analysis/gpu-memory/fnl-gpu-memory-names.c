@@ -4,7 +4,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* In a list of flags, a name that stands for several bits comes before the names of those bits. */
+/* The name of a usage flag. In a list of these, a mask of several bits must come before its single
+ * bits, since the first match is used. */
 typedef struct
 {
   guint64 mask;

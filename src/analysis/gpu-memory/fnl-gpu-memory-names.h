@@ -6,7 +6,7 @@
 
 const char *fnl_gpu_memory_side_get_title (FnlGpuMemorySide side);
 
-/* @name, or a placeholder when that is empty. */
+/* Returns @name, or "(unnamed)" if it is NULL or empty. */
 const char *fnl_gpu_memory_name_or_placeholder (const char *name);
 
 /* The bind flags spelled out: "ShaderRead | CopyWrite". */

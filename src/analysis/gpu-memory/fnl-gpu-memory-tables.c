@@ -12,8 +12,8 @@
 
 typedef struct
 {
-  guint index;      /* of its heap, pool or allocation */
-  const char *text; /* the side of a heap or pool, or the flags of an allocation */
+  guint index;      /* the index of the row's heap, pool or allocation in the snapshot */
+  const char *text; /* "host" or "device" for a heap or pool; the flags of an allocation */
 } Row;
 
 static const FnlColumn pool_columns[] = {
@@ -158,8 +158,8 @@ get_allocation_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
   *cell = cells[column];
 }
 
-/* Few combinations of flags occur, so each is spelled out once. @known maps flags to the first row
- * that has them. Call this for the row that is added next. */
+/* The flags of @allocation as text, for the row that is about to be appended. Few combinations
+ * occur, so @known caches them: it maps flags to the first row that has their text. */
 static const char *
 get_flag_text (const FnlRecordTable *data,
                FnlIdMap *known,
@@ -222,7 +222,7 @@ fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFl
   if (flags & FNL_GPU_MEMORY_FOR_REPORT)
     g_array_sort_with_data (data.records, compare_sizes, snapshot);
 
-  /* The column for the kind is only in reports, since the window's filter would match its text. */
+  /* Only reports get the "Kind" column: in the window, the filter would match its text too. */
   return fnl_record_table_new_take (data, allocation_columns,
                                     G_N_ELEMENTS (allocation_columns)
                                         - !(flags & FNL_GPU_MEMORY_FOR_REPORT),
@@ -259,7 +259,7 @@ fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot)
              : NULL;
 }
 
-/* Heaps are matched by index, since they keep their order from one snapshot to the next. */
+/* A heap is identified by its index, since heaps keep their order from one snapshot to the next. */
 GArray *
 fnl_gpu_memory_list_heap_use (const FnlSession *session)
 {

@@ -11,12 +11,12 @@ typedef enum
   FNL_GPU_MEMORY_HIDE_EMPTY_POOLS = 1 << 0,
   FNL_GPU_MEMORY_HIDE_BUFFERS = 1 << 1,
   FNL_GPU_MEMORY_HIDE_IMAGES = 1 << 2,
-  /* Hides what is in a pool with "Transient" in its name. The flags for kinds do not apply
-   * there. */
+  /* Hides allocations in pools with "Transient" in their names. The two flags above do not apply to
+   * those pools. */
   FNL_GPU_MEMORY_HIDE_TRANSIENT = 1 << 3,
-  FNL_GPU_MEMORY_HIDE_UNUSED = 1 << 4, /* in a treemap */
-  /* For scripts: cells have untranslated keys, and allocations have a kind and are sorted by
-   * size. */
+  FNL_GPU_MEMORY_HIDE_UNUSED = 1 << 4, /* a treemap omits the pools' unused bytes */
+  /* For scripts: cells hold untranslated keys, and the table of allocations has a "Kind" column and
+   * is sorted by size. */
   FNL_GPU_MEMORY_FOR_REPORT = 1 << 5,
 } FnlGpuMemoryViewFlags;
 
@@ -44,7 +44,8 @@ FnlTable *fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot,
 
 const FnlGpuMemoryAllocation *fnl_gpu_allocation_table_get (const FnlTable *table, guint row);
 
-/* The number and the size of all allocations, including those that the source only counts. */
+/* The number and total size of all allocations, including any that the file counts but does not
+ * list. */
 void fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot,
                                 guint64 *count,
                                 guint64 *bytes);
@@ -52,6 +53,6 @@ void fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot,
 /* A translated caveat about the figures of @snapshot, or NULL. */
 const char *fnl_gpu_memory_get_note (const FnlGpuMemorySnapshot *snapshot);
 
-/* The bytes in use over time (FnlCounter): a series for each heap of the snapshots that have a
- * time. Their names last as long as @session. */
+/* Lists an FnlCounter for each heap, with its bytes in use over time. Snapshots without a time are
+ * skipped. The counters' names live as long as @session. */
 GArray *fnl_gpu_memory_list_heap_use (const FnlSession *session);

@@ -78,8 +78,8 @@ get_unused_size (const FnlGpuMemoryPool *pool, FnlGpuMemoryViewFlags flags)
                                             : pool->allocated - MIN (pool->allocated, pool->used);
 }
 
-/* Adds the children of the pool at @node. Sorting moves them, so @groups get their nodes
- * afterwards. */
+/* Adds the children of the pool at @node, and sets the `node` of each of @groups. That is done
+ * after sorting the children, which moves them. */
 static void
 fill_pool (FnlTreemap *self, guint node, Group *groups, FnlGpuMemoryViewFlags flags)
 {

@@ -13,20 +13,22 @@ typedef enum
 {
   FNL_TREEMAP_BUFFER,
   FNL_TREEMAP_IMAGE,
-  FNL_TREEMAP_OTHER, /* also what a pool uses without listing it */
+  /* allocations of other kinds, and used bytes that no listed allocation covers */
+  FNL_TREEMAP_OTHER,
   FNL_TREEMAP_UNUSED,
   FNL_TREEMAP_POOL,
   FNL_TREEMAP_SIDE,
 } FnlTreemapKind;
 
-/* Things of 0 bytes have no node. The children of a node are consecutive, the largest first. */
+/* A node of the tree. Anything of 0 bytes has none. A node's children are consecutive, the largest
+ * first. */
 typedef struct
 {
   const char *name;
   double size;
   FnlTreemapKind kind;
-  guint pool;       /* FNL_ID_NONE for the root */
-  guint allocation; /* or FNL_ID_NONE */
+  guint pool;       /* index into the snapshot's pools; FNL_ID_NONE for the root */
+  guint allocation; /* index into the snapshot's allocations, or FNL_ID_NONE */
   guint parent;
   guint first_child;
   guint n_children;

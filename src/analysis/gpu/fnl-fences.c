@@ -18,16 +18,16 @@ static const FnlColumn columns[] = {
   { "delay_ns", N_ ("Until Signal"), FNL_COLUMN_DURATION },
 };
 
-/* A wait of a session. */
+/* A reference to one wait on one fence. */
 typedef struct
 {
   FnlTime time;
-  guint64 index; /* in the fence's waits */
+  guint64 index; /* index into the fence's `waits` */
   FnlFenceId fence;
 } WaitRef;
 
-/* The lowest fence value whose waits the signal at @index releases, by binary search up to the
- * signal's own @value. */
+/* The lowest wait value that the fence's signal at @index is the first to reach. Found by binary
+ * search between 0 and that signal's own @value. */
 static guint64
 find_lowest_released_value (const FnlFence *fence, guint64 index, guint64 value)
 {
@@ -71,7 +71,7 @@ fnl_fence_list_released_waits (const FnlSession *session, const FnlFenceMarker *
   return waits;
 }
 
-/* The waits in @range (WaitRef), by fence and then by time. */
+/* Lists the fence waits (WaitRef) in @range, sorted by fence and then by time. */
 static GArray *
 list_waits (const FnlSession *session, FnlRange range)
 {
@@ -102,7 +102,7 @@ fnl_fence_list_unreleased_waits (const FnlSession *session, FnlRange range)
   return unreleased;
 }
 
-/* The cell of @column, counted from the state column, about the signal that releases @wait. */
+/* One of the table's cells that describe the signal that releases @wait. @column 0 is "State". */
 static FnlCell
 get_signal_cell (const FnlSession *session, const FnlFenceMarker *wait, guint column)
 {

@@ -40,8 +40,9 @@ find_by_time (const FnlGpuFrames *self, FnlTime time)
   return index;
 }
 
-/* The frame with @number, for work that was submitted at @time. A layer's frames from before the
- * game's first have been given negative numbers, while their work has kept the old ones. */
+/* The index of the frame with @number, for work submitted at @time. Frames that the Vulkan layer
+ * reported before the game's own first frame were renumbered below 0, but their GPU work still has
+ * the old numbers. So such frames are found by @time instead. */
 static guint64
 find_by_number (const FnlGpuFrames *self, gint64 number, FnlTime time)
 {

@@ -1,5 +1,5 @@
-/* Which frame GPU work belongs to: by the frame's number where the source gives one, else by when
- * the work was submitted, else by when it ran. */
+/* Assigns GPU work to frames: by frame number if the trace gives one, else by when the work was
+ * submitted, else by when it ran. */
 
 #pragma once
 

@@ -11,7 +11,7 @@ typedef struct
 {
   const FnlPass *pass;
   guint parent;
-  const char *path; /* or NULL */
+  const char *path; /* the pass's full path; NULL unless the table is a flattened tree */
   double budget_share;
 } Row;
 
@@ -88,7 +88,8 @@ fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags)
                   .budget_share = pass->time / budget };
       g_autofree char *path = NULL;
 
-      /* The calls are checked too, since the smoothed time of a live pass never quite reaches 0. */
+      /* Skip parents in a flat table, and leaves with no time if asked to. Test `calls` too, since
+       * in a live view the smoothed time of a pass that has stopped never quite reaches 0. */
       if (pass->is_parent ? !is_tree
                           : (flags & FNL_PASSES_HIDE_ZERO) && (pass->time == 0 || pass->calls == 0))
         continue;
@@ -138,8 +139,8 @@ is_hidden (const FnlPass *pass, FnlPassTableFlags flags)
   if ((flags & FNL_PASSES_HIDE_DISABLED) && memcmp (&pass->statistics, &none, sizeof none) == 0)
     return TRUE;
 
-  /* A timed pass without children is never hidden. A listed pass has no timer, and the first of
-   * those counts as the root even without children. */
+  /* The flags for roots and parents never hide a leaf. The exception is a trace that only lists its
+   * passes (they have no timer), whose first pass counts as the root even without children. */
   if (!pass->is_parent && pass->timer != FNL_ID_NONE)
     return FALSE;
 

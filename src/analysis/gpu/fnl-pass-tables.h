@@ -1,4 +1,4 @@
-/* GPU passes as tables: one of their times, and one of their pipeline statistics. */
+/* Tables of GPU passes: one with their times, and one with their pipeline statistics. */
 
 #pragma once
 
@@ -6,32 +6,32 @@
 
 typedef enum
 {
-  FNL_PASSES_FLAT = 1 << 0,      /* only the leaves, and no tree */
-  FNL_PASSES_HIDE_ZERO = 1 << 1, /* leaves that took no time */
+  FNL_PASSES_FLAT = 1 << 0,      /* list only the passes without children, not a tree */
+  FNL_PASSES_HIDE_ZERO = 1 << 1, /* hide passes without children that took no time */
   FNL_PASSES_HIDE_PARENTS = 1 << 2,
   FNL_PASSES_HIDE_ROOTS = 1 << 3,    /* outermost passes that have children */
   FNL_PASSES_HIDE_DISABLED = 1 << 4, /* passes whose pipeline statistics are all 0 */
 } FnlPassTableFlags;
 
-/* The first columns of the table of times. */
+/* The first columns of the table from fnl_pass_table_new(). */
 typedef enum
 {
   FNL_PASS_COLUMN_NAME,
   FNL_PASS_COLUMN_TIME,
-  FNL_PASS_COLUMN_SHARE, /* of the budget */
+  FNL_PASS_COLUMN_SHARE, /* the pass's time as a share of the frame budget */
 } FnlPassColumn;
 
-/* A table of the times of @passes. @flags may have FNL_PASSES_FLAT and FNL_PASSES_HIDE_ZERO. Passes
- * that are only listed (`is_listed`) always give a flat table. */
+/* A table of the times of @passes. @flags may have FNL_PASSES_FLAT and FNL_PASSES_HIDE_ZERO. The
+ * table is always flat if `passes->is_listed`, since such passes have no nesting. */
 FnlTable *fnl_pass_table_new (FnlPasses *passes, FnlTime budget, FnlPassTableFlags flags);
 
 typedef enum
 {
   FNL_PIPELINE_COLUMN_NAME,
   FNL_PIPELINE_COLUMN_TIME,
-  FNL_PIPELINE_COLUMN_COUNT, /* plus an FnlStatistic */
+  FNL_PIPELINE_COLUMN_COUNT, /* the first statistic's column; add an FnlStatistic for the others */
   FNL_PIPELINE_COLUMN_SURVIVING = FNL_PIPELINE_COLUMN_COUNT + FNL_N_STATISTICS,
-  FNL_PIPELINE_COLUMN_TIME_PER_INVOCATION, /* of all three kinds of shader */
+  FNL_PIPELINE_COLUMN_TIME_PER_INVOCATION, /* over vertex, pixel and compute invocations together */
   FNL_N_PIPELINE_COLUMNS,
 } FnlPipelineColumn;
 

@@ -1,4 +1,5 @@
-/* Merges spans into passes by their path, one frame after another. */
+/* Merges the GPU spans of many frames into a tree with one FnlPass for each path of nested
+ * names. */
 
 #include "config.h"
 
@@ -13,7 +14,7 @@
 
 typedef struct
 {
-  GArray *times; /* FnlTime: one for each frame that has the pass */
+  GArray *times; /* FnlTime: the pass's total in each frame that has it */
   guint64 frame; /* the frame of the last entry of `times` */
   guint64 n_calls;
   FnlTime longest;
@@ -32,13 +33,13 @@ typedef struct
   FnlPasses *result;
   GArray *sums; /* Sums, one for each pass */
   Sums total;
-  FnlIdMap children; /* from a parent and a timer to a pass */
+  FnlIdMap children; /* (parent's pass index, timer id) -> pass index */
   guint64 n_measured_frames;
 
   /* The state of the frame that is being merged. */
   guint64 frame;
-  GArray *stack;  /* Pending */
-  GArray *passes; /* guint: the passes that occur in the frame */
+  GArray *stack;  /* Pending: the spans still to visit in the depth-first walk */
+  GArray *passes; /* guint: the indices of the passes that occur in the frame */
   gboolean has_statistics;
 } Merge;
 
@@ -60,7 +61,8 @@ sums_clear (gpointer data)
   g_array_unref (((Sums *) data)->times);
 }
 
-/* Adds the Sums for the first pass that has none yet. */
+/* Appends an empty entry to `merge->sums` for the next pass, and indexes that pass in
+ * `children`. */
 static void
 start_sums (Merge *merge)
 {
@@ -239,8 +241,8 @@ finish_passes (Merge *merge)
 
 FNL_DEFINE_ASCENDING (compare_boxes, FnlPassBox, extent.start)
 
-/* Puts each box into the first free row. The stable sort keeps a parent above a child with the same
- * start. */
+/* Lays out the last frame's spans for drawing: each box goes into the first row that is free at its
+ * start. The sort is stable, so a parent stays above a child that starts at the same time. */
 static void
 place_boxes (FnlPasses *self)
 {

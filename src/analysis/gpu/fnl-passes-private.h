@@ -1,5 +1,5 @@
-/* The step from choosing the outermost passes (fnl-passes.c) to merging them
- * (fnl-passes-merge.c). */
+/* The interface between fnl-passes.c, which chooses the outermost passes, and fnl-passes-merge.c,
+ * which sums them up. */
 
 #pragma once
 

@@ -93,8 +93,9 @@ fnl_passes_unref (FnlPasses *self)
   g_atomic_rc_box_release_full (self, passes_clear);
 }
 
-/* For a capture that only lists its passes, as O3DE's do. There a parent has no time of its own, so
- * the frame's time is the sum of all entries, and the first entry has the frame's statistics. */
+/* Fills @self from a capture that has only a flat list of passes, as O3DE's do. A parent in that
+ * list has no time of its own, so the frame's time is the sum of all entries. The first entry holds
+ * the whole frame's pipeline statistics. */
 static void
 add_listed_passes (FnlPasses *self)
 {
@@ -139,7 +140,7 @@ get_frames (const FnlSession *session)
 
 typedef struct
 {
-  const FnlGpuFrames *frames; /* NULL in a trace without any */
+  const FnlGpuFrames *frames; /* NULL if the trace has no frames */
   guint64 first_frame;
   guint64 end_frame;
   FnlRange range;
@@ -208,8 +209,8 @@ merge_roots (FnlPasses *self, const GArray *roots, GCancellable *cancellable)
   fnl_passes_merge (self, roots, cancellable);
 }
 
-/* If @range is one game frame, finds the nearby frame of @kind with the same number. That frame
- * renders it, though mostly after it has ended. */
+/* If @range is exactly one game frame, finds the frame of @kind with the same number. That is the
+ * frame that renders it, although it mostly runs after @range. */
 static gboolean
 find_namesake (const FnlSession *session, FnlFrameKind kind, FnlRange range, guint64 *index)
 {
@@ -239,8 +240,8 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   g_autoptr (FnlPasses) self = NULL;
   FnlFrameKind kind;
   RootSearch search = { .range = range, .max_per_lane = G_MAXUINT64 };
-  /* The range's middle picks the frame, as a game frame starts within the previous rendering
-   * frame. */
+  /* If @range has no whole frame, its middle picks one. Its start would not do, since a game frame
+   * starts during the previous rendering frame. */
   FnlTime middle = range.start / 2 + range.end / 2;
   g_autoptr (GArray) roots = NULL;
 
@@ -270,7 +271,7 @@ fnl_passes_new (FnlSession *session, FnlRange range, GCancellable *cancellable, 
   return g_cancellable_set_error_if_cancelled (cancellable, error) ? NULL : g_steal_pointer (&self);
 }
 
-/* The index of the first root that has the same frame as the root before @end. */
+/* The index of the first of @roots that is in the same frame as the one at @end - 1. */
 static guint
 find_frame_start (const GArray *roots, guint end)
 {

@@ -11,12 +11,12 @@ fnl_track_is_used_queue (const FnlTrack *track)
   return track->kind == FNL_TRACK_GPU_QUEUE && !fnl_track_is_empty (track);
 }
 
-/* When and on which thread the work at @time on @queue was submitted, going by the flow that ends
- * there; or FNL_MOMENT_NONE. */
+/* When and on which thread the work that starts at @time on @queue was submitted, according to the
+ * flow that ends there. FNL_MOMENT_NONE if there is no such flow. */
 FnlMoment fnl_queue_find_launch (const FnlSession *session, FnlTrackId queue, FnlTime time);
 
-/* The batches (FnlGpuWork) that touch @range and their neighbours on both sides, by start. On a
- * queue that has only passes, each outermost pass counts as a batch. */
+/* Lists the batches (FnlGpuWork) that touch @range, plus their neighbours on both sides, sorted by
+ * start. On a queue that has only passes, each outermost pass counts as a batch. */
 GArray *fnl_queue_list_batches (const FnlSession *session, const FnlTrack *queue, FnlRange range);
 
 typedef struct
@@ -25,7 +25,7 @@ typedef struct
   FnlTrackId queue;
 } FnlQueueBatch;
 
-/* The batches (FnlQueueBatch) of all queues in and next to @range, by start. */
+/* Lists the batches (FnlQueueBatch) of all queues in and next to @range, sorted by start. */
 GArray *fnl_queues_list_batches (const FnlSession *session, FnlRange range);
 
 /* When @signal took effect. A queue's signal without a GPU time takes effect when the work that was
@@ -34,16 +34,17 @@ FnlTime fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMa
 
 typedef struct
 {
-  FnlFenceMarker wait;   /* FNL_FENCE_MARKER_NONE when there is none */
-  FnlFenceMarker signal; /* FNL_FENCE_MARKER_NONE when nothing released it */
-  FnlTime release;       /* or FNL_TIME_NONE */
+  FnlFenceMarker wait;   /* the fence wait that held the queue back, or FNL_FENCE_MARKER_NONE */
+  FnlFenceMarker signal; /* the signal that released `wait`, or FNL_FENCE_MARKER_NONE */
+  FnlTime release;       /* when `signal` took effect; FNL_TIME_NONE if there is no `wait` */
 } FnlQueueBlocker;
 
 #define FNL_NO_BLOCKER                                                                             \
   ((FnlQueueBlocker){ FNL_FENCE_MARKER_NONE, FNL_FENCE_MARKER_NONE, FNL_TIME_NONE })
 
-/* Of the fence waits between the batches @before and @after, the one that was released last. Either
- * batch is NULL at an end of the queue. After the last batch, a wait that nothing released wins. */
+/* Finds the fence wait between the batches @before and @after that was released last. Either batch
+ * may be NULL, at an end of the queue. If @after is NULL, a wait that is never released is
+ * preferred. */
 FnlQueueBlocker fnl_queue_find_blocker (const FnlSession *session,
                                         const FnlTrack *queue,
                                         const FnlGpuWork *before,

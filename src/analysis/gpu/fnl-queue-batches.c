@@ -7,7 +7,8 @@
 /* A signal's timestamp may be taken a little after the batch that it released has begun. */
 #define SIGNAL_SLACK (200 * FNL_MICROSECOND)
 
-/* Bounds the search for a batch's waits where the source gives no submit times to bound it. */
+/* The search for a batch's fence waits looks at no more than this many markers. This matters when
+ * there are no submit times to limit it. */
 #define MAX_MARKERS_PER_BATCH 256
 
 FnlMoment
@@ -65,8 +66,8 @@ add_work (const FnlTrack *queue, FnlRange range, GArray *batches)
   guint64 end = MIN (fnl_paged_array_search (&queue->work, range.end) + 1, queue->work.end);
   FnlSpan stretch;
 
-  /* A batch that began before @range may reach into it. The queue was busy ever since, so it is
-   * enough to go back to the start of the previous busy stretch. */
+  /* A batch that began before @range may reach into it. The queue has then been busy ever since, so
+   * no such batch is missed by starting the scan at the previous busy stretch. */
   if (!fnl_row_get (busy, fnl_row_search (busy, range.start) - 1, &stretch))
     stretch.start = -FNL_TIME_LIMIT;
 
@@ -139,8 +140,8 @@ fnl_signal_get_release_time (const FnlSession *session, const FnlFenceMarker *si
   return release;
 }
 
-/* Where to look for the markers of waits between two batches: between their executions if @on_gpu,
- * and otherwise between their submits. The end is included. */
+/* The time range, end included, in which to look for fence waits between two batches: between their
+ * executions if @on_gpu, and otherwise between their submits. */
 static FnlRange
 get_window (const FnlGpuWork *before, const FnlGpuWork *after, gboolean on_gpu)
 {

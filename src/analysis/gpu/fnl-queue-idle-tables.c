@@ -9,13 +9,13 @@
 #include "fnl-queue-idle.h"
 #include "fnl-record-table-private.h"
 
-/* The idle stretches of one queue with the same cause, culprit and fence. */
+/* The total of one queue's idle stretches that have the same cause, culprit track and fence. */
 typedef struct
 {
   const FnlIdle *longest;
   FnlTime total;
   guint64 count;
-  gboolean has_several_fences; /* the fences have no names, and so count as one cause */
+  gboolean has_several_fences; /* the group merges waits on several unnamed fences */
 } Group;
 
 static FnlCell
@@ -63,7 +63,8 @@ fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles)
   return fnl_findings_free_to_table (findings);
 }
 
-/* Whether @name is one that the Vulkan layer or a reader gives to a fence without any. */
+/* Whether @name is a default name, such as "Semaphore 12", which the Vulkan layer or a reader gave
+ * to a fence that the game did not name. */
 static gboolean
 is_unnamed (const char *name)
 {
@@ -74,8 +75,8 @@ is_unnamed (const char *name)
          && g_ascii_string_to_unsigned (number + 1, 10, 0, G_MAXUINT64, NULL, NULL);
 }
 
-/* A key that is equal for all stretches with one queue, cause, culprit and fence. A game may use a
- * new semaphore for each frame, so those without a name count as one. */
+/* The key that groups idle stretches by queue, cause, culprit and fence. All unnamed fences count
+ * as one, since a game may use a new semaphore for each frame. */
 static guint64
 get_group_key (const FnlSession *session, const FnlIdle *idle)
 {

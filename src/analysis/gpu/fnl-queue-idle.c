@@ -16,14 +16,14 @@ typedef struct
   GArray *idles;
 } Survey;
 
-/* A gap between two batches. `rest` is the part without a cause yet; causes are given out in order
- * of time. */
+/* A gap between two batches of a queue. Causes are assigned from its start onwards, and `rest` is
+ * the part that has none yet. */
 typedef struct
 {
   const Survey *survey;
   const FnlTrack *queue;
   FnlRange rest;
-  const FnlGpuWork *after; /* or NULL */
+  const FnlGpuWork *after; /* the batch that ends the gap, or NULL after the last batch */
   FnlQueueBlocker blocker;
 } Gap;
 
@@ -60,7 +60,8 @@ get_submit_time (const Gap *gap)
   return gap->after != NULL ? gap->after->submit.time : FNL_TIME_NONE;
 }
 
-/* Gives causes to the gap up to @end, during which the queue was not waiting on a fence. */
+/* Assigns causes other than a fence wait to the gap up to @end: no work, a late submit, and then
+ * the delay until the submitted batch starts. */
 static void
 take_unblocked (Gap *gap, FnlTime end)
 {
@@ -86,7 +87,8 @@ take_unblocked (Gap *gap, FnlTime end)
   take_until (gap, end, FNL_IDLE_LAUNCH);
 }
 
-/* Uses the stalls that the source itself reports in the gap. Returns whether there were any. */
+/* Marks the stalls that the trace reports within the gap as fence waits. Returns whether it has
+ * any. */
 static gboolean
 take_reported_stalls (Gap *gap)
 {
@@ -105,7 +107,8 @@ take_reported_stalls (Gap *gap)
   return has_any;
 }
 
-/* For sources that report no stalls: the queue waited from the submit until the fence's release. */
+/* For a trace that reports no stalls, assumes that the queue waited on the fence from the batch's
+ * submit until the fence was signalled. */
 static void
 take_inferred_stall (Gap *gap)
 {
@@ -161,7 +164,7 @@ static void
 survey_queue (const Survey *survey, const FnlTrack *queue, GCancellable *cancellable)
 {
   g_autoptr (GArray) batches = fnl_queue_list_batches (survey->session, queue, survey->range);
-  const FnlGpuWork *before = NULL; /* the batch that has ended last so far */
+  const FnlGpuWork *before = NULL; /* of the batches seen so far, the one that ended last */
 
   for (guint i = 0; i < batches->len && !g_cancellable_is_cancelled (cancellable); i++)
     {

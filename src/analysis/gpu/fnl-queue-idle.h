@@ -1,4 +1,4 @@
-/* How busy each GPU queue was, and why it stood still. */
+/* How busy each GPU queue was, and why it was idle. */
 
 #pragma once
 
@@ -10,7 +10,7 @@ typedef enum
   FNL_IDLE_FENCE,       /* the queue waited for a signal */
   FNL_IDLE_LATE_SUBMIT, /* the next batch's frame had begun, but the batch was not submitted */
   FNL_IDLE_NO_WORK,     /* the frame of its next batch had not begun */
-  FNL_IDLE_LAUNCH,      /* the batch was submitted and free to start */
+  FNL_IDLE_LAUNCH,      /* the batch was submitted and free to start, but had not started */
   FNL_IDLE_UNKNOWN,     /* the trace cannot tell */
   FNL_N_IDLE_CAUSES,
 } FnlIdleCause;
@@ -22,17 +22,18 @@ typedef struct
   FnlTrackId queue;
   FnlIdleCause cause;
   FnlTrackId culprit;  /* the track that signalled or submitted, or FNL_ID_NONE */
-  FnlFenceMarker wait; /* or FNL_FENCE_MARKER_NONE */
-  FnlGpuWork next;     /* its start is FNL_TIME_NONE after the last batch */
+  FnlFenceMarker wait; /* the fence wait for FNL_IDLE_FENCE, or FNL_FENCE_MARKER_NONE */
+  FnlGpuWork next;     /* the next batch; its start is FNL_TIME_NONE if there is none */
 } FnlIdle;
 
-/* The stretches (FnlIdle) of all queues, cut to @range, by queue and then by time. */
+/* Lists the idle stretches (FnlIdle) of all queues, clipped to @range, sorted by queue and time. */
 GArray *fnl_idle_list (const FnlSession *session,
                        FnlRange range,
                        GCancellable *cancellable,
                        GError **error);
 
-/* What to show for @idle: its fence wait, its late batch, or else the stretch itself. */
+/* The item to show on the timeline for @idle: its fence wait, the late batch, or else the idle
+ * range. */
 FnlItem fnl_idle_get_evidence (const FnlIdle *idle);
 
 /* The name of @cause in files and JSON, such as "late-submit". */
@@ -41,13 +42,13 @@ const char *fnl_idle_cause_get_key (FnlIdleCause cause);
 /* A translated description, such as: Waiting on “Shadows” from Compute. */
 char *fnl_idle_dup_text (const FnlIdle *idle, const FnlSession *session);
 
-/* Findings, a row for each queue with its busy, waiting and idle time. @idles is the result of
+/* Makes a table with each queue's busy, waiting and idle time. @idles must be the result of
  * fnl_idle_list() for @range. */
 FnlTable *fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles);
 
-/* Findings that sum up @idles by queue, cause and culprit, the largest total first. */
+/* Makes a table that sums up @idles by queue, cause and culprit, the largest total first. */
 FnlTable *fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idles);
 
-/* A row for each of @idles, in their order. */
+/* Makes a table with a row for each of @idles, in their order. */
 FnlTable *fnl_idle_table_new (FnlSession *session, GArray *idles);
 FnlItem fnl_idle_table_get_evidence (const FnlTable *table, guint row);

@@ -11,8 +11,8 @@ typedef struct
   FnlTaskArrows *result;
 } Drawing;
 
-/* How well @span fits the task's @run: their overlap from 0 to 1, plus 1 if their names are
- * equal. */
+/* Scores @span as the span that executed @task during @run: their overlap from 0 to 1, plus 1 if
+ * their names are equal. */
 static double
 rate_span (const FnlSession *session, const FnlTask *task, FnlRange run, const FnlSpan *span)
 {
@@ -25,8 +25,8 @@ rate_span (const FnlSession *session, const FnlTask *task, FnlRange run, const F
   return common > 0 ? has_name + (double) common / (double) both : 0;
 }
 
-/* An engine may report a task's start just before or just after it opens the task's span, so this
- * looks for the best fit. */
+/* An engine may report a task's start just before or just after it opens the task's span, so the
+ * span open at that time may be the wrong one. Search for the span that fits the task best. */
 FnlSpanRef
 fnl_task_find_span (const FnlSession *session, FnlTaskIndex task)
 {
@@ -177,7 +177,8 @@ add_connection (const Drawing *drawing,
 static void
 add_connections (const Drawing *drawing, FnlTaskIndex task, FnlTaskRelation relation)
 {
-  FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES]; /* a ring buffer; the earliest come last */
+  /* A ring buffer. Relatives are iterated latest first, so it ends up holding the earliest. */
+  FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES];
   FnlTaskRelatives relatives;
   guint64 count = 0;
   guint64 n_shown;

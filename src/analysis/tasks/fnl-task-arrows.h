@@ -4,14 +4,14 @@
 
 #include "fnl-arrow.h"
 
-/* FNL_SHOW_CONNECTIONS shows at most this many relatives of each kind. */
+/* FNL_SHOW_CONNECTIONS draws arrows to at most this many related tasks for each FnlTaskRelation. */
 #define FNL_MAX_SHOWN_RELATIVES 30
 
 typedef enum
 {
   FNL_SHOW_TRANSITIONS = 1 << 0,
   FNL_SHOW_CONNECTIONS = 1 << 1,
-  FNL_SHOW_PREREQUISITES = 1 << 2, /* shift by an FnlTaskRelation to get its switch */
+  FNL_SHOW_PREREQUISITES = 1 << 2, /* shifted left by an FnlTaskRelation, gives its flag */
   FNL_SHOW_SUBSEQUENTS = 1 << 3,
   FNL_SHOW_PARENTS = 1 << 4,
   FNL_SHOW_NESTED = 1 << 5,
@@ -21,8 +21,9 @@ typedef enum
 
 typedef struct
 {
-  GArray *arrows;                         /* FnlArrow */
-  guint64 left_out[FNL_N_TASK_RELATIONS]; /* relatives past the limit */
+  GArray *arrows; /* FnlArrow */
+  /* how many related tasks got no arrow, being past FNL_MAX_SHOWN_RELATIVES */
+  guint64 left_out[FNL_N_TASK_RELATIONS];
 } FnlTaskArrows;
 
 /* The arrows of @task that @switches ask for; none if it is not in the trace. With
@@ -40,7 +41,7 @@ FnlTaskArrows *fnl_task_arrows_new_for_wait (const FnlSession *session, const Fn
 /* The tasks (FnlTaskIndex) that @wait waited for, without those that are not in the trace. */
 GArray *fnl_task_wait_list_tasks (const FnlSession *session, const FnlTaskWait *wait);
 
-/* The relatives (FnlTaskIndex) of one kind, the earliest link first. */
+/* Lists the tasks (FnlTaskIndex) that have @relation to @task, in the order they were linked. */
 GArray *fnl_task_list_relatives (const FnlSession *session,
                                  FnlTaskIndex task,
                                  FnlTaskRelation relation);

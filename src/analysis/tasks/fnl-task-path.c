@@ -7,25 +7,26 @@
 #include "fnl-basics.h"
 #include "math/fnl-summary-private.h"
 
-/* Bounds the search through tasks that are nested in each other. */
+/* fnl_tasks_find_last_to_finish() follows at most this many levels of nested tasks or
+ * prerequisites. */
 #define MAX_NESTING 64
 
 typedef enum
 {
   UNSEEN,
-  OPEN, /* on the search's stack, so a link to it would close a cycle */
+  OPEN, /* on the depth-first search's stack, so a link to it would close a cycle */
   DONE,
 } State;
 
-/* The costliest chain that starts at a task. It is kept small, since a search has one for each
- * task. */
+/* The chain of linked tasks with the most execution time that starts at one task: its total, and
+ * its next task. It is kept small, since a search has one for each task. */
 typedef struct
 {
   FnlTime sum;
   FnlTaskIndex next;
 } Chain;
 
-/* An entry of the search's stack: a task, and the link to go on with after the current relative. */
+/* An entry of the depth-first search's stack: a task, and the link at which to resume it. */
 typedef struct
 {
   FnlTaskIndex task;
@@ -35,9 +36,10 @@ typedef struct
 typedef struct
 {
   const FnlTasks *tasks;
-  /* Indexed by task, counting from the first one that has not been dropped. */
+  /* Indexed by FnlTaskIndex minus `tasks->records.first`, since earlier tasks may have been
+   * dropped. */
   Chain *chains;
-  guint8 *states; /* State */
+  guint8 *states; /* a State for each task */
   Visit *stack;
 } Search;
 
@@ -73,8 +75,8 @@ close_task (const Search *search, FnlTaskIndex task)
   *get_state (search, task) = DONE;
 }
 
-/* Makes @relative the next of @task if its chain is the costliest so far. Links come latest first,
- * so on a tie the earliest link wins. */
+/* Continues the chain of @task with @relative, if the chain from there is the longest so far. Links
+ * are visited latest first, so on a tie the earliest link wins. */
 static void
 offer (const Search *search, FnlTaskIndex task, FnlTaskIndex relative)
 {
@@ -117,7 +119,8 @@ explore (const Search *search, FnlTaskIndex task, FnlTaskRelation relation)
     }
 }
 
-/* Extends @path from its last task by the costliest chain of relatives that are not in it yet. */
+/* Extends @path from its last task along @relation, by the chain with the most execution time among
+ * the tasks that are not in @path yet. */
 static void
 extend_path (const Search *search, FnlTaskRelation relation, GArray *path)
 {

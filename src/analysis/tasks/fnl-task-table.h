@@ -8,7 +8,7 @@
 typedef enum
 {
   FNL_TASK_TIMES_ABSOLUTE,
-  FNL_TASK_TIMES_RELATIVE, /* each moment after the creation is counted from the one before it */
+  FNL_TASK_TIMES_RELATIVE, /* each stage after creation shows the time since the previous stage */
 } FnlTaskTimes;
 
 typedef enum
@@ -16,10 +16,12 @@ typedef enum
   FNL_TASK_COLUMN_ID,
   FNL_TASK_COLUMN_NAME,
   FNL_TASK_COLUMN_EXECUTION,
-  FNL_TASK_COLUMN_TIME,                                              /* plus an FnlTaskStage */
-  FNL_TASK_COLUMN_THREAD = FNL_TASK_COLUMN_TIME + FNL_N_TASK_STAGES, /* plus an FnlTaskStage */
-  FNL_TASK_COLUMN_RELATIVES =
-      FNL_TASK_COLUMN_THREAD + FNL_N_TASK_STAGES, /* plus an FnlTaskRelation */
+  /* add an FnlTaskStage for the column of that stage's time */
+  FNL_TASK_COLUMN_TIME,
+  /* The first column of the stages' threads; add an FnlTaskStage for the others. */
+  FNL_TASK_COLUMN_THREAD = FNL_TASK_COLUMN_TIME + FNL_N_TASK_STAGES,
+  /* The first column of the counts of related tasks; add an FnlTaskRelation for the others. */
+  FNL_TASK_COLUMN_RELATIVES = FNL_TASK_COLUMN_THREAD + FNL_N_TASK_STAGES,
   FNL_N_TASK_COLUMNS = FNL_TASK_COLUMN_RELATIVES + FNL_N_TASK_RELATIONS,
 } FnlTaskColumn;
 

@@ -6,10 +6,10 @@
 
 #include "fnl-basics.h"
 
-/* A sample covers at most this many preemptions. A timer's sample may stand for many turns, since
- * it comes only when the kernel's tick finds its thread on a core. */
+/* The time that a sample stands for spans at most this many preemptions. It may span many, since a
+ * timer takes a sample only when the kernel's tick finds the thread on a core. */
 #define MAX_PREEMPTIONS 64
-/* Bounds each loop over covers (FnlCover). */
+/* A loop that goes from one sample's time range (FnlCover) to the next stops after this many. */
 #define MAX_STEPS 10000
 #define N_REMEMBERED 256
 
@@ -44,7 +44,8 @@ fnl_stacks_count_shared (const FnlSamples *samples, FnlStackId a, FnlStackId b)
   a = fnl_stack_get_frame (samples, a, shared - 1);
   b = fnl_stack_get_frame (samples, b, shared - 1);
 
-  /* Different stacks may still be of the same functions, at other lines. */
+  /* Different stack ids may still have the same functions, at other lines, so compare frame by
+   * frame. */
   while (a != b)
     {
       const FnlStack *left = fnl_samples_get_stack (samples, a);
@@ -102,8 +103,8 @@ fnl_cover_get_innermost (const FnlCover *cover, const FnlSamples *samples)
              : gist.caller;
 }
 
-/* Whether there is a @gap, and waits for a core fill it. Turns too short to measure may lie between
- * them. */
+/* Whether @gap is not empty and is wholly covered by @waits, the thread's waits for a core. It may
+ * take several of them, since the thread can have run between them too briefly to be recorded. */
 static gboolean
 is_ready_throughout (const FnlRow *waits, FnlRange gap)
 {
@@ -119,8 +120,9 @@ is_ready_throughout (const FnlRow *waits, FnlRange gap)
   return has_length && gap.start >= gap.end;
 }
 
-/* Goes back from @time through @cpu_time of running, but not past @floor or out of a turn that
- * began with a wake-up. Sets @is_stopped if it came to either. */
+/* Returns the time at which @track began the @cpu_time of running that ends at @time. It skips back
+ * over preemptions, but not past @floor or a time when the thread was blocked. Sets @is_stopped if
+ * it hit either limit. */
 static FnlTime
 rewind_thread (const FnlTrack *track,
                FnlTime time,
@@ -137,8 +139,9 @@ rewind_thread (const FnlTrack *track,
     {
       gboolean has_before = fnl_row_get (turns, index - 1, &before);
 
-      /* Polled states are approximate, so a sample may lie in a wait for a core. A turn that has
-       * not ended has no span yet, but it began after the previous one. */
+      /* No recorded run on a core holds @time. Either polled thread states, being approximate, put
+       * the sample in a wait for a core, or the run has not ended yet and began after the previous
+       * one. */
       if (has_before && is_ready_throughout (waits, (FnlRange){ before.end, time }))
         turn.start = time;
       else
@@ -162,7 +165,7 @@ rewind_thread (const FnlTrack *track,
   return MAX (time - cpu_time, floor);
 }
 
-/* When the thread next stopped running after @time, unless it was only preempted. */
+/* When the thread next blocked after @time, or FNL_TIME_LIMIT. A preemption does not count. */
 static FnlTime
 find_next_block (const FnlSession *session, FnlTrackId track, FnlTime time)
 {
@@ -192,8 +195,8 @@ fnl_thread_get_sample_cover (const FnlSession *session, FnlTrackId track, guint6
                      ? fnl_paged_array_get_time (&thread->samples, index + 1)
                      : FNL_TIME_LIMIT;
   FnlTime weight = sample.weight, floor = session->extent.start, block;
-  /* The cover includes the sample's own time, so that a range made of covers contains exactly their
-   * samples. */
+  /* End the cover just after the sample's time, so that a range made of covers contains exactly
+   * their samples. */
   FnlCover cover = { { .end = sample.time + 1 }, sample.stack };
   gboolean is_stopped;
 
@@ -273,7 +276,8 @@ fnl_thread_find_next_cover (const FnlSession *session,
   return TRUE;
 }
 
-/* Tells which covers continue a call. */
+/* The state for testing whether a sample or a wait (FnlCover) has the same stack prefix as a
+ * call. */
 typedef struct
 {
   const FnlSamples *samples;
@@ -340,7 +344,7 @@ fnl_sampled_call_measure (const FnlSampledCall *call, const FnlSession *session,
 {
   const FnlThreadSamples *thread = fnl_samples_get_thread (&session->samples, track);
   FnlCallFigures figures = { 0 };
-  /* Most samples repeat a few stacks, whose answers are kept. */
+  /* A direct-mapped cache of matches() by stack id, since most samples repeat a few stacks. */
   FnlStackId stacks[N_REMEMBERED];
   gboolean answers[N_REMEMBERED] = { 0 };
   Matcher matcher;
@@ -404,7 +408,8 @@ fnl_thread_find_innermost_call (const FnlSession *session,
   return TRUE;
 }
 
-/* Finds the covers at evenly spread times in @range. Returns their number. */
+/* Fills @covers with the samples or waits found at evenly spread times in @range. Returns how
+ * many. */
 static guint
 probe (const FnlSession *session,
        FnlTrackId track,
@@ -438,7 +443,8 @@ fnl_thread_find_chief_call (const FnlSession *session,
   for (guint i = 0; i < n_covers; i++)
     stacks[i] = covers[i].stack;
 
-  /* A few stray samples do not tell what the thread did meanwhile. */
+  /* Require a majority of the samples found, and a quarter of all probes, since a few stray samples
+   * do not tell what the thread did in between. */
   trunk.stack = fnl_stacks_find_trunk (samples, stacks, n_covers,
                                        MAX (n_covers / 2 + 1, FNL_N_STACK_PROBES / 4));
   if (trunk.stack == FNL_ID_NONE)

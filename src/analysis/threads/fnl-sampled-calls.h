@@ -17,13 +17,15 @@ typedef struct
   gboolean is_blocked;
 } FnlCover;
 
-/* A call found in the stack samples. It holds no stack id, since a flight recorder reuses those. */
+/* A call found in the stack samples. It refers to its stack by a time and not by a stack id, since
+ * the flight recorder reuses those ids. */
 typedef struct
 {
   FnlRange range;
-  FnlTime probe; /* a time in it that has a cover, whose stack gives the functions */
-  guint16 depth; /* of its function; the outermost frame has 0 */
-  /* The call lasts only while its function is the one that fnl_cover_get_innermost() gives. */
+  FnlTime probe; /* a time within the call; the stack sampled there gives its functions */
+  guint16 depth; /* the depth of the call's function in the stack; 0 is the outermost */
+  /* If set, the call ends when its function calls another function of the game, or when the thread
+   * blocks or resumes. See fnl_cover_get_innermost(). */
   gboolean is_innermost;
 } FnlSampledCall;
 
@@ -50,30 +52,33 @@ FnlStackId fnl_stacks_find_trunk (const FnlSamples *samples,
  * wait the call that blocked. */
 FnlStackId fnl_cover_get_innermost (const FnlCover *cover, const FnlSamples *samples);
 
-/* A sample covers the CPU time before it, and reaches a little further if that closes a gap to the
- * previous sample or to an edge of the thread's turn. It spans preemptions, but never a wait. */
+/* The time that the sample at @index stands for: the CPU time before it, extended a little if that
+ * closes a gap to the previous sample or to where the thread woke or blocked. It may span
+ * preemptions, but never a wait. */
 FnlCover fnl_thread_get_sample_cover (const FnlSession *session, FnlTrackId track, guint64 index);
 
-/* Finds the cover that holds @time. */
+/* Finds the sample or sampled wait that stands for @time. Returns FALSE if there is none. */
 gboolean fnl_thread_find_cover (const FnlSession *session,
                                 FnlTrackId track,
                                 FnlTime time,
                                 FnlCover *cover);
 
-/* Finds the cover that holds @time, or else the nearest after it, or before it. */
+/* Like fnl_thread_find_cover(), but if no cover holds @time, finds the nearest one after it (if
+ * @forward) or before it. */
 gboolean fnl_thread_find_next_cover (const FnlSession *session,
                                      FnlTrackId track,
                                      FnlTime time,
                                      gboolean forward,
                                      FnlCover *cover);
 
-/* The stack up to the function of @call, or FNL_ID_NONE if @session no longer has it. */
+/* The stack from the root down to the function of @call, or FNL_ID_NONE if @session has dropped
+ * it. */
 FnlStackId fnl_sampled_call_get_stack (const FnlSampledCall *call,
                                        const FnlSession *session,
                                        FnlTrackId track);
 
-/* Widens @call over the adjoining covers that continue it. Their number is limited, so that this
- * is quick enough for each move of the pointer. */
+/* Extends the range of @call over the adjoining samples and waits that are in the same call. Their
+ * number is limited, so that this is quick enough to run on each move of the pointer. */
 void fnl_sampled_call_extend (FnlSampledCall *call, const FnlSession *session, FnlTrackId track);
 
 /* Counts the samples and waits in the range of @call that are in its function. */
@@ -83,25 +88,26 @@ FnlCallFigures fnl_sampled_call_measure (const FnlSampledCall *call,
 
 /* Each function below sets @call, and returns FALSE if there is no such call. */
 
-/* The call at @time of the innermost function. */
+/* Finds the call of the innermost function at @time, as fnl_cover_get_innermost() defines it. */
 gboolean fnl_thread_find_innermost_call (const FnlSession *session,
                                          FnlTrackId track,
                                          FnlTime time,
                                          FnlSampledCall *call);
 
-/* The deepest call of a function of the game that fills most of what was sampled in @range. */
+/* Finds the deepest call of a game function that most of the samples in @range are in. */
 gboolean fnl_thread_find_chief_call (const FnlSession *session,
                                      FnlTrackId track,
                                      FnlRange range,
                                      FnlSampledCall *call);
 
-/* Moves @call to the next or the previous one in its row. */
+/* Moves @call to the next call (if @forward) or the previous one at the same depth of the stack, or
+ * for an `is_innermost` call to the neighbouring innermost one. */
 gboolean fnl_sampled_call_step (FnlSampledCall *call,
                                 const FnlSession *session,
                                 FnlTrackId track,
                                 gboolean forward);
 
-/* Moves @call to the longest of the calls that it makes, going by a few probes. */
+/* Moves @call to its longest callee, as estimated from the stacks at a few evenly spread times. */
 gboolean fnl_sampled_call_descend (FnlSampledCall *call,
                                    const FnlSession *session,
                                    FnlTrackId track);

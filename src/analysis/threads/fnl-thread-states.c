@@ -4,9 +4,11 @@
 
 #include "fnl-query.h"
 
-/* A stretch normally has one sampled wait. This bounds the search in a damaged trace. */
+/* The most sampled waits that are searched in one range. A blocked stretch normally has just one,
+ * so this matters only in a damaged trace. */
 #define MAX_WAITS_CHECKED 64
-/* Bounds the search back for the turn of a waker. */
+/* The search for the core that a waking thread ran on looks at no more than this many context
+ * switches. */
 #define MAX_TURNS_CHECKED 10000
 
 gboolean
@@ -16,8 +18,8 @@ fnl_track_has_states (const FnlTrack *track)
          && (track->lines[FNL_LINE_BUSY].end > 0 || track->lines[FNL_LINE_WAITING].end > 0);
 }
 
-/* Whether a span of @line holds @time. If so @range becomes that span, and otherwise it is cut to
- * the gap around @time. */
+/* Whether a span of @line holds @time. If so, sets @range to that span. Otherwise narrows @range to
+ * the gap between the spans around @time. */
 static gboolean
 look_up (const FnlRow *line, FnlTime time, FnlRange *range)
 {
@@ -84,7 +86,7 @@ fnl_thread_find_sampled_wait (const FnlSession *session, FnlTrackId track, FnlRa
   return FNL_SAMPLED_WAIT_NONE;
 }
 
-/* The track of the core on which the system's @thread ran at @time, or FNL_ID_NONE. */
+/* The track of the core on which the OS thread id @thread ran at @time, or FNL_ID_NONE. */
 static FnlTrackId
 find_core (const FnlSession *session, guint32 thread, FnlTime time)
 {

@@ -1,4 +1,4 @@
-/* What a thread was doing for the scheduler at any time: running, ready or blocked. */
+/* Finds a thread's scheduling state at any time: running, ready or blocked. */
 
 #pragma once
 
@@ -19,11 +19,12 @@ typedef struct
   FnlThreadState state;
 } FnlThreadStretch;
 
-/* Whether @track is a thread whose turns on a core are known. */
+/* Whether @track is a thread for which the trace tells when it ran on a core or waited for one. */
 gboolean fnl_track_has_states (const FnlTrack *track);
 
-/* The stretch that holds @time. A thread was blocked between two turns, unless data was lost there,
- * and during its sampled waits. An unknown stretch has an empty range. */
+/* The thread's state at @time, and the range for which that lasted. It counts as blocked between
+ * the times when it ran or was ready, unless data was lost there, and during its sampled waits. An
+ * unknown state has an empty range. */
 FnlThreadStretch fnl_thread_find_stretch (const FnlSession *session,
                                           FnlTrackId track,
                                           FnlTime time);
@@ -34,9 +35,9 @@ FnlSampledWait fnl_thread_find_sampled_wait (const FnlSession *session,
                                              FnlTrackId track,
                                              FnlRange range);
 
-/* The system's id of the other thread that made @track ready at exactly @time, or 0. */
+/* The OS id of the thread that woke @track at exactly @time, or 0. */
 guint32 fnl_thread_find_waker_id (const FnlSession *session, FnlTrackId track, FnlTime time);
 
-/* The same as a track, which takes a search through all tracks. For a waker without a
- * track it is that of the core that it ran on. Otherwise FNL_ID_NONE. */
+/* Like fnl_thread_find_waker_id(), but returns the waker's track, which takes a search of all
+ * tracks. If the waker has none, returns the track of the core it ran on, or else FNL_ID_NONE. */
 FnlTrackId fnl_thread_find_waker (const FnlSession *session, FnlTrackId track, FnlTime time);

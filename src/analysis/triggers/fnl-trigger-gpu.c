@@ -8,7 +8,8 @@
 #include "fnl-waits.h"
 #include "gpu/fnl-queue-batches-private.h"
 
-/* Bound the searches for a queue's previous signal, and for the longest pass since. */
+/* Limits on how far back to search for a queue's previous signal, and for its longest pass
+ * since. */
 #define MAX_MARKERS_BACK 256
 #define MAX_PASSES_BACK 4096
 
@@ -74,8 +75,8 @@ fnl_fence_wait_find_waiter (const FnlFenceMarker *marker,
                                                      : waiter;
     }
 
-  /* A marker without a GPU time is placed at the submit, so its stall is looked up at the time of
-   * the signal. */
+  /* A wait without a GPU time has only the time of its submit, which may precede the stall. So look
+   * for the stall at the time of the signal instead. */
   stall = fnl_track_find_stall (track, marker->has_gpu_time ? marker->time : waiter.range.end);
 
   return stall.end > marker->time ? fnl_item_of_stall (track->id, stall) : waiter;
@@ -96,8 +97,8 @@ fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *s
   return trigger;
 }
 
-/* The longest pass of @queue that ends in @range, where a pass that is mostly one of its children
- * stands for that child. Without passes it is @batch. */
+/* The longest pass of @queue that overlaps @range. If one child fills most of a pass, that child is
+ * used instead. Without passes, returns @batch. */
 static FnlItem
 find_longest_pass (const FnlTrack *queue,
                    FnlRange range,
@@ -148,7 +149,8 @@ find_previous_signal (const FnlTrack *queue, FnlTime time, const FnlSession *ses
   return time;
 }
 
-/* The work that a queue finished with @last, since it last gave a signal. */
+/* Makes a trigger from the longest pass that @queue ran between its previous signal and the end of
+ * the batch @last. */
 static FnlTrigger
 trigger_of_work (const FnlTrack *queue,
                  const FnlGpuWork *last,
@@ -225,7 +227,8 @@ fnl_trigger_of_present (FnlRange wait, const FnlSession *session)
   return trigger;
 }
 
-/* A batch starts after the last of three things: its fence, its submit and the batch before it. */
+/* A batch's trigger is whichever came last: its fence's signal, its submit or the previous batch's
+ * end. */
 FnlTrigger
 fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *session)
 {

@@ -6,28 +6,29 @@
 
 #define FNL_NO_TRIGGER ((FnlTrigger){ FNL_TRIGGER_NONE, FNL_NO_ITEM, FNL_MOMENT_NONE })
 
-/* The deepest span of @track that covers at least half of @range, or FNL_SPAN_REF_NONE. */
+/* The deepest span of @track that covers more than half of @range, or FNL_SPAN_REF_NONE. */
 FnlSpanRef fnl_track_find_chief_span (const FnlTrack *track, FnlRange range);
 
 gboolean fnl_span_is_wait (FnlSpanRef ref, const FnlSession *session, const FnlWordPattern *waits);
 
-/* Which thread released the lock that the span @wait waited for, and when. That is the start of the
- * handover: a flow of the wait's own name, among the last @max_flows that end during the wait.
- * Without one, it is the wait's end on the holder that the wait names, or on FNL_ID_NONE.
- * @is_handover may be NULL. */
+/* Finds when and on which thread the lock that the span @wait waited for was released. That is the
+ * start of the handover, a flow with the wait's name, if one is among the last @max_flows flows
+ * that end during the wait. Otherwise it is the wait's end, on the holder recorded in the span (or
+ * FNL_ID_NONE). @is_handover, which may be NULL, tells which. */
 FnlMoment fnl_wait_find_lock_release (const FnlSession *session,
                                       FnlSpanRef wait,
                                       guint max_flows,
                                       gboolean *is_handover);
 
-/* The signal that releases the fence wait @marker, or the lack of one. `to` is not set. */
+/* The trigger of the fence wait @marker: the signal that releases it, or FNL_TRIGGER_UNSIGNALLED.
+ * The result's `to` is not set. */
 FnlTrigger fnl_trigger_of_fence_wait (const FnlFenceMarker *marker, const FnlSession *session);
 
 FnlTrigger fnl_trigger_of_signal (const FnlFenceMarker *signal, const FnlSession *session);
 FnlTrigger fnl_trigger_of_stall (const FnlTrack *queue, FnlRange stall, const FnlSession *session);
 
-/* The trigger of a thread's @wait for the display, if a GPU queue worked for most of the wait and
- * until its end. */
+/* The trigger of a thread's @wait for the display: the longest pass of a GPU queue that worked for
+ * most of the wait and until its end. FNL_NO_TRIGGER if no queue did. */
 FnlTrigger fnl_trigger_of_present (FnlRange wait, const FnlSession *session);
 
 /* The trigger of the batch of @queue that runs at @time. */
@@ -38,17 +39,19 @@ FnlTrigger fnl_trigger_of_span (FnlSpanRef ref,
                                 const FnlSession *session,
                                 const FnlWordPattern *waits);
 
-/* What the thread of @release did for most of the time @since a wait began, which tells more than
- * the brief call that ended the wait. It is a span, or else a sampled call, or else its turn. */
+/* What the releasing thread did for most of the time from @since to @release, which tells more than
+ * the brief call that ended the wait. Returns a span, else a sampled call, else the thread's
+ * state. */
 FnlItem fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment release);
 
-/* The other thread whose mutex kept @track blocked for most of @range, or FNL_ID_NONE. */
+/* The thread whose mutex kept @track blocked for most of @range, according to stack samples; or
+ * FNL_ID_NONE. */
 FnlTrackId fnl_thread_find_sampled_holder (const FnlSession *session,
                                            FnlTrackId track,
                                            FnlRange range);
 
-/* The trigger of an item that lasts for @range, if one blocked stretch of @track fills most of
- * it. */
+/* If @track was blocked in one stretch for most of @range, returns that stretch as an
+ * FNL_TRIGGER_INNER_WAIT. Otherwise returns FNL_NO_TRIGGER. */
 FnlTrigger fnl_trigger_of_inner_block (FnlTrackId track, FnlRange range, const FnlSession *session);
 
 FnlTrigger fnl_trigger_of_stretch (FnlTrackId track,

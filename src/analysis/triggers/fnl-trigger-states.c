@@ -1,10 +1,11 @@
-/* The triggers of a thread's stretches and of its sampled calls. */
+/* Finds the triggers of a thread's running, ready and blocked stretches, and of its sampled
+ * calls. */
 
 #include "config.h"
 
 #include "fnl-trigger-private.h"
 
-/* Bounds the search back through a thread's turns and preemptions. */
+/* The search for when a thread was last blocked goes back through at most this many stretches. */
 #define MAX_STRETCHES_BACK 256
 
 FnlItem
@@ -12,8 +13,8 @@ fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment releas
 {
   const FnlTrack *thread = session->tracks[release.track];
   FnlRange range = { since, release.time };
-  /* A core's track stands in for a thread that has none. The core may have run other threads
-   * earlier, so its chief span is not used. */
+  /* A waking thread without a track is represented by the track of its core. That core may have run
+   * other threads earlier in the range, so do not use the span that fills most of it. */
   FnlSpanRef span = thread->kind != FNL_TRACK_CORE ? fnl_track_find_chief_span (thread, range)
                                                    : FNL_SPAN_REF_NONE;
   FnlSampledCall call;

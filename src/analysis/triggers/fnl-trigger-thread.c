@@ -9,11 +9,12 @@
 #include "tasks/fnl-task-path.h"
 #include "threads/fnl-thread-states.h"
 
-/* Bound the searches back through a row's spans, and through the records within one wait. */
+/* Limits on how many spans of a row, and how many flows or context switches, a search looks at. */
 #define MAX_SPANS_BACK 256
 #define MAX_RECORDS 100000
 
-/* However short a wait is, its thread may take this long to go on. */
+/* A thread may take at least this long to resume after the cause of its wait, however short the
+ * wait. */
 #define LEAST_LATENCY FNL_MILLISECOND
 
 typedef struct
@@ -24,11 +25,12 @@ typedef struct
   FnlItem span;
   gboolean is_marked; /* the span is marked as a wait, by its flag or its name */
   FnlTrigger latest;
-  FnlTrigger early; /* the latest trigger from before the wait began */
+  /* the latest candidate that came before the wait began, and so did not end it */
+  FnlTrigger early;
 } Search;
 
-/* Keeps @trigger if it is the latest so far, since the last of the awaited things ended the
- * wait. */
+/* Keeps @trigger if it is the latest so far, since a wait ends with the last thing it waited for. A
+ * fence that is never signalled beats any other trigger. */
 static void
 consider (Search *search, FnlTrigger trigger)
 {
@@ -80,7 +82,8 @@ consider_fences (Search *search)
       consider (search, fnl_trigger_of_fence_wait (marker, search->session));
 }
 
-/* Considers a release by another thread. find_release() later looks up what that thread did. */
+/* Offers @release, a moment on another thread, as the wait's trigger. Its item is left empty, since
+ * find_release() looks that up only for the winner. */
 static void
 consider_thread (Search *search, FnlTriggerKind kind, FnlMoment release)
 {
@@ -97,7 +100,8 @@ get_name (const Search *search)
   return fnl_session_get_timer (search->session, span.timer)->name;
 }
 
-/* Whether @flow comes to @track from another thread, and set out no later than @wait_end. */
+/* Whether @flow could have ended a wait on @track: it must come from another thread, and start no
+ * later than @wait_end. */
 static gboolean
 can_release (const FnlFlow *flow, const FnlSession *session, FnlTrackId track, FnlTime wait_end)
 {
@@ -137,8 +141,8 @@ fnl_wait_find_lock_release (const FnlSession *session,
              : (FnlMoment){ span.end, fnl_wait_find_lock_holder (session, wait) };
 }
 
-/* A flow that is not a lock's handover ends a wait only if it starts shortly before the wait's end,
- * and leads into the wait or into a span right after it. */
+/* Offers flows from other threads as the wait's trigger. A flow counts only if it starts shortly
+ * before the wait ends, and leads into the wait or into a span right after it. */
 static void
 consider_flows (Search *search)
 {
@@ -157,7 +161,8 @@ consider_flows (Search *search)
       consider_thread (search, FNL_TRIGGER_THREAD, (FnlMoment){ flow->far.time, flow->far.track });
 }
 
-/* A lock's handover competes with other flows. A holder that the wait only names counts last. */
+/* Offers the flow that handed over the lock, and any other flows, as the wait's trigger. A lock
+ * holder that is known without such a flow is used only if no flow fits. */
 static void
 consider_lock_and_flows (Search *search)
 {
@@ -200,8 +205,8 @@ consider_waker (Search *search)
     }
 }
 
-/* No driver reports what a present waits for, so this infers it from the timing of the GPU's
- * work. */
+/* If the span is a wait for the display, offers busy GPU work as its trigger. No driver reports
+ * what a present waits for, so this is inferred from timing. */
 static void
 consider_gpu (Search *search)
 {
@@ -211,7 +216,8 @@ consider_gpu (Search *search)
     consider (search, fnl_trigger_of_present (search->span.range, search->session));
 }
 
-/* Returns whether the span is a wait. The kinds of evidence go from the most to the least exact. */
+/* Looks for what ended the span, trying the most exact evidence first, and stores it in
+ * `search->latest`. Returns whether the span is a wait. */
 static gboolean
 find_release (Search *search)
 {
@@ -304,7 +310,7 @@ fnl_trigger_of_span (FnlSpanRef ref, const FnlSession *session, const FnlWordPat
       FnlTrigger){ FNL_TRIGGER_EARLIER_WAIT, other, { other.range.end, ref.track }, range.start };
 }
 
-/* A task starts after the later of its launch and its last prerequisite. */
+/* A task's trigger is whichever came later: its launch, or the finish of its last prerequisite. */
 FnlTrigger
 fnl_trigger_of_task (FnlTaskIndex task, const FnlSession *session)
 {

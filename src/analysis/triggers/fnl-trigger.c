@@ -4,7 +4,8 @@
 
 #include "fnl-waits.h"
 
-/* The span of @row that has the most time in common with @range. Returns that time. */
+/* Sets @found to the index of the span of @row that overlaps @range most, and returns that
+ * overlap. */
 static FnlTime
 find_largest_overlap (const FnlRow *row, FnlRange range, guint64 *found)
 {
@@ -13,7 +14,8 @@ find_largest_overlap (const FnlRow *row, FnlRange range, guint64 *found)
   FnlSpan first, last, span;
   FnlTime largest = 0;
 
-  /* Only the first and the last span can reach out of the range. */
+  /* Only the first and last span can stick out of @range, so of the spans between them only the
+   * longest is a candidate. */
   if (fnl_row_get (row, candidates[0], &first) && fnl_row_get (row, candidates[1], &last)
       && first.end + 1 < last.start)
     fnl_row_find_longest (row, (FnlRange){ first.end + 1, last.start - 1 }, &candidates[2]);

@@ -1,6 +1,7 @@
-/* The trigger of an item is the item that let it go on: the signal that ended a wait, the pass that
- * a signal followed, the submit of a batch. Going from trigger to trigger leads from a wait to the
- * work that caused it. Each trigger rests on a link in the trace, except FNL_TRIGGER_BUSY_GPU. */
+/* The trigger of an item is the item that let it proceed: the signal that ended a wait, the pass
+ * that came before a signal, the submit of a batch. Following triggers leads from a wait to the
+ * work that caused it. Every trigger is recorded in the trace, except that FNL_TRIGGER_BUSY_GPU is
+ * a guess. */
 
 #pragma once
 
@@ -9,14 +10,14 @@
 
 typedef enum
 {
-  FNL_TRIGGER_NONE,        /* the trace has none */
-  FNL_TRIGGER_UNSIGNALLED, /* the item is the wait's marker, whose value no signal reaches */
-  FNL_TRIGGER_NOT_NEEDED,  /* the item that was waited for came before the wait began */
+  FNL_TRIGGER_NONE,        /* the trace shows no trigger */
+  FNL_TRIGGER_UNSIGNALLED, /* no signal reaches the awaited value; the item is the fence wait */
+  FNL_TRIGGER_NOT_NEEDED,  /* the awaited item was done before the wait began */
   FNL_TRIGGER_SIGNAL,
-  FNL_TRIGGER_TASK,     /* the last to finish of the awaited tasks, or of the prerequisites */
-  FNL_TRIGGER_LOCK,     /* what the holder of a lock did meanwhile */
-  FNL_TRIGGER_THREAD,   /* what the thread that woke it, or sent it a flow, did meanwhile */
-  FNL_TRIGGER_WORK,     /* the earlier work on the same track */
+  FNL_TRIGGER_TASK,     /* the awaited task or prerequisite that finished last */
+  FNL_TRIGGER_LOCK,     /* the work of the lock's holder during the wait */
+  FNL_TRIGGER_THREAD,   /* the work of the thread that woke the waiter or sent it a flow */
+  FNL_TRIGGER_WORK,     /* earlier work on the same track, such as the pass before a signal */
   FNL_TRIGGER_BUSY_GPU, /* the longest pass of a queue that worked while a present blocked */
   FNL_TRIGGER_SUBMIT,
   FNL_TRIGGER_LAUNCH,
@@ -28,9 +29,9 @@ typedef enum
 typedef struct
 {
   FnlTriggerKind kind;
-  FnlItem item;       /* FNL_NO_ITEM if the trace has nothing at that moment of the track */
+  FnlItem item;       /* the trigger; FNL_NO_ITEM if its track shows nothing at `from` */
   FnlMoment from;     /* when and where the trigger took effect */
-  FnlTime to;         /* when the triggered item went on: the end of a wait, else its start */
+  FnlTime to;         /* when the triggered item proceeded: the end of a wait, or else its start */
   gboolean ends_wait; /* the triggered item is a wait; set even if there is no trigger */
 } FnlTrigger;
 
@@ -39,8 +40,8 @@ FnlTrigger fnl_item_find_trigger (const FnlItem *item,
                                   const FnlSession *session,
                                   const FnlWordPattern *waits);
 
-/* What stood still for the fence wait @marker: a queue's stall or a thread's wait span, or else the
- * marker itself. The item's `range` ends when it went on. */
+/* The item that was held up by the fence wait @marker: a queue's stall or a thread's wait span, or
+ * else the marker itself. The item's `range` ends when the wait did. */
 FnlItem fnl_fence_wait_find_waiter (const FnlFenceMarker *marker,
                                     const FnlSession *session,
                                     const FnlWordPattern *waits);
