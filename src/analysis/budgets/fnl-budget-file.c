@@ -206,8 +206,8 @@ parse_setting (Parser *parser, const char *key, const char *value, GError **erro
   return is_valid || fail (parser, error, _ ("“%s” is not a value for %s"), value, key);
 }
 
-/* Cuts a comment off @value at # or ;. It refuses “16ms; +5%”, which was meant as two limits and
- * would lose one. */
+/* Cuts a comment off @value at # or ;. Fails on “16ms; +5%”, which was meant as two limits and
+ * would silently lose the second. */
 static gboolean
 cut_comment (Parser *parser, char *value, GError **error)
 {

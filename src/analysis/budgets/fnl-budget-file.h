@@ -33,7 +33,7 @@ typedef struct
   const char *key;
   double amount;
   FnlDimension dimension;
-  gboolean is_relative; /* the amount is what may be added to the baseline's value */
+  gboolean is_relative; /* `amount` is the increase allowed over the baseline's value */
   double floor;         /* a limit in percent allows at least this absolute increase; 0 for none */
   FnlDimension floor_dimension;
   guint line;

@@ -263,7 +263,7 @@ pool_noise_between (Trial *self)
   for (const Case *it = self->cases + 1; it <= self->cases + self->subjects->timers->len; it++)
     if (is_weighty (self, it))
       {
-        /* The median of a sample variance is below its mean by this factor (Wilson and
+        /* Correct for the median of a sample variance being below its mean (Wilson and
          * Hilferty). */
         double excess = it->typical_between / pow (1 - 2.0 / (9 * degrees), 3)
                         - it->estimates[FNL_ESTIMATOR_TYPICAL].variance;
@@ -278,8 +278,8 @@ pool_noise_between (Trial *self)
   self->borrowed_degrees = MIN ((excesses->len - 1) * degrees, MAX_BORROWED_DEGREES);
 }
 
-/* Adds the noise between runs to an estimate. A whole run may be slower because the machine was,
- * which the noise within that run cannot show. */
+/* Adds run-to-run noise to an estimate. A whole run may be slower because the machine was, which
+ * the noise within that run cannot show. */
 static FnlEstimate
 add_noise_between (const Trial *trial, const Case *self, FnlEstimator estimator)
 {
@@ -357,7 +357,8 @@ judge_case (const Trial *trial, Case *self, double frame)
   change->p_value = find_p_value (trial, self, &is_only_typical);
   typical = typical * change->change > 0 ? fabs (typical) : 0;
 
-  /* Bonferroni's correction: of many timers, some would otherwise stand out by chance. */
+  /* Divide the false alarm rate by the number of tests (Bonferroni), or some of the many timers
+   * would stand out by chance. */
   if (change->p_value <= FALSE_ALARM_RATE / trial->n_cases
       && size > MAX (LEAST_SHARE_OF_FRAME * frame, trial->threshold * base)
       && (!is_only_typical || typical > trial->threshold))

@@ -161,7 +161,7 @@ add_change (FnlFindings *findings,
     FNL_CELL_INTEGER (after.count),
   };
 
-  /* A function's row differs from a timer's only in its last cells. */
+  /* For a sampled function, replace the last cells, in which its row differs from a timer's. */
   if (is_function)
     memcpy (cells + n_columns - G_N_ELEMENTS (of_function), of_function, sizeof of_function);
 

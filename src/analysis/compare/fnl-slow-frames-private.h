@@ -29,7 +29,7 @@ typedef enum
 typedef enum
 {
   FNL_TAIL_HITCHES,
-  FNL_TAIL_SPIKES,       /* slow frames that are too slight to be hitches */
+  FNL_TAIL_SPIKES,       /* frames that are slow, but not slow enough to be hitches */
   FNL_TAIL_SLOWEST_PART, /* the slowest scene of the run, which is many frames in a row */
 } FnlTailKind;
 

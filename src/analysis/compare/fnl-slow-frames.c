@@ -22,7 +22,8 @@
 /* A spike in the baseline matches a spike in the new run that is up to this many times as large. */
 #define SIZE_TOLERANCE 1.25
 
-/* To count as worse, spikes must be this many times as frequent, with a p-value this low. */
+/* To count as worse, spikes must become LEAST_RATE_RATIO times as frequent, with a p-value of at
+ * most WORSE_P_VALUE. Up to UNDECIDED_P_VALUE, more hitches leave the comparison undecided. */
 #define LEAST_RATE_RATIO 1.5
 #define WORSE_P_VALUE 0.004
 #define UNDECIDED_P_VALUE 0.016

@@ -34,13 +34,13 @@ typedef struct
 {
   const FnlSession *session;
   const FnlPathActivity *activity;
-  double n_usual_frames; /* at least 1 */
+  double n_usual_frames; /* the number of usual frames sampled, or 1 if there are none */
   double least_excess;
   FnlTime margin; /* how far sampling may put the usual frames' times off; see fnl-tick-margin.h */
 
   FnlContextTree tree;
   double *excesses; /* the excess of each node of `tree`, in ns */
-  GArray *code;     /* FnlCodeTotal, for each function */
+  GArray *code;     /* FnlCodeTotal: each function's samples in the slow frame */
   GArray *usual_code;
   FnlIdMap indices; /* FnlFunctionId -> index in `code` */
   FnlIdMap usual_indices;

@@ -43,8 +43,9 @@ typedef struct
   const char *name; /* NULL for time outside any span */
   const char *track;
   FnlReason reason;
-  FnlTime excess;      /* time beyond its usual time; all of its time if the trace has no median */
-  FnlTime ran;         /* its time on the CPU, if it was both on and off the CPU for long; else 0 */
+  FnlTime excess; /* time beyond its usual time; all of its time if the trace has no median */
+  /* the culprit's CPU time, if it was both on and off the CPU for long; else 0 */
+  FnlTime ran;
   gboolean is_queued;  /* the culprit was ready to go on, but did not start */
   const char *holder;  /* for FNL_CAUSE_LOCK, the name of the thread that held the lock */
   const char *held_in; /* the name of the span in which the lock was held, or NULL */

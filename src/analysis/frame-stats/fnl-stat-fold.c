@@ -42,8 +42,8 @@ typedef struct
 typedef struct
 {
   Source *source;
-  /* When this exclusive timer last became the innermost one. It counts only while it is
-   * innermost. */
+  /* When this exclusive timer last became its thread's innermost one. Its time counts only while it
+   * is innermost. */
   FnlTime resumed;
 } Exclusive;
 
@@ -58,7 +58,7 @@ typedef struct
   GHashTable *exclusives; /* FnlTrackId -> GArray (Exclusive), the stack of its open timers */
 } Fold;
 
-/* Rows */
+/* Mapping times to rows */
 
 static void
 add_slot (GArray *slots, const FnlPagedArray *frames, guint64 index, guint row)
@@ -320,7 +320,7 @@ add_marker (Fold *self, const FnlStatMarker *marker)
     add_custom (self, get_source (self, marker), marker);
 }
 
-/* Series */
+/* Making the series */
 
 static void
 add_series (Fold *self,

@@ -23,7 +23,7 @@ fnl_stat_sheet_list_series (const FnlStatSheet *sheet, const FnlFilter *filter)
   return indices;
 }
 
-/* Series */
+/* The table of series */
 
 enum
 {
@@ -358,7 +358,7 @@ fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *series)
   return table;
 }
 
-/* Events */
+/* The table of events */
 
 FnlTable *
 fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range)

@@ -155,7 +155,7 @@ has_cap (const FnlCadences *self, guint64 first, guint n_frames, FnlTime median)
   for (guint i = 0; i < N_PROBED_FRAMES; i++)
     work[i] = self->func (steady[i * n_steady / N_PROBED_FRAMES], self->data);
 
-  /* The frame with the most work is left out, since it may have missed the cap. */
+  /* Take the second highest work time, since the frame with the most may have missed the cap. */
   most_work = fnl_select_value (work, N_PROBED_FRAMES, N_PROBED_FRAMES - 2);
 
   return most_work > 0 && (double) most_work < MOST_WORK * (double) median

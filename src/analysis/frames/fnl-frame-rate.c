@@ -119,9 +119,9 @@ list_intervals (const FnlPagedArray *frames, guint64 first, guint64 end, double 
   return intervals;
 }
 
-/* Takes the rates from the frames' starts, leaving out pauses. An app that draws for 4 ms at each
- * tick of a 60 Hz display runs at 60 frames a second, not 250, and it is not slow while it
- * pauses. */
+/* Sets the frame rates of an Android app from its frames' starts, leaving out pauses. An app that
+ * draws for 4 ms at each tick of a 60 Hz display runs at 60 frames a second, not 250, and it is not
+ * slow while it has nothing to draw. */
 static void
 set_drawn_rates (FnlFrameRate *self, const FnlPagedArray *frames, guint64 first, guint64 end)
 {

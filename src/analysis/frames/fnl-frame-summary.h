@@ -29,7 +29,6 @@ fnl_frames_get_range (const FnlSession *session, FnlFrameKind kind, guint64 inde
   return (FnlRange){ frame->start, frame->end };
 }
 
-/* The length of the game frame at @index. */
 static inline FnlTime
 fnl_frames_get_length (const FnlSession *session, guint64 index)
 {

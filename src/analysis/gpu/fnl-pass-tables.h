@@ -9,8 +9,8 @@ typedef enum
   FNL_PASSES_FLAT = 1 << 0,      /* list only the passes without children, not a tree */
   FNL_PASSES_HIDE_ZERO = 1 << 1, /* hide passes without children that took no time */
   FNL_PASSES_HIDE_PARENTS = 1 << 2,
-  FNL_PASSES_HIDE_ROOTS = 1 << 3,    /* outermost passes that have children */
-  FNL_PASSES_HIDE_DISABLED = 1 << 4, /* passes whose pipeline statistics are all 0 */
+  FNL_PASSES_HIDE_ROOTS = 1 << 3,    /* hide outermost passes that have children */
+  FNL_PASSES_HIDE_DISABLED = 1 << 4, /* hide passes whose pipeline statistics are all 0 */
 } FnlPassTableFlags;
 
 /* The first columns of the table from fnl_pass_table_new(). */

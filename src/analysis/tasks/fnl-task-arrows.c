@@ -281,7 +281,7 @@ fnl_task_arrows_new_for_wait (const FnlSession *session, const FnlTaskWait *wait
       FnlTaskIndex task = g_array_index (tasks, FnlTaskIndex, i);
       FnlArrowEnd started = make_task_end (&drawing, task, FNL_TASK_STARTED);
 
-      /* An arrow to a task that was already running would point back in time. */
+      /* Skip the arrow to a task that was already running, since it would point back in time. */
       if (started.time >= start.time)
         add_arrow (&drawing, FNL_ARROW_WAIT, start, started);
       add_arrow (&drawing, FNL_ARROW_WAIT, make_task_end (&drawing, task, FNL_TASK_COMPLETED), end);

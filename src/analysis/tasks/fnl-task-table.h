@@ -16,7 +16,7 @@ typedef enum
   FNL_TASK_COLUMN_ID,
   FNL_TASK_COLUMN_NAME,
   FNL_TASK_COLUMN_EXECUTION,
-  /* add an FnlTaskStage for the column of that stage's time */
+  /* The first column of the stages' times; add an FnlTaskStage for the others. */
   FNL_TASK_COLUMN_TIME,
   /* The first column of the stages' threads; add an FnlTaskStage for the others. */
   FNL_TASK_COLUMN_THREAD = FNL_TASK_COLUMN_TIME + FNL_N_TASK_STAGES,

@@ -9,7 +9,7 @@
 /* The most stacks that fnl_stacks_find_trunk() takes. */
 #define FNL_N_STACK_PROBES 31
 
-/* The time that one sample or one sampled wait stands for. */
+/* A "cover": the time that one stack sample or one sampled wait stands for. */
 typedef struct
 {
   FnlRange range;

@@ -257,7 +257,8 @@ fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *ses
                                                             batch->submit.time)),
                          batch->submit, time };
 
-  /* Without a submit time, nothing shows that the batch was held up by the one before. */
+  /* Blame the previous batch only if this one's submit time is known. Otherwise nothing shows that
+   * it was held up. */
   return around.before != NULL && batch->submit.time != FNL_TIME_NONE
              ? trigger_of_work (queue, around.before, time, session)
              : FNL_NO_TRIGGER;

@@ -51,7 +51,7 @@ is_blocked (const FnlItem *item)
 FnlTrigger
 fnl_trigger_of_inner_block (FnlTrackId track, FnlRange range, const FnlSession *session)
 {
-  /* A stretch that fills most of @range must contain its middle. */
+  /* Look only at the middle of @range, since a stretch that fills most of it must contain that. */
   FnlItem block =
       fnl_item_find_stretch (session, track, range.start + fnl_range_length (range) / 2);
 

@@ -9,7 +9,8 @@
 #include "tasks/fnl-task-path.h"
 #include "threads/fnl-thread-states.h"
 
-/* Limits on how many spans of a row, and how many flows or context switches, a search looks at. */
+/* Limits on how many spans or fence markers, and how many flows or context switches, one search
+ * looks at. */
 #define MAX_SPANS_BACK 256
 #define MAX_RECORDS 100000
 
