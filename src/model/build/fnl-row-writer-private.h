@@ -23,10 +23,18 @@ void fnl_row_writer_make_room (FnlRowWriter *self);
 static inline void
 fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlBlobRef args)
 {
+  FnlSpan *slot = &self->pending[self->n_pending++];
+
   if (G_UNLIKELY (args != 0))
     fnl_paged_array_push (&self->row.args, FnlRowArgs, (gint64) self->row.end, args);
 
-  self->pending[self->n_pending++] = span;
+  /* Field by field: GCC copies a whole span through the stack with loads that are wider than the
+   * stores before them, and each such load stalls the CPU. */
+  slot->start = span.start;
+  slot->end = span.end;
+  slot->timer = span.timer;
+  slot->flags = span.flags;
+  slot->depth = span.depth;
   self->last_end = span.end;
   self->row.end++;
   if (G_UNLIKELY (self->n_pending == self->capacity))
