@@ -2,13 +2,13 @@
 
 #include "fnl-duration-lists-private.h"
 
-#include <sys/mman.h>
+#include "fnl-huge-pages.h"
 
 /* Blocks and slabs start small and then double, because most lists hold only a few values. */
 #define MIN_BLOCK_SIZE 32
 #define MAX_BLOCK_SIZE 512
 #define MIN_SLAB_SIZE (1 << 14)
-#define MAX_SLAB_SIZE (1 << 21)
+#define MAX_SLAB_SIZE FNL_HUGE_PAGE_SIZE
 
 #define CACHE_LINE_SIZE 64
 
@@ -33,13 +33,8 @@ static void
 add_slab (FnlDurationPool *pool)
 {
   pool->room = pool->slab_size = CLAMP (2 * pool->slab_size, MIN_SLAB_SIZE, MAX_SLAB_SIZE);
-  pool->next = g_aligned_alloc (1, pool->slab_size, pool->slab_size);
+  pool->next = fnl_alloc_on_huge_pages (pool->slab_size);
   pool->slabs = g_slist_prepend (pool->slabs, pool->next);
-
-#ifdef MADV_HUGEPAGE
-  if (pool->slab_size == MAX_SLAB_SIZE)
-    madvise (pool->next, pool->slab_size, MADV_HUGEPAGE);
-#endif
 }
 
 static guint

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <zstd.h>
 
+#include "fnl-huge-pages.h"
 #include "fnl-parallel.h"
 #include "io/fnl-carry.h"
 #include "tracy/fnl-tracy-bytes.h"
@@ -26,7 +27,7 @@
  * So the records are split in groups that fill half of the slots, and in each group one stream is
  * finished before the next. */
 #define N_SLOTS 16
-#define N_SLOTS_FOR_ZSTD_STREAMS 256
+#define N_SLOTS_FOR_ZSTD_STREAMS 512
 
 typedef struct
 {
@@ -271,7 +272,7 @@ read_header (FnlTracyContainer *self, const guint8 *data, gsize size)
     self->streams[i].next = i;
   if (self->is_zstd && self->n_streams > 1)
     self->n_slots = N_SLOTS_FOR_ZSTD_STREAMS;
-  self->content = g_malloc ((gsize) self->n_slots * CONTENT_SIZE);
+  self->content = fnl_alloc_on_huge_pages ((gsize) self->n_slots * CONTENT_SIZE);
   self->is_damaged = has_streams && (data[4] > 1 || data[5] == 0);
   self->damage_offset = MAGIC_SIZE;
 
@@ -338,7 +339,7 @@ fnl_tracy_container_free (FnlTracyContainer *self)
     }
 
   fnl_carry_clear (&self->carry);
-  g_free (self->content);
+  g_aligned_free (self->content);
   g_free (self->streams);
   pthread_mutex_destroy (&self->mutex);
   pthread_cond_destroy (&self->changed);
