@@ -246,12 +246,12 @@ define_tracks_and_timers (FnlNativeWriter *self)
                 FNL_WIRE_STRINGS (info->name, info->group));
     }
 
-  /* When only a range is exported, a canonical timer is defined before its namesakes, because on
-   * import the first timer of each name becomes the canonical one. */
+  /* A canonical timer is defined before its namesakes, because on import the first timer of each
+   * name becomes the canonical one. */
   FNL_FOR_ALL (FnlTimer, timer, &self->session->timers)
     if (fnl_export_keeps_name (self->export, FNL_ID_TIMER, timer_index))
       {
-        if (self->export->usage != NULL && timer->canonical > timer_index)
+        if (timer->canonical > timer_index)
           define_timer (self, timer->canonical);
         define_timer (self, timer_index);
       }

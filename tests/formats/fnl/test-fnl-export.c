@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "build/fnl-builder.h"
 #include "export/fnl-export.h"
 #include "fnl-load.h"
 #include "test-fnl.h"
@@ -108,6 +109,34 @@ test_range (gconstpointer format)
   fnl_test_assert_dump_is (part, FNL_DUMP_FRAMES, "game frame 1 3000..5000\n");
 }
 
+/* Of two timers with one name, the first to be named is the canonical one, and takes on the other's
+ * wait flag. If the saved file changed their roles, work would become a wait. */
+static void
+test_late_namesake (gconstpointer format)
+{
+  FnlBuilder *builder = fnl_builder_new ();
+  FnlTrackWriter *thread = fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Main");
+  FnlTimerId work = fnl_builder_reserve_timer (builder, FNL_TRACK_THREAD);
+  FnlTimerId wait = fnl_builder_reserve_timer (builder, FNL_TRACK_THREAD);
+  g_autoptr (FnlSession) session = NULL;
+  g_autoptr (FnlSession) again = NULL;
+  const FnlTimer *timer;
+  FnlSpan span;
+
+  fnl_builder_define_timer (builder, wait, "Sync", "wait.c", 2, FNL_TIMER_IS_WAIT);
+  fnl_builder_define_timer (builder, work, "Sync", "work.c", 1, 0);
+  fnl_track_writer_add_span (thread, 10, 20, work, FNL_NO_ARGS);
+  session = fnl_builder_finish (builder);
+  fnl_builder_free (builder);
+
+  again = test_fnl_round_trip (session, FNL_RANGE_ALL, GPOINTER_TO_INT (format));
+  g_assert_true (fnl_row_get (fnl_track_get_row (again->tracks[0], 0, 0), 0, &span));
+  timer = fnl_session_get_timer (again, span.timer);
+  g_assert_cmpstr (timer->file, ==, "work.c");
+  g_assert_cmpint (timer->flags, ==, 0);
+  g_assert_cmpstr (fnl_session_get_timer (again, timer->canonical)->file, ==, "wait.c");
+}
+
 static void
 test_swap_chain (void)
 {
@@ -180,6 +209,10 @@ test_fnl_add_export_tests (void)
   g_test_add_data_func ("/fnl/export/range", GINT_TO_POINTER (FNL_EXPORT_FNL), test_range);
   g_test_add_data_func ("/fnl/export/chrome-range", GINT_TO_POINTER (FNL_EXPORT_CHROME_JSON),
                         test_range);
+  g_test_add_data_func ("/fnl/export/late-namesake", GINT_TO_POINTER (FNL_EXPORT_FNL),
+                        test_late_namesake);
+  g_test_add_data_func ("/fnl/export/chrome-late-namesake",
+                        GINT_TO_POINTER (FNL_EXPORT_CHROME_JSON), test_late_namesake);
   g_test_add_func ("/fnl/export/swap-chain", test_swap_chain);
   g_test_add_func ("/fnl/export/omissions", test_omissions);
   g_test_add_func ("/fnl/export/chrome-odd-queues", test_chrome_odd_queues);
