@@ -302,37 +302,23 @@ write_memory_snapshot (FnlNativeWriter *self, const FnlGpuMemorySnapshot *snapsh
                           snapshot->totals_are_sums, snapshot->n_unlisted,
                           snapshot->unlisted_bytes));
 
-  for (guint i = 0; i < snapshot->heaps->len; i++)
-    {
-      const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i);
-
-      EMIT (
-          self, time, FNL_WIRE_MEMORY_HEAP,
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryHeap, heap, snapshot->heaps)
+    EMIT (self, time, FNL_WIRE_MEMORY_HEAP,
           FNL_WIRE_NUMBERS (get_side_flag (heap->side), heap->budget, heap->allocated, heap->used),
           FNL_WIRE_STRINGS (heap->name));
-    }
 
-  for (guint i = 0; i < snapshot->pools->len; i++)
-    {
-      const FnlGpuMemoryPool *pool = &g_array_index (snapshot->pools, FnlGpuMemoryPool, i);
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryPool, pool, snapshot->pools)
+    EMIT (self, time, FNL_WIRE_MEMORY_POOL,
+          FNL_WIRE_NUMBERS (get_side_flag (pool->side), pool->budget, pool->allocated, pool->used,
+                            pool->dedicated, fnl_wire_from_double (pool->fragmentation),
+                            fnl_wire_from_optional (pool->heap != FNL_ID_NONE, pool->heap, 0)),
+          FNL_WIRE_STRINGS (pool->name));
 
-      EMIT (self, time, FNL_WIRE_MEMORY_POOL,
-            FNL_WIRE_NUMBERS (get_side_flag (pool->side), pool->budget, pool->allocated, pool->used,
-                              pool->dedicated, fnl_wire_from_double (pool->fragmentation),
-                              fnl_wire_from_optional (pool->heap != FNL_ID_NONE, pool->heap, 0)),
-            FNL_WIRE_STRINGS (pool->name));
-    }
-
-  for (guint i = 0; i < snapshot->allocations->len; i++)
-    {
-      const FnlGpuMemoryAllocation *item =
-          &g_array_index (snapshot->allocations, FnlGpuMemoryAllocation, i);
-
-      EMIT (self, time, FNL_WIRE_MEMORY_ALLOCATION,
-            FNL_WIRE_NUMBERS (kinds[item->kind], item->pool, item->size,
-                              fnl_wire_from_double (item->fragmentation), item->flags),
-            FNL_WIRE_STRINGS (item->name, item->usage));
-    }
+  FNL_ARRAY_FOREACH (const FnlGpuMemoryAllocation, item, snapshot->allocations)
+    EMIT (self, time, FNL_WIRE_MEMORY_ALLOCATION,
+          FNL_WIRE_NUMBERS (kinds[item->kind], item->pool, item->size,
+                            fnl_wire_from_double (item->fragmentation), item->flags),
+          FNL_WIRE_STRINGS (item->name, item->usage));
 
   EMIT (self, time, FNL_WIRE_MEMORY_END);
 }
@@ -340,21 +326,15 @@ write_memory_snapshot (FnlNativeWriter *self, const FnlGpuMemorySnapshot *snapsh
 static void
 write_gpu_captures (FnlNativeWriter *self)
 {
-  const GPtrArray *snapshots = self->session->memory_snapshots;
-
   FNL_FOR_ALL (FnlListedPass, pass, &self->session->listed_passes)
     EMIT (self, 0, FNL_WIRE_LISTED_PASS,
           FNL_WIRE_NUMBERS (OPTIONAL (pass->duration, 0), pass->has_statistics,
                             STATISTICS (pass->statistics)),
           FNL_WIRE_STRINGS (pass->name));
 
-  for (guint i = 0; snapshots != NULL && i < snapshots->len; i++)
-    {
-      const FnlGpuMemorySnapshot *snapshot = snapshots->pdata[i];
-
-      if (fnl_export_keeps_snapshot (self->export, snapshot))
-        write_memory_snapshot (self, snapshot);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlGpuMemorySnapshot, snapshot, self->session->memory_snapshots)
+    if (fnl_export_keeps_snapshot (self->export, snapshot))
+      write_memory_snapshot (self, snapshot);
 }
 
 void

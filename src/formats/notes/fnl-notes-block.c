@@ -10,7 +10,7 @@
 #include "fnl-wire-codec.h"
 #include "fnl-wire-lock.h"
 #include "fnl-wire-parse.h"
-#include "fnl-wire-writer.h"
+#include "fnl/fnl-prologue.h"
 
 #define MAX_TAIL_SIZE (FNL_WIRE_MAX_STRING + 256)
 #define END_SIZE FNL_WIRE_BLOCK_HEADER_SIZE
@@ -108,20 +108,15 @@ fnl_notes_block_read (const char *path, gboolean *has_end)
   return g_steal_pointer (&tail.text);
 }
 
-static void
-append_bytes (const uint8_t *bytes, size_t size, void *array)
-{
-  g_byte_array_append (array, bytes, size);
-}
-
 static gboolean
 replace_block (const Tail *tail, const char *text)
 {
   g_autoptr (GByteArray) block = g_byte_array_new ();
+  FnlWireOutput output = fnl_wire_output_for_bytes (block);
 
   if (text != NULL)
     {
-      fnl_wire_write_record (&(FnlWireOutput){ append_bytes, block }, FNL_WIRE_BLOCK_NOTES, 0,
+      fnl_wire_write_record (&output, FNL_WIRE_BLOCK_NOTES, 0,
                              &(FnlWireRecord){ FNL_WIRE_NOTES, .n_strings = 1, .strings = &text });
       g_byte_array_append (block, tail->end_block, END_SIZE);
     }

@@ -17,16 +17,6 @@ fnl_read_fixed (const guint8 *at, const guint8 *end, guint64 tag, guint64 *value
   return at + size;
 }
 
-double
-fnl_bits_to_double (guint64 bits)
-{
-  double value;
-
-  memcpy (&value, &bits, sizeof value);
-
-  return value;
-}
-
 static gboolean
 next_with_tag (FnlMessage *message, guint tag, FnlField *field)
 {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "fnl-bytes.h"
 #include "fnl-varint.h"
 #include "io/fnl-slice.h"
 
@@ -89,8 +90,6 @@ fnl_field_get_text (const FnlField *field)
 {
   return (FnlSlice){ (const char *) field->data, field->value };
 }
-
-double fnl_bits_to_double (guint64 bits);
 
 /* Look-ups that scan @message. Of several matching fields the last counts, and a missing one gives
  * 0 or an empty value. */

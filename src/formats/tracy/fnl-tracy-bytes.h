@@ -3,43 +3,22 @@
 
 #pragma once
 
-#include <glib.h>
-#include <string.h>
+#include "syntax/fnl-bytes.h"
 
 /* Reads an unsigned number of @size bytes, at most 8, and moves @cursor past it. */
 static inline guint64
 fnl_tracy_take (const guint8 **cursor, gsize size)
 {
-  guint64 value = 0;
+  guint64 value = fnl_read_le (*cursor, size);
 
-  memcpy (&value, *cursor, size);
   *cursor += size;
-
-  return GUINT64_FROM_LE (value);
+  return value;
 }
 
 static inline guint64
 fnl_tracy_peek (const guint8 *data, gsize size)
 {
   return fnl_tracy_take (&data, size);
-}
-
-static inline double
-fnl_tracy_to_double (guint64 bits)
-{
-  double value;
-
-  memcpy (&value, &bits, sizeof value);
-  return value;
-}
-
-static inline double
-fnl_tracy_to_float (guint32 bits)
-{
-  float value;
-
-  memcpy (&value, &bits, sizeof value);
-  return (double) value;
 }
 
 /* Adds @delta to a running time, and returns the sum. Damaged input may make it wrap around. */

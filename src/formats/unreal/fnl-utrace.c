@@ -74,7 +74,7 @@ queue_packet (FnlUtrace *reader, guint flags, FnlUtraceBytes payload)
     .place = reader->next_place,
   };
   gsize decoded_size =
-      flags & PACKET_IS_COMPRESSED && record.size >= 2 ? fnl_utrace_load (payload.at, 2) : 0;
+      flags & PACKET_IS_COMPRESSED && record.size >= 2 ? fnl_read_le (payload.at, 2) : 0;
 
   if (id == SYNC_STREAM)
     {

@@ -38,7 +38,7 @@ read_plot_value (FnlTracyFile *self, const guint8 *data)
 {
   fnl_tracy_add_plot_value (self->trace, self->counters->plot,
                             fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8)),
-                            fnl_tracy_to_double (fnl_tracy_peek (data + 8, 8)));
+                            fnl_bits_to_double (fnl_tracy_peek (data + 8, 8)));
 }
 
 static void

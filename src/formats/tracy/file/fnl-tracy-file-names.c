@@ -128,12 +128,12 @@ fnl_tracy_file_get_timers (FnlTracyFile *self, FnlTrackKind kind)
 FnlTimerId
 fnl_tracy_file_add_timer (FnlTracyFile *self, FnlTrackKind kind, guint16 location)
 {
-  const FnlTracySource *source = fnl_tracy_file_find_source (self, location);
+  static const FnlTracySource unknown = { NULL };
+  const FnlTracySource *source = fnl_tracy_file_find_source (self, location) ?: &unknown;
   FnlTimerId timer = fnl_builder_reserve_timer (self->builder, kind);
 
-  fnl_tracy_define_timer (self->trace, timer, source != NULL ? source->name : NULL,
-                          source != NULL ? source->function : NULL,
-                          source != NULL ? source->file : NULL, source != NULL ? source->line : 0);
+  fnl_tracy_define_timer (self->trace, timer, source->name, source->function, source->file,
+                          source->line);
 
   return self->names->timers[kind][location] = timer;
 }

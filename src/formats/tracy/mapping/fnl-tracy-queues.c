@@ -21,16 +21,6 @@ struct _FnlTracyQueue
   FnlTime last_timed;    /* the CPU time of the last zone with GPU times */
 };
 
-static void
-describe (FnlTracyQueue *self, const char *name)
-{
-  FnlTrackId track = fnl_track_writer_get_id (self->writer);
-  FnlTrackInfo info = fnl_builder_get_track_info (self->trace->builder, track);
-
-  info.name = name;
-  fnl_builder_set_track_info (self->trace->builder, track, &info);
-}
-
 FnlTracyQueue *
 fnl_tracy_add_queue (FnlTracyTrace *self, guint8 api)
 {
@@ -53,10 +43,13 @@ fnl_tracy_add_queue (FnlTracyTrace *self, guint8 api)
 void
 fnl_tracy_queue_set_name (FnlTracyQueue *self, FnlSlice name)
 {
+  FnlTrackId track = fnl_track_writer_get_id (self->writer);
+  FnlTrackInfo info = fnl_builder_get_track_info (self->trace->builder, track);
   g_autofree char *text = g_strndup (name.data, name.length);
 
+  info.name = text;
   if (name.length > 0)
-    describe (self, text);
+    fnl_builder_set_track_info (self->trace->builder, track, &info);
 }
 
 /* When @zone was submitted. Tracy does not record submits, so this is the end of the zone's
@@ -103,9 +96,8 @@ fnl_tracy_queue_settle (FnlTracyQueue *self, FnlTime time)
 void
 fnl_tracy_queues_finish (FnlTracyTrace *self)
 {
-  for (guint i = 0; i < self->queues->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlTracyQueue, queue, self->queues)
     {
-      const FnlTracyQueue *queue = self->queues->pdata[i];
       gboolean is_loss = queue->first_untimed < queue->last_timed - COLLECTION_LAG;
 
       if (queue->n_untimed > 0)
@@ -122,7 +114,6 @@ fnl_tracy_queues_finish (FnlTracyTrace *self)
 void
 fnl_tracy_queues_hold (FnlTracyTrace *self, FnlUsage *usage)
 {
-  for (guint i = 0; i < self->queues->len; i++)
-    fnl_usage_add (usage, FNL_ID_TRACK,
-                   fnl_track_writer_get_id (((FnlTracyQueue *) self->queues->pdata[i])->writer));
+  FNL_PTR_ARRAY_FOREACH (const FnlTracyQueue, queue, self->queues)
+    fnl_usage_add (usage, FNL_ID_TRACK, fnl_track_writer_get_id (queue->writer));
 }

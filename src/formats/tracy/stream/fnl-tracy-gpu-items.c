@@ -119,7 +119,7 @@ read_context (FnlTracyStream *self, const FnlTracyEvent *event)
 
   context->queue = fnl_tracy_add_queue (self->trace, fields[5]);
   context->thread = fields[1];
-  context->period = fnl_tracy_to_float (fields[2]);
+  context->period = fnl_bits_to_float (fields[2]);
   context->is_calibrated = (fields[4] & FLAG_CALIBRATED) != 0;
   context->slope = 1;
   context->open = g_hash_table_new (NULL, NULL);

@@ -194,8 +194,8 @@ read_plot_value (FnlTracyStream *self, const FnlTracyEvent *event)
 
   fnl_tracy_add_plot_value (self->trace, plot, item->time,
                             item->type->variant == 'i'   ? (double) (gint64) item->fields[1]
-                            : item->type->variant == 'f' ? fnl_tracy_to_float (item->fields[1])
-                                                         : fnl_tracy_to_double (item->fields[1]));
+                            : item->type->variant == 'f' ? fnl_bits_to_float (item->fields[1])
+                                                         : fnl_bits_to_double (item->fields[1]));
 }
 
 static void
@@ -216,7 +216,7 @@ read_cpu_load (FnlTracyStream *self, const FnlTracyEvent *event)
 {
   fnl_tracy_add_plot_value (self->trace,
                             fnl_tracy_ensure_plot (self->trace, FNL_TRACY_PLOT_CPU_LOAD, NULL),
-                            event->item.time, fnl_tracy_to_float (event->item.fields[0]));
+                            event->item.time, fnl_bits_to_float (event->item.fields[0]));
 }
 
 /* Plots power in watts. A report gives the energy used since the previous report, so the first one

@@ -260,7 +260,7 @@ read_welcome (FnlTracyStream *self, const guint8 *data, gsize available)
   if (available < size)
     return 0;
 
-  self->tick_length = fnl_tracy_to_double (fnl_tracy_take (&data, 8));
+  self->tick_length = fnl_bits_to_double (fnl_tracy_take (&data, 8));
   self->first_tick = (gint64) fnl_tracy_take (&data, 8);
   /* Skip the tick at which start-up ended, the cost of an event (in older protocols only) and the
    * timer's resolution. */

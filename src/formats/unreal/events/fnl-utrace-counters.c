@@ -156,7 +156,7 @@ take_operand (FnlUtraceBytes *bytes, guint op, double *operand)
     *operand = (double) (gint64) ((bits >> 1) ^ -(bits & 1));
   else if ((op == OP_ADD_FLOAT || op == OP_SET_FLOAT)
            && fnl_utrace_take_uint (bytes, sizeof (double), &bits))
-    *operand = fnl_utrace_float_from_bits (bits, sizeof (double));
+    *operand = fnl_bits_to_double (bits);
   else
     return FALSE;
 

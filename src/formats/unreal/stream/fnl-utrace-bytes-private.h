@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "syntax/fnl-bytes.h"
 #include "syntax/fnl-varint.h"
 
 /* A read cursor: the bytes from `at` up to `end` are still unread. */
@@ -23,17 +24,6 @@ fnl_utrace_bytes_left (FnlUtraceBytes bytes)
   return bytes.end - bytes.at;
 }
 
-/* Loads a little-endian number of @size bytes, at most 8. */
-static inline guint64
-fnl_utrace_load (const guint8 *data, gsize size)
-{
-  guint64 value = 0;
-
-  memcpy (&value, data, size);
-
-  return GUINT64_FROM_LE (value);
-}
-
 static inline gint64
 fnl_utrace_extend_sign (guint64 value, gsize size)
 {
@@ -46,18 +36,7 @@ fnl_utrace_extend_sign (guint64 value, gsize size)
 static inline double
 fnl_utrace_float_from_bits (guint64 bits, gsize size)
 {
-  union
-  {
-    guint32 bits;
-    float value;
-  } narrow = { (guint32) bits };
-  union
-  {
-    guint64 bits;
-    double value;
-  } wide = { bits };
-
-  return size == sizeof (float) ? (double) narrow.value : wide.value;
+  return size == sizeof (float) ? fnl_bits_to_float (bits) : fnl_bits_to_double (bits);
 }
 
 /* The fnl_utrace_take functions move @bytes past what they read, or return FALSE when too few are
@@ -81,7 +60,7 @@ fnl_utrace_take_uint (FnlUtraceBytes *bytes, gsize size, guint64 *value)
   if (size > fnl_utrace_bytes_left (*bytes))
     return FALSE;
 
-  *value = fnl_utrace_load (bytes->at, size);
+  *value = fnl_read_le (bytes->at, size);
   bytes->at += size;
 
   return TRUE;

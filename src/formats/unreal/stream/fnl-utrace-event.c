@@ -26,10 +26,10 @@ parse_descriptor (const guint8 *descriptor, guint protocol, FnlUtraceField *fiel
   guint family = protocol < 6 ? FAMILY_REGULAR : descriptor[0];
   const guint8 *rest = protocol < 6 ? descriptor : descriptor + 2;
 
-  field->offset = fnl_utrace_load (rest, 2);
+  field->offset = fnl_read_le (rest, 2);
   field->code = family == FAMILY_DEFINITION_ID ? rest[5] : rest[4];
   field->size =
-      family == FAMILY_REGULAR ? fnl_utrace_load (rest + 2, 2) : get_element_size (field->code);
+      family == FAMILY_REGULAR ? fnl_read_le (rest + 2, 2) : get_element_size (field->code);
 
   return family == FAMILY_DEFINITION_ID ? 0 : rest[5];
 }
@@ -48,7 +48,7 @@ fnl_utrace_type_new (FnlUtraceBytes declaration, guint protocol)
     return NULL;
 
   type = g_malloc0 (sizeof *type + header.at[2] * sizeof (FnlUtraceField));
-  type->uid = fnl_utrace_load (header.at, 2);
+  type->uid = fnl_read_le (header.at, 2);
   type->n_fields = header.at[2];
   type->flags = header.at[3];
   type->name = g_strdup_printf ("%.*s.%.*s", header.at[4], logger.at, header.at[5], name.at);
@@ -140,7 +140,7 @@ static guint64
 get_bits (const FnlUtraceEvent *event, const FnlUtraceField *field)
 {
   return is_number (field)
-             ? fnl_utrace_load (event->body.at + field->offset, get_element_size (field->code))
+             ? fnl_read_le (event->body.at + field->offset, get_element_size (field->code))
              : 0;
 }
 
