@@ -77,8 +77,7 @@ feed_reader (FnlDecoder *self, const guint8 *data, gsize size, GError **error)
 }
 
 /* Sets `self->format` if the buffered bytes are enough to recognise it. A binary format is
- * recognised by the raw bytes, whatever encoding the user named, and a text format by the decoded
- * text. */
+ * recognised by the raw bytes, whatever the named encoding, and a text format by decoded text. */
 static gboolean
 sniff_head (FnlDecoder *self, gboolean is_all, GError **error)
 {

@@ -6,8 +6,7 @@
 
 #include "fnl-reader.h"
 
-/* Callbacks that report on a running load. They run on the loading thread, and either may be
- * NULL. */
+/* Callbacks that report on a load. They run on the loading thread, and either may be NULL. */
 typedef struct
 {
   /* @fraction is the share of the file read so far, or negative when its size is unknown. */

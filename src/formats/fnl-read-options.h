@@ -37,8 +37,7 @@ char *fnl_read_options_dup_key (const FnlReadOptions *options);
 /* Reads a whole number of ticks a second, such as "10000000" or "1e7". */
 gboolean fnl_parse_tick_rate (const char *text, guint64 *rate);
 
-/* Whether the options override which frames the trace has: by a marker, a process or a frame
- * time. */
+/* Whether the options override the trace's frames: by a marker, a process or a frame time. */
 static inline gboolean
 fnl_read_options_choose_frames (const FnlReadOptions *self)
 {

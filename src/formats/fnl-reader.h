@@ -41,12 +41,10 @@ typedef struct
 
   void (*destroy) (gpointer reader);
 
-  /* Set for a binary format. The reader of a text format is fed valid UTF-8, without a byte order
-   * mark. */
+  /* Set for a binary format. A text format is fed valid UTF-8, without a byte order mark. */
   gboolean is_binary;
 
-  /* Set if each call of `feed` starts threads and waits for them, so that larger chunks are
-   * faster. */
+  /* Set if each `feed` starts threads and waits for them, so that larger chunks are faster. */
   gboolean wants_large_chunks;
 
   /* Called after `flush` by the flight recorder, before it frees unused ids. It marks the builder's

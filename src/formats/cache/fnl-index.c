@@ -146,8 +146,7 @@ fnl_index_restore (FnlIndex *self, GCancellable *damaged)
   g_autoptr (FnlStore) store = fnl_store_open (self->path, self->key, &root);
   FnlSession *session = store != NULL ? fnl_session_restore (store, &root, damaged == NULL) : NULL;
 
-  /* Touch a good index, since eviction goes by modification time. Remove one that cannot be
-   * restored. */
+  /* Touch a good index, since eviction goes by modification time, and remove a bad one. */
   if (session != NULL)
     utimensat (AT_FDCWD, self->path, NULL, 0);
   else
@@ -181,8 +180,7 @@ fnl_index_count_input (FnlIndex *self, gsize size)
   if ((fd = fnl_cache_create_draft (self->path, &self->draft_path)) < 0)
     return;
 
-  /* Make detail levels even if this process draws nothing, since the window may use the index
-   * later. */
+  /* Make detail levels even if we draw nothing, since the window may use the index later. */
   fnl_builder_resume_levels (self->builder);
   fnl_store_start (self->store, fd);
 }
@@ -195,8 +193,7 @@ is_source_unchanged (const FnlIndex *self)
   return hash_source (self->source_path, self->request, &key) && key == self->key;
 }
 
-/* Whether the index at @path is within the cache's size limit. A larger one would evict all
- * others. */
+/* Whether the index at @path fits in the cache. A larger one would evict all others. */
 static gboolean
 fits (const char *path)
 {
@@ -205,8 +202,7 @@ fits (const char *path)
   return stat (path, &status) == 0 && (guint64) status.st_size <= fnl_cache_get_max_size ();
 }
 
-/* The index is not synced to disk: if a power cut loses some of it, its checksums will show
- * that. */
+/* The index is not synced to disk, since its checksums show what a power cut has lost. */
 void
 fnl_index_save (FnlIndex *self, const FnlSession *session, GCancellable *cancellable)
 {

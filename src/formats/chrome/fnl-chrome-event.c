@@ -306,9 +306,8 @@ read_value (FnlChromeParser *parser, FnlJsonCursor *cursor, guint field, FnlChro
   return TRUE;
 }
 
-/* Fast path: reads fields from @at for as long as each key is the predicted one and read_quickly()
- * accepts its value. Returns where it stopped. @field is the last field read, on entry and on
- * return. */
+/* Fast path: reads fields from @at while each key is the predicted one and read_quickly() accepts
+ * its value. Returns where it stopped. @field is the last field read, on entry and on return. */
 static inline const char *
 read_guessed_fields (FnlChromeParser *parser,
                      const FnlJsonCursor *cursor,
@@ -341,8 +340,7 @@ read_guessed_fields (FnlChromeParser *parser,
   return at;
 }
 
-/* Slow path: reads one field of any form at @cursor. At the closing brace, it sets @field to
- * NO_FIELD. */
+/* Slow path: reads one field of any form. At the closing brace, sets @field to NO_FIELD. */
 G_GNUC_NO_INLINE static gboolean
 read_field (FnlChromeParser *parser, FnlJsonCursor *cursor, guint *field, FnlChromeEvent *event)
 {
@@ -410,8 +408,7 @@ read_by_keys (FnlChromeParser *parser, FnlJsonCursor *cursor)
   return TRUE;
 }
 
-/* Without `flatten`, the compiler would not inline the fast paths into both read_by_layout() and
- * read_by_keys(). */
+/* Without `flatten`, the compiler would not inline the fast paths into both of their callers. */
 __attribute__ ((flatten)) gboolean
 fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor)
 {

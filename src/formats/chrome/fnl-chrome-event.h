@@ -1,5 +1,4 @@
-/* Parses one event of Chrome's JSON into its fields. Loading a large trace spends most time
- * here. */
+/* Parses one event of Chrome's JSON into its fields. Most of a large load is spent here. */
 
 #pragma once
 
@@ -40,8 +39,7 @@ typedef struct
   guint32 present; /* FNL_CHROME_BIT() of each field that the event has */
   guint32 odd;     /* FNL_CHROME_BIT() of each unusable time, and each pid or tid that is text */
 
-  /* The values of ts and dur in nanoseconds, and of pid and tid. A textual id is stored as its
-   * hash. */
+  /* The values of ts and dur in nanoseconds, and of pid and tid (hashed if they are text). */
   gint64 numbers[FNL_CHROME_N_NUMBERS];
   gint16 rounding[FNL_CHROME_DUR + 1]; /* rounding errors of ts and dur, in picoseconds */
 
@@ -63,8 +61,7 @@ typedef struct
 /* How many values may vary between events of one FnlChromeLayout: name, ph, ts and dur. */
 #define FNL_CHROME_MAX_SLOTS 4
 
-/* A template of an event's text: runs of fixed text, with slots between them for the values that
- * vary. */
+/* A template of an event's text: runs of fixed text, with slots for the values that vary. */
 typedef struct
 {
   FnlSlice fixed[FNL_CHROME_MAX_SLOTS + 1];

@@ -49,8 +49,7 @@
 #define FNL_KEY_PASS_FRAME "submitted_in_frame"
 #define FNL_KEY_STATISTICS "pipeline_statistics"
 
-/* The names of the model's enum values in the JSON. Each list is indexed by value, and ends with
- * NULL. */
+/* The JSON names of the model's enum values. Each list is indexed by value, and ends with NULL. */
 extern const char *const fnl_chrome_track_categories[]; /* indexed by FnlTrackKind */
 extern const char *const fnl_chrome_log_levels[];
 extern const char *const fnl_chrome_left_states[];

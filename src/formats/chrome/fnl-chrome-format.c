@@ -186,8 +186,7 @@ feed (gpointer reader, const guint8 *data, gsize size, GError **error)
 {
   ChromeFile *self = reader;
 
-  /* The first chunk holds all the bytes that were sniffed, so it is enough to find the layout
-   * again. */
+  /* The first chunk holds all the bytes that were sniffed, so it is enough to find the layout. */
   if (self->layout == LAYOUT_NONE)
     self->layout = find_layout (data, size) == LAYOUT_BARE ? LAYOUT_BARE : LAYOUT_WRAPPED;
 
@@ -202,8 +201,7 @@ finish (gpointer reader, GError **error)
   ChromeFile *self = reader;
   FnlBuilder *builder = self->shared.builder;
   FnlJsonStatus status = fnl_json_stream_finish (self->stream);
-  /* Missing closing brackets are no error: the format allows it, so that a program may stop writing
-   * at any time. */
+  /* The format allows missing closing brackets, so that a program may stop at any time. */
   g_autofree char *fault = status != FNL_JSON_OK && status != FNL_JSON_UNCLOSED
                                ? fnl_json_stream_dup_fault (self->stream)
                                : NULL;

@@ -90,8 +90,7 @@ read_bound_flow (const FnlChromeReader *self, FnlTraceEvent *event)
   event->flows_out = is_set (self, FNL_CHROME_FLOW_OUT);
 }
 
-/* Reads a span's source location from ".file" and ".line", which Bevy's tracing-chrome crate
- * writes. */
+/* Reads a span's source location from ".file" and ".line", as Bevy's tracing-chrome writes. */
 static void
 read_location (const FnlChromeReader *self, FnlTraceEvent *event)
 {

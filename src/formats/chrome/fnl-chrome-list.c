@@ -205,8 +205,7 @@ read_item (const FnlEvents *events, Piece *piece)
   if (piece->is_lost && (event->present & essentials) == essentials)
     piece->is_lost = FALSE;
 
-  /* Skip empty objects: programs end a list with one, so that every event can have a comma after
-   * it. */
+  /* Skip empty objects: programs end a list with one, so that a comma can follow every event. */
   if (!piece->is_lost && (event->present != 0 || !is_object))
     add_event (events, piece, position, event);
 }
@@ -251,8 +250,7 @@ import_other (FnlChromeReader *self, const Other *other, FnlArgs args, guint64 o
                            self->damage);
 }
 
-/* Adds the events that were parsed from @piece to the session. @offset is where the piece starts in
- * the input. */
+/* Adds the parsed events of @piece, which starts at @offset in the input, to the session. */
 static void
 import_piece (FnlChromeReader *self, const Piece *piece, guint64 offset)
 {
@@ -280,8 +278,7 @@ import_piece (FnlChromeReader *self, const Piece *piece, guint64 offset)
     }
 }
 
-/* Where an event seems to start: the first opening brace after a closing one, from @at on; or @end.
- */
+/* Guesses the next event's start: the first opening brace after a closing one, or else @end. */
 static const char *
 guess_event_start (const char *at, const char *end)
 {
@@ -325,8 +322,7 @@ cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
   return n_pieces;
 }
 
-/* A set of pieces of the text that are parsed in parallel, and then added to the session in
- * order. */
+/* Pieces of the text that are parsed in parallel, and then added to the session in order. */
 typedef struct
 {
   FnlChromeReader *reader;
@@ -364,8 +360,7 @@ take_piece (Batch *batch, const Piece *piece)
 }
 
 /* Adds parsed pieces to the session, in order, while they hold only spans of known names and
- * threads. That changes no table that the workers read, so it can overlap with parsing and keep all
- * cores busy. */
+ * threads. That changes no table that the workers read, so it can overlap with parsing. */
 static void
 take_plain_pieces (Batch *batch)
 {

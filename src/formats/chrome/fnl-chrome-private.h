@@ -46,8 +46,7 @@ void fnl_chrome_import (FnlChromeReader *self,
                         guint64 offset);
 
 /* Reads @event if it has one of Fenceline's own categories. Returns FALSE if the caller should add
- * it as an ordinary event. `event->args` may then have been replaced, and is valid until the next
- * call. */
+ * it as an ordinary event, whose `args` may then be new and last until the next call. */
 gboolean fnl_chrome_extension_read (FnlChromeReader *self, FnlTraceEvent *event, guint64 offset);
 
 /* A callback that reads `self->event` into the session. It checks the event's arguments with
@@ -72,8 +71,7 @@ typedef struct
 /* The readers for GPU queues, tasks and frame stats. The list ends with a NULL category. */
 extern const FnlExtensionReader fnl_extension_record_readers[];
 
-/* Getters for the arguments of the current event. An argument of the wrong type counts as
- * missing. */
+/* Getters for the current event's arguments. One of the wrong type counts as missing. */
 
 gboolean fnl_extension_find_arg (const FnlChromeReader *self, const char *key, FnlArg *arg);
 gboolean fnl_extension_find_uint (const FnlChromeReader *self, const char *key, guint64 *value);
@@ -94,8 +92,7 @@ int fnl_extension_get_choice (const FnlChromeReader *self,
 /* The time under @key, or FNL_TIME_NONE if it is missing or out of range. */
 FnlTime fnl_extension_get_time (const FnlChromeReader *self, const char *key);
 
-/* The track whose tid is the argument under @key, or FNL_ID_NONE if the file has not declared
- * it. */
+/* The track whose tid is the argument under @key, or FNL_ID_NONE if it was not declared. */
 FnlTrackId fnl_extension_get_track (const FnlChromeReader *self, const char *key);
 
 /* The current event's "time_ns" argument, and its track. */

@@ -327,8 +327,7 @@ declare_timer (FnlChromeWriter *self, FnlTimerId id, const FnlTimer *timer)
     fnl_json_add_boolean (self->json, "is_wait", TRUE);
 }
 
-/* Declares the canonical timers first, because on import the first timer of each name becomes its
- * canonical one. */
+/* Declares the canonical timers first, because on import a name's first timer becomes canonical. */
 static void
 declare_timers (Spans *spans)
 {
@@ -447,8 +446,7 @@ write_frames (FnlChromeWriter *self, FnlFrameKind kind)
 
   fnl_session_get_whole_frames (self->session, kind, self->export->range, &first, &end);
 
-  /* An unfinished frame is exported if it overlaps the range, whereas other frames must lie within
-   * it. */
+  /* Unlike other frames, an unfinished one is exported even if only a part is in the range. */
   if (hang != NULL && fnl_export_meets (self->export, hang->start, hang->end))
     {
       first = first < end ? first : frames->end - 1;

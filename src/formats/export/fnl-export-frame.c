@@ -18,8 +18,7 @@ fnl_export_get_frame_range (const FnlPagedArray *frames, const FnlFrame *frame)
                      MAX (fnl_paged_array_at (frames, FnlFrame, end - 1)->end, frame->end) };
 }
 
-/* Whether two ranges overlap by 90% or more. A typed or dragged range seldom hits a frame's edges
- * exactly. */
+/* Whether two ranges overlap by 90% or more. A chosen range seldom hits a frame's edges exactly. */
 static gboolean
 is_nearly_same (FnlRange a, FnlRange b)
 {

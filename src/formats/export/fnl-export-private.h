@@ -20,8 +20,7 @@ typedef struct
 void fnl_export_write (FnlExport *self, gconstpointer data, gsize size);
 gboolean fnl_export_is_stopped (const FnlExport *self);
 
-/* Whether the interval from @start to @end overlaps the exported range. @end may be
- * FNL_TIME_NONE. */
+/* Whether the time from @start to @end (or FNL_TIME_NONE) overlaps the exported range. */
 gboolean fnl_export_meets (const FnlExport *self, FnlTime start, FnlTime end);
 
 static inline FnlTime

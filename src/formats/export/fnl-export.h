@@ -15,8 +15,7 @@ typedef enum
 /* Chooses the format by the ending of @path, which must be ".fnl" or ".json". */
 gboolean fnl_export_guess_format (const char *path, FnlExportFormat *format, GError **error);
 
-/* Returns translated sentences that say which data in @range is lost in @format, or NULL if none
- * is. */
+/* Returns translated sentences on which data in @range is lost in @format, or NULL if none is. */
 char *fnl_export_dup_omissions (const FnlSession *session, FnlRange range, FnlExportFormat format);
 
 /* Saves @range of @session to @path, or to standard output for "-". It blocks, and may run on any

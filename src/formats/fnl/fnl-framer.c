@@ -62,8 +62,7 @@ take_item (FnlFramer *self, const guint8 *data, gsize size, guint64 offset)
   if (size < (offset == 0 ? FNL_WIRE_HEADER_SIZE : FNL_WIRE_BLOCK_HEADER_SIZE))
     return 0;
 
-  /* A stream header may also come mid-stream: each program that writes to the same pipe sends
-   * one. */
+  /* A header may also come mid-stream, since each program that writes to a pipe sends one. */
   if (offset == 0 || (!self->is_lost && memcmp (data, FNL_WIRE_MAGIC, FNL_WIRE_MAGIC_SIZE) == 0))
     return check_header (data, &self->error) ? FNL_WIRE_HEADER_SIZE : 0;
   if (!fnl_wire_parse_block_header (data, &block.header))
@@ -110,8 +109,7 @@ fnl_framer_free (FnlFramer *self)
 gboolean
 fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error)
 {
-  /* Flush after each chunk, so that a live stream's blocks are read as soon as they are
-   * complete. */
+  /* Flush after each chunk, so that a live stream's blocks are read as soon as they are whole. */
   fnl_carry_feed (&self->carry, data, size);
   fnl_carry_flush (&self->carry);
 

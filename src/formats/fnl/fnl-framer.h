@@ -31,8 +31,7 @@ void fnl_framer_free (FnlFramer *self);
 /* Fails if the stream has another format or major version, or if the `block` callback fails. */
 gboolean fnl_framer_feed (FnlFramer *self, const guint8 *data, gsize size, GError **error);
 
-/* The offset in the stream at which the last whole block ended; 0 until the stream header is
- * complete. */
+/* The stream offset at which the last whole block ended; 0 until the header is complete. */
 guint64 fnl_framer_get_offset (const FnlFramer *self);
 
 /* Verifies and decompresses a payload. Returns its header.size bytes, or NULL if it is damaged.

@@ -303,8 +303,7 @@ define_counter (FnlNativeReader *self, const FnlWireFields *record)
                                 unit < G_N_ELEMENTS (units) ? units[unit] : FNL_UNIT_NONE);
 }
 
-/* A problem record holds a running total, so add only the increase since the last one with its
- * code. */
+/* A problem record holds the running total for its code, so add only the increase. */
 static void
 define_problem (FnlNativeReader *self, const FnlWireFields *record)
 {

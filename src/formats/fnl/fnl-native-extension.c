@@ -12,8 +12,7 @@ read_notes (FnlNativeReader *self, const FnlWireFields *record)
     fnl_builder_add_attachment (self->builder, FNL_NOTES_ATTACHMENT, record->name);
 }
 
-/* The user's notes have no `write` function, since notes/fnl-notes-block.c appends them to the
- * saved file. */
+/* The user's notes have no `write`, since notes/fnl-notes-block.c appends them to the file. */
 static const FnlNativeExtension notes = { .block = FNL_WIRE_BLOCK_NOTES, .read = read_notes };
 
 static const FnlNativeExtension *const extensions[] = { &fnl_native_samples, &notes };

@@ -180,8 +180,7 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
   if (time == FNL_TIME_NONE && self->watermark != FNL_TIME_NONE)
     time = self->watermark - PASS_PATIENCE;
 
-  /* Count the passes that ended by `time`: no nested pass can still arrive for them, so they can be
-   * added. */
+  /* Count the passes that ended by `time`, for which no nested pass can still arrive. */
   if (!is_sorted (queue->passes))
     g_array_sort (queue->passes, compare_passes);
   passes = &g_array_index (queue->passes, Pass, 0);
@@ -191,8 +190,7 @@ fnl_native_settle_passes (FnlNativeReader *self, FnlNativeTrack *queue, gboolean
   if (n_ready == 0)
     return;
 
-  /* Add the passes in reverse, since the model makes the later of two spans with equal times the
-   * parent. */
+  /* Add in reverse, since the model makes the later of two spans with equal times the parent. */
   separate_statistics (passes, n_ready);
   for (guint i = n_ready; i-- > 0;)
     add_pass (queue, &passes[i], self->scratch->args);

@@ -13,8 +13,7 @@
 #include "fnl-id-map.h"
 #include "fnl-renumbering.h"
 
-/* Marks a timer that is not known yet. FNL_ID_NONE is taken: as a scope event's timer it means an
- * end. */
+/* Marks a timer that is not known yet. FNL_ID_NONE would mean the end of a scope. */
 #define FNL_NATIVE_NO_TIMER (FNL_ID_NONE - 1)
 
 typedef struct
@@ -51,7 +50,7 @@ typedef struct
   FnlNativeScratch *scratch; /* an array, indexed by worker thread */
   FnlWireBlockHeader previous;
   FnlTime watermark;
-  FnlTime data_start;          /* when the stream's data begins, or FNL_TIME_LIMIT */
+  FnlTime data_start;          /* the first watermark or scope time, or FNL_TIME_LIMIT */
   FnlTime partial_frame_start; /* start of the incomplete first frame, or FNL_TIME_NONE */
   guint64 n_layer_frames;      /* frames from the Vulkan layer since the game's last */
   gint64 last_layer_frame;
@@ -98,8 +97,7 @@ typedef struct
   gpointer *extension_states; /* the state of each FnlNativeExtension */
 } FnlNativeReader;
 
-/* A callback that reads @record. A record that names no thread has been given its block's
- * thread. */
+/* A callback that reads @record. If that named no thread, it has been given its block's. */
 typedef void (*FnlNativeRecordFunc) (FnlNativeReader *self, const FnlWireFields *record);
 
 static inline const char *
@@ -108,8 +106,7 @@ fnl_native_or_null (const char *text)
   return *text != '\0' ? text : NULL;
 }
 
-/* The range of @length from the record's time. On overflow its end is G_MAXINT64, an invalid
- * time. */
+/* The range of @length from the record's time. On overflow its end is an invalid time. */
 static inline FnlRange
 fnl_native_range (const FnlWireFields *record, guint64 length)
 {

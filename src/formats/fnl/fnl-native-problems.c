@@ -1,5 +1,4 @@
-/* Reports the damage that the .fnl reader finds, and rates the problems that a recording itself
- * lists. */
+/* Reports the damage that the .fnl reader finds, and rates the problems that a recording lists. */
 
 #include "config.h"
 

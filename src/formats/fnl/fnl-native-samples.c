@@ -63,8 +63,7 @@ define_location (FnlNativeReader *self, const FnlWireFields *record)
                      fnl_builder_intern_location (self->builder, &location));
 }
 
-/* Reports a location or a stack whose definition was in a lost block, and returns a placeholder
- * location. */
+/* Reports a location or a stack whose definition was lost, and returns a placeholder location. */
 static FnlLocationId
 report_undefined (FnlNativeReader *self, FnlCodeFlags flags)
 {

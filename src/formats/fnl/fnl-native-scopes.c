@@ -16,8 +16,7 @@ typedef enum
   HAS_NEW_NAME,
 } Outcome;
 
-/* An argument record in a block of scopes, and how many of the block's begins and ends precede
- * it. */
+/* An argument record in a block of scopes, and how many begins and ends precede it there. */
 typedef struct
 {
   guint n_events;
@@ -114,9 +113,8 @@ decode_start (Decoder *self)
   return self->at != NULL;
 }
 
-/* The fast path: decodes entries for as long as they are ends, or begins whose timer is in
- * `small_sites`. The CPU cannot predict whether an end or a begin comes next, so the loop does not
- * branch on it. */
+/* The fast path: decodes entries while they are ends, or begins whose timer is in `small_sites`.
+ * The CPU cannot predict which of the two comes next, so the loop does not branch on it. */
 static void
 decode_plain_entries (Decoder *self)
 {
@@ -222,8 +220,7 @@ rejoin (const Decoder *self, const FnlScopeEvent *events)
 }
 
 /* If the viewer attached late, a block lists open scopes that began long before. Clamp their begins
- * to the start of the data. Skip that if blocks were lost, since the begins may have been in
- * those. */
+ * to the start of the data, unless blocks were lost, which may have held them. */
 static void
 cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
 {

@@ -9,8 +9,7 @@ typedef enum
 {
   PLAIN,
 
-  /* Ids that are defined with a name. If a later program defines the same name, both share one
-   * id. */
+  /* Ids that are defined with a name. Programs that define the same name share one id. */
   COUNTER,
   QUEUE,
   CATEGORY,

@@ -12,8 +12,7 @@ typedef struct _FnlRenumbering FnlRenumbering;
 FnlRenumbering *fnl_renumbering_new (void);
 void fnl_renumbering_free (FnlRenumbering *self);
 
-/* Reads an FNL_WIRE_PROGRAM record. Returns TRUE if it starts a different program than the previous
- * one. */
+/* Reads an FNL_WIRE_PROGRAM record. Returns TRUE if another program takes over with it. */
 gboolean fnl_renumbering_start_program (FnlRenumbering *self, const FnlWireFields *program);
 
 /* Renumbers any record but FNL_WIRE_PROGRAM. Call it for the first program's records too, so that

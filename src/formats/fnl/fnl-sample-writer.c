@@ -6,8 +6,7 @@
 #include "fnl-basics.h"
 #include "fnl-id-map.h"
 
-/* With more stacks than this, the writer and its reader clear their tables of stacks, to bound
- * memory. */
+/* With more stacks than this, the writer and its reader clear their tables, to bound memory. */
 #define MAX_KNOWN_STACKS (1 << 19)
 
 /* These limits keep a record within one block, and an entry's time delta within one varint. */

@@ -61,8 +61,7 @@ void fnl_sample_writer_add_wait (FnlSampleWriter *self,
  * counts as blocked from the end of its previous turn until `turn->ready`. */
 void fnl_sample_writer_add_turn (FnlSampleWriter *self, const FnlContextSwitch *turn);
 
-/* Records that @thread ran during @range and is still on its core, so that a live view can show it
- * already. */
+/* For a live view: records that @thread ran during @range, and is still on its core. */
 void fnl_sample_writer_add_running (FnlSampleWriter *self, guint32 thread, FnlRange range);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSampleWriter, fnl_sample_writer_free)

@@ -314,8 +314,7 @@ read_column (CapframexReader *self, FnlJsonValue key, FnlJsonValue array, const 
 
 /* Rows */
 
-/* Reads the frame times of a run. An impossible one is reported and becomes NAN, which leaves its
- * row out. */
+/* Reads a run's frame times. An impossible one is reported, and set to NAN to drop its row. */
 static GArray *
 read_intervals (CapframexReader *self, const FnlCaptureObject *data)
 {
@@ -490,8 +489,7 @@ finish (gpointer reader, GError **error)
   if (!fnl_presents_write (&self->presents, self->frame_time, self->capture.builder, error))
     return FALSE;
 
-  /* Add the sensors after the columns, because a session is recognised as a frame log by its first
-   * counter. */
+  /* Add the sensors last, because a session is recognised as a frame log by its first counter. */
   write_sensors (self);
 
   return TRUE;

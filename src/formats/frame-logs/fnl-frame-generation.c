@@ -1,5 +1,4 @@
-/* Works out which rows of a frame log are generated frames (as from DLSS or FSR), and which the
- * game rendered. */
+/* Works out which rows of a frame log are generated frames, as from DLSS or FSR. */
 
 #include "config.h"
 

@@ -16,8 +16,7 @@ typedef struct
   double value;
 } LogColumn;
 
-/* Whether @value is roughly @range times a power of ten, and so could be that amount in another
- * unit. */
+/* Whether @value is roughly @range times a power of ten, as the same amount in another unit is. */
 static gboolean
 is_scaled_range (double value, double range)
 {
@@ -114,8 +113,7 @@ fnl_frame_log_read_value (FnlFrameLog *self,
 void
 fnl_frame_log_add_frame (FnlFrameLog *self, double milliseconds)
 {
-  /* Make a frame at least 1 ns long, or the next row's values would have the same timestamp as its
-   * own. */
+  /* Make a frame at least 1 ns long, or its values would have the same time as the next row's. */
   FnlTime length = MAX (llround (milliseconds * FNL_MILLISECOND), 1);
 
   self->row = (FnlRange){ self->row.end, MIN (self->row.end + length, FNL_TIME_LIMIT) };

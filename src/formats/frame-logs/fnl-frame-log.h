@@ -4,8 +4,7 @@
 
 #include "syntax/fnl-csv.h"
 
-/* To initialise, zero it and set `builder`. Also set `csv` to use the functions that read or check
- * CSV rows. */
+/* To initialise, zero it and set `builder`, and `csv` for the functions that take CSV rows. */
 typedef struct
 {
   FnlCsv *csv;
@@ -38,8 +37,7 @@ void fnl_frame_log_rename_column (FnlFrameLog *self, guint column, const char *n
 /* Sets the value of a newly added @column for all rows so far. */
 void fnl_frame_log_fill (FnlFrameLog *self, guint column, double value);
 
-/* Whether @milliseconds is a possible frame time. If not, the current row is reported as left
- * out. */
+/* Whether @milliseconds is a possible frame time. If not, the row is reported as left out. */
 gboolean fnl_frame_log_check_frame_time (FnlFrameLog *self, double milliseconds);
 
 /* The number in @column, or NAN. A value that wrapped around is reported under @heading, and so is

@@ -9,8 +9,7 @@
 
 #include "fnl-frame-log.h"
 
-/* A log has one row for each frame if its frame times add up to the elapsed time, within this
- * fraction. */
+/* A log's rows are frames if their frame times add up to the elapsed time, within this fraction. */
 #define TOLERANCE 0.05
 
 static const char *const known_columns[] = {
@@ -147,8 +146,7 @@ get_frame_time (const MangoLog *self, guint64 row)
   return get_value (self, row, self->frame_time) * self->milliseconds_per_unit;
 }
 
-/* The time of @row in nanoseconds. MangoHud versions without a "frametime" column log it in
- * microseconds. */
+/* The time of @row in nanoseconds. MangoHud versions without "frametime" log microseconds. */
 static double
 get_elapsed (const MangoLog *self, guint64 row)
 {

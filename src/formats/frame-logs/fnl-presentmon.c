@@ -52,8 +52,7 @@ static const char *const descriptions[] = { "Runtime", "PresentRuntime", "Presen
 static const char *const not_series[] = { "Application", "ProcessID", "SwapChainAddress",
                                           "AnimationTime", NULL };
 
-/* The columns that can give the frame time, best first. If an entry names two, their values are
- * added. */
+/* The columns that can give the frame time, best first. Two in one entry are added up. */
 static const char *const frame_times[][2] = {
   { "MsBetweenPresents" },      { "FrameTime" }, { "MsBetweenAppStart" }, { "CPUBusy", "CPUWait" },
   { "MsCPUBusy", "MsCPUWait" },
@@ -398,8 +397,7 @@ read_row (gpointer data, const FnlCsvRow *row)
                                describes_system ? G_MAXUINT : self->max_width))
     return;
 
-  /* The first present of a swap chain has no previous one and so no frame time. Leave it out with
-   * only a note. */
+  /* A swap chain's first present cannot have a frame time, so leave it out with only a note. */
   if (!has_interval && !present.is_generated
       && fnl_id_map_lookup (&self->by_cells, hash_id_cells (self, row)) == FNL_ID_MAP_MISSING)
     {

@@ -90,8 +90,7 @@ fnl_presents_is_clock (const char *heading)
   return match (heading, strlen (heading), clocks) != NULL;
 }
 
-/* New frame generators keep appearing, so every frame type counts as generated except the ones
- * listed here. */
+/* New frame generators keep appearing, so every frame type not listed here counts as one. */
 gboolean
 fnl_presents_is_generator (const char *frame_type, gsize length)
 {

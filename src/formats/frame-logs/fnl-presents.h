@@ -46,8 +46,7 @@ void fnl_presents_clear (FnlPresents *self);
 /* Adds a series, which is valid until the next is added. @name is not copied. */
 FnlPresentSeries *fnl_presents_add_series (FnlPresents *self, const char *name, FnlUnit unit);
 
-/* Both functions apply to the row that is added next. A change of the present mode adds an
- * event. */
+/* Both apply to the row that is added next. A change of the present mode adds an event. */
 void fnl_presents_add_event (FnlPresents *self, const char *text);
 void fnl_presents_set_mode (FnlPresents *self, const char *mode);
 

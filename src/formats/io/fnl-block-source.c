@@ -10,8 +10,7 @@
 #include "fnl-inflater.h"
 #include "fnl-race-notes.h"
 
-/* N_BLOCKS blocks of SMALL_BLOCK_SIZE fit the CPU's cache, so the data is still there when it is
- * parsed. */
+/* N_BLOCKS small blocks fit the CPU's cache, so the data is still there when it is parsed. */
 #define N_BLOCKS 3
 #define SMALL_BLOCK_SIZE (1 << 20)
 #define LARGE_BLOCK_SIZE (4 << 20)

@@ -2,8 +2,7 @@
 
 #include "fnl-carry.h"
 
-/* The least number of bytes that are appended at once to an incomplete item: enough to complete
- * most items. */
+/* The fewest bytes that are appended at once to an incomplete item: enough to complete most. */
 #define MIN_TOP_UP 1024
 
 void

@@ -1,5 +1,4 @@
-/* Decompresses a stream of gzip, zlib or zstd. If it is truncated or damaged, the output up to that
- * point is kept. */
+/* Decompresses a stream of gzip, zlib or zstd. The output up to a cut or damage is kept. */
 
 #pragma once
 

@@ -11,7 +11,7 @@ typedef struct _FnlTextInput FnlTextInput;
 FnlTextInput *fnl_text_input_new (const char *encoding, GError **error);
 void fnl_text_input_free (FnlTextInput *self);
 
-/* Decodes @data into @text, which is valid until the next call and no longer than @data. An
+/* Decodes @data into @text, which is valid until the next call, and only while @data is. An
  * incomplete character is held back for the next call. In UTF-8 an invalid byte becomes U+FFFD; in
  * an encoding that the user named it is an error, since that name is then likely wrong. */
 gboolean fnl_text_input_decode (FnlTextInput *self,

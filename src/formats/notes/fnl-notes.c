@@ -139,8 +139,7 @@ lay_over (GKeyFile *below, GKeyFile *above)
     }
 }
 
-/* Parses @text (or NULL) as a key file, and merges it into @notes. @place is the file to name in an
- * error. */
+/* Merges the key file @text, which may be NULL, into @notes. An error names the file @place. */
 static gboolean
 add_text (GKeyFile *notes, const char *text, const char *place, GError **error)
 {
@@ -274,8 +273,7 @@ set_note (GKeyFile *notes, const FnlNote *note)
       g_key_file_set_string (notes, note->id, texts[i][0], texts[i][1]);
 }
 
-/* Serialises @notes, leaving out deleted ones that need no tombstone. Returns NULL if none is
- * left. */
+/* Serialises @notes without the deleted ones that need no tombstone. NULL if none is left. */
 static char *
 dup_living_text (GKeyFile *notes)
 {

@@ -96,8 +96,7 @@ arrange (const MemoryTable *self,
     }
 }
 
-/* The index of @field's cell in a row from arrange(), allowing for the extra cells of a split
- * name. */
+/* The index of @field's cell in a row from arrange(), where a split name takes several cells. */
 static guint
 find_cell (const FnlCsvRow *fields, Field field)
 {

@@ -42,8 +42,7 @@ typedef struct
   guint64 given_tick_rate;  /* from the read options, or 0 */
   guint64 total_duration;
 
-  /* CPU regions are buffered until the input ends, because the file states its tick rate after
-   * them. */
+  /* CPU regions are buffered to the end, because the file states its tick rate after them. */
   FnlTrackSet *tracks;
   GString *name;
   GArray *regions;          /* CpuRegion */

@@ -1,5 +1,4 @@
-/* Reads Perfetto's debug annotations, which become the arguments of events. Nested values are
- * stored as JSON. */
+/* Reads Perfetto's debug annotations as the arguments of events. Nested values become JSON. */
 
 #include "config.h"
 

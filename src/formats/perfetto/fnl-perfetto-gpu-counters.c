@@ -84,8 +84,7 @@ static const char *const unit_symbols[] = {
   "instructions",
 };
 
-/* Appends to @out the symbols of the units in the repeated field @number of @spec. Returns whether
- * there were any. */
+/* Appends the symbols of the units in the field @number of @spec. Returns FALSE if it has none. */
 static gboolean
 append_units (GString *out,
               FnlMessage spec,

@@ -87,8 +87,7 @@ enum
  * the thread that was running on that CPU. */
 #define RUNNING_TID (-1)
 
-/* While the buffered scheduler events are processed, their memory is freed after every this
- * many. */
+/* While the buffered scheduler events are processed, they are freed in runs of this many. */
 #define EVENTS_PER_RELEASE 32768
 
 typedef struct
@@ -260,8 +259,7 @@ take_cell (FnlSlice *line)
   return cell;
 }
 
-/* Removes and returns the text after the last '|' in @line. The name before it may contain '|'
- * too. */
+/* Removes and returns the text after the last '|' in @line, since a name may contain '|' too. */
 static FnlSlice
 take_last_cell (FnlSlice *line)
 {

@@ -168,8 +168,7 @@ enter_sequence (FnlPerfetto *self, const Header *header)
   if (sequence == NULL || sequence->id != header->sequence)
     sequence = self->sequence = fnl_perfetto_get_sequence (self, header->sequence);
 
-  /* Perfetto sets the flag for dropped packets on a sequence's first packet too, so do not report
-   * that one. */
+  /* Perfetto flags a sequence's first packet as following a loss too, so do not report that. */
   if (header->follows_loss && sequence->has_packets)
     fnl_perfetto_report (self, "lost-packets", FNL_PROBLEM_LOSS,
                          N_ ("The recorder lost packets before it."));

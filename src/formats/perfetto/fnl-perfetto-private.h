@@ -71,8 +71,7 @@ typedef struct
   FnlPerfettoTrack *default_track; /* or NULL */
   FnlUuidList extra_counters[2];   /* default counter tracks of events: [0] int, [1] double */
 
-  /* The sequence's thread and the base of its time deltas, in old traces without track
-   * descriptors. */
+  /* For old traces without track descriptors: the thread, and the base of its time deltas. */
   FnlEventTrack *thread;
   guint64 reference_us;
 } FnlSequence;

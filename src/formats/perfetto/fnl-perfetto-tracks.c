@@ -238,8 +238,7 @@ get_named_parent (const FnlPerfetto *self, const FnlPerfettoTrack *track)
   return parent != NULL && (parent->process == NULL || parent->thread != NULL) ? parent : NULL;
 }
 
-/* Builds a track's name as the path "Ancestor / Parent / Name", since tracks are not shown as a
- * tree. */
+/* Builds a track's name as "Ancestor / Parent / Name", since tracks are not shown as a tree. */
 static GString *
 build_path (FnlPerfetto *self, const FnlPerfettoTrack *track, FnlSlice own_name)
 {

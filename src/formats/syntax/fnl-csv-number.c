@@ -8,8 +8,7 @@
 #define MAX_LENGTH 64
 #define MAX_EXACT_DIGITS 15
 
-/* A cell's number, normalised to ASCII. Any space or apostrophe that separates thousands has become
- * a plain space. */
+/* A cell's number in ASCII, with a plain space for any space or apostrophe between thousands. */
 typedef struct
 {
   char text[MAX_LENGTH + 1];

@@ -37,8 +37,7 @@ typedef enum
   FNL_CSV_SINGLE_LINE = 1 << 1, /* quoted cells may not contain line breaks */
 } FnlCsvCutFlags;
 
-/* Splits the row at @text into cells. Returns where the next row begins, or NULL if the row is
- * incomplete. */
+/* Splits the row at @text into cells. Returns the next row's start, or NULL if it is incomplete. */
 const char *fnl_csv_row_cut (FnlCsvRow *row,
                              const char *text,
                              const char *end,

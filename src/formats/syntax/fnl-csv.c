@@ -367,8 +367,7 @@ gboolean
 fnl_csv_finish (gpointer reader, GError **error)
 {
   FnlCsv *self = reader;
-  /* The last row may lack its line break, so append a NUL to stop strspn() and the like at its
-   * end. */
+  /* The last row may lack its line break, so append a NUL to stop strspn() and the like. */
   const GByteArray *rest = g_byte_array_append (self->carry.pending, (const guint8 *) "", 1);
 
   read_rows (self, (const char *) rest->data, rest->len - 1, FNL_CSV_IS_ALL);

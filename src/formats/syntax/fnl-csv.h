@@ -30,8 +30,7 @@ typedef struct
   void (*destroy) (gpointer data);
 } FnlCsvDialect;
 
-/* Functions for a dialect's callbacks. They prefix their messages with the current line's number,
- * if any. */
+/* Functions for a dialect's callbacks. Their messages get the current line's number, if any. */
 
 /* Fails the load. No further row is read. */
 void fnl_csv_fail (FnlCsv *self, FnlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);

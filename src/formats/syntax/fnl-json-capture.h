@@ -27,8 +27,7 @@ typedef struct
   void (*clear) (gpointer reader);
 } FnlCaptureDialect;
 
-/* The common state of all JSON capture readers. It is the first member of each reader's own
- * struct. */
+/* The common state of all JSON capture readers, as the first member of each one's own struct. */
 typedef struct
 {
   const FnlCaptureDialect *dialect;

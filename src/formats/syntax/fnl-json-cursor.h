@@ -53,8 +53,7 @@ gboolean fnl_json_read_value (FnlJsonCursor *cursor, FnlJsonValue *value);
 /* The type of the value that starts with @first. FNL_JSON_ABSENT for true, false and null. */
 FnlJsonType fnl_json_get_type (char first);
 
-/* A cursor over the members or items of @container. It is empty if that is not an object or an
- * array. */
+/* A cursor over the members or items of @container; empty if that is not an object or an array. */
 FnlJsonCursor fnl_json_enter (FnlJsonValue container);
 
 /* Both functions read the next entry. They return FALSE on an error, or after moving past the

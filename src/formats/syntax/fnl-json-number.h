@@ -5,8 +5,7 @@
 
 #include "io/fnl-slice.h"
 
-/* Parses @text and multiplies it by 10^@shift, rounding to the nearest integer, with halves away
- * from zero. */
+/* Parses @text times 10^@shift, rounded to the nearest integer, with halves away from zero. */
 gboolean fnl_json_parse_scaled (FnlSlice text, int shift, gint64 *value);
 
 /* Parses an integer, which may have any spelling of a whole number, such as "1.5e3". */

@@ -184,8 +184,7 @@ fnl_json_append_strict (GString *out, FnlJsonValue value)
 void
 fnl_json_append_unchecked (GString *out, FnlSlice text)
 {
-  /* Append a space, since the tokenizer treats a number at the very end of its text as
-   * truncated. */
+  /* Append a space, since the tokenizer treats a number at the very end as truncated. */
   g_autoptr (GString) padded =
       g_string_append_c (g_string_new_len (text.data, (gssize) text.length), ' ');
   FnlJsonCursor cursor = { padded->str, padded->str + padded->len, .scan = fnl_json_scan_portable };

@@ -21,8 +21,7 @@ fnl_json_get_text (FnlJsonValue value, GString *scratch)
 /* Appends @text as a string, in quotes. Bytes that are not UTF-8 stay as they are. */
 void fnl_json_append_string (GString *out, FnlSlice text);
 
-/* Appends @value as strictly valid JSON, without white space. A number that is not finite becomes a
- * string. */
+/* Appends @value as strict JSON, without white space. A non-finite number becomes a string. */
 void fnl_json_append_strict (GString *out, FnlJsonValue value);
 
 /* Like fnl_json_append_strict(), for @text that has not been parsed. If it is not one JSON value,

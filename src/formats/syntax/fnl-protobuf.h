@@ -76,8 +76,7 @@ fnl_message_next (FnlMessage *message, FnlField *field)
   return TRUE;
 }
 
-/* These two functions give the content of a length-delimited field, as a nested message or as
- * text. */
+/* These give the content of a length-delimited field, as a nested message or as text. */
 
 static inline FnlMessage
 fnl_field_get_message (const FnlField *field, const FnlMessage *parent)

@@ -21,8 +21,7 @@ fnl_events_init_counters (FnlEvents *self)
   self->counters = g_array_new (FALSE, TRUE, sizeof (Counter));
 }
 
-/* Finds or adds the counter for @process and @name. A different @salt gives a separate counter of
- * the same name. */
+/* Finds or adds the counter for @process and @name. Each @salt gives a separate counter. */
 static FnlCounterId
 get_counter (FnlEvents *self, FnlProcess *process, FnlSlice name, guint64 salt)
 {

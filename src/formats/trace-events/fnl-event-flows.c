@@ -6,8 +6,7 @@
 #include "fnl-event-hash.h"
 #include "fnl-events-private.h"
 
-/* A GPU compute kernel. The start of a flow that ends on it tells when, and by which thread, it was
- * launched. */
+/* A GPU compute kernel. A flow that ends on it tells when, and by which thread, it was launched. */
 typedef struct
 {
   FnlGpuWork work;

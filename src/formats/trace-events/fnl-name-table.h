@@ -28,8 +28,7 @@ void fnl_name_table_free (FnlNameTable *self);
 
 FnlNameId fnl_name_table_add (FnlNameTable *self, FnlSlice text);
 
-/* Returns a separate id for @name at @file and @line, so that its timers get that source
- * location. */
+/* Returns a separate id for @name, whose timers get the source location @file and @line. */
 FnlNameId fnl_name_table_locate (FnlNameTable *self, FnlNameId name, FnlNameId file, guint32 line);
 
 /* Both functions set the timer for the name @id on tracks of @kind, which must not be set yet.

@@ -127,8 +127,7 @@ fnl_scope_list_prepare (FnlScopeList *self, FnlNameTable *names, FnlTrackKind ki
       guint32 other = mark->kind == FNL_SCOPE_END ? FNL_ID_NONE : mark->name;
       FnlTimerId timer = fnl_name_table_find_timer (names, mark->name, kind);
 
-      /* The CPU cannot predict whether a begin or an end comes next, so use & and not && to avoid a
-       * branch. */
+      /* Begins and ends come in an unpredictable order, so use & and not && to avoid a branch. */
       if (G_UNLIKELY (needs_timer & (timer == FNL_ID_NONE)))
         timer = fnl_name_table_make_timer (names, mark->name, kind);
 

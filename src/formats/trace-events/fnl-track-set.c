@@ -7,8 +7,7 @@
 #include "fnl-event-hash.h"
 #include "fnl-parallel.h"
 
-/* The scope lists that go to one track writer. Beyond FNL_MAX_TRACKS, several tracks share a
- * writer. */
+/* The scope lists that go to one track writer. Beyond FNL_MAX_TRACKS, tracks share a writer. */
 typedef struct
 {
   GPtrArray *lists;

@@ -58,8 +58,7 @@ void fnl_track_set_free (FnlTrackSet *self);
 FnlProcess *fnl_track_set_get_process (FnlTrackSet *self, FnlOwnerId pid);
 FnlEventTrack *fnl_track_set_get_thread (FnlTrackSet *self, FnlOwnerId pid, FnlOwnerId tid);
 
-/* Returns a track other than a thread, made on first use. The same @process, @kind and @key give
- * the same track. */
+/* Returns a track that has no tid, made on first use. @process, @kind and @key identify it. */
 FnlEventTrack *fnl_track_set_get_track (FnlTrackSet *self,
                                         FnlProcess *process,
                                         FnlTrackKind kind,

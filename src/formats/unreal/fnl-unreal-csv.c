@@ -17,7 +17,7 @@ typedef struct
   guint first_column;  /* the table starts here; the header is empty before this column */
   guint events_column; /* FNL_CSV_NO_COLUMN if the file has no "EVENTS" column */
   guint frame_time_column;
-  /* the number of columns in the previous row; later columns already have the value 0 */
+  /* The number of columns in the previous row. Later columns already have the value 0. */
   guint last_width;
   gboolean has_trailer;
   gboolean has_ended;

@@ -80,8 +80,7 @@ const FnlUtraceRecord *fnl_utrace_queue_peek (const FnlUtraceQueue *queue);
 void fnl_utrace_queue_pop (FnlUtraceQueue *queue);
 void fnl_utrace_queue_clear (FnlUtraceQueue *queue);
 
-/* Frees the buffer if the queue is empty and has used less than an eighth of it since the last
- * call. */
+/* Frees the buffer if the queue is empty and has used under an eighth of it since the last call. */
 void fnl_utrace_queue_trim (FnlUtraceQueue *queue);
 
 static inline FnlUtraceBytes
@@ -97,7 +96,7 @@ typedef struct
   FnlTrackId track;        /* FNL_ID_NONE if the stream belongs to no thread */
   FnlUtraceScopes *scopes; /* NULL if the stream belongs to no thread */
   FnlUtraceFramer *framer;
-  /* the interned name of the thread group that threads announced on this stream join, or NULL */
+  /* The interned name of the group for threads that are announced on this stream, or NULL. */
   const char *open_group;
 
   gboolean has_ended; /* the last record from `scope_records` was an EndThread event */
@@ -115,17 +114,16 @@ struct _FnlUtrace
   FnlBuilder *builder;
   guint protocol;
   FnlUtraceClock clock;
-  /* ticks a second from --tick-rate, for a trace that lacks its clock event; or 0 */
+  /* Ticks a second from --tick-rate, for a trace that lacks its clock event; or 0. */
   guint64 given_tick_rate;
   gboolean needs_tick_rate; /* the tick rate is neither in the trace nor given, so loading fails */
   FnlUtraceType **types;    /* indexed by the type's uid; NULL where none is declared */
   FnlUtraceStream **streams_by_id;
   GPtrArray *streams; /* FnlUtraceStream, in order of creation */
-  /* the trace has declared a CpuProfiler event, so batches of scopes may come */
+  /* The trace has declared a CpuProfiler event, so batches of scopes may come. */
   gboolean expects_batches;
 
-  /* names and formats that the game sends only once; kept here because the flight recorder frees
-   * the builder's copies */
+  /* Names and formats that the game sends only once, so the flight recorder must not free them. */
   FnlInterner *names;
   gboolean has_time_0; /* the session's time range has been extended to include time 0 */
 
@@ -139,11 +137,10 @@ struct _FnlUtrace
   GError *error;
   gboolean is_lost; /* a packet had a bad size, so the rest of the input is skipped */
   guint n_syncs;
-  /* the decompressed position of the first packet that is still to be processed */
+  /* The decompressed position of the first packet that is still to be processed. */
   guint64 round_position;
   FnlUtracePlace next_place;
-  /* the decompressed position from which events' serial numbers have no gaps; G_MAXUINT64 until
-   * known */
+  /* The decompressed position from which serial numbers have no gaps; G_MAXUINT64 until known. */
   guint64 synced_position;
   gint64 next_serial; /* the serial number to dispatch next, not wrapped to 24 bits */
   gboolean has_serial;
@@ -230,8 +227,7 @@ fnl_utrace_report (const FnlUtrace *reader, FnlUtraceProblem problem, guint64 of
   fnl_utrace_report_several (reader, problem, offset, 1);
 }
 
-/* Adds one problem that counts the events skipped for lack of a handler. Call it after the last
- * packet. */
+/* Call this after the last packet, to report the events that were skipped for lack of a handler. */
 void fnl_utrace_report_unread (const FnlUtrace *reader);
 
 /* Step 1 of parsing the queued packets: cutting streams into records */

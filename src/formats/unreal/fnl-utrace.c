@@ -25,8 +25,7 @@ has_magic (const guint8 *data, const char *magic)
   return memcmp (data, magic, MAGIC_SIZE) == 0;
 }
 
-/* Parses the file header and advances @bytes past it. Does nothing while the header is
- * incomplete. */
+/* Parses the file header, if it is complete, and advances @bytes past it. */
 static void
 read_header (FnlUtrace *reader, FnlUtraceBytes *bytes, GError **error)
 {
@@ -87,8 +86,7 @@ queue_packet (FnlUtrace *reader, guint flags, FnlUtraceBytes payload)
   reader->next_place.position += PACKET_HEADER_SIZE + MAX (record.size, decoded_size);
 }
 
-/* Queues the next packet and advances @bytes past it. Returns FALSE if it is incomplete or has a
- * bad size. */
+/* Queues the next packet and advances @bytes past it. FALSE if it is cut off or has a bad size. */
 static gboolean
 read_packet (FnlUtrace *reader, FnlUtraceBytes *bytes)
 {

@@ -115,8 +115,7 @@ read_stats (VmaReader *self, const FnlCaptureObject *object)
       stats.largest_gap = fnl_capture_find_uint (&gaps, "Max");
     }
 
-  /* VMA omits the size of the largest free range when there is only one, so that range is all the
-   * free space. */
+  /* VMA omits the largest free range if there is only one, which is then all the free space. */
   if (stats.largest_gap == 0)
     stats.largest_gap = stats.allocated - MIN (stats.used, stats.allocated);
 

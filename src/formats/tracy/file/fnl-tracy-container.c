@@ -19,22 +19,22 @@
 #define CONTENT_SIZE 65536
 #define MAX_RECORD_SIZE (2 * CONTENT_SIZE)
 
-/* How many records are found at once. */
+/* The most compressed records that are located before they are decompressed as one batch. */
 #define BATCH_LENGTH 1024
 
-/* How many records may lie decompressed ahead of the callback. Each stream of zstd copies from its
- * last megabytes of output, and taking the streams in turn would push those out of the CPU's cache.
- * So the records are split in groups that fill half of the slots, and in each group one stream is
- * finished before the next. */
+/* How many decompressed records may wait for the content callback, each in a slot of a ring buffer.
+ * A zstd stream copies from its last megabytes of output, and taking the streams in turn would push
+ * those out of the CPU's cache. So the records are split into groups that fill half of the slots,
+ * and within a group one stream is finished before the next. */
 #define N_SLOTS 16
 #define N_SLOTS_FOR_ZSTD_STREAMS 512
 
 typedef struct
 {
   ZSTD_DStream *zstd;
-  guint8 *dictionary; /* for LZ4: the stream's last output */
+  guint8 *dictionary; /* for LZ4: the stream's last decompressed record */
   int dictionary_size;
-  guint64 next; /* the number of its next record */
+  guint64 next; /* the file-wide index of this stream's next record */
   gboolean is_busy;
 } Stream;
 
@@ -42,7 +42,7 @@ typedef struct
 {
   const guint8 *data;
   gsize size;
-  guint64 offset; /* in the file */
+  guint64 offset; /* the record's position in the file */
 } Record;
 
 typedef struct
@@ -61,21 +61,21 @@ struct _FnlTracyContainer
   Stream *streams; /* NULL until the header is read */
   guint n_streams;
   guint n_slots;
-  guint8 *content; /* CONTENT_SIZE for each slot */
+  guint8 *content; /* the decompressed data: CONTENT_SIZE bytes for each slot */
 
-  guint64 batch_start; /* the number of the first record of the batch */
+  guint64 batch_start; /* the file-wide index of the current batch's first record */
   guint group_length;
 
-  /* While a batch runs, the mutex guards all that follows, and each stream's `next` and `is_busy`.
-   * It is not GLib's, which ThreadSanitizer cannot see. */
+  /* While a batch is decompressed, the mutex guards the members below, and each stream's `next` and
+   * `is_busy`. It is not a GMutex, since ThreadSanitizer cannot see those. */
   pthread_mutex_t mutex;
   pthread_cond_t changed;
 
-  /* Both are rings, indexed by the number of a record in the file. */
+  /* `records` and `slots` are ring buffers, indexed by a record's file-wide index. */
   Record records[BATCH_LENGTH];
   Slot slots[N_SLOTS_FOR_ZSTD_STREAMS];
-  guint64 n_found;  /* falls back to the first record that is damaged or unwanted */
-  guint64 n_passed; /* to the callback */
+  guint64 n_found;  /* records located so far; cut back to the first damaged or unwanted one */
+  guint64 n_passed; /* records passed to the content callback so far */
 
   gboolean is_unwanted;
   gboolean is_damaged;
@@ -105,7 +105,7 @@ decompress_lz4 (Stream *stream, const Record *record, guint8 *content)
   return stream->dictionary_size = size;
 }
 
-/* A stream is one frame that never ends, flushed after each record. */
+/* A zstd stream is one frame that never ends, and is flushed after each record. */
 static gssize
 decompress_zstd (Stream *stream, const Record *record, guint8 *content)
 {
@@ -127,9 +127,9 @@ decompress_zstd (Stream *stream, const Record *record, guint8 *content)
   return (gssize) output.pos;
 }
 
-/* Of the streams that can go on, one in the earliest group; or NULL. Job 0 looks from the last
- * stream and the other jobs from the first, so a stream tends to stay on the core whose cache has
- * its output. */
+/* Returns an idle stream whose next record has a free slot, preferring the earliest group of
+ * records; or NULL. Job 0 searches from the last stream and the other jobs from the first, so that
+ * a stream tends to stay on the core whose cache has its output. */
 static Stream *
 choose_stream (FnlTracyContainer *self, gsize job)
 {
@@ -160,8 +160,8 @@ has_unstarted_records (const FnlTracyContainer *self)
   return FALSE;
 }
 
-/* pass_on_next() and decompress_next() are called with the mutex held, and let go of it for their
- * work. Each returns FALSE if there is none for now. */
+/* pass_on_next() and decompress_next() are called with the mutex held, and release it while they
+ * work. Each returns FALSE if it has nothing to do for now. */
 
 static gboolean
 pass_on_next (FnlTracyContainer *self)
@@ -183,7 +183,7 @@ pass_on_next (FnlTracyContainer *self)
   if (self->is_unwanted)
     self->n_found = self->n_passed;
 
-  /* Waking a thread is too costly to do for each free slot. */
+  /* Waking threads is costly, so do it only after each eighth of the slots is freed. */
   if (self->is_unwanted || self->n_passed % (self->n_slots / 8) == 0)
     pthread_cond_broadcast (&self->changed);
   return TRUE;
@@ -225,8 +225,8 @@ decompress_next (FnlTracyContainer *self, gsize job)
   return TRUE;
 }
 
-/* Job 0 runs the callback, and decompresses whenever it would have to wait, so it can do without
- * the other jobs. Those only decompress. */
+/* Job 0 passes records to the content callback, and decompresses whenever it would have to wait, so
+ * it needs no other job to make progress. The other jobs only decompress. */
 static void
 run_job (gsize job, guint worker, gpointer data)
 {
@@ -239,8 +239,8 @@ run_job (gsize job, guint worker, gpointer data)
   pthread_mutex_unlock (&self->mutex);
 }
 
-/* Decompresses all records that were found, since they point into the input. The last ones stay in
- * their slots, so that the callback has work as the next batch starts. */
+/* Decompresses all located records now, since they point into the caller's input. The last ones
+ * stay in their slots, so that the content callback has work when the next batch starts. */
 static void
 run_batch (FnlTracyContainer *self)
 {
@@ -256,7 +256,7 @@ run_batch (FnlTracyContainer *self)
   self->batch_start = self->n_found;
 }
 
-/* Returns the header's size, or 0 if it is not all there. */
+/* Returns the size of the file's header, or 0 if it is incomplete. */
 static gsize
 read_header (FnlTracyContainer *self, const guint8 *data, gsize size)
 {

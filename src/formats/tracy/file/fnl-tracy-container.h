@@ -1,4 +1,4 @@
-/* Decompresses a .tracy file: records of LZ4 or zstd, dealt out in turn to one or more streams. */
+/* Decompresses a .tracy file: records of LZ4 or zstd, dealt round-robin to one or more streams. */
 
 #pragma once
 
@@ -6,8 +6,8 @@
 
 typedef struct _FnlTracyContainer FnlTracyContainer;
 
-/* Gets the content in order, in pieces cut anywhere. It may be called on any thread, but only while
- * a function of the container runs, and never twice at once. Returns FALSE to get no more. */
+/* Gets the decompressed content in order, in pieces cut anywhere. It may be called on any thread,
+ * but only during a call of the container, and never twice at once. Returns FALSE to stop. */
 typedef gboolean (*FnlTracyContentFunc) (const guint8 *data, gsize size, gpointer user_data);
 
 typedef enum
@@ -25,10 +25,10 @@ void fnl_tracy_container_free (FnlTracyContainer *self);
 
 void fnl_tracy_container_feed (FnlTracyContainer *self, const guint8 *data, gsize size);
 
-/* Passes on the content of all whole records so far. */
+/* Passes the content of all complete records so far to the callback. */
 void fnl_tracy_container_flush (FnlTracyContainer *self);
 
-/* After a flush, tells how the input ends, and at which byte the first record that was not read
+/* After a flush, returns how the input ends. Sets @offset to where the first unread record
  * starts. */
 FnlTracyContainerState fnl_tracy_container_get_state (const FnlTracyContainer *self,
                                                       guint64 *offset);

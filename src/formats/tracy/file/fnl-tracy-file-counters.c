@@ -7,14 +7,14 @@
 typedef struct
 {
   FnlTime time;
-  guint64 bytes; /* wraps around for a free */
+  guint64 bytes; /* the allocation's size; negated (modulo 2^64) for a free */
 } Change;
 
 typedef struct _FnlTracyCounters
 {
   FnlCounterId plot;
   guint64 pool_name;
-  GArray *changes; /* Change, of the pool that is being read */
+  GArray *changes; /* Change: the allocations and frees of the current memory pool */
 } Counters;
 
 FNL_DEFINE_ASCENDING (compare_changes, Change, time)
@@ -72,7 +72,7 @@ read_block (FnlTracyFile *self, const guint8 *data)
   g_array_append_val (self->counters->changes, change);
 }
 
-/* Blocks are listed by their allocation, so the frees have to be sorted in. */
+/* Adds a memory pool's counter. The file lists blocks as allocated, so the frees need sorting. */
 static void
 add_pool (FnlTracyFile *self)
 {

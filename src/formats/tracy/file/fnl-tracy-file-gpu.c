@@ -1,4 +1,4 @@
-/* The GPU contexts of a .tracy file. Their times are on the CPU's clock already. */
+/* The GPU contexts of a .tracy file. Their times are already on the CPU's clock. */
 
 #include "config.h"
 
@@ -15,10 +15,10 @@ typedef struct
 typedef struct _FnlTracyGpu
 {
   FnlTracyQueue *queue;
-  guint64 context_thread; /* 0 if each thread has a tree of its own */
+  guint64 context_thread; /* the context's only thread, or 0 if each thread has its own zones */
   guint64 thread;
 
-  guint64 n_left; /* of the innermost list of zones */
+  guint64 n_left; /* zones still to be read at the current depth */
   GArray *open;   /* OpenZone */
   gint64 cpu_clock;
   gint64 gpu_clock;
@@ -108,7 +108,7 @@ skip_annotation (FnlTracyFile *self, const guint8 *data)
 
 /* clang-format off */
 static const FnlTracyStep steps[] = {
-  RECORD (16, NULL), /* totals */
+  RECORD (16, NULL), /* skip the totals of GPU zones */
   LIST (),
     RECORD (33, read_context),
     LIST (ANNOTATED), RECORD (11, NULL, ANNOTATED), END (ANNOTATED), /* the annotations' names */

@@ -1,5 +1,5 @@
 /* The start of a .tracy file: the program, its crash, its frames and its sections. These refer to
- * texts that come later, so they are kept until the end. */
+ * texts that come later in the file, so they are buffered until the end. */
 
 #include "config.h"
 
@@ -32,19 +32,19 @@ typedef struct _FnlTracyHeader
   guint64 crash_text;
 
   GArray *sets;   /* FrameSet */
-  GArray *frames; /* FnlRange, of one set after the other */
+  GArray *frames; /* FnlRange: the frames of all sets, set after set */
 
   guint16 category;
   GArray *sections;   /* Section */
-  GArray *categories; /* Section, without a range */
+  GArray *categories; /* Section: only its `category` and `text`, which is the name */
 } Header;
 
 static void
 read_clock (FnlTracyFile *self, const guint8 *data)
 {
-  data += 16; /* the timer's resolution and scale */
+  data += 16; /* skip the timer's resolution and scale */
   self->last_time = (FnlTime) fnl_tracy_take (&data, 8);
-  self->header->is_on_demand = fnl_tracy_take (&data, 8) != 0; /* a count of earlier frames */
+  self->header->is_on_demand = fnl_tracy_take (&data, 8) != 0; /* frames before the connection */
   self->header->pid = fnl_tracy_take (&data, 8);
   fnl_tracy_set_sampling_period (self->trace, (FnlTime) fnl_tracy_take (&data, 8));
 }
@@ -153,15 +153,15 @@ read_category_name (FnlTracyFile *self, const guint8 *data)
 
 /* clang-format off */
 static const FnlTracyStep steps[] = {
-  RECORD (8, NULL, BEFORE (0, 12, 3)), /* the cost of an event */
+  RECORD (8, NULL, BEFORE (0, 12, 3)), /* skip the cost of an event */
   RECORD (65, read_clock),
   RECORD (1, read_on_demand, SINCE (0, 9, 2)),
-  TEXT (NULL), /* the capture's title */
+  TEXT (NULL), /* skip the capture's title */
   TEXT (read_program),
   RECORD (16, read_start),
   TEXT (read_host),
 
-  /* The CPU's packages, dies, cores and threads */
+  /* The CPU's topology: packages, dies, cores and hardware threads. */
   LIST (), RECORD (4, NULL),
     LIST (SINCE (0, 11, 2)), RECORD (4, NULL, SINCE (0, 11, 2)),
       LIST (), RECORD (4, NULL), LIST_OF (4, skip_cpu), END (),
@@ -193,8 +193,8 @@ ensure_set (FnlTracyFile *self, guint64 name)
   return fnl_tracy_ensure_frame_set (self->trace, text == NULL && name != 0 ? "?" : text);
 }
 
-/* Tracy makes up the first marks of the main set: at 0, at the end of the client's start-up, and
- * for an on-demand client at the connection. */
+/* Adds the frames of set @index. The first marks of the main set are skipped, since Tracy makes
+ * them up: at 0, at the end of the client's start-up and, if it is on demand, at the connection. */
 static void
 add_frames (FnlTracyFile *self, guint index)
 {

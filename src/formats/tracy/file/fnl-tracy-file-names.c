@@ -10,8 +10,8 @@
 #define REFERENCE_IS_SET 2
 #define N_LOCATIONS 65536
 
-/* A few bytes can refer to a long text, so the texts that are handed out are limited to this many
- * times the content so far, plus this size. */
+/* A few bytes can refer to a long text. So against decompression bombs, all look-ups together may
+ * return TEXT_EXPANSION times the content so far, plus TEXT_ALLOWANCE bytes. */
 #define TEXT_EXPANSION 64
 #define TEXT_ALLOWANCE (64 << 20)
 
@@ -20,21 +20,21 @@ typedef struct _FnlTracyNames
   GStringChunk *storage;
   GPtrArray *texts;
   guint64 handed_size;
-  guint64 key; /* of the text that is being read */
+  guint64 key; /* the file's key for the text that is being read */
 
-  /* Each of these maps to an index into `texts`. */
+  /* These map a text's key, a game's pointer and a foreign thread's id to an index in `texts`. */
   FnlIdMap by_key;
   FnlIdMap by_pointer;
   FnlIdMap by_foreign_thread;
 
-  GArray *machine_threads; /* guint64 */
+  GArray *machine_threads; /* guint64: ids of the threads that context switches refer to by index */
 
-  GArray *sources; /* FnlTracySource: those that the game has in static variables */
+  GArray *sources; /* FnlTracySource: the game's static source locations */
   FnlIdMap source_indices;
-  GArray *source_keys;     /* guint64, by location */
-  GArray *dynamic_sources; /* FnlTracySource */
+  GArray *source_keys;     /* guint64: location id -> its key in `source_indices` */
+  GArray *dynamic_sources; /* FnlTracySource: source locations made at run time */
 
-  FnlTimerId *timers[FNL_N_TRACK_KINDS]; /* by location */
+  FnlTimerId *timers[FNL_N_TRACK_KINDS]; /* arrays indexed by source location id */
 } Names;
 
 static const char *
@@ -97,7 +97,7 @@ fnl_tracy_file_find_machine_thread (FnlTracyFile *self, guint16 index)
   return index < threads->len ? g_array_index (threads, guint64, index) : 0;
 }
 
-/* Negative locations count the dynamic sources from -1 downwards. */
+/* @location is signed: from -1 downwards, it counts the source locations made at run time. */
 const FnlTracySource *
 fnl_tracy_file_find_source (FnlTracyFile *self, guint16 location)
 {

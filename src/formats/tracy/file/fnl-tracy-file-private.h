@@ -1,8 +1,8 @@
 /* The reader of .tracy files.
  *
  * The content has no index and no lengths, only nested lists of records whose fields vary with the
- * version. Tables of steps describe it, and fnl-tracy-file.c runs them. It can stop at any byte and
- * go on with the next chunk, and a count is only ever counted down, never allocated. */
+ * version. Tables of steps describe it, and fnl-tracy-file.c interprets them. That can stop at any
+ * byte and resume with the next chunk, and never allocates memory by a count from the file. */
 
 #pragma once
 
@@ -14,7 +14,7 @@
 
 #define FNL_TRACY_VERSION(major, minor, patch) ((major) << 16 | (minor) << 8 | (patch))
 
-/* The time of something that never happened. */
+/* The time that Tracy stores for something that never happened, such as an open zone's end. */
 #define FNL_TRACY_NEVER (-1)
 
 #define FNL_TRACY_MAX_LIST_DEPTH 4
@@ -24,12 +24,14 @@ typedef struct _FnlTracyFile FnlTracyFile;
 typedef enum
 {
   FNL_TRACY_STEP_STOP,   /* ends a table */
-  FNL_TRACY_STEP_RECORD, /* `size` bytes, for `read` */
-  FNL_TRACY_STEP_BYTES,  /* as many as the reader's `size`, for `read`; then its `excess` is skipped
-                          */
-  FNL_TRACY_STEP_LIST,   /* a count of `size` bytes, or else the reader's `count`; resets `clock` */
-  FNL_TRACY_STEP_END,    /* of the steps that a list repeats */
-  FNL_TRACY_STEP_TREE,   /* whatever `walk` takes */
+  FNL_TRACY_STEP_RECORD, /* passes `size` bytes to `read` */
+  /* Passes FnlTracyFile.size bytes to `read`, and then skips FnlTracyFile.excess bytes. */
+  FNL_TRACY_STEP_BYTES,
+  /* Repeats the steps up to its END, and resets FnlTracyFile.clock. The count is read from the file
+   * or, if `size` is 0, taken from FnlTracyFile.count. */
+  FNL_TRACY_STEP_LIST,
+  FNL_TRACY_STEP_END,  /* ends the steps that a list repeats */
+  FNL_TRACY_STEP_TREE, /* calls `walk` to read a tree of zones */
 } FnlTracyStepKind;
 
 typedef struct
@@ -40,10 +42,10 @@ typedef struct
   guint32 since;                                         /* the first version that has the step */
   guint32 before; /* the first version that no longer has the step, or 0 */
 
-  /* Moves @cursor past the whole records that it takes. Returns TRUE once the tree is complete. */
+  /* Reads complete records, and moves @cursor past them. Returns TRUE at the end of the tree. */
   gboolean (*walk) (FnlTracyFile *self, const guint8 **cursor, const guint8 *end);
 
-  guint partner; /* set by the reader: the index of a list's END, or of an END's list */
+  guint partner; /* set at run time: the index of a LIST's END, or of an END's LIST */
 } FnlTracyStep;
 
 #define RECORD(size_, ...)                                                                         \
@@ -82,13 +84,13 @@ typedef struct
 
 typedef struct
 {
-  const char *name; /* each text may be NULL */
+  const char *name; /* `name`, `function` and `file` may each be NULL */
   const char *function;
   const char *file;
   guint32 line;
 } FnlTracySource;
 
-/* Each part of the reader has a table of steps for a run of the file's sections, and a state. */
+/* One module of the reader: the steps for consecutive sections of the file, and their callbacks. */
 typedef struct
 {
   const FnlTracyStep *steps;
@@ -98,7 +100,7 @@ typedef struct
   void (*clear) (FnlTracyFile *self);
 } FnlTracyFilePart;
 
-/* In the order of the file. */
+/* The modules of the reader, in the order of their sections in the file. */
 extern const FnlTracyFilePart fnl_tracy_header_part;
 extern const FnlTracyFilePart fnl_tracy_names_part;
 extern const FnlTracyFilePart fnl_tracy_threads_part;
@@ -114,10 +116,10 @@ struct _FnlTracyFile
   FnlCarry carry;
   GError *error;
   guint32 version;
-  FnlTime last_time; /* of the capture */
+  FnlTime last_time; /* the time at which the capture ends */
 
   /* The reader's position in the table of steps. */
-  GArray *steps; /* FnlTracyStep of this version; NULL until that is known */
+  GArray *steps; /* FnlTracyStep for the file's version; NULL until that is known */
   guint step;
   guint64 n_left[FNL_TRACY_MAX_LIST_DEPTH];
   guint list_depth;
@@ -128,7 +130,7 @@ struct _FnlTracyFile
   guint64 count;
   gsize size;
   guint64 excess;
-  gint64 clock; /* the running time of the innermost list */
+  gint64 clock; /* the sum of the time deltas since the latest list began */
 
   struct _FnlTracyHeader *header;
   struct _FnlTracyNames *names;
@@ -138,10 +140,10 @@ struct _FnlTracyFile
   struct _FnlTracySystem *system;
 };
 
-/* Reads a text's length into `size` and `excess`. */
+/* Reads a text's length: `self->size` bytes of it are kept, and `self->excess` are skipped. */
 void fnl_tracy_file_read_length (FnlTracyFile *self, const guint8 *data);
 
-/* Reads a delta of `clock`. Gives FNL_TIME_NONE for FNL_TRACY_NEVER. */
+/* Reads a time delta, adds it to @clock and returns that, or FNL_TIME_NONE for FNL_TRACY_NEVER. */
 static inline FnlTime
 fnl_tracy_file_take_time (gint64 *clock, const guint8 **cursor)
 {
@@ -155,8 +157,8 @@ fnl_tracy_file_slice (const char *text)
   return text != NULL ? fnl_slice (text) : FNL_SLICE_EMPTY;
 }
 
-/* fnl-tracy-file-names.c. Each look-up gives NULL, or 0, for what the file lacks. A file refers to
- * a text by its index plus 1, by the game's pointer, or by a reference that may be either. */
+/* fnl-tracy-file-names.c. A look-up gives NULL, or 0, if the file lacks the entry. A file refers to
+ * a text by its index plus 1, by the game's pointer, or by a "reference" that may be either. */
 const char *fnl_tracy_file_find_indexed (FnlTracyFile *self, guint32 index);
 const char *fnl_tracy_file_find_pointed (FnlTracyFile *self, guint64 pointer);
 const char *fnl_tracy_file_take_reference (FnlTracyFile *self, const guint8 **cursor);
@@ -164,12 +166,12 @@ const FnlTracySource *fnl_tracy_file_find_source (FnlTracyFile *self, guint16 lo
 const char *fnl_tracy_file_find_foreign_name (FnlTracyFile *self, guint64 thread);
 guint64 fnl_tracy_file_find_machine_thread (FnlTracyFile *self, guint16 index);
 
-/* The timers by location, for threads or for GPU queues. Those that are still FNL_ID_NONE are made
- * with fnl_tracy_file_add_timer(). */
+/* Returns an array of the timers of @kind, indexed by source location. For an entry that is still
+ * FNL_ID_NONE, call fnl_tracy_file_add_timer(). */
 const FnlTimerId *fnl_tracy_file_get_timers (FnlTracyFile *self, FnlTrackKind kind);
 FnlTimerId fnl_tracy_file_add_timer (FnlTracyFile *self, FnlTrackKind kind, guint16 location);
 
-/* fnl-tracy-file-system.c. The stacks of samples come later in the file than the samples do. */
+/* fnl-tracy-file-system.c. Buffers a sample, since its stack comes later in the file. */
 void fnl_tracy_file_keep_sample (FnlTracyFile *self,
                                  FnlTracyThread *thread,
                                  FnlTime time,

@@ -14,7 +14,7 @@ typedef struct
 {
   FnlTracyThread *thread;
   FnlTime time;
-  guint32 stack; /* counts the file's stacks from 1 */
+  guint32 stack; /* the number of its stack in the file, from 1 */
   gboolean is_sleep;
 } Sample;
 
@@ -29,7 +29,7 @@ typedef struct _FnlTracySystem
 {
   GArray *samples; /* Sample */
 
-  /* Only the stacks that samples have are kept, and only their addresses are named. */
+  /* To save memory, only the stacks that samples use are kept, and only their addresses named. */
   guint64 n_stacks;
   FnlIdMap stack_indices; /* from the file's stack numbers to indices in `stacks` */
   GArray *stacks;         /* Stack */
@@ -39,7 +39,7 @@ typedef struct _FnlTracySystem
   const char *module;
 
   FnlTracyThread *thread;
-  FnlIdMap scheduled_threads; /* the threads whose turns were listed by thread */
+  FnlIdMap scheduled_threads; /* the set of threads that have their own list of context switches */
   guint n_cores;
 } System;
 
@@ -56,7 +56,7 @@ fnl_tracy_file_keep_sample (FnlTracyFile *self,
   fnl_id_map_ensure_record (&system->stack_indices, stack, system->stacks);
 }
 
-/* An address is stored in 62 bits, with its sign. A script's frame stays as it is. */
+/* Decodes a stack frame. An address is sign-extended from 62 bits; a script's frame is not. */
 static guint64
 read_address (const guint8 *data)
 {
@@ -173,7 +173,8 @@ read_scheduled_thread (FnlTracyFile *self, const guint8 *data)
   fnl_id_map_insert (&self->system->scheduled_threads, self->system->thread->id, 0);
 }
 
-/* A turn that lacks an end lasts as long as the capture, or its thread would seem to be blocked. */
+/* Reads a time slice on a core. One without an end lasts to the end of the capture, or its thread
+ * would seem to be blocked. */
 static FnlRange
 take_turn (FnlTracyFile *self, const guint8 **cursor)
 {
@@ -218,8 +219,8 @@ begin_core (FnlTracyFile *self, const guint8 *data)
   self->system->n_cores++;
 }
 
-/* The list by core repeats the game's turns, and adds those of other processes. Thread 0 is idle.
- */
+/* Reads a time slice from a core's list. Skips the idle thread 0, and the threads whose slices were
+ * already read from their own lists, which leaves those of other processes. */
 static void
 read_core_turn (FnlTracyFile *self, const guint8 *data)
 {
@@ -281,7 +282,7 @@ static const FnlTracyStep steps[] = {
   CALL (end_stacks),
   LIST_OF (9, read_app_info),
 
-  RECORD (4, skip_bytes), BYTES (NULL), /* the images' dictionary */
+  RECORD (4, skip_bytes), BYTES (NULL), /* the frame images' dictionary */
   LIST (), RECORD (5, skip_image), BYTES (NULL), END (),
 
   LIST (), RECORD (8, read_scheduled_thread),

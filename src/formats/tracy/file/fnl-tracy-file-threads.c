@@ -1,4 +1,4 @@
-/* The sections of a .tracy file on what threads did: locks, messages, zones and samples. */
+/* The sections of a .tracy file about threads: locks, messages, zones and samples. */
 
 #include "config.h"
 
@@ -19,7 +19,7 @@ typedef struct
   gboolean is_added;
 } Message;
 
-/* What some zones have besides their location. */
+/* A zone's optional text and name, as arguments for fnl_tracy_file_find_indexed(). */
 typedef struct
 {
   guint32 text;
@@ -30,19 +30,19 @@ typedef struct _FnlTracyThreads
 {
   FnlTracyLock *lock;
   FnlTime lock_time;
-  GArray *lock_threads; /* guint64 */
+  GArray *lock_threads; /* guint64: ids of the threads that use the current lock */
 
-  GArray *messages; /* Message; each thread then lists its own */
+  GArray *messages; /* Message: those of all threads; each later lists its own */
   FnlIdMap message_indices;
   GArray *extras; /* Extra */
 
   FnlTracyThread *thread;
   FnlIdMap sleep_times;
   gboolean is_in_tree;
-  guint32 n_left;      /* of the innermost list of zones */
-  GArray *outer_lists; /* guint32: `n_left` of each list around it */
+  guint32 n_left;      /* zones still to be read at the current depth */
+  GArray *outer_lists; /* guint32: the `n_left` of each enclosing depth */
   guint depth;         /* how many entries of `outer_lists` are in use */
-  guint64 n_unended;   /* zones without an end that the tree has left */
+  guint64 n_unended;   /* zones that were read without an end time, and are still open */
 } Threads;
 
 static void
@@ -200,9 +200,8 @@ add_extra (FnlTracyFile *self, guint32 index)
     }
 }
 
-/* A zone without an end is normally the last of its thread. If another event follows, it ends
- * there.
- */
+/* A zone without an end time is normally its thread's last. If another event follows, at @time, the
+ * zone is ended there. */
 static inline void
 end_unended (Threads *threads, FnlTime time)
 {
@@ -223,7 +222,7 @@ read_zone_end (Threads *threads, FnlTime time)
   fnl_tracy_zone_end (threads->thread, time);
 }
 
-/* Takes the begin or the end at @data, and returns its size. */
+/* The slow path: reads the zone begin or end at @data, and returns its size. */
 static gsize
 walk_any_zone (FnlTracyFile *self, const FnlTimerId *timers, const guint8 *data)
 {
@@ -258,7 +257,7 @@ walk_any_zone (FnlTracyFile *self, const FnlTimerId *timers, const guint8 *data)
   return ZONE_BEGIN_SIZE;
 }
 
-/* The fast path, for zones that have only a known location and two times. Returns where it has
+/* The fast path: reads zones that have a known timer and no text or name. Returns where it
  * stopped. */
 static const guint8 *
 walk_plain_zones (FnlTracyFile *self,
@@ -273,9 +272,8 @@ walk_plain_zones (FnlTracyFile *self,
   guint32 n_left = threads->n_left;
   FnlScopeRun started, run;
 
-  /* The file's times are differences, so the run must stand at the file's clock. An unended zone
-   * has the end -1, which the run refuses only as a time that goes back, so it must not start below
-   * 0. */
+  /* The file's times are deltas, so the FnlScopeRun must start at the file's clock. That must not
+   * be negative: the run rejects the -1 of a missing end only because it goes back in time. */
   if (!fnl_tracy_thread_start_run (threads->thread, threads->depth, &started)
       || started.time != self->clock || started.time < 0)
     return data;
@@ -328,8 +326,8 @@ walk_plain_zones (FnlTracyFile *self,
   return data;
 }
 
-/* A list of zones is a count, and for each its begin, the list of its children, and its end.
- * Nothing limits the depth, so the open lists are kept in an array. */
+/* Reads a thread's tree of zones. A list is a count, and for each zone its begin, the list of its
+ * children and its end. The depth is unlimited, so this uses an explicit stack, not recursion. */
 static gboolean
 walk_zones (FnlTracyFile *self, const guint8 **cursor, const guint8 *end)
 {
@@ -371,7 +369,8 @@ read_sleep (FnlTracyFile *self, const guint8 *data)
                               TRUE);
 }
 
-/* The stacks at which the thread went to sleep are in this list too, but stand for no CPU time. */
+/* The file repeats the stacks of sleeping threads among the samples. They are skipped here, since
+ * they stand for no CPU time. */
 static void
 read_sample (FnlTracyFile *self, const guint8 *data)
 {
@@ -390,7 +389,7 @@ static const FnlTracyStep steps[] = {
   LIST (), RECORD (32, read_message), RECORD (2, read_message_level, SINCE (0, 13, 2)), END (),
   LIST_OF (12, read_extra),
 
-  RECORD (16, NULL), /* totals */
+  RECORD (16, NULL), /* skip the totals of zones */
   LIST (),
     RECORD (25, read_thread),
     RECORD (4, skip_group, SINCE (0, 11, 1)),
@@ -414,7 +413,7 @@ init (FnlTracyFile *self)
   threads->outer_lists = g_array_new (FALSE, FALSE, sizeof (guint32));
 }
 
-/* A file that is cut off has messages that no thread has listed. */
+/* Adds the messages that no thread has listed, which happens if the file is cut off. */
 static void
 finish (FnlTracyFile *self)
 {

@@ -1,4 +1,4 @@
-/* The format of .tracy files: runs the steps of all parts over the decompressed content. */
+/* The format of .tracy files: runs the steps of all FnlTracyFilePart modules over the content. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 #define OLDEST_VERSION FNL_TRACY_VERSION (0, 8, 4)
 #define FIRST_UNKNOWN_VERSION FNL_TRACY_VERSION (0, 15, 0)
 
-/* The rest of a longer text is skipped. The builder cuts and reports texts at a lower limit. */
+/* Bytes of a text past this are skipped. The builder has a lower limit, and reports the cut. */
 #define MAX_TEXT_LENGTH (2 << 20)
 
 static const FnlTracyFilePart *const parts[] = {
@@ -29,7 +29,7 @@ fnl_tracy_file_read_length (FnlTracyFile *self, const guint8 *data)
   self->excess = length - self->size;
 }
 
-/* Joins the steps that @version has, and pairs each list with its end. */
+/* Concatenates the steps of all parts that apply to @version, and pairs each LIST with its END. */
 static GArray *
 list_steps (guint32 version)
 {

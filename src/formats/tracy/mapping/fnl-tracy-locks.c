@@ -33,8 +33,7 @@ struct _FnlTracyLock
   gboolean is_held; /* whether a thread holds the lock exclusively */
   guint64 holder;
   guint n_holds; /* how many times the holder has locked it; above 1 only if recursive */
-  /* Release events that are still due from earlier holders, since the next holder's event overtook
-   * them. */
+  /* Releases that are still due from earlier holders, as the next holder's event came first. */
   guint n_late_releases;
   Turn release;        /* the last release of an exclusive hold */
   Turn shared_release; /* the last release of a shared hold */
@@ -89,7 +88,7 @@ get_flow_end (FnlTracyLock *self, Turn turn)
 }
 
 /* Adds the flow from the thread that released a lock to the thread that got it. Analyses recognise
- * such a flow by its having the wait span's name, so it is queued until that name is known. */
+ * it because it is named like the wait span, so it is queued until that name is known. */
 static void
 add_arrow (FnlTracyLock *self, const Handover *handover)
 {

@@ -7,9 +7,8 @@
 
 #include "fnl-tracy-trace-private.h"
 
-/* A game reads its GPU timestamps some frames late, so its last zones never get any, which is
- * normal. A zone without timestamps counts as a loss only if a zone recorded this much later has
- * them. */
+/* A game reads its GPU timestamps some frames late, so its last zones never get any. A zone without
+ * timestamps counts as a loss only if a zone recorded this much later has them. */
 #define COLLECTION_LAG FNL_SECOND
 
 struct _FnlTracyQueue

@@ -69,7 +69,7 @@ typedef struct
   FnlTime turn_start; /* the start of its last time slice on a core, or FNL_TIME_NONE */
   FnlTime turn_end;
   FnlLeftState turn_state;
-  /* the intervals in which it was blocked, to be paired with the call stacks in `sleeps` */
+  /* The intervals in which the thread was blocked, to be paired with the stacks in `sleeps`. */
   GArray *blocks;
   GArray *sleeps;
 } FnlTracyThread;
@@ -105,8 +105,7 @@ void fnl_tracy_thread_make_fiber (FnlTracyThread *self);
  * core and so has no complete context switch yet. */
 void fnl_tracy_thread_add_run (FnlTracyThread *self, FnlRange range);
 
-/* Names @timer, from fnl_builder_reserve_timer(), after @name or else @function. Each string may be
- * NULL. */
+/* Names the reserved @timer after @name, or else @function. Each string may be NULL. */
 void fnl_tracy_define_timer (FnlTracyTrace *self,
                              FnlTimerId timer,
                              const char *name,
@@ -173,8 +172,7 @@ void fnl_tracy_remove_lock (FnlTracyTrace *self, guint32 id);
 
 #define FNL_TRACY_MAX_LOCK_NAME_LENGTH 1024
 
-/* Names the lock. A custom name from the game (@is_given) wins over the name in the lock's
- * declaration. */
+/* Names the lock. A custom name from the game (@is_given) wins over that of its declaration. */
 void fnl_tracy_lock_set_name (FnlTracyLock *self, FnlSlice name, gboolean is_given);
 
 /* @thread is ignored for FNL_TRACY_LOCK_RELEASE, since the holder is known. */
@@ -183,8 +181,7 @@ void fnl_tracy_lock_add_event (FnlTracyLock *self,
                                guint64 thread,
                                FnlTime time);
 
-/* Declares that all lock events up to @time have arrived, so that the zones buffered until then can
- * be written. */
+/* Declares that all lock events up to @time have arrived, so zones up to then can be written. */
 void fnl_tracy_settle_locks (FnlTracyTrace *self, FnlTime time);
 
 /* Frames and sections */
@@ -199,13 +196,11 @@ void fnl_tracy_frame_mark (FnlTracyFrameSet *set, FnlTime time);
 void fnl_tracy_frame_begin (FnlTracyFrameSet *set, FnlTime time);
 void fnl_tracy_frame_end (FnlTracyFrameSet *set, FnlTime time);
 
-/* Adds one of Tracy's sections as an async span. The end of @range is FNL_TIME_NONE if it never
- * ended. */
+/* Adds a Tracy section as an async span. The end of @range is FNL_TIME_NONE if it never ended. */
 void fnl_tracy_add_section (FnlTracyTrace *self, guint16 category, FnlRange range, FnlSlice text);
 void fnl_tracy_name_sections (FnlTracyTrace *self, guint16 category, FnlSlice name);
 
-/* Declares that no further section starts before @time, so that the earlier ones can be nested and
- * shown. */
+/* Declares that no further section starts before @time, so that earlier ones can be shown. */
 void fnl_tracy_settle_sections (FnlTracyTrace *self, FnlTime time);
 
 /* Counters and messages */
@@ -224,8 +219,7 @@ FnlCounterId fnl_tracy_ensure_plot (FnlTracyTrace *self, FnlTracyPlotKind kind, 
 void fnl_tracy_set_plot_format (FnlTracyTrace *self, const char *name, guint8 format);
 void fnl_tracy_add_plot_value (FnlTracyTrace *self, FnlCounterId plot, FnlTime time, double value);
 
-/* Add and name a counter for the bytes in use in a memory pool. A @name of NULL means the default
- * pool. */
+/* These add and name a counter of a memory pool's used bytes. A NULL @name is the default pool. */
 FnlCounterId fnl_tracy_add_pool (FnlTracyTrace *self);
 void fnl_tracy_name_pool (FnlTracyTrace *self, FnlCounterId pool, const char *name);
 

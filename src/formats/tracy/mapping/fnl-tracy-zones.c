@@ -332,8 +332,7 @@ release (FnlTracyThread *self, guint count)
   memmove (self->events, self->events + count, self->n_events * sizeof *self->events);
 }
 
-/* Counts the buffered events that are safe to write, because all lock events up to their time have
- * arrived. */
+/* Counts the buffered events that can be written, as all lock events up to them have arrived. */
 static guint
 count_settled (const FnlTracyThread *self)
 {

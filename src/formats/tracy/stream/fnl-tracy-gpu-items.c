@@ -8,8 +8,7 @@
 #define N_CONTEXTS 256
 #define FLAG_CALIBRATED 1
 
-/* A GPU timestamp that is this much lower than the previous one means that the GPU's counter has
- * wrapped around. */
+/* If a GPU timestamp falls by more than this, the GPU's counter has wrapped around. */
 #define MIN_WRAP (G_GINT64_CONSTANT (1) << 31)
 
 /* How long a zone whose end timestamp is missing may keep later zones out of snapshots. */
@@ -284,8 +283,7 @@ read_end (FnlTracyStream *self, const FnlTracyEvent *event)
   zone->has_ended = TRUE;
 }
 
-/* Reads the result of a timestamp query. A zone's first result is its start on the GPU, and the
- * second its end. */
+/* Reads a timestamp query's result. A zone's first is its start on the GPU, the second its end. */
 static void
 read_time (FnlTracyStream *self, const FnlTracyEvent *event)
 {

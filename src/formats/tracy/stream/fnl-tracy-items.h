@@ -25,8 +25,7 @@ const FnlTracyProtocol *fnl_tracy_find_protocol (guint32 number);
 typedef enum
 {
   FNL_TRACY_UNKNOWN,
-  /* dropped without being counted: it has no game data, or belongs to an item that is counted as
-   * FNL_TRACY_SKIPPED */
+  /* Dropped and not counted: it has no game data, or is part of an FNL_TRACY_SKIPPED item. */
   FNL_TRACY_IGNORED,
   FNL_TRACY_SKIPPED, /* counted and dropped; its variant is an FnlTracySkipped */
 
@@ -50,7 +49,7 @@ typedef enum
   FNL_TRACY_LOCK_ANNOUNCE,  /* fields: lock id, pointer to the source location */
   FNL_TRACY_LOCK_NAME,      /* field: lock id */
   FNL_TRACY_LOCK_TERMINATE, /* field: lock id */
-  /* fields: thread id, lock id (swapped for a release); its variant is an FnlTracyLockEvent */
+  /* Fields: thread id, lock id (swapped for a release). Its variant is an FnlTracyLockEvent. */
   FNL_TRACY_LOCK_EVENT,
 
   FNL_TRACY_MESSAGE,         /* field: source and level; its variant is TRUE if it has a colour */
@@ -66,7 +65,7 @@ typedef enum
   FNL_TRACY_SECTION_LEAVE, /* field: section id */
   FNL_TRACY_SECTION_NAME,  /* field: category */
 
-  /* fields: pointer to the name, value; its variant is the value's type: 'i', 'f' or 'd' */
+  /* Fields: pointer to the name, value. Its variant is the value's type: 'i', 'f' or 'd'. */
   FNL_TRACY_PLOT_VALUE,
   FNL_TRACY_PLOT_FORMAT, /* fields: pointer to the name, format, colour */
   FNL_TRACY_CPU_LOAD,    /* field: the load in percent */
@@ -121,8 +120,7 @@ typedef enum
 
 guint8 fnl_tracy_query_get_number (FnlTracyQuery query, guint32 protocol);
 
-/* Most items give their time as a delta. Each delta is added to one of these running tick
- * counts. */
+/* Most items give their time as a delta, which is added to one of these running tick counts. */
 typedef enum
 {
   FNL_TRACY_CLOCK_NONE,     /* the item has no time */

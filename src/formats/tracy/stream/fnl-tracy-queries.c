@@ -11,8 +11,7 @@
  * they must fit well within the socket's buffer. */
 #define MAX_OPEN_QUERIES 1000
 
-/* Once the events that wait for answers take this many bytes, stop waiting and handle them without
- * their names. */
+/* Once the events that wait for answers take this many bytes, they are handled without names. */
 #define MAX_WAITING_SIZE (128 << 20)
 
 typedef struct
@@ -51,7 +50,7 @@ typedef struct _FnlTracyQueries
   gboolean has_quit;
   gboolean is_finishing;
 
-  /* The answer to an address query that is being received, one function an item. */
+  /* The answer to an address query that is being received. Each item brings one function. */
   guint64 address;
   guint n_functions;
   const char *module;

@@ -93,8 +93,7 @@ read_frame (FnlTracyStream *self, const FnlTracyEvent *event)
       fnl_tracy_await (self, FNL_TRACY_QUERY_FRAME_SET, item->fields[0], read_frame, event);
   FnlTracyFrameSet *set;
 
-  /* The game sends frames and lock events through the same queue, so all earlier lock events have
-   * arrived. */
+  /* Frames and lock events share a queue in the game, so all earlier lock events have arrived. */
   fnl_tracy_settle_locks (self->trace, item->time);
   fnl_tracy_backlog_note_time (&self->backlog, item->time);
   if (name == NULL)

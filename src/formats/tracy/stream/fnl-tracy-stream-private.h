@@ -19,8 +19,7 @@ typedef struct
 
 typedef void (*FnlTracyEventFunc) (FnlTracyStream *self, const FnlTracyEvent *event);
 
-/* One module of the reader: the handlers for some kinds of item, and the callbacks that manage its
- * state. */
+/* One module of the reader: the handlers for some kinds of item, and callbacks for its state. */
 typedef struct
 {
   FnlTracyEventFunc handlers[FNL_TRACY_N_ITEM_KINDS];
@@ -30,8 +29,7 @@ typedef struct
   /* The following callbacks may be NULL. */
   void (*flush) (FnlTracyStream *self);
   void (*finish) (FnlTracyStream *self);
-  /* Adds the builder ids that the module still needs to @usage, so that the flight recorder keeps
-   * them. */
+  /* Adds the builder ids that the module needs to @usage, so the flight recorder keeps them. */
   void (*hold) (FnlTracyStream *self, FnlUsage *usage);
 } FnlTracyStreamPart;
 
@@ -172,8 +170,7 @@ typedef struct
   guint32 line;
 } FnlTracyAnswer;
 
-/* Queues the query, unless it was asked before. A key of 0 is never sent, and has an empty
- * answer. */
+/* Queues the query, unless it was asked before. A key of 0 is not sent, and has an empty answer. */
 void fnl_tracy_ask (FnlTracyStream *self, FnlTracyQuery query, guint64 key);
 
 /* Like fnl_tracy_ask(), but returns the answer if it has arrived. Otherwise returns NULL, and calls

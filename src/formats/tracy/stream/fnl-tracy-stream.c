@@ -1,5 +1,4 @@
-/* Reads the welcome message and the LZ4 blocks of a Tracy connection, and passes each item to its
- * handler. */
+/* Reads the welcome message and the LZ4 blocks of a Tracy connection, and dispatches the items. */
 
 #include "config.h"
 

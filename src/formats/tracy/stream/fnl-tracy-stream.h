@@ -23,8 +23,7 @@ typedef struct
   gboolean (*find_start) (gint64 first_tick, double tick_length, FnlTime *start);
 } FnlTracyLink;
 
-/* Call this before feeding @reader. @protocol is the version from the handshake, and must be a
- * known one. */
+/* Call this before feeding @reader. @protocol, from the handshake, must be a known version. */
 void fnl_tracy_stream_connect (gpointer reader, guint32 protocol, const FnlTracyLink *link);
 
 /* Begins an orderly disconnect, so that the stream is not reported as cut off. The reader sends the

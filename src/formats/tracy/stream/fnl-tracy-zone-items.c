@@ -21,7 +21,7 @@ typedef struct
 typedef struct _FnlTracyZoneItems
 {
   FnlIdMap timers[FNL_N_TRACK_KINDS]; /* pointer to a source location -> timer id */
-  /* the bytes of a run-time source location (GString) -> timer id */
+  /* Maps the bytes of a run-time source location (GString) to its timer id. */
   GHashTable *dynamic_timers[FNL_N_TRACK_KINDS];
 
   GArray *hosts; /* Host: each thread, with the fiber that it runs */
@@ -234,8 +234,7 @@ read_lock_name (FnlTracyStream *self, const FnlTracyEvent *event)
                            fnl_tracy_stream_take_text (self), TRUE);
 }
 
-/* Removes a destroyed lock, but only after its name has arrived, because its wait spans are named
- * after it. */
+/* Removes a destroyed lock, but only after its name has arrived, which its wait spans need. */
 static void
 read_lock_terminate (FnlTracyStream *self, const FnlTracyEvent *event)
 {

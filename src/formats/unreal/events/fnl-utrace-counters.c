@@ -232,8 +232,7 @@ apply (FnlUtraceCounters *self, const Operation *operation)
 {
   GameCounter *counter = operation->counter;
 
-  /* A counter's times must not go backwards, so an operation that arrives late is applied at the
-   * time of the latest value. */
+  /* An operation that arrives late still counts, at the time of the stat's latest value. */
   set_value (self, counter, MAX (operation->time, counter->time),
              operation->operand + (operation->is_set ? 0 : counter->value));
 

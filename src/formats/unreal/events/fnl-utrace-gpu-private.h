@@ -17,7 +17,7 @@ typedef struct
   FnlFenceId fence; /* `fence` and `counters` are FNL_ID_NONE until first used */
   FnlCounterId counters[2];
   guint64 totals[2];
-  /* the stack of open passes; a pass's `start` is FNL_TIME_NONE if the GPU gave no time */
+  /* The stack of open passes. A pass's `start` is FNL_TIME_NONE if the GPU gave no time. */
   FnlSpanMatcher passes;
   GArray *open_work; /* FnlGpuWork */
   guint n_ignored_passes;
@@ -27,7 +27,7 @@ typedef struct
 
 typedef struct
 {
-  /* interned by the reader; empty if each pass's name is formatted from its arguments */
+  /* Interned by the reader. Empty if each pass's name is formatted from its arguments. */
   const char *name;
   FnlUtraceArgSpec *args; /* NULL up to Unreal 5.5 */
 } FnlUtracePassSpec;
@@ -40,8 +40,7 @@ struct _FnlUtraceGpu
   GHashTable *pass_specs; /* FnlUtracePassSpec, by id */
 };
 
-/* Return the queue with @key, or the queue whose id is in @field of @event. A queue is made on
- * first use. */
+/* These return the queue with @key, or with the id in @field of @event, made on first use. */
 FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue (FnlUtraceGpu *self, guint64 key);
 FnlUtraceGpuQueue *fnl_utrace_get_gpu_queue_in (FnlUtraceGpu *self,
                                                 const FnlUtraceEvent *event,

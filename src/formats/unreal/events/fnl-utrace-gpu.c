@@ -250,8 +250,7 @@ clear (gpointer data)
   g_hash_table_unref (self->pass_specs);
 }
 
-/* Tells the flight recorder which ids are in use. A game has only a few queues, so none is ever
- * released. */
+/* Marks all queues' ids as in use for the flight recorder, since a game has only a few queues. */
 static void
 forget (gpointer data, FnlUsage *usage)
 {

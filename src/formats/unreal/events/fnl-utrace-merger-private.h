@@ -16,8 +16,7 @@ typedef struct
   guint end;
 } FnlUtraceBatchArgs;
 
-/* A decoded batch of scope begins and ends. Every end matches a begin in this batch or an earlier
- * one. */
+/* A decoded batch of scope begins and ends. Every end has a begin, here or in an earlier batch. */
 typedef struct
 {
   FnlScopeEvent *events;

@@ -57,8 +57,7 @@ fnl_utrace_merger_free (FnlUtraceMerger *self)
   g_free (self);
 }
 
-/* How many batched scopes enclose the innermost open marked (unbatched) scope; 0 if none is
- * open. */
+/* How many batched scopes enclose the innermost open unbatched scope; 0 if none is open. */
 static guint
 get_floor (const FnlUtraceMerger *self)
 {
@@ -126,8 +125,7 @@ write_events (FnlUtraceMerger *self, Cursor *cursor, guint end)
   cursor->next_event = end;
 }
 
-/* Ends the innermost batched scope, although marked (unbatched) scopes that began inside it are
- * still open. */
+/* Ends the innermost batched scope, although unbatched ones that began inside it are still open. */
 static void
 end_around_marks (FnlUtraceMerger *self, FnlTime time)
 {

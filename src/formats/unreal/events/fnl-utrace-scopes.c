@@ -343,8 +343,7 @@ write_record (FnlUtraceScopes *self, const FnlUtraceRecord *record)
   self->stream->has_ended =
       record->kind == FNL_UTRACE_RECORD_EVENT && record->type->role == FNL_UTRACE_ROLE_END_THREAD;
 
-  /* After a gap in the data, ends can no longer be matched with the open scopes, so close them
-   * all. */
+  /* After a gap in the data, ends cannot be matched with the open scopes, so close them all. */
   if (record->kind == FNL_UTRACE_RECORD_LOSS)
     end_all (self, FNL_TIME_NONE);
   else if (record->kind == FNL_UTRACE_RECORD_LEAVE
@@ -371,8 +370,7 @@ fnl_utrace_scopes_run (FnlUtraceScopes *self, gboolean is_alone)
   while ((record = fnl_utrace_queue_peek (records)) != NULL && write_record (self, record))
     fnl_utrace_queue_pop (records);
 
-  /* Marked (unbatched) scopes are queued until the thread's next batch. Write them now if no batch
-   * can come. */
+  /* Unbatched scopes wait for the thread's next batch. Write them now if no batch can come. */
   if (is_alone && (self->reader->is_finishing || !self->reader->expects_batches))
     fnl_utrace_merger_release (self->merger);
 }

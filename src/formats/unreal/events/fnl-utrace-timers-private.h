@@ -5,8 +5,7 @@
 
 #include "unreal/fnl-utrace-private.h"
 
-/* Spec ids for timers that the reader makes up. The trace's own have 32 bits, so they cannot
- * collide. */
+/* Spec ids for timers that the reader makes up. They lie above the trace's own 32-bit ids. */
 #define FNL_UTRACE_SPEC_COROUTINE G_MAXUINT64
 #define FNL_UTRACE_SPEC_RESUMED (G_MAXUINT64 - 1)
 #define FNL_UTRACE_SPEC_UNKNOWN (G_MAXUINT64 - 2)

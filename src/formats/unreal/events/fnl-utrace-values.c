@@ -156,8 +156,7 @@ fnl_utrace_arg_spec_new (const FnlUtraceEvent *event)
 
   spec->format = fnl_utrace_event_dup_text (event, "NameFormat");
 
-  /* The format is expanded into the label of every scope that uses it, so truncate a long one to
-   * bound memory. */
+  /* The format goes into the label of every scope that uses it, so cut it to bound memory. */
   if (strlen (spec->format) > MAX_FORMAT_SIZE)
     *(g_utf8_find_prev_char (spec->format, spec->format + MAX_FORMAT_SIZE + 1) ?: spec->format) =
         '\0';

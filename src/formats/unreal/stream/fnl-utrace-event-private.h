@@ -69,8 +69,7 @@ typedef struct
  */
 #define FNL_UTRACE_ATTACHMENT G_MAXUINT8
 
-/* Reads the first block of @blocks into @field and @data, and advances past it. Returns FALSE if
- * there is none. */
+/* Reads the next block of @blocks into @field and @data. Returns FALSE if there is none. */
 gboolean fnl_utrace_take_block (FnlUtraceBytes *blocks, guint *field, FnlUtraceBytes *data);
 
 typedef struct

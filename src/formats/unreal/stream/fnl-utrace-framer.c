@@ -72,7 +72,7 @@ typedef struct
   FnlUtraceRecord record;
   FnlUtraceQueue *queue; /* the queue that gets the finished event, or NULL to discard it */
   guint start;
-  /* a field's data came in several blocks or out of order, and must be joined */
+  /* A field's data came in several blocks or out of order, and must be joined. */
   gboolean is_fragmented;
   int last_field;
 } Unfinished;
@@ -506,8 +506,7 @@ append_packet (FnlUtraceFramer *self, const FnlUtraceRecord *packet)
 
   fnl_utrace_take_uint (&payload, 2, &size);
 
-  /* The buffer never shrinks, so refuse a size that LZ4 cannot produce from this payload before
-   * allocating it. */
+  /* The buffer never shrinks, so do not allocate a size that LZ4 cannot make of this payload. */
   if (size > MAX_LZ4_EXPANSION * fnl_utrace_bytes_left (payload))
     size = 0;
 
