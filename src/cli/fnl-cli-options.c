@@ -12,6 +12,7 @@
 
 typedef enum
 {
+  OPTION_FRAME,
   OPTION_FRAME_MARKER,
   OPTION_PROCESS,
   OPTION_ENCODING,
@@ -39,6 +40,7 @@ static const struct
   const char *description;
   char letter;
 } shared_options[N_OPTIONS] = {
+  { FNL_CLI_FRAME, "frame", N_ ("NUMBER"), N_ ("Only the frame with this number") },
   { FNL_CLI_TRACE, "frame-marker", N_ ("NAME"),
     N_ ("Take the spans or instants of this name as the game frames") },
   { FNL_CLI_TRACE, "process", N_ ("NAME[:PID[:SWAPCHAIN]]"),
@@ -236,6 +238,7 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
     .skips_cache = arguments->skips_cache,
     .from = FNL_TIME_NONE,
     .to = FNL_TIME_NONE,
+    .frame = values[OPTION_FRAME],
     .tracks = values[OPTION_TRACKS],
     .budget = FNL_DEFAULT_BUDGET,
     .waits = values[OPTION_WAITS],

@@ -266,20 +266,16 @@ fnl_cli_find_frame (const FnlSession *session,
 }
 
 gboolean
-fnl_cli_choose_range (const FnlCli *cli,
-                      const FnlSession *session,
-                      const char *frame,
-                      FnlRange *range,
-                      GError **error)
+fnl_cli_choose_range (const FnlCli *cli, const FnlSession *session, FnlRange *range, GError **error)
 {
   guint64 index = 0;
 
   *range = fnl_cli_get_range (cli, session);
-  if (frame == NULL)
+  if (cli->frame == NULL)
     return TRUE;
   if (cli->from != FNL_TIME_NONE || cli->to != FNL_TIME_NONE)
     return fnl_cli_fail_usage (error, _ ("Give --frame or a range, not both"));
-  if (!fnl_cli_find_frame (session, FNL_FRAME_GAME, frame, &index, error))
+  if (!fnl_cli_find_frame (session, FNL_FRAME_GAME, cli->frame, &index, error))
     return FALSE;
 
   *range = fnl_frames_get_range (session, FNL_FRAME_GAME, index);

@@ -36,6 +36,7 @@ typedef enum
 
   /* The command draws the timeline, so its trace needs detail levels. */
   FNL_CLI_DRAWS = 1 << 9,
+  FNL_CLI_FRAME = 1 << 10, /* --frame, in place of a range; see fnl_cli_choose_range() */
 } FnlCliFlags;
 
 /* The command line, parsed and checked. An option that was not given is NULL or FNL_TIME_NONE. */
@@ -46,6 +47,7 @@ typedef struct
   gboolean skips_cache;
   FnlTime from; /* `from` and `to` count from the start of the trace */
   FnlTime to;
+  const char *frame;
   const char *tracks;
   FnlTime budget; /* FNL_DEFAULT_BUDGET if it was not given */
   const char *waits;
@@ -107,10 +109,9 @@ gboolean fnl_cli_find_task (const FnlSession *session,
                             FnlTaskIndex *task,
                             GError **error);
 
-/* Sets @range to the game frame whose number is @frame or, if that is NULL, to --from and --to. */
+/* Sets @range to the game frame that --frame names, or else to --from and --to. */
 gboolean fnl_cli_choose_range (const FnlCli *cli,
                                const FnlSession *session,
-                               const char *frame,
                                FnlRange *range,
                                GError **error);
 

@@ -10,14 +10,6 @@
 #include "notes/fnl-notes.h"
 #include "scene/fnl-finding.h"
 
-static char *frame_number;
-
-static const GOptionEntry options[] = {
-  { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Only the frame with this number"),
-    N_ ("NUMBER") },
-  G_OPTION_ENTRY_NULL,
-};
-
 static gboolean
 run (FnlCli *cli, GError **error)
 {
@@ -28,7 +20,7 @@ run (FnlCli *cli, GError **error)
   g_autofree char *markdown = NULL;
   FnlRange range;
 
-  if (session == NULL || !fnl_cli_choose_range (cli, session, frame_number, &range, error))
+  if (session == NULL || !fnl_cli_choose_range (cli, session, &range, error))
     return FALSE;
 
   notes = fnl_cli_load_notes (cli->operands[0], session);
@@ -45,7 +37,6 @@ const FnlCommand fnl_finding_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("Write the verdict and the notes on a frame as Markdown"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_WAITS,
-  .options = options,
+  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_FRAME | FNL_CLI_WAITS,
   .run = run,
 };

@@ -15,7 +15,6 @@
 static FnlCliSampleOptions sample_options;
 static char *function_name;
 static char *module_name;
-static char *frame_number;
 
 static const GOptionEntry options[] = {
   FNL_CLI_SAMPLE_ENTRIES (sample_options),
@@ -23,8 +22,6 @@ static const GOptionEntry options[] = {
     N_ ("Show this function’s callers, callees and lines"), N_ ("NAME") },
   { "module", 0, 0, G_OPTION_ARG_FILENAME, &module_name,
     N_ ("The function’s module, if several have one of that name"), N_ ("NAME") },
-  { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Only the frame with this number"),
-    N_ ("NUMBER") },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -107,7 +104,7 @@ run (FnlCli *cli, GError **error)
   if ((session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
       || (within = fnl_cli_choose_samples (&sample_options, session, &samples, error)) == NULL
       || (query.tracks = tracks = fnl_cli_list_tracks (cli, session, error)) == NULL
-      || !fnl_cli_choose_range (cli, session, frame_number, &query.range, error)
+      || !fnl_cli_choose_range (cli, session, &query.range, error)
       || (function_name != NULL && !find_function (session, &function, error)))
     return FALSE;
 
@@ -135,7 +132,7 @@ const FnlCommand fnl_functions_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("List the functions in which stack samples were taken"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_FRAME | FNL_CLI_TRACKS | FNL_CLI_REPORT,
   .options = options,
   .run = run,
 };

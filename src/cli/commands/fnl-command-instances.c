@@ -12,7 +12,6 @@
 static char *timer_name;
 static char **conditions;
 static char *group_key;
-static char *frame_number;
 
 static const GOptionEntry options[] = {
   { "timer", 0, 0, G_OPTION_ARG_FILENAME, &timer_name, N_ ("The timer’s whole name"), N_ ("NAME") },
@@ -20,8 +19,6 @@ static const GOptionEntry options[] = {
     N_ ("Only those that meet this, such as kind=villager, bytes>4096 or >2ms"), N_ ("KEY=VALUE") },
   { "group-by", 0, 0, G_OPTION_ARG_FILENAME, &group_key, N_ ("An argument, thread or caller"),
     N_ ("KEY") },
-  { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Only the frame with this number"),
-    N_ ("NUMBER") },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -71,7 +68,7 @@ run (FnlCli *cli, GError **error)
   if (search == NULL || (session = fnl_cli_load (cli, cli->operands[0], error)) == NULL
       || (timers = fnl_cli_list_timers (session, "--timer", timer_name, error)) == NULL
       || (tracks = fnl_cli_list_tracks (cli, session, error)) == NULL
-      || !fnl_cli_choose_range (cli, session, frame_number, &range, error)
+      || !fnl_cli_choose_range (cli, session, &range, error)
       || (instances = fnl_instances_new (session, &(FnlQuery){ range, tracks },
                                          (const FnlTimerId *) timers->data, timers->len, search,
                                          NULL, error))
@@ -97,7 +94,7 @@ const FnlCommand fnl_instances_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("List a timer’s instances with their arguments, or group them"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_FRAME | FNL_CLI_TRACKS | FNL_CLI_REPORT,
   .options = options,
   .run = run,
 };

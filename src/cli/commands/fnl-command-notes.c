@@ -11,15 +11,12 @@
 
 static char *added_text;
 static char *removed_id;
-static char *frame_number;
 
 static const GOptionEntry options[] = {
   { "add", 0, 0, G_OPTION_ARG_FILENAME, &added_text,
     N_ ("Add a note on the frame or the range, or with only --from on that moment"), N_ ("TEXT") },
   { "remove", 0, 0, G_OPTION_ARG_FILENAME, &removed_id, N_ ("Remove the note with this id"),
     N_ ("ID") },
-  { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Only the frame with this number"),
-    N_ ("NUMBER") },
   G_OPTION_ENTRY_NULL,
 };
 
@@ -103,7 +100,7 @@ run (FnlCli *cli, GError **error)
   g_autoptr (GPtrArray) notes = NULL;
   FnlRange range;
 
-  if (session == NULL || !fnl_cli_choose_range (cli, session, frame_number, &range, error)
+  if (session == NULL || !fnl_cli_choose_range (cli, session, &range, error)
       || (removed_id != NULL && !remove_note (cli->operands[0], session, error))
       || (added_text != NULL && !add_note (cli, session, range, error)))
     return FALSE;
@@ -121,7 +118,7 @@ const FnlCommand fnl_notes_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("List the notes of a trace, or add or remove one"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_FRAME | FNL_CLI_REPORT,
   .options = options,
   .run = run,
 };

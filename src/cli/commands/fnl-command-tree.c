@@ -19,7 +19,6 @@
 
 static char *source;
 static FnlCliSampleOptions sample_options;
-static char *frame_number;
 static char *baseline_path;
 static char *output;
 static char *search;
@@ -33,8 +32,6 @@ static const GOptionEntry options[] = {
   { "source", 0, 0, G_OPTION_ARG_FILENAME, &source,
     N_ ("What the stacks are made of: spans or samples"), N_ ("SOURCE") },
   FNL_CLI_SAMPLE_ENTRIES (sample_options),
-  { "frame", 0, 0, G_OPTION_ARG_FILENAME, &frame_number, N_ ("Only the frame with this number"),
-    N_ ("NUMBER") },
   { "inverted", 0, 0, G_OPTION_ARG_NONE, &is_inverted,
     N_ ("Start from where the time is spent, and go to the callers") },
   { "against-usual", 0, 0, G_OPTION_ARG_NONE, &is_against_usual,
@@ -158,7 +155,7 @@ run (FnlCli *cli, GError **error)
       || (wants_samples (session)
           && (within = fnl_cli_choose_samples (&sample_options, session, &samples, error)) == NULL)
       || (tracks = fnl_cli_list_tracks (cli, session, error)) == NULL
-      || !fnl_cli_choose_range (cli, session, frame_number, &range, error)
+      || !fnl_cli_choose_range (cli, session, &range, error)
       || (baseline_path != NULL && (baseline = fnl_cli_load (cli, baseline_path, error)) == NULL))
     return FALSE;
 
@@ -192,7 +189,8 @@ const FnlCommand fnl_tree_command = {
   .operands = N_ ("FILE"),
   .summary = N_ ("Print the call tree, or draw it as a flame graph"),
   .n_operands = 1,
-  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_TRACKS | FNL_CLI_WAITS | FNL_CLI_REPORT,
+  .flags = FNL_CLI_TRACE | FNL_CLI_RANGE | FNL_CLI_FRAME | FNL_CLI_TRACKS | FNL_CLI_WAITS
+           | FNL_CLI_REPORT,
   .options = options,
   .run = run,
 };
