@@ -487,8 +487,8 @@ find_slow_unpaired_frames (const Trial *trial)
 
   for (guint run = 0; run < subjects->n_runs; run++)
     {
-      FnlStretch paired = fnl_subjects_get_paired_stretch (subjects, run);
-      FnlStretch ends[] = { { 0, paired.from }, { paired.to, 1 } };
+      FnlRunPart paired = fnl_subjects_get_paired_stretch (subjects, run);
+      FnlRunPart ends[] = { { 0, paired.from }, { paired.to, 1 } };
       FnlRunningTotal total;
 
       fnl_running_total_init (&total, &subjects->frame->runs[run].values);

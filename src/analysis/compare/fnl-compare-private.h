@@ -83,7 +83,7 @@ fnl_subjects_count_runs (const FnlSubjects *self, FnlSide side)
 }
 
 /* The part of @run that shows the moments of the game which all runs have. */
-FnlStretch fnl_subjects_get_paired_stretch (const FnlSubjects *self, guint run);
+FnlRunPart fnl_subjects_get_paired_stretch (const FnlSubjects *self, guint run);
 
 /* Fills @cells with the mean per frame of @subject in each cell (aligned range of frames) of
  * @run. */

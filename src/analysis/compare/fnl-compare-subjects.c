@@ -641,12 +641,12 @@ get_edge (const FnlSubjects *self, const FnlPairing *pairing, guint cell)
   return fnl_pairing_map (pairing, (double) (self->first_cell + cell) / self->n_grid_cells);
 }
 
-FnlStretch
+FnlRunPart
 fnl_subjects_get_paired_stretch (const FnlSubjects *self, guint run)
 {
   const FnlPairing *pairing = &self->runs[run].pairing;
 
-  return (FnlStretch){ fmax (get_edge (self, pairing, 0), 0),
+  return (FnlRunPart){ fmax (get_edge (self, pairing, 0), 0),
                        fmin (get_edge (self, pairing, self->n_cells), 1) };
 }
 

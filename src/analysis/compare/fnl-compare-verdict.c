@@ -188,7 +188,7 @@ fnl_comparison_conclude (FnlComparison *self,
 
   for (guint run = 0; run < subjects->n_runs; run++)
     {
-      FnlStretch paired = fnl_subjects_get_paired_stretch (subjects, run);
+      FnlRunPart paired = fnl_subjects_get_paired_stretch (subjects, run);
 
       is_all_paired &= paired.to - paired.from >= NEARLY_ALL;
     }

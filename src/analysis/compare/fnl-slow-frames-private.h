@@ -48,13 +48,13 @@ typedef struct
 {
   double from;
   double to;
-} FnlStretch;
+} FnlRunPart;
 
 /* Compares the slow frames of two runs. @before_stretch and @after_stretch show the same part of
  * the game; outside them only severe hitches count. The run's slowest part counts as worse only if
  * its relative growth is above @threshold. */
 FnlTailChange fnl_slow_frames_compare (const FnlSlowFrames *before,
-                                       FnlStretch before_stretch,
+                                       FnlRunPart before_stretch,
                                        const FnlSlowFrames *after,
-                                       FnlStretch after_stretch,
+                                       FnlRunPart after_stretch,
                                        double threshold);

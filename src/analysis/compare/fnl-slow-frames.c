@@ -174,7 +174,7 @@ compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
 }
 
 static gboolean
-is_in_stretch (const Spike *spike, FnlStretch stretch)
+is_in_stretch (const Spike *spike, FnlRunPart stretch)
 {
   return spike->place >= stretch.from && spike->place <= stretch.to;
 }
@@ -183,9 +183,9 @@ is_in_stretch (const Spike *spike, FnlStretch stretch)
  * spikes in proportion to its frames. The test is repeated for ever lower thresholds of size. */
 static FnlTailChange
 compare_rates (const FnlSlowFrames *before,
-               FnlStretch before_stretch,
+               FnlRunPart before_stretch,
                const FnlSlowFrames *after,
-               FnlStretch after_stretch)
+               FnlRunPart after_stretch)
 {
   double exposure = (after_stretch.to - after_stretch.from) * (double) after->n_frames
                     / ((before_stretch.to - before_stretch.from) * (double) before->n_frames);
@@ -241,7 +241,7 @@ compare_levels (gconstpointer a, gconstpointer b)
 
 /* The frame length that the slowest blocks of @stretch all reach, or 0 if @stretch is too short. */
 static double
-get_slowest_level (const FnlSlowFrames *self, FnlStretch stretch)
+get_slowest_level (const FnlSlowFrames *self, FnlRunPart stretch)
 {
   guint first = (guint) (stretch.from * self->levels->len);
   guint n_levels = (guint) ceil (stretch.to * self->levels->len) - first;
@@ -263,7 +263,7 @@ get_slowest_level (const FnlSlowFrames *self, FnlStretch stretch)
 static FnlTailChange
 compare_slowest_parts (const FnlSlowFrames *before,
                        const FnlSlowFrames *after,
-                       FnlStretch after_stretch,
+                       FnlRunPart after_stretch,
                        double threshold)
 {
   FnlTailChange change = { .kind = FNL_TAIL_SLOWEST_PART };
@@ -283,9 +283,9 @@ compare_slowest_parts (const FnlSlowFrames *before,
 
 FnlTailChange
 fnl_slow_frames_compare (const FnlSlowFrames *before,
-                         FnlStretch before_stretch,
+                         FnlRunPart before_stretch,
                          const FnlSlowFrames *after,
-                         FnlStretch after_stretch,
+                         FnlRunPart after_stretch,
                          double threshold)
 {
   FnlTailChange changes[] = {
