@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "frames/fnl-frame-summary.h"
+#include "frames/fnl-hitches.h"
 #include "timers/fnl-timer-stats.h"
 
 #define EXCLUSIVE_PREFIX "exclusive_"
@@ -81,24 +82,22 @@ find_figure (const char *key)
 static void
 read_frames (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
-  FnlFrameSummary summary =
-      fnl_frames_summarize (self->session, FNL_FRAME_GAME, self->range, self->hitch_threshold);
+  FnlSummary lengths = fnl_frames_summarize (self->session, FNL_FRAME_GAME, self->range);
+  g_autoptr (GArray) hitches = fnl_hitches_list (self->session, self->range, self->hitch_threshold);
   FnlItem worst;
 
-  if (summary.lengths.count == 0)
+  if (lengths.count == 0)
     return;
 
-  worst = fnl_item_of_frame (self->session, summary.worst);
+  worst = fnl_item_of_frame (self->session, fnl_frames_find_longest (self->session, self->range));
 
   if (budget->subject == FNL_BUDGET_FRAMES)
-    add_reading (readings, NULL,
-                 fnl_summary_get_figure (&summary.lengths, find_figure (budget->key)),
+    add_reading (readings, NULL, fnl_summary_get_figure (&lengths, find_figure (budget->key)),
                  FNL_DIMENSION_TIME, worst);
   else if (g_str_equal (budget->key, "count"))
-    add_reading (readings, NULL, (double) summary.n_over_budget, FNL_DIMENSION_NUMBER, worst);
+    add_reading (readings, NULL, hitches->len, FNL_DIMENSION_NUMBER, worst);
   else
-    add_reading (readings, NULL,
-                 (double) summary.n_over_budget * 60 * FNL_SECOND / summary.lengths.total,
+    add_reading (readings, NULL, (double) hitches->len * 60 * FNL_SECOND / lengths.total,
                  FNL_DIMENSION_NUMBER, worst);
 }
 

@@ -204,7 +204,7 @@ frame_table_new (const FnlSummary summaries[FNL_N_SIDES], const FnlComparedRun *
                                        FNL_FIGURE_P99, FNL_FIGURE_MAX };
   FnlSession *session = reference->session;
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
-  guint64 worst = fnl_frames_summarize (session, FNL_FRAME_GAME, reference->range, 0).worst;
+  guint64 worst = fnl_frames_find_longest (session, reference->range);
 
   for (gsize i = 0; i < G_N_ELEMENTS (figures); i++)
     {

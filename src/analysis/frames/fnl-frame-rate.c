@@ -170,7 +170,7 @@ measure_rendered_frames (FnlFrameRate *self, const FnlSession *session, FnlRange
   if (!self->has_generated)
     return;
 
-  rendered = fnl_frames_summarize (session, FNL_FRAME_RENDER, range, FNL_DEFAULT_BUDGET).lengths;
+  rendered = fnl_frames_summarize (session, FNL_FRAME_RENDER, range);
   self->n_rendered = rendered.count;
   self->rendered_mean = get_rate ((double) rendered.count, rendered.total);
 }

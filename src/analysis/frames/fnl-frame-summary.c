@@ -20,33 +20,18 @@ fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange 
   return lengths;
 }
 
-FnlFrameSummary
-fnl_frames_summarize (const FnlSession *session, FnlFrameKind kind, FnlRange range, FnlTime budget)
+FnlSummary
+fnl_frames_summarize (const FnlSession *session, FnlFrameKind kind, FnlRange range)
 {
   g_autoptr (GArray) lengths = fnl_frames_list_lengths (session, kind, range);
-  FnlTime *values = (FnlTime *) lengths->data;
-  FnlFrameSummary summary = { 0 };
-  guint64 first, end;
 
-  for (guint i = 0; i < lengths->len; i++)
-    {
-      summary.n_over_budget += values[i] > budget;
-
-      if (values[i] > values[summary.worst])
-        summary.worst = i;
-    }
-
-  fnl_session_get_whole_frames (session, kind, range, &first, &end);
-  summary.worst += first;
-  summary.lengths = fnl_summary_of_values (values, lengths->len, 0);
-
-  return summary;
+  return fnl_summary_of_values ((FnlTime *) lengths->data, lengths->len, 0);
 }
 
 static FnlTime
 select_median (const FnlSession *session, FnlRange range)
 {
-  FnlSummary lengths = fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).lengths;
+  FnlSummary lengths = fnl_frames_summarize (session, FNL_FRAME_GAME, range);
 
   return lengths.median < (double) lengths.max ? (FnlTime) lengths.median : lengths.max;
 }

@@ -5,18 +5,8 @@
 #include "fnl-query.h"
 #include "math/fnl-summary.h"
 
-typedef struct
-{
-  FnlSummary lengths;
-  guint64 n_over_budget;
-  guint64 worst; /* the index of the longest frame, if there is any */
-} FnlFrameSummary;
-
-/* Summarizes the frames that lie wholly within @range. */
-FnlFrameSummary fnl_frames_summarize (const FnlSession *session,
-                                      FnlFrameKind kind,
-                                      FnlRange range,
-                                      FnlTime budget);
+/* Summarizes the lengths of the frames that lie wholly within @range. */
+FnlSummary fnl_frames_summarize (const FnlSession *session, FnlFrameKind kind, FnlRange range);
 
 /* The lengths (FnlTime) of the frames that lie wholly within @range, in order. */
 GArray *fnl_frames_list_lengths (const FnlSession *session, FnlFrameKind kind, FnlRange range);

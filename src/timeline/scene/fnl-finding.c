@@ -121,20 +121,19 @@ fnl_finding_dup_markdown (const FnlFinding *self)
   FnlRange place = self->range;
   gboolean is_at_item =
       fnl_range_equal (place, FNL_RANGE_ALL) && fnl_item_get_range (&self->item, session, &place);
-  FnlFrameSummary frames = fnl_frames_summarize (session, FNL_FRAME_GAME, place, 0);
-  gboolean has_frame =
-      frames.lengths.count > 0
-      || (fnl_session_find_frame (session, FNL_FRAME_GAME, place.start, &frames.worst)
-          && fnl_range_contains (fnl_frames_get_range (session, FNL_FRAME_GAME, frames.worst),
-                                 place.start));
+  guint64 index = fnl_frames_find_longest (session, place);
+  gboolean has_frame = fnl_frames_summarize (session, FNL_FRAME_GAME, place).count > 0
+                       || (fnl_session_find_frame (session, FNL_FRAME_GAME, place.start, &index)
+                           && fnl_range_contains (
+                               fnl_frames_get_range (session, FNL_FRAME_GAME, index), place.start));
   const FnlFrame *frame =
-      has_frame ? fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], frames.worst) : NULL;
+      has_frame ? fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], index) : NULL;
 
   append_line (text, "## ", self->file_name ?: title, "");
   append_line (text, self->file_name != NULL && !is_at_item ? ": " : "",
                self->file_name != NULL && !is_at_item ? title : "", "\n");
   if (frame != NULL)
-    append_verdict (text, self, frames.worst);
+    append_verdict (text, self, index);
   if (self->item.kind != FNL_ITEM_NONE)
     append_item (text, self);
   for (const char *const *note = self->notes; *note != NULL; note++)

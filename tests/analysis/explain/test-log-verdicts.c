@@ -57,9 +57,8 @@ static const Log logs[] = {
 static FnlExplanation *
 explain_worst (FnlSession *session)
 {
-  return fnl_explanation_new (
-      session, fnl_frames_summarize (session, FNL_FRAME_GAME, FNL_RANGE_ALL, 0).worst,
-      FNL_RANGE_ALL, NULL, NULL, NULL);
+  return fnl_explanation_new (session, fnl_frames_find_longest (session, FNL_RANGE_ALL),
+                              FNL_RANGE_ALL, NULL, NULL, NULL);
 }
 
 static void

@@ -481,9 +481,8 @@ test_plant (gconstpointer data)
       g_autoptr (FnlSession) session = (set_up (&game), play (&game));
       g_autoptr (FnlExplanation) explanation = fnl_explanation_new (
           session,
-          plant == PLANT_CAP
-              ? game.planted_frame
-              : fnl_frames_summarize (session, FNL_FRAME_GAME, FNL_RANGE_ALL, 0).worst,
+          plant == PLANT_CAP ? game.planted_frame
+                             : fnl_frames_find_longest (session, FNL_RANGE_ALL),
           FNL_RANGE_ALL, NULL, NULL, NULL);
       g_autofree char *text = fnl_verdict_dup_text (&explanation->verdict);
 

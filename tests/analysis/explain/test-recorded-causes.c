@@ -38,9 +38,8 @@ record (const char *arguments)
 static FnlExplanation *
 explain_worst (FnlSession *session, FnlRange range)
 {
-  return fnl_explanation_new (session,
-                              fnl_frames_summarize (session, FNL_FRAME_GAME, range, 0).worst, range,
-                              NULL, NULL, NULL);
+  return fnl_explanation_new (session, fnl_frames_find_longest (session, range), range, NULL, NULL,
+                              NULL);
 }
 
 static const char *

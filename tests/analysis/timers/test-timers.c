@@ -2,6 +2,7 @@
 
 #include "fnl-waits.h"
 #include "frames/fnl-frame-summary.h"
+#include "frames/fnl-hitches.h"
 #include "scene.h"
 #include "timers/fnl-call-tree.h"
 #include "timers/fnl-timer-plot.h"
@@ -195,20 +196,21 @@ test_frame_summary (void)
 {
   FnlBuilder *scene = fnl_builder_new ();
   g_autoptr (FnlSession) session = NULL;
-  FnlFrameSummary summary;
+  g_autoptr (GArray) over_budget = NULL;
+  FnlSummary summary;
 
   for (int i = 0; i < 100; i++)
     scene_frame (scene, 200 * i, 200 * i + 1 + i * 37 % 100);
 
   session = scene_finish (scene);
-  summary = fnl_frames_summarize (session, FNL_FRAME_GAME, FNL_RANGE_ALL, MS (90));
-  g_assert_cmpfloat (summary.lengths.median, ==, 50.5e6);
-  g_assert_cmpint (summary.lengths.p95, ==, MS (95));
-  g_assert_cmpint (summary.lengths.p99, ==, MS (99));
-  g_assert_cmpuint (summary.n_over_budget, ==, 10);
-  g_assert_cmpuint (summary.worst, ==, 27);
-  g_assert_cmpuint (fnl_frames_summarize (session, FNL_FRAME_GAME, MS_RANGE (201, 1000), 0).worst,
-                    ==, 2);
+  summary = fnl_frames_summarize (session, FNL_FRAME_GAME, FNL_RANGE_ALL);
+  over_budget = fnl_hitches_list (session, FNL_RANGE_ALL, MS (90));
+  g_assert_cmpfloat (summary.median, ==, 50.5e6);
+  g_assert_cmpint (summary.p95, ==, MS (95));
+  g_assert_cmpint (summary.p99, ==, MS (99));
+  g_assert_cmpuint (over_budget->len, ==, 10);
+  g_assert_cmpuint (fnl_frames_find_longest (session, FNL_RANGE_ALL), ==, 27);
+  g_assert_cmpuint (fnl_frames_find_longest (session, MS_RANGE (201, 1000)), ==, 2);
 }
 
 static gboolean
