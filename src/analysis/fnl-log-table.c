@@ -64,13 +64,10 @@ fnl_log_table_new (FnlSession *session, FnlRange range, FnlLogLevel level)
     [FNL_LOG_COLUMN_LINE] = { "line", N_ ("Line"), FNL_COLUMN_ID },
   };
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (const FnlLogLine *));
-  guint64 end;
 
   g_return_val_if_fail (session != NULL, NULL);
 
-  end = fnl_paged_array_search (&session->log, range.end);
-  FNL_FOR_INDICES (FnlLogLine, line, &session->log,
-                   fnl_paged_array_search (&session->log, range.start), end)
+  FNL_FOR_RANGE (FnlLogLine, line, &session->log, range)
     if (line->level <= level)
       g_array_append_val (lines, line);
 

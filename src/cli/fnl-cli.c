@@ -238,7 +238,7 @@ fnl_cli_need_frames (const char *path, const FnlSession *session, FnlRange range
   if (first < end)
     return TRUE;
 
-  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) > 0)
+  if (fnl_session_has_game_frames (session))
     g_set_error (error, FNL_ERROR, FNL_ERROR_NO_DATA, _ ("%s: The range holds no whole frame"),
                  path);
   else

@@ -34,10 +34,8 @@ gather_thread_facts (FnlAccountant *self, FnlRange range)
     else
       self->tracks[session->counters[i].cpu_time_of].cpu_times = &session->counters[i];
 
-  for (guint64 i = session->tasks.waits.first; i < session->tasks.waits.end; i++)
+  FNL_FOR_ALL (FnlTaskWait, wait, &session->tasks.waits)
     {
-      const FnlTaskWait *wait = fnl_paged_array_get (&session->tasks.waits, i);
-
       if (wait->track >= session->n_tracks || wait->start >= range.end || wait->end <= range.start)
         continue;
 

@@ -2,8 +2,6 @@
 
 #include "fnl-explain-private.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "fnl-basics.h"
 #include "fnl-frame-path-private.h"
 #include "frames/fnl-frame-summary.h"
@@ -63,10 +61,9 @@ rank_suspects (GArray *suspects, const FnlVerdict *verdict)
   guint n_kept = 0, first_of_limiter = 0;
   double of_limiter = 0;
 
-  for (guint i = 0; i < suspects->len; i++)
-    if (fnl_suspect_get_excess (&g_array_index (suspects, FnlSuspect, i))
-        > FNL_NOISE_FLOOR * (double) verdict->length)
-      g_array_index (suspects, FnlSuspect, n_kept++) = g_array_index (suspects, FnlSuspect, i);
+  FNL_ARRAY_FOREACH (const FnlSuspect, it, suspects)
+    if (fnl_suspect_get_excess (it) > FNL_NOISE_FLOOR * (double) verdict->length)
+      g_array_index (suspects, FnlSuspect, n_kept++) = *it;
 
   g_array_set_size (suspects, n_kept);
   g_array_sort (suspects, compare_suspects);

@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <glib/gi18n-lib.h>
+
 #include "fnl-account-private.h"
 #include "fnl-id-map.h"
 #include "scan/fnl-innermost-spans-private.h"

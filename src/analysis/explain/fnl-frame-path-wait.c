@@ -61,11 +61,10 @@ consider_tasks (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 
       tasks = fnl_task_wait_list_tasks (walk->session, task_wait);
 
-      for (guint j = 0; j < tasks->len; j++)
-        consider (walk, best,
-                  (Release){ fnl_tasks_find_last_finish (&walk->session->tasks,
-                                                         g_array_index (tasks, FnlTaskIndex, j)),
-                             LINK_TASK });
+      FNL_ARRAY_FOREACH (const FnlTaskIndex, task, tasks)
+        consider (
+            walk, best,
+            (Release){ fnl_tasks_find_last_finish (&walk->session->tasks, *task), LINK_TASK });
     }
 }
 
@@ -113,26 +112,17 @@ classify_flow (const FnlPathWalk *walk, const FnlSegment *wait, const FnlFlow *f
 static void
 consider_flows (const FnlPathWalk *walk, const FnlSegment *wait, Release *best)
 {
-  const FnlPagedArray *flows = &walk->session->flows.incoming;
   const GArray *steps = walk->path->steps;
-  FnlTime until = walk->time;
-  guint64 end;
+  FnlRange arrivals = { wait->range.start, walk->time + 1 };
 
   for (guint i = steps->len; i-- > 0 && steps->len - i <= MAX_LOOK_BACK
                              && g_array_index (steps, FnlPathStep, i).track == walk->track;)
-    until = g_array_index (steps, FnlPathStep, i).range.end;
+    arrivals.end = g_array_index (steps, FnlPathStep, i).range.end + 1;
 
-  end = fnl_paged_array_search (flows, until + 1);
-
-  for (guint64 i = fnl_paged_array_search (flows, wait->range.start); i < end; i++)
-    {
-      FnlFlow flow = fnl_paged_array_value (flows, FnlFlow, i);
-
-      if (flow.near.track == walk->track && best->link != LINK_LOCK)
-        consider (
-            walk, best,
-            (Release){ { flow.far.time, flow.far.track }, classify_flow (walk, wait, &flow) });
-    }
+  FNL_FOR_RANGE (FnlFlow, flow, &walk->session->flows.incoming, arrivals)
+    if (flow->near.track == walk->track && best->link != LINK_LOCK)
+      consider (walk, best,
+                (Release){ { flow->far.time, flow->far.track }, classify_flow (walk, wait, flow) });
 }
 
 /* Whether @walk is inside a wait for a lock that it has followed, and @thread is that lock's holder

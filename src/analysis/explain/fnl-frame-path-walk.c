@@ -107,22 +107,15 @@ fnl_walk_get_task_runs (FnlPathWalk *walk, FnlTrackId track)
 {
   const FnlTasks *tasks = &walk->session->tasks;
   View *view = get_view (walk, track);
-  guint64 end;
 
   if (view->task_runs != NULL)
     return view->task_runs;
 
   view->task_runs = g_array_new (FALSE, FALSE, sizeof (FnlTaskRun));
-  end = fnl_paged_array_search (&tasks->runs, walk->path->range.end);
-
-  for (guint64 i = fnl_paged_array_search (&tasks->runs, walk->path->range.start); i < end; i++)
-    {
-      FnlTaskRun run = fnl_paged_array_value (&tasks->runs, FnlTaskRun, i);
-
-      if (fnl_paged_array_has (&tasks->records, run.task)
-          && fnl_tasks_get_track (tasks, run.task, FNL_TASK_STARTED) == track)
-        g_array_append_val (view->task_runs, run);
-    }
+  FNL_FOR_RANGE (FnlTaskRun, run, &tasks->runs, walk->path->range)
+    if (fnl_paged_array_has (&tasks->records, run->task)
+        && fnl_tasks_get_track (tasks, run->task, FNL_TASK_STARTED) == track)
+      g_array_append_val (view->task_runs, *run);
 
   return view->task_runs;
 }

@@ -96,51 +96,28 @@ add_compiles (const Search *search)
         add_compiles_of_row (search, (FnlSpanRef){ id, lane, depth }, is_compile);
 }
 
+/* Adds the bookmarks, after the events of frame stats, which are a frame log's counterpart. */
 static void
-add_bookmarks (const Search *search)
+add_events (const Search *search)
 {
-  guint64 end = fnl_paged_array_search (&search->session->bookmarks, search->range.end);
+  const FnlSession *session = search->session;
 
-  for (guint64 i = fnl_paged_array_search (&search->session->bookmarks, search->range.start);
-       i < end; i++)
-    {
-      const FnlMarker *bookmark = fnl_paged_array_get (&search->session->bookmarks, i);
+  FNL_FOR_RANGE (FnlStatEvent, event, &session->frame_stats.events, search->range)
+    add_row (search, fnl_item_of_range (event->track, (FnlRange){ event->time, event->time }),
+             "event", fnl_session_get_text (session, event->text));
 
-      add_row (search, fnl_item_of_bookmark (bookmark), "bookmark",
-               fnl_session_get_text (search->session, bookmark->text));
-    }
-}
-
-/* Adds the events of frame stats, which are a frame log's counterpart of bookmarks. */
-static void
-add_stat_events (const Search *search)
-{
-  const FnlPagedArray *events = &search->session->frame_stats.events;
-  guint64 end = fnl_paged_array_search (events, search->range.end);
-
-  for (guint64 i = fnl_paged_array_search (events, search->range.start); i < end; i++)
-    {
-      const FnlStatEvent *event = fnl_paged_array_get (events, i);
-
-      add_row (search, fnl_item_of_range (event->track, (FnlRange){ event->time, event->time }),
-               "event", fnl_session_get_text (search->session, event->text));
-    }
+  FNL_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, search->range)
+    add_row (search, fnl_item_of_bookmark (bookmark), "bookmark",
+             fnl_session_get_text (session, bookmark->text));
 }
 
 static void
 add_log_lines (const Search *search, gboolean wants_warnings)
 {
-  guint64 end = fnl_paged_array_search (&search->session->log, search->range.end);
-
-  for (guint64 i = fnl_paged_array_search (&search->session->log, search->range.start); i < end;
-       i++)
-    {
-      const FnlLogLine *line = fnl_paged_array_get (&search->session->log, i);
-
-      if ((line->level <= FNL_LOG_WARNING) == wants_warnings)
-        add_row (search, fnl_item_of_log_line (line), wants_warnings ? "warning" : "log",
-                 fnl_session_get_text (search->session, line->text));
-    }
+  FNL_FOR_RANGE (FnlLogLine, line, &search->session->log, search->range)
+    if ((line->level <= FNL_LOG_WARNING) == wants_warnings)
+      add_row (search, fnl_item_of_log_line (line), wants_warnings ? "warning" : "log",
+               fnl_session_get_text (search->session, line->text));
 }
 
 FnlTable *
@@ -164,8 +141,7 @@ fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict)
                     verdict };
 
   add_compiles (&search);
-  add_stat_events (&search);
-  add_bookmarks (&search);
+  add_events (&search);
   add_log_lines (&search, TRUE);
   add_log_lines (&search, FALSE);
 

@@ -4,8 +4,6 @@
 
 #include "config.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "fnl-explain-private.h"
 #include "fnl-frame-path-private.h"
 #include "fnl-parallel.h"

@@ -215,10 +215,8 @@ share_out (const Groups *groups, gboolean to_waits, FnlTime off_cpu)
 
   g_ptr_array_sort_with_data (order, compare_groups, &off_cpu);
 
-  for (guint i = 0; i < order->len; i++)
+  FNL_PTR_ARRAY_FOREACH (Group, group, order)
     {
-      Group *group = order->pdata[i];
-
       group->off_cpu = MIN (group->total, off_cpu);
       off_cpu -= group->off_cpu;
     }
@@ -289,9 +287,8 @@ split_by_cpu_time (GArray *segments,
 
   g_ptr_array_sort (holders, compare_lengths);
 
-  for (guint i = 0; i < holders->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlSegment, segment, holders)
     {
-      const FnlSegment *segment = holders->pdata[i];
       Group *group = get_group (&groups, segment);
 
       off_times[segment - all] = MIN (group->off_cpu, fnl_range_length (segment->range));

@@ -145,14 +145,13 @@ get_source (Fold *self, const FnlStatMarker *marker)
   guint stat = fnl_stat_names_resolve (self->names, marker->stat);
   gboolean is_timer = marker->operation < FNL_STAT_SET;
   guint64 key = (guint64) stat << 33 | (guint64) is_timer << 32 | marker->track;
-  guint64 index = fnl_id_map_lookup (&self->source_indices, key);
+  Source *source = fnl_id_map_find_item (&self->source_indices, key, self->sources);
   gboolean renders = marker->track != FNL_ID_NONE
                      && (marker->track == self->capture->render_thread
                          || marker->track == self->capture->rhi_thread);
-  Source *source;
 
-  if (index != FNL_ID_MAP_MISSING)
-    return self->sources->pdata[index];
+  if (source != NULL)
+    return source;
 
   source = g_new (Source, 1);
   *source = (Source){
@@ -166,10 +165,8 @@ get_source (Fold *self, const FnlStatMarker *marker)
   };
   fnl_counter_init (&source->values, NULL, NULL, is_timer ? FNL_UNIT_MILLISECONDS : FNL_UNIT_NONE);
   fnl_counter_init (&source->counts, NULL, NULL, FNL_UNIT_NONE);
-  fnl_id_map_insert (&self->source_indices, key, self->sources->len);
-  g_ptr_array_add (self->sources, source);
 
-  return source;
+  return fnl_id_map_add_item (&self->source_indices, key, self->sources, source);
 }
 
 /* Appends the value accumulated for the current row to the series of @source, and starts @row. */
@@ -357,10 +354,8 @@ make_series (Fold *self)
 {
   GArray *all = g_array_new (FALSE, FALSE, sizeof (FnlStatSeries));
 
-  for (guint i = 0; i < self->sources->len; i++)
+  FNL_PTR_ARRAY_FOREACH (Source, source, self->sources)
     {
-      Source *source = self->sources->pdata[i];
-
       if (source->row == NO_ROW)
         continue;
 

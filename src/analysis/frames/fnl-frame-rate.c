@@ -30,15 +30,11 @@ fnl_frame_measure_get_key (FnlFrameMeasure measure)
 static FnlFrameMeasure
 find_measure (const FnlSession *session)
 {
-  for (guint64 i = session->details.first; i < session->details.end; i++)
-    {
-      const FnlKeyValue *detail = fnl_paged_array_get (&session->details, i);
-
-      for (guint measure = 0; measure < G_N_ELEMENTS (measure_keys); measure++)
-        if (g_str_equal (detail->key, FNL_FRAME_TIME_DETAIL)
-            && g_strcmp0 (detail->value, measure_keys[measure]) == 0)
-          return measure;
-    }
+  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
+    for (guint measure = 0; measure < G_N_ELEMENTS (measure_keys); measure++)
+      if (g_str_equal (detail->key, FNL_FRAME_TIME_DETAIL)
+          && g_strcmp0 (detail->value, measure_keys[measure]) == 0)
+        return measure;
 
   return FNL_FRAME_MEASURE_UNSTATED;
 }
@@ -47,12 +43,10 @@ static GArray *
 list_sampled_lengths (const FnlCounter *counter, FnlRange range)
 {
   GArray *lengths = g_array_new (FALSE, FALSE, sizeof (FnlTime));
-  guint64 end = fnl_paged_array_search (&counter->values, range.end);
 
-  for (guint64 i = fnl_paged_array_search (&counter->values, range.start); i < end; i++)
+  FNL_FOR_RANGE (FnlCounterValue, reading, &counter->values, range)
     {
-      double length =
-          fnl_paged_array_at (&counter->values, FnlCounterValue, i)->value * FNL_MILLISECOND;
+      double length = reading->value * FNL_MILLISECOND;
 
       if (length >= 0 && length < (double) FNL_TIME_LIMIT)
         g_array_append_vals (lengths, &(FnlTime){ llround (length) }, 1);
@@ -140,7 +134,8 @@ set_drawn_rates (FnlFrameRate *self, const FnlPagedArray *frames, guint64 first,
 static void
 measure_drawn_frames (FnlFrameRate *self, const FnlSession *session, FnlRange range)
 {
-  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME], *bookmarks = &session->bookmarks;
+  const FnlPagedArray *frames = &session->frames[FNL_FRAME_GAME];
+  FnlRange starts;
   guint64 first, end;
 
   fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
@@ -149,13 +144,11 @@ measure_drawn_frames (FnlFrameRate *self, const FnlSession *session, FnlRange ra
 
   set_drawn_rates (self, frames, first, end);
 
-  first = fnl_paged_array_search (bookmarks, fnl_paged_array_at (frames, FnlFrame, first)->start);
-  end =
-      fnl_paged_array_search (bookmarks, fnl_paged_array_at (frames, FnlFrame, end - 1)->start + 1);
-  for (guint64 i = first; i < end; i++)
-    self->n_missed_deadlines += g_str_equal (
-        fnl_session_get_text (session, fnl_paged_array_at (bookmarks, FnlMarker, i)->text),
-        FNL_MISSED_DEADLINE_BOOKMARK);
+  starts = (FnlRange){ fnl_paged_array_at (frames, FnlFrame, first)->start,
+                       fnl_paged_array_at (frames, FnlFrame, end - 1)->start + 1 };
+  FNL_FOR_RANGE (FnlMarker, bookmark, &session->bookmarks, starts)
+    self->n_missed_deadlines +=
+        g_str_equal (fnl_session_get_text (session, bookmark->text), FNL_MISSED_DEADLINE_BOOKMARK);
 }
 
 /* Sets the rate of the frames that the game itself rendered, for a frame log with frame generation.
@@ -251,15 +244,10 @@ fnl_swap_chain_table_new (FnlSession *session)
     { "count", N_ ("Frames"), FNL_COLUMN_COUNT },
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
-  const FnlPagedArray *chains = &session->frame_stats.swap_chains;
 
-  for (guint64 i = chains->first; i < chains->end; i++)
-    {
-      const FnlSwapChain *chain = fnl_paged_array_get (chains, i);
-
-      fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (chain->selector),
-                        FNL_CELL_INTEGER (chain->n_frames));
-    }
+  FNL_FOR_ALL (FnlSwapChain, chain, &session->frame_stats.swap_chains)
+    fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (chain->selector),
+                      FNL_CELL_INTEGER (chain->n_frames));
 
   return fnl_findings_free_to_table (findings);
 }

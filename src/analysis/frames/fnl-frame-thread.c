@@ -104,8 +104,8 @@ find_by_cpu_time (const FnlSession *session)
           || !is_game_thread (session->tracks[it->cpu_time_of]))
         continue;
 
-      for (guint64 i = it->values.first; i < it->values.end; i++)
-        total += fnl_paged_array_at (&it->values, FnlCounterValue, i)->value;
+      FNL_FOR_ALL (FnlCounterValue, point, &it->values)
+        total += point->value;
 
       if (total > most)
         {

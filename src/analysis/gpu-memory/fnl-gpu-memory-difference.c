@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fnl-gpu-memory-names.h"
+#include "fnl-record-table-private.h"
 
 enum
 {
@@ -21,12 +22,6 @@ typedef struct
   guint64 counts[2];
   const char *change_text;
 } Group;
-
-typedef struct
-{
-  FnlGpuMemorySnapshot *snapshots[2];
-  GPtrArray *groups;
-} Difference;
 
 static guint
 hash_group (gconstpointer key)
@@ -46,10 +41,11 @@ groups_equal (gconstpointer key_a, gconstpointer key_b)
 }
 
 static void
-add_snapshot (Difference *data, GHashTable *known, guint when)
+add_snapshot (GPtrArray *groups,
+              GHashTable *known,
+              const FnlGpuMemorySnapshot *snapshot,
+              guint when)
 {
-  const FnlGpuMemorySnapshot *snapshot = data->snapshots[when];
-
   FNL_ARRAY_FOREACH (const FnlGpuMemoryAllocation, allocation, snapshot->allocations)
     {
       Group key = { allocation->name,
@@ -61,7 +57,7 @@ add_snapshot (Difference *data, GHashTable *known, guint when)
         {
           group = g_memdup2 (&key, sizeof key);
           g_hash_table_add (known, group);
-          g_ptr_array_add (data->groups, group);
+          g_ptr_array_add (groups, group);
         }
 
       group->bytes[when] = fnl_size_add (group->bytes[when], allocation->size);
@@ -79,8 +75,7 @@ get_change (const Group *group)
 static int
 compare_changes (gconstpointer a, gconstpointer b)
 {
-  return FNL_COMPARE (get_change (*(const Group *const *) b),
-                      get_change (*(const Group *const *) a));
+  return FNL_COMPARE (get_change (b), get_change (a));
 }
 
 static void
@@ -97,7 +92,7 @@ set_change_text (Group *group, FnlGpuMemoryViewFlags flags)
 static void
 get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 {
-  const Group *group = ((const Difference *) data)->groups->pdata[row];
+  const Group *group = fnl_record_table_at (data, Group, row);
   const FnlCell cells[] = {
     FNL_CELL_TEXT (fnl_gpu_memory_name_or_placeholder (group->name)),
     FNL_CELL_TEXT (group->change_text),
@@ -115,20 +110,9 @@ get_cell (gconstpointer data, guint row, guint column, FnlCell *cell)
 static guint64
 get_identity (gconstpointer data, guint row)
 {
-  const Group *group = ((const Difference *) data)->groups->pdata[row];
+  const Group *group = fnl_record_table_at (data, Group, row);
 
   return (guint64) hash_group (group) << 8 | group->kind << 1 | group->pool->side;
-}
-
-static void
-difference_free (gpointer user_data)
-{
-  Difference *data = user_data;
-
-  fnl_gpu_memory_snapshot_unref (data->snapshots[BEFORE]);
-  fnl_gpu_memory_snapshot_unref (data->snapshots[AFTER]);
-  g_ptr_array_unref (data->groups);
-  g_free (data);
 }
 
 FnlTable *
@@ -136,47 +120,47 @@ fnl_gpu_memory_difference_new (FnlGpuMemorySnapshot *before,
                                FnlGpuMemorySnapshot *after,
                                FnlGpuMemoryViewFlags flags)
 {
-  const FnlColumn columns[] = {
-    { "name", _ ("Name"), FNL_COLUMN_TEXT },
-    { "change", _ ("Change"), FNL_COLUMN_TEXT },
-    { "change_bytes", _ ("Amount"), FNL_COLUMN_BYTES },
-    { "before_bytes", _ ("Before"), FNL_COLUMN_BYTES },
-    { "after_bytes", _ ("After"), FNL_COLUMN_BYTES },
-    { "before_count", _ ("Count Before"), FNL_COLUMN_COUNT },
-    { "after_count", _ ("Count After"), FNL_COLUMN_COUNT },
-    { "pool", _ ("Pool"), FNL_COLUMN_TEXT },
+  static const FnlColumn columns[] = {
+    { "name", N_ ("Name"), FNL_COLUMN_TEXT },
+    { "change", N_ ("Change"), FNL_COLUMN_TEXT },
+    { "change_bytes", N_ ("Amount"), FNL_COLUMN_BYTES },
+    { "before_bytes", N_ ("Before"), FNL_COLUMN_BYTES },
+    { "after_bytes", N_ ("After"), FNL_COLUMN_BYTES },
+    { "before_count", N_ ("Count Before"), FNL_COLUMN_COUNT },
+    { "after_count", N_ ("Count After"), FNL_COLUMN_COUNT },
+    { "pool", N_ ("Pool"), FNL_COLUMN_TEXT },
   };
   g_autoptr (GHashTable) known = g_hash_table_new (hash_group, groups_equal);
-  Difference *data;
-  FnlTable *table;
+  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (g_free);
+  GPtrArray *snapshots;
+  GArray *rows;
 
   g_return_val_if_fail (before != NULL && after != NULL, NULL);
 
-  data = g_new (Difference, 1);
-  *data =
-      (Difference){ { fnl_gpu_memory_snapshot_ref (before), fnl_gpu_memory_snapshot_ref (after) },
-                    g_ptr_array_new_with_free_func (g_free) };
-  add_snapshot (data, known, BEFORE);
-  add_snapshot (data, known, AFTER);
+  snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) fnl_gpu_memory_snapshot_unref);
+  g_ptr_array_add (snapshots, fnl_gpu_memory_snapshot_ref (before));
+  g_ptr_array_add (snapshots, fnl_gpu_memory_snapshot_ref (after));
+  add_snapshot (groups, known, before, BEFORE);
+  add_snapshot (groups, known, after, AFTER);
 
-  g_ptr_array_sort (data->groups, compare_changes);
-  while (data->groups->len > 0 && get_change (data->groups->pdata[data->groups->len - 1]) == 0)
-    g_ptr_array_remove_index (data->groups, data->groups->len - 1);
+  rows = g_array_new (FALSE, FALSE, sizeof (Group));
+  FNL_PTR_ARRAY_FOREACH (Group, group, groups)
+    if (get_change (group) > 0)
+      {
+        set_change_text (group, flags);
+        g_array_append_val (rows, *group);
+      }
+  g_array_sort (rows, compare_changes);
 
-  for (guint i = 0; i < data->groups->len; i++)
-    set_change_text (data->groups->pdata[i], flags);
-
-  table = fnl_table_new (columns, G_N_ELEMENTS (columns), data->groups->len, get_cell, data,
-                         difference_free);
-  fnl_table_set_identity_func (table, get_identity);
-
-  return table;
+  return fnl_record_table_new_take (
+      (FnlRecordTable){ snapshots, (GDestroyNotify) g_ptr_array_unref, rows }, columns,
+      G_N_ELEMENTS (columns), get_cell, get_identity);
 }
 
 gboolean
 fnl_gpu_memory_difference_is_growth (const FnlTable *table, guint row)
 {
-  const Group *group = ((const Difference *) fnl_table_get_data (table))->groups->pdata[row];
+  const Group *group = fnl_record_table_at (fnl_table_get_data (table), Group, row);
 
   return group->bytes[AFTER] > group->bytes[BEFORE];
 }
@@ -188,7 +172,7 @@ fnl_gpu_memory_difference_get_totals (const FnlTable *table, guint64 *gained, gu
 
   for (guint row = 0; row < fnl_table_get_n_rows (table); row++)
     {
-      const Group *group = ((const Difference *) fnl_table_get_data (table))->groups->pdata[row];
+      const Group *group = fnl_record_table_at (fnl_table_get_data (table), Group, row);
       guint64 *total = fnl_gpu_memory_difference_is_growth (table, row) ? gained : lost;
 
       *total = fnl_size_add (*total, get_change (group));

@@ -267,26 +267,22 @@ fnl_gpu_memory_list_heap_use (const FnlSession *session)
 
   g_array_set_clear_func (series, (GDestroyNotify) fnl_counter_clear);
 
-  for (guint i = 0; i < session->memory_snapshots->len; i++)
-    {
-      const FnlGpuMemorySnapshot *snapshot = session->memory_snapshots->pdata[i];
+  FNL_PTR_ARRAY_FOREACH (const FnlGpuMemorySnapshot, snapshot, session->memory_snapshots)
+    for (guint j = 0;
+         snapshot->time != FNL_TIME_NONE && j < MIN (snapshot->heaps->len, MAX_HEAP_SERIES); j++)
+      {
+        const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, j);
 
-      for (guint j = 0;
-           snapshot->time != FNL_TIME_NONE && j < MIN (snapshot->heaps->len, MAX_HEAP_SERIES); j++)
-        {
-          const FnlGpuMemoryHeap *heap = &g_array_index (snapshot->heaps, FnlGpuMemoryHeap, j);
+        if (j == series->len)
+          {
+            g_array_set_size (series, j + 1);
+            fnl_counter_init (&g_array_index (series, FnlCounter, j),
+                              fnl_gpu_memory_name_or_placeholder (heap->name), NULL,
+                              FNL_UNIT_BYTES);
+          }
 
-          if (j == series->len)
-            {
-              g_array_set_size (series, j + 1);
-              fnl_counter_init (&g_array_index (series, FnlCounter, j),
-                                fnl_gpu_memory_name_or_placeholder (heap->name), NULL,
-                                FNL_UNIT_BYTES);
-            }
-
-          fnl_counter_append (&g_array_index (series, FnlCounter, j), snapshot->time, heap->used);
-        }
-    }
+        fnl_counter_append (&g_array_index (series, FnlCounter, j), snapshot->time, heap->used);
+      }
 
   for (guint i = 0; i < series->len; i++)
     fnl_counter_update (&g_array_index (series, FnlCounter, i));

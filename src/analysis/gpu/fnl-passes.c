@@ -103,16 +103,15 @@ add_listed_passes (FnlPasses *self)
 
   self->is_listed = TRUE;
 
-  for (guint64 i = listed->first; i < listed->end; i++)
+  FNL_FOR_ALL (FnlListedPass, source, listed)
     {
-      const FnlListedPass *source = fnl_paged_array_get (listed, i);
       double time = source->duration != FNL_TIME_NONE ? (double) source->duration : (double) NAN;
       FnlPass pass = {
         source->name,
         FNL_ID_NONE,
         FNL_TABLE_NO_ROW,
-        i,
-        .is_root = i == listed->first,
+        source_index,
+        .is_root = source_index == listed->first,
         .calls = 1,
         .time = time,
         .median = time,

@@ -160,19 +160,14 @@ make_table (FnlSession *session, const GPtrArray *tallies, FnlLockTable which)
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  for (guint i = 0; i < tallies->len; i++)
-    {
-      const Tally *tally = tallies->pdata[i];
-
-      if (which == FNL_LOCKS_BY_LOCK ? tally->is_lock : tally->holder != FNL_ID_NONE)
-        fnl_findings_add (findings, tally->longest, FNL_CELL_TEXT (tally->lock),
-                          FNL_CELL_INTEGER (tally->count), FNL_CELL_NUMBER (tally->total),
-                          FNL_CELL_NUMBER (fnl_range_length (tally->longest.range)),
-                          which == FNL_LOCKS_BY_LOCK ? FNL_CELL_TEXT (tally->holders->str)
-                                                     : fnl_cell_of_track (session, tally->holder),
-                          FNL_CELL_TEXT (tally->held_in),
-                          fnl_cell_of_moment (session, tally->longest.range.start));
-    }
+  FNL_PTR_ARRAY_FOREACH (const Tally, tally, tallies)
+    if (which == FNL_LOCKS_BY_LOCK ? tally->is_lock : tally->holder != FNL_ID_NONE)
+      fnl_findings_add (
+          findings, tally->longest, FNL_CELL_TEXT (tally->lock), FNL_CELL_INTEGER (tally->count),
+          FNL_CELL_NUMBER (tally->total), FNL_CELL_NUMBER (fnl_range_length (tally->longest.range)),
+          which == FNL_LOCKS_BY_LOCK ? FNL_CELL_TEXT (tally->holders->str)
+                                     : fnl_cell_of_track (session, tally->holder),
+          FNL_CELL_TEXT (tally->held_in), fnl_cell_of_moment (session, tally->longest.range.start));
 
   return fnl_findings_free_to_table (findings);
 }
@@ -182,9 +177,8 @@ make_table (FnlSession *session, const GPtrArray *tallies, FnlLockTable which)
 static void
 name_holders (const FnlSession *session, GHashTable *by_key, GPtrArray *tallies)
 {
-  for (guint i = 0; i < tallies->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const Tally, tally, tallies)
     {
-      const Tally *tally = tallies->pdata[i];
       Tally *whole = ensure_tally (by_key, tallies, tally->lock, FNL_ID_NONE);
 
       if (tally != whole && whole->n_holders++ <= MAX_NAMED_HOLDERS)

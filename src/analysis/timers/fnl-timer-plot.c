@@ -135,13 +135,9 @@ fnl_timer_histogram_new (FnlSession *session,
   histogram = g_ptr_array_steal_index (histograms, 0);
   fnl_histogram_add (histogram, min, n_zeros);
 
-  for (guint i = 0; i < histograms->len; i++)
-    {
-      const FnlHistogram *part = histograms->pdata[i];
-
-      for (guint bin = 0; bin < part->n_bins; bin++)
-        fnl_histogram_add (histogram, part->edges[bin], part->counts[bin]);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlHistogram, part, histograms)
+    for (guint bin = 0; bin < part->n_bins; bin++)
+      fnl_histogram_add (histogram, part->edges[bin], part->counts[bin]);
 
   return histogram;
 }

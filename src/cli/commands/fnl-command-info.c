@@ -68,9 +68,8 @@ problems_table_new (FnlSession *session)
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  for (guint64 i = session->problems.first; i < session->problems.end; i++)
+  FNL_FOR_ALL (FnlProblem, problem, &session->problems)
     {
-      const FnlProblem *problem = fnl_paged_array_get (&session->problems, i);
       g_autofree char *text = fnl_session_dup_problem_text (session, problem);
 
       fnl_findings_add (findings, FNL_NO_ITEM, FNL_CELL_TEXT (problem->code),

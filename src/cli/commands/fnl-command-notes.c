@@ -46,10 +46,8 @@ remove_note (const char *path, const FnlSession *session, GError **error)
 {
   g_autoptr (GPtrArray) notes = fnl_cli_load_notes (path, session);
 
-  for (guint i = 0; i < notes->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlNote, note, notes)
     {
-      FnlNote *note = notes->pdata[i];
-
       if (!g_str_equal (note->id, removed_id))
         continue;
 
@@ -74,9 +72,8 @@ make_table (FnlSession *session, const GPtrArray *notes, FnlRange range)
   };
   FnlFindings *findings = fnl_findings_new (session, columns, G_N_ELEMENTS (columns));
 
-  for (guint i = 0; i < notes->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlNote, note, notes)
     {
-      const FnlNote *note = notes->pdata[i];
       const char *kind = note->view != NULL                   ? "view"
                          : note->timer != NULL                ? "span"
                          : fnl_range_length (note->range) > 0 ? "range"

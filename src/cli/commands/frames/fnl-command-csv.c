@@ -26,7 +26,7 @@ new_timer_sheet (FnlCli *cli, FnlSession *session, GError **error)
   if (tracks == NULL)
     return NULL;
 
-  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0)
+  if (!fnl_session_has_game_frames (session))
     {
       g_autofree char *hint = fnl_cli_dup_frames_hint (session);
 

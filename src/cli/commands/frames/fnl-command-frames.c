@@ -83,10 +83,9 @@ add_rates (FnlReport *report, const FnlFrameRate *summary, FnlSession *session)
   add_rate (report, "low_01_percent_fps", _ ("0.1% low (fps)"), summary->low_01_percent);
   add_measure (report, summary);
 
-  for (guint64 i = chains->first; i < chains->end; i++)
-    if (fnl_paged_array_at (chains, FnlSwapChain, i)->is_chosen)
-      fnl_report_add_text (report, "process", _ ("Process"),
-                           fnl_paged_array_at (chains, FnlSwapChain, i)->selector);
+  FNL_FOR_ALL (FnlSwapChain, chain, chains)
+    if (chain->is_chosen)
+      fnl_report_add_text (report, "process", _ ("Process"), chain->selector);
 
   fnl_report_take_table (report, "histogram", _ ("Frame times"),
                          fnl_frame_rate_table_new (summary, session), G_MAXUINT);
@@ -107,7 +106,7 @@ run (FnlCli *cli, GError **error)
 
   summary =
       fnl_frame_rate_new (session, fnl_cli_get_range (cli, session), cli->budget, HISTOGRAM_BINS);
-  if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) == 0 && !summary->is_sampled)
+  if (!fnl_session_has_game_frames (session) && !summary->is_sampled)
     {
       g_autofree char *hint = fnl_cli_dup_frames_hint (session);
 
