@@ -4,6 +4,7 @@
 
 #include "fnl-account-private.h"
 #include "frames/fnl-frame-summary.h"
+#include "math/fnl-summary-private.h"
 
 /* Thresholds for how busy the CPU or the GPU is, as shares of a frame. */
 #define SATURATED 0.95

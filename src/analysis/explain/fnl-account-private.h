@@ -10,6 +10,7 @@
 #include "frames/fnl-limiter.h"
 #include "frames/fnl-log-columns-private.h"
 #include "scan/fnl-frame-blocks-private.h"
+#include "scan/fnl-innermost-spans-private.h"
 
 typedef struct
 {
@@ -65,6 +66,18 @@ FnlFrameAccount fnl_accountant_take_account (const FnlAccountant *self, guint64 
 /* Lists what @thread did (FnlSegment) in the game frame at @index. That frame need not be among the
  * accountant's frames. */
 GArray *fnl_accountant_list_activity (const FnlAccountant *self, FnlTrackId thread, guint64 index);
+
+/* The segments of @thread in the game frame @frame, split where it went on or off the CPU. Those
+ * moments come from its context switches, or else from its @cpu_times and @run_delays per frame,
+ * which may be NULL. */
+GArray *fnl_thread_list_activity (const FnlTrack *thread,
+                                  FnlRange frame,
+                                  const FnlWaits *waits,
+                                  const FnlCounter *cpu_times,
+                                  const FnlCounter *run_delays);
+
+/* The total length of the @segments whose activity is FNL_ACTIVITY_WORK. */
+FnlTime fnl_segments_sum_work (const GArray *segments);
 
 /* Whether context switches or @cpu_times tell for how long @thread ran in @frame. */
 gboolean fnl_thread_is_measured (const FnlTrack *thread,

@@ -6,7 +6,6 @@
 
 #include "fnl-account-private.h"
 #include "fnl-id-map.h"
-#include "scan/fnl-innermost-spans-private.h"
 
 #define FNL_NO_SPAN_NAME NC_ ("placeholder", "No span")
 

@@ -59,32 +59,21 @@ study_clear (Study *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Study, study_clear)
 
-static GArray *
-list_code (const Study *self, const FnlStackTotals *totals, FnlIdMap *indices)
-{
-  GArray *code = fnl_stack_totals_list_code (totals, &self->session->samples, FALSE);
-
-  for (guint i = 0; i < code->len; i++)
-    fnl_id_map_insert (indices, g_array_index (code, FnlCodeTotal, i).location, i);
-
-  return code;
-}
-
 static void
 measure (Study *self, const FnlStackTotals *usual)
 {
   static const FnlMergeOptions whole;
+  const FnlSamples *samples = &self->session->samples;
   g_auto (FnlContextTree) usual_tree = { 0 };
   g_autofree guint *same = NULL;
 
-  self->code = list_code (self, &self->activity->totals, &self->indices);
-  self->usual_code = list_code (self, usual, &self->usual_indices);
+  self->code = fnl_stack_totals_list_code (&self->activity->totals, samples, FALSE, &self->indices);
+  self->usual_code = fnl_stack_totals_list_code (usual, samples, FALSE, &self->usual_indices);
 
   fnl_context_tree_init (&self->tree);
   fnl_context_tree_init (&usual_tree);
-  fnl_context_tree_add_totals (&self->tree, &self->session->samples, &self->activity->totals,
-                               &whole);
-  fnl_context_tree_add_totals (&usual_tree, &self->session->samples, usual, &whole);
+  fnl_context_tree_add_totals (&self->tree, samples, &self->activity->totals, &whole);
+  fnl_context_tree_add_totals (&usual_tree, samples, usual, &whole);
 
   self->excesses = g_new0 (double, self->tree.nodes->len + 1);
   same = g_new0 (guint, self->tree.nodes->len + 1);

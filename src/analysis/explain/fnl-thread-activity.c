@@ -8,7 +8,6 @@
 #include "fnl-account-private.h"
 #include "fnl-basics.h"
 #include "fnl-id-map.h"
-#include "scan/fnl-innermost-spans-private.h"
 
 /* A thread's CPU time is read a little after the frame ends, so an error of up to
  * 1/CPU_TIME_NOISE_DIVISOR of the frame is ignored. */

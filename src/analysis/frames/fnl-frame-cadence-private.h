@@ -31,6 +31,3 @@ FnlCadences *fnl_cadences_new (const FnlSession *session,
                                gconstpointer data);
 
 FnlCadence fnl_cadences_get (const FnlCadences *self, guint64 index);
-
-/* The interquartile range of @values, which it reorders. */
-double fnl_measure_spread (FnlTime *values, guint n_values);

@@ -70,14 +70,6 @@ is_common_rate (double period)
   return FALSE;
 }
 
-double
-fnl_measure_spread (FnlTime *values, guint n_values)
-{
-  FnlTime high = fnl_select_value (values, n_values, n_values - 1 - n_values / 4);
-
-  return (double) (high - fnl_select_value (values, n_values, n_values / 4));
-}
-
 static gboolean
 is_steady (FnlTime length, FnlTime median)
 {

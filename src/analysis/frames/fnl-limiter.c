@@ -40,7 +40,7 @@ fnl_frame_limits_new (const FnlSession *session,
   g_return_val_if_fail (session != NULL, NULL);
 
   fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
-  n_frames = end - MIN (first, end);
+  n_frames = end - first;
   accountant = fnl_accountant_new (session, first, n_frames, wait_pattern);
   limits = g_malloc (sizeof (FnlFrameLimits) + n_frames * sizeof (FnlFrameLimit));
   *limits = (FnlFrameLimits){ first, n_frames };

@@ -136,8 +136,7 @@ fnl_instances_new (FnlSession *session,
   g_autoptr (FnlInstances) self = g_atomic_rc_box_new0 (FnlInstances);
   g_autofree guint8 *verdicts = g_malloc (session->timers.end + 1);
   Listing listing = { self, query->range, search, verdicts, .cancellable = cancellable };
-  guint64 n_spans;
-  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, &n_spans);
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, NULL);
   char limit[FNL_NUMBER_TEXT_SIZE];
 
   self->session = fnl_session_ref (session);

@@ -62,3 +62,6 @@ guint fnl_get_bin_shift (FnlTime low, FnlTime high, guint64 n_bins);
 
 /* The value at @rank, from 0, in ascending order. Reorders @values. */
 FnlTime fnl_select_value (FnlTime *values, gsize n_values, guint64 rank);
+
+/* The interquartile range of @values, which it reorders. */
+double fnl_measure_spread (FnlTime *values, guint n_values);

@@ -201,6 +201,14 @@ fnl_select_value (FnlTime *values, gsize n_values, guint64 rank)
   return pick;
 }
 
+double
+fnl_measure_spread (FnlTime *values, guint n_values)
+{
+  FnlTime high = fnl_select_value (values, n_values, n_values - 1 - n_values / 4);
+
+  return (double) (high - fnl_select_value (values, n_values, n_values / 4));
+}
+
 void
 fnl_summary_select_percentiles (FnlSummary *self, FnlTime *values, gsize n_values)
 {

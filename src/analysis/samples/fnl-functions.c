@@ -79,6 +79,7 @@ list_rows (FnlSession *session,
            GError **error)
 {
   g_auto (FnlStackTotals) totals = { 0 };
+  g_auto (FnlIdMap) indices = { 0 };
   g_autoptr (GArray) code = NULL;
   FnlTime whole = 0;
   GArray *rows;
@@ -91,7 +92,7 @@ list_rows (FnlSession *session,
   FNL_FOR_TOTALS (total, &totals)
     whole = fnl_length_add (whole, total->time);
 
-  code = fnl_stack_totals_list_code (&totals, &session->samples, by_line);
+  code = fnl_stack_totals_list_code (&totals, &session->samples, by_line, &indices);
   rows = g_array_sized_new (FALSE, FALSE, sizeof (Row), code->len);
   FNL_ARRAY_FOREACH (const FnlCodeTotal, figures, code)
     g_array_append_vals (

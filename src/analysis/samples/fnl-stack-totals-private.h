@@ -85,9 +85,11 @@ typedef struct
   guint seen_in; /* private: 1 + the index of the last stack that was added, to skip recursion */
 } FnlCodeTotal;
 
-/* An FnlCodeTotal for each function, or with @by_line for each line, in no order. */
+/* An FnlCodeTotal for each function, or with @by_line for each line, in no order. Fills the empty
+ * @indices with the index of each, by its `location`. */
 GArray *fnl_stack_totals_list_code (const FnlStackTotals *self,
                                     const FnlSamples *samples,
-                                    gboolean by_line);
+                                    gboolean by_line,
+                                    FnlIdMap *indices);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (FnlStackTotals, fnl_stack_totals_clear)

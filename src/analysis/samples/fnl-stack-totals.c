@@ -143,10 +143,12 @@ fnl_sample_state_get_title (FnlSampleStates state)
 }
 
 GArray *
-fnl_stack_totals_list_code (const FnlStackTotals *self, const FnlSamples *samples, gboolean by_line)
+fnl_stack_totals_list_code (const FnlStackTotals *self,
+                            const FnlSamples *samples,
+                            gboolean by_line,
+                            FnlIdMap *indices)
 {
   GArray *rows = g_array_new (FALSE, TRUE, sizeof (FnlCodeTotal));
-  g_auto (FnlIdMap) indices = { 0 };
 
   FNL_FOR_TOTALS (total, self)
     for (FnlStackId at = total->stack; at != FNL_ID_NONE;
@@ -154,7 +156,7 @@ fnl_stack_totals_list_code (const FnlStackTotals *self, const FnlSamples *sample
       {
         FnlLocationId id = by_line ? fnl_samples_get_stack (samples, at)->location
                                    : fnl_samples_get_leaf (samples, at)->function;
-        FnlCodeTotal *row = fnl_id_map_ensure_record (&indices, id, rows);
+        FnlCodeTotal *row = fnl_id_map_ensure_record (indices, id, rows);
 
         if (row->seen_in == total_index + 1)
           continue;

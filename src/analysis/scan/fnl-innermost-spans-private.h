@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "fnl-waits.h"
+#include "fnl-session.h"
 
 typedef enum
 {
@@ -30,15 +30,3 @@ typedef struct
 /* Segments (FnlSegment) that cover @range without gaps, each with its innermost span. They come
  * from the lane of @track whose spans fill most of @range. */
 GArray *fnl_segments_list (const FnlTrack *track, FnlRange range);
-
-/* The segments of @thread in the game frame @frame, split where it went on or off the CPU. Those
- * moments come from its context switches, or else from its @cpu_times and @run_delays per frame,
- * which may be NULL. */
-GArray *fnl_thread_list_activity (const FnlTrack *thread,
-                                  FnlRange frame,
-                                  const FnlWaits *waits,
-                                  const FnlCounter *cpu_times,
-                                  const FnlCounter *run_delays);
-
-/* The total length of the @segments whose activity is FNL_ACTIVITY_WORK. */
-FnlTime fnl_segments_sum_work (const GArray *segments);

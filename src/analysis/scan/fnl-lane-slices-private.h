@@ -5,7 +5,8 @@
 #include "fnl-query.h"
 #include "totals/fnl-lane-slice.h"
 
-/* One FnlLaneSlice for each lane that has spans in @query. @n_spans gets an estimated count. */
+/* One FnlLaneSlice for each lane that has spans in @query. @n_spans, unless NULL, gets an
+ * estimated count. */
 GArray *fnl_lane_slices_list_lanes (const FnlSession *session,
                                     const FnlQuery *query,
                                     guint64 *n_spans);

@@ -12,8 +12,7 @@ fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, gu
 {
   GArray *slices = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   guint n_tracks = query->tracks != NULL ? query->tracks->len : session->n_tracks;
-
-  *n_spans = 0;
+  guint64 total = 0;
 
   for (guint i = 0; i < n_tracks && query->range.start < query->range.end; i++)
     {
@@ -30,9 +29,12 @@ fnl_lane_slices_list_lanes (const FnlSession *session, const FnlQuery *query, gu
           if (count > 0)
             g_array_append_val (slices, slice);
 
-          *n_spans += count;
+          total += count;
         }
     }
+
+  if (n_spans != NULL)
+    *n_spans = total;
 
   return slices;
 }
@@ -103,7 +105,7 @@ fnl_lane_slices_list_gpu_frames (const FnlSession *session,
                                  guint64 *n_spans)
 {
   FnlQuery uncut = { FNL_RANGE_ALL, query->tracks };
-  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, &uncut, n_spans);
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, &uncut, NULL);
   GArray *slices = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   g_auto (FnlGpuFrames) frames = { 0 };
 

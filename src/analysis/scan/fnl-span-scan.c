@@ -50,7 +50,7 @@ fnl_scan_init (FnlScan *self, const FnlSession *session, const FnlQuery *query)
     fnl_session_get_whole_frames (session, self->frame_kind, query->range, &self->first_frame,
                                   &end);
 
-  self->n_frames = end - MIN (self->first_frame, end);
+  self->n_frames = end - self->first_frame;
 
   if (query->mode == FNL_PER_GPU_FRAME)
     {

@@ -47,8 +47,7 @@ fnl_spans_walk (const FnlSession *session,
                 gpointer data,
                 GCancellable *cancellable)
 {
-  guint64 n_spans;
-  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, &n_spans);
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, NULL);
   g_autoptr (GArray) slices = fnl_lane_slices_split (lanes);
   g_autofree FnlTimerId *canonical = fnl_session_dup_canonical_timers (session);
   Walk walk = { canonical, slices, func, data, cancellable };

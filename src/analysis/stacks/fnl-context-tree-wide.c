@@ -37,8 +37,7 @@ typedef struct
 static FnlTime
 measure_outermost (const FnlSession *session, const FnlQuery *query)
 {
-  guint64 n_spans;
-  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, &n_spans);
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, NULL);
   FnlTime total = 0;
 
   FNL_ARRAY_FOREACH (const FnlLaneSlice, slice, lanes)

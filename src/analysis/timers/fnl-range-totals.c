@@ -49,8 +49,7 @@ fnl_query_add_totals (const FnlQuery *query,
                       GCancellable *cancellable)
 {
   guint n_workers = fnl_parallel_get_n_workers ();
-  guint64 n_spans;
-  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, &n_spans);
+  g_autoptr (GArray) lanes = fnl_lane_slices_list_lanes (session, query, NULL);
   g_autoptr (GPtrArray) stretches = g_ptr_array_new ();
   g_autoptr (GArray) gaps = g_array_new (FALSE, FALSE, sizeof (FnlLaneSlice));
   g_autoptr (GArray) slices = NULL;

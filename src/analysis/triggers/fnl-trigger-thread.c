@@ -53,7 +53,7 @@ trigger_of_finish (FnlTaskIndex task, const FnlSession *session)
     return FNL_NO_TRIGGER;
 
   return (FnlTrigger){ FNL_TRIGGER_TASK, fnl_item_of_task (session, last),
-                       fnl_tasks_find_last_finish (&session->tasks, task) };
+                       fnl_tasks_get_finish (&session->tasks, last) };
 }
 
 static gboolean

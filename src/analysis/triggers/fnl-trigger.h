@@ -23,7 +23,6 @@ typedef enum
   FNL_TRIGGER_LAUNCH,
   FNL_TRIGGER_INNER_WAIT,   /* the wait that fills most of a span */
   FNL_TRIGGER_EARLIER_WAIT, /* the thread's last wait before a span */
-  FNL_N_TRIGGER_KINDS,
 } FnlTriggerKind;
 
 typedef struct
