@@ -4,7 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/vfs.h>
 
 #include "fnl-error.h"
 #include "fnl-text.h"
@@ -12,15 +14,26 @@
 #define MAX_FILE_SIZE (32 << 20)
 #define MAX_LINE_LENGTH 1000
 
-/* Empty files are refused. That also excludes the files of /proc, which report a size of 0 and may
- * block when read. */
+/* Whether @path is one of the kernel's interfaces, such as a file of /sys. They look like ordinary
+ * files, some even with a size, but a read may block or act on a device. */
+static gboolean
+is_kernel_file (const char *path)
+{
+  struct statfs info;
+
+  return statfs (path, &info) == 0
+         && (info.f_type == SYSFS_MAGIC || info.f_type == PROC_SUPER_MAGIC
+             || info.f_type == DEBUGFS_MAGIC || info.f_type == TRACEFS_MAGIC);
+}
+
+/* Empty files are refused, since that is how the files of most other virtual file systems look. */
 static gboolean
 is_source_file (const char *path)
 {
   GStatBuf info;
 
   return g_stat (path, &info) == 0 && S_ISREG (info.st_mode) && info.st_size > 0
-         && info.st_size <= MAX_FILE_SIZE;
+         && info.st_size <= MAX_FILE_SIZE && !is_kernel_file (path);
 }
 
 static char *

@@ -2,7 +2,10 @@
 
 #include "test-analysis.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include "fnl-source-file.h"
 #include "fnl-test-session.h"
@@ -210,6 +213,49 @@ test_source_files (void)
   g_assert_nonnull (strstr (error->message, "no line 5"));
 }
 
+/* The type of file system that statfs() reports in place of the real one, or 0. */
+static guint32 pretended_type;
+
+/* Replaces libc's statfs(), so that an ordinary file can pose as one of the kernel's. */
+int
+statfs (const char *file, struct statfs *buf)
+{
+  int fd = open (file, O_PATH | O_CLOEXEC);
+  int result;
+
+  if (fd < 0)
+    return -1;
+
+  result = fstatfs (fd, buf);
+  g_close (fd, NULL);
+  if (pretended_type != 0)
+    buf->f_type = pretended_type;
+
+  return result;
+}
+
+static void
+test_kernel_files (void)
+{
+  static const guint32 types[] = { SYSFS_MAGIC, PROC_SUPER_MAGIC, DEBUGFS_MAGIC, TRACEFS_MAGIC };
+  g_autofree char *path = fnl_test_dup_scratch_path ("attribute");
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *found = NULL;
+
+  g_assert_true (g_file_set_contents (path, "1\n", -1, NULL));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    {
+      pretended_type = types[i];
+      g_assert_null (fnl_source_file_find (path, NULL, 0));
+      g_assert_null (fnl_source_file_dup_prefix ("attribute", folder));
+    }
+
+  pretended_type = 0;
+  found = fnl_source_file_find (path, NULL, 0);
+  g_assert_cmpstr (found, ==, path);
+}
+
 void
 add_instance_tests (void)
 {
@@ -219,4 +265,5 @@ add_instance_tests (void)
   g_test_add_func ("/instances/locks", test_locks);
   g_test_add_func ("/instances/line-for-lock", test_line_for_lock);
   g_test_add_func ("/instances/source-files", test_source_files);
+  g_test_add_func ("/instances/kernel-files", test_kernel_files);
 }
