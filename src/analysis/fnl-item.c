@@ -156,8 +156,7 @@ fnl_item_get_range (const FnlItem *item, const FnlSession *session, FnlRange *ra
       *range = get_task_range (&session->tasks, item->task);
       return TRUE;
     case FNL_ITEM_STRETCH:
-      /* Look the stretch up again, since a wait that had not ended when it was selected may have
-       * grown. */
+      /* Look the stretch up again: a wait that was open when it was selected may have grown. */
       *range = fnl_thread_find_stretch (session, item->track, item->stretch.range.end - 1).range;
       return range->start < range->end;
     case FNL_ITEM_CALL:

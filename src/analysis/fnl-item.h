@@ -72,8 +72,7 @@ FnlItem fnl_item_of_bookmark (const FnlMarker *bookmark);
 FnlItem fnl_item_of_log_line (const FnlLogLine *line);
 FnlItem fnl_item_of_call (FnlTrackId thread, const FnlSampledCall *call);
 
-/* The running, ready or blocked stretch of @thread at @time, or FNL_NO_ITEM if its state is
- * unknown. */
+/* The running, ready or blocked stretch of @thread at @time, or FNL_NO_ITEM if that is unknown. */
 FnlItem fnl_item_find_stretch (const FnlSession *session, FnlTrackId thread, FnlTime time);
 
 gboolean fnl_item_equal (const FnlItem *a, const FnlItem *b);

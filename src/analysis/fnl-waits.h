@@ -38,8 +38,7 @@ gboolean fnl_timer_is_wait (const FnlTimer *timer, const FnlWordPattern *names);
  * reports it in an argument, and Android in the span's name. */
 FnlTrackId fnl_wait_find_lock_holder (const FnlSession *session, FnlSpanRef wait);
 
-/* Returns @name, the name of a wait for a lock, without the "(owner tid: …)" that Android
- * appends. */
+/* The name of a wait for a lock, without the "(owner tid: …)" that Android appends. */
 char *fnl_wait_dup_lock_name (const char *name);
 
 /* The longest plausible delay between the event that released @wait and the wait's end. */

@@ -269,8 +269,7 @@ parse_arguments (const FnlCommand *command, Arguments *arguments, FnlCli *cli, G
   return TRUE;
 }
 
-/* Lists the values given to those @options whose arg_description starts with @prefix, such as
- * "FILE" or "OUT". */
+/* The values given to the @options whose arg_description starts with @prefix, such as "FILE". */
 static GPtrArray *
 list_values (const GOptionEntry *options, const char *prefix)
 {
@@ -345,8 +344,7 @@ run_command (const FnlCommand *command, Arguments *arguments, FnlCli *cli, GErro
   if (!parse_arguments (command, arguments, cli, error) || !check_files (command, cli, error))
     return FALSE;
 
-  /* Machine-readable output must be the same in every locale, even the numbers inside its
-   * messages. */
+  /* Machine-readable output must not depend on the locale, even in the numbers of its messages. */
   if (!fnl_report_style_is_for_people (&cli->style))
     setlocale (LC_NUMERIC, "C");
 

@@ -54,8 +54,7 @@ typedef struct
   const char *output;
   FnlReportStyle style;
 
-  /* A command that reports the trace's problems itself sets this, so that fnl_cli_load() does not
-   * print them. */
+  /* Set by a command that reports the problems itself, so that fnl_cli_load() does not. */
   gboolean hides_problems;
   FnlExitStatus status; /* the exit status if the command returns TRUE */
 } FnlCli;

@@ -123,8 +123,7 @@ get_limit (const FnlBudget *budget, double baseline)
                               : budget->amount);
 }
 
-/* Whether the readings are too uncertain to tell if the limit holds: within their error bounds, it
- * could pass or fail. */
+/* Whether the limit could either hold or break, within the error bounds of the readings. */
 static gboolean
 is_undecided (const FnlBudget *budget, const FnlReading *reading, const FnlReading *earlier)
 {

@@ -19,9 +19,9 @@ typedef enum
 /* The range of @session that follows the warm-up period of @budgets. */
 FnlRange fnl_check_get_range (const FnlBudgets *budgets, const FnlSession *session);
 
-/* Makes a table with a row for each limit and each thing that it matches. @baseline may be NULL.
- * Fails, naming the line of the file, if a limit matches nothing, has the wrong unit, needs a
- * baseline, or cannot be decided because a value is only a lower bound. */
+/* Makes a table of findings with a row for each limit and each thing that it matches. @baseline may
+ * be NULL. Fails, naming the line of the file, if a limit matches nothing, has the wrong unit,
+ * needs a baseline, or cannot be decided because a value is only a lower bound. */
 FnlTable *fnl_check_table_new (const FnlBudgets *budgets,
                                FnlSession *session,
                                FnlSession *baseline,

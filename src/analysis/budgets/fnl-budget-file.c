@@ -51,7 +51,7 @@ typedef struct
   guint line;
   guint section;
   const char *pattern;
-  /* the line of the current section's header until it has a key; then 0 */
+  /* The line of the current section's header, until the section has a key; then 0. */
   guint empty_section_line;
   GHashTable *seen; /* a set of "section key pattern" strings, to detect repeated keys */
 } Parser;
@@ -328,7 +328,7 @@ parse_line (Parser *parser, char *line, GError **error)
 
   if (*line != '[' || (header_end = find_header_end (line)) == NULL)
     {
-      /* Treat no-break spaces as spaces, since text pasted from a web page often has them. */
+      /* Outside headers, no-break spaces count as spaces: text from a web page often has them. */
       g_auto (GStrv) words = g_strsplit (line, "\u00a0", -1);
       g_autofree char *entry = g_strjoinv (" ", words);
 

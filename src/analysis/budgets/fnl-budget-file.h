@@ -28,7 +28,7 @@ typedef enum
 typedef struct
 {
   FnlBudgetSubject subject;
-  /* a glob (* and ?) for the names to check; NULL if the section has no name */
+  /* A glob (* and ?) for the names to check, or NULL if the section has no name. */
   const char *pattern;
   const char *key;
   double amount;

@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  /* the matched timer, counter or the like, or NULL; valid until fnl_budget_values_clear() */
+  /* The matched timer, counter or the like, or NULL. Valid until fnl_budget_values_clear(). */
   const char *name;
   double value;
   FnlDimension dimension;

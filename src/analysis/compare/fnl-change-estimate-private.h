@@ -8,7 +8,7 @@
 
 #define FNL_MAX_CELLS 256
 
-/* The fewest cells (ranges of frames compared between runs) from which noise can be measured. */
+/* The fewest cells (ranges of frames) from which the noise between runs can be measured. */
 #define FNL_MIN_CELLS 12
 
 /* The ways to estimate a change between runs. Each detects a different kind of change best. */

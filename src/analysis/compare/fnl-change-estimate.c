@@ -317,8 +317,7 @@ fnl_estimate_get_p_value (const FnlEstimate *self)
   return fnl_student_get_tails (self->change / sqrt (self->variance), self->degrees);
 }
 
-/* Uses the closed form for integer degrees of freedom: a finite series in the cosine of atan (t /
- * sqrt (degrees)). */
+/* For integer degrees of freedom, this is a finite series in cos (atan (t / sqrt (degrees))). */
 double
 fnl_student_get_tails (double t, guint degrees)
 {
@@ -336,8 +335,7 @@ fnl_student_get_tails (double t, guint degrees)
   return MAX (1 - (is_odd ? (angle + sin (angle) * sum) / G_PI_2 : sin (angle) * sum), 0);
 }
 
-/* Computes each term from the one above it in log space, because the first terms may underflow a
- * double. */
+/* The first terms may underflow a double, so each is found from the previous one in log space. */
 double
 fnl_binomial_get_tail (guint n_hits, guint n_tries, double share)
 {

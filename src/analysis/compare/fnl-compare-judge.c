@@ -8,8 +8,7 @@
 #include "fnl-compare-private.h"
 #include "fnl-parallel.h"
 
-/* The accepted chance that noise alone gets anything in a comparison reported as slower or
- * faster. */
+/* The accepted chance that noise alone makes a comparison report anything as slower or faster. */
 #define FALSE_ALARM_RATE 0.04
 
 /* How FALSE_ALARM_RATE is split between the estimators. FNL_ESTIMATOR_TYPICAL gets the most, since
@@ -23,8 +22,7 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 /* A relative change this large is never dismissed as noise. */
 #define LARGE_CHANGE 0.1
 
-/* The verdict on the frame time is "cannot tell" if its noise could hide a relative slowdown of
- * this size. */
+/* The frame time's verdict is "cannot tell" if noise could hide a relative slowdown this large. */
 #define LARGEST_HIDDEN_CHANGE 0.2
 
 /* Thresholds for a timer's change, as shares of the mean frame time. Below the first it is not
@@ -51,8 +49,7 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 #define UNPAIRED_RATIO 1.5
 #define N_PARTS 32
 
-/* A timer is blamed for new slow frames if it accounts for this share of the time that they
- * added. */
+/* A timer is blamed for new slow frames if it accounts for this share of their added time. */
 #define LEAST_BLAME 0.25
 
 typedef struct
@@ -82,8 +79,7 @@ typedef struct
   guint borrowed_degrees;
 } Trial;
 
-/* Rounds @mean to 40 significant bits. That removes the rounding error of running totals, so that
- * whole numbers stay whole. */
+/* Rounds off the error of running totals, so that a mean of whole numbers stays whole. */
 static double
 round_mean (double mean)
 {
@@ -357,8 +353,7 @@ judge_case (const Trial *trial, Case *self, double frame)
   change->p_value = find_p_value (trial, self, &is_only_typical);
   typical = typical * change->change > 0 ? fabs (typical) : 0;
 
-  /* Divide the false alarm rate by the number of tests (Bonferroni), or some of the many timers
-   * would stand out by chance. */
+  /* Bonferroni's correction: some of the many timers would otherwise stand out by chance. */
   if (change->p_value <= FALSE_ALARM_RATE / trial->n_cases
       && size > MAX (LEAST_SHARE_OF_FRAME * frame, trial->threshold * base)
       && (!is_only_typical || typical > trial->threshold))

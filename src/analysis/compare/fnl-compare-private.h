@@ -32,9 +32,9 @@ typedef struct
   const char *name;
   const char *kind;
   gboolean is_cost; /* a higher value is worse */
-  /* a frame log's total for a thread or the GPU, which includes other subjects */
+  /* Set for a frame log's total for a thread or the GPU, which includes other subjects. */
   gboolean is_total;
-  /* a change up to this size may be an artefact of when the samples were taken */
+  /* A change up to this size may be an artefact of when the samples were taken. */
   FnlTime margin;
   guint n_runs;
   FnlMeasurement runs[];
@@ -46,7 +46,7 @@ typedef struct
   FnlRange range;
   GArray *lengths; /* FnlTime, one for each frame of the run */
   FnlSlowFrames slow_frames;
-  /* maps positions in the reference run (the first FNL_AFTER run) to this run */
+  /* Maps positions in the reference run (the first FNL_AFTER run) to this run. */
   FnlPairing pairing;
 } FnlComparedRun;
 
@@ -85,8 +85,7 @@ fnl_subjects_count_runs (const FnlSubjects *self, FnlSide side)
 /* The part of @run that shows the moments of the game which all runs have. */
 FnlRunPart fnl_subjects_get_paired_stretch (const FnlSubjects *self, guint run);
 
-/* Fills @cells with the mean per frame of @subject in each cell (aligned range of frames) of
- * @run. */
+/* Fills @cells with the mean per frame of @subject in each aligned range of frames of @run. */
 void fnl_subjects_read_cells (const FnlSubjects *self,
                               const FnlSubject *subject,
                               guint run,

@@ -17,8 +17,7 @@
 #include "samples/fnl-tick-margin.h"
 #include "scan/fnl-span-scan-private.h"
 
-/* A timer is used to align two runs only if it takes at least this share of the frame time in
- * both. */
+/* A timer helps to align two runs only if it takes this share of the frame time in both. */
 #define LANDMARK_SHARE 0.002
 
 /* Spans that last for several frames are added up in bulk, not frame by frame, if the average frame

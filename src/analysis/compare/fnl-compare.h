@@ -41,7 +41,7 @@ typedef struct
 
   /* These figures cover all frames of all runs of each side. */
   guint64 n_frames[FNL_N_SIDES];
-  /* both use the hitch threshold of the first FNL_BEFORE run */
+  /* Both sides are counted with the hitch threshold of the first FNL_BEFORE run. */
   guint64 n_hitches[FNL_N_SIDES];
   FnlHistogram *histograms[FNL_N_SIDES]; /* frame times; both sides have the same bins */
   FnlTable *frames;                      /* mean, median, p95, p99 and max frame time */

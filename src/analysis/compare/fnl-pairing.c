@@ -149,8 +149,7 @@ typedef struct
 
 FNL_DEFINE_DESCENDING (compare_candidates, Candidate, shape)
 
-/* Chooses the series to align the runs by: those that vary most above their noise in both runs.
- * Their weights add up to 1. */
+/* Chooses the series that vary most above their noise in both runs. Their weights add up to 1. */
 static void
 choose_landmarks (Search *self, const FnlSeriesPair *pairs, guint n_pairs)
 {
@@ -257,8 +256,7 @@ get_misfit_in (const Search *self, const FnlPairing *pairing, Steps steps)
   return misfit;
 }
 
-/* How badly the runs' curves match wherever @pairing overlaps them; infinity if that is too
- * little. */
+/* How badly the runs' curves match where @pairing overlaps them; infinity if that is too little. */
 static double
 get_misfit (const Search *self, const FnlPairing *pairing)
 {
@@ -326,8 +324,7 @@ is_better (const Search *self,
          && get_likeness (self, pairing, steps) >= least_likeness;
 }
 
-/* The penalty for an alignment that shifts the runs by @distance, a share of the other run's
- * length. */
+/* The penalty for shifting the runs by @distance, a share of the other run's length. */
 static double
 get_shift_price (const Search *self, double distance)
 {

@@ -37,13 +37,13 @@ typedef struct
 {
   FnlTailVerdict verdict;
   FnlTailKind kind;
-  /* in ns: the least excess of the spikes counted, or the growth of the slowest part */
+  /* The least excess of the spikes counted, or the growth of the slowest part, in ns. */
   double excess;
   guint n_before; /* the number of spikes with about that `excess` or more, in the baseline */
   guint n_after;
 } FnlTailChange;
 
-/* A part of a run, between two positions that go from 0 at its first frame to 1 after its last. */
+/* A part of a run, between two positions from 0 (the run's start) to 1 (its end). */
 typedef struct
 {
   double from;

@@ -164,7 +164,7 @@ compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
   while (n_new > 0 && get_spike (before, change.n_before)->excess >= change.excess)
     change.n_before++;
 
-  /* A count varies by about its square root by chance, so that many more new hitches are needed. */
+  /* A count varies by about its square root by chance, so add that to the new hitches needed. */
   if (has_hang || n_new >= MIN_NEW_HITCHES + floor (sqrt (change.n_before)))
     change.verdict = FNL_TAIL_WORSE;
   else if (n_new > sqrt (change.n_after - n_new) / 2)

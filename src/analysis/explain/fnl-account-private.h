@@ -63,8 +63,7 @@ void fnl_accountant_free (FnlAccountant *self);
  * accountant's frames. The caller frees the result's `path`. */
 FnlFrameAccount fnl_accountant_take_account (const FnlAccountant *self, guint64 index);
 
-/* Lists what @thread did (FnlSegment) in the game frame at @index. That frame need not be among the
- * accountant's frames. */
+/* Lists what @thread did (FnlSegment) in any game frame, not only in the accountant's. */
 GArray *fnl_accountant_list_activity (const FnlAccountant *self, FnlTrackId thread, guint64 index);
 
 /* The segments of @thread in the game frame @frame, split where it went on or off the CPU. Those
@@ -99,7 +98,7 @@ typedef struct
   guint64 present;
 } FnlLogRows;
 
-/* The busy time of the busiest thread in the frame at @index of a frame log. */
+/* These three are for frame logs. The first gives the busy time of the frame's busiest thread. */
 FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
 FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);

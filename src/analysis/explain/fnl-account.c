@@ -232,8 +232,7 @@ fnl_path_step_get_limiter (const FnlPathStep *step, const FnlSession *session)
   return on_thread[step->use];
 }
 
-/* The thread with the most time in the steps of @path that count towards @limiter, or
- * FNL_ID_NONE. */
+/* The thread with the most time in the steps that count towards @limiter, or FNL_ID_NONE. */
 static FnlTrackId
 find_chief_thread (const FnlSession *session, const FnlFramePath *path, FnlLimiter limiter)
 {

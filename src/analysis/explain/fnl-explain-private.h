@@ -68,13 +68,13 @@ gboolean fnl_suspects_add_from_trace (GArray *suspects,
                                       GError **error);
 void fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry);
 
-/* Makes a table with a row for each of @suspects (FnlSuspect). */
+/* Makes a table of findings with a row for each of @suspects (FnlSuspect). */
 FnlTable *fnl_suspect_table_new (FnlSession *session, const GArray *suspects);
 
 FnlReason fnl_suspect_find_reason (const FnlSuspect *suspect);
 
-/* Makes a table of the pipeline compiles, events, bookmarks and log lines in the game frame at
- * @index and its two neighbours. Also counts the frame's own compiles into @verdict. */
+/* Makes a table of findings: the pipeline compiles, events, bookmarks and log lines in the game
+ * frame at @index and its two neighbours. Also counts the frame's own compiles into @verdict. */
 FnlTable *fnl_nearby_table_new (FnlSession *session, guint64 index, FnlVerdict *verdict);
 
 /* The sampled functions (FnlFunctionSuspect) with an excess on the frame's critical path, the

@@ -13,7 +13,7 @@
 
 #define MIN_FRAMES_FOR_MEDIAN 5
 
-/* The verdict names a suspect only if it accounts for at least this share of the frame's excess. */
+/* The verdict names a suspect only if it has at least this share of the frame's excess. */
 #define LEAST_BLAME 0.1
 
 double
@@ -176,8 +176,8 @@ name_culprits (FnlVerdict *verdict,
 }
 
 /* The time for which @function held the frame up. Samples miss time spent waiting for a core, which
- * dominates on a busy machine or in a loop that yields. So a running function's excess is scaled up
- * by the share of time for which its thread was preempted. */
+ * dominates on a busy machine or in a loop that yields. So a running function is taken to have
+ * waited in the same proportion as its thread. */
 static double
 get_function_blame (const FnlFunctionSuspect *function, const FnlFramePath *path)
 {

@@ -1,4 +1,4 @@
-/* Why one game frame took as long as it did. */
+/* Why one game frame took as long as it did. The tables are findings (fnl-findings.h). */
 
 #pragma once
 

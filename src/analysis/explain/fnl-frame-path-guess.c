@@ -68,8 +68,7 @@ guess_gpu (const FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
       const GArray *batches = accountant->tracks[queue].batches;
       guint n_started = fnl_array_count_before (batches, wait.end);
 
-      /* Look at the last two batches, since the one after the awaited batch may have begun while
-       * the thread was waking up. */
+      /* Look at the last two batches, since the next may have begun while the thread woke up. */
       for (guint j = n_started; j-- > 0 && n_started - j <= 2;)
         {
           FnlTime end = g_array_index (batches, FnlGpuWork, j).end;
@@ -166,8 +165,7 @@ is_in_work_span (const FnlPathWalk *walk, FnlTrackId thread, FnlTime time)
          && !fnl_waits_has (walk->accountant->waits, span.timer);
 }
 
-/* Whether it is plausible that @wait was a wait for @thread, rather than that @thread just worked
- * in the background. */
+/* Whether @wait was plausibly a wait for @thread, which may also just work in the background. */
 static gboolean
 is_plausible (FnlPathWalk *walk,
               const FnlSegment *segment,

@@ -20,7 +20,7 @@ typedef struct
   FnlTrackId track; /* the track that the backward walk has reached */
   FnlTime time;
   gboolean is_guess; /* the walk reached `track` by a guess, not by a recorded dependency */
-  /* the time and track at which the last wait that the walk followed was released */
+  /* When and on which track the wait that the walk last followed was released. */
   FnlMoment link;
 
   /* When the backward walk reaches `home.time`, it returns to `home.track`. This is the frame's
@@ -40,8 +40,7 @@ typedef struct
   FnlIdMap view_indices;
 } FnlPathWalk;
 
-/* Initialises @walk, and finds the critical path of the game frame at @index. The caller must free
- * `walk->path`. */
+/* Initialises @walk, and walks the game frame at @index. The caller must free `walk->path`. */
 void fnl_walk_frame (FnlPathWalk *walk, const FnlAccountant *accountant, guint64 index);
 void fnl_walk_clear (FnlPathWalk *walk);
 
@@ -68,8 +67,7 @@ void fnl_walk_begin_detour (FnlPathWalk *walk, FnlTime time);
 const char *fnl_walk_get_segment_name (const FnlPathWalk *walk, const FnlSegment *segment);
 FnlItem fnl_walk_get_segment_evidence (const FnlPathWalk *walk, const FnlSegment *segment);
 
-/* These two advance @walk from a thread or a GPU queue: further back in time, or to another
- * track. */
+/* These two move @walk on from a thread or a GPU queue: back in time, or to another track. */
 void fnl_walk_thread (FnlPathWalk *walk);
 void fnl_walk_queue (FnlPathWalk *walk);
 

@@ -13,8 +13,7 @@
 #include "tasks/fnl-task-path.h"
 #include "threads/fnl-thread-states.h"
 
-/* A search through a thread's task waits, fences, locks or steps looks at no more than this
- * many. */
+/* The most task waits, fences, locks or steps that one search looks at. */
 #define MAX_LOOK_BACK 64
 
 /* Under a frame cap, a pause in the midst of work counts as pacing only if it is longer than
@@ -24,7 +23,7 @@
 typedef enum
 {
   LINK_NONE,
-  LINK_FLOW, /* a flow or a wake-up, which is weaker evidence than the other kinds */
+  LINK_FLOW, /* a flow or a wake-up: weak evidence, since it may be any message */
   LINK_TASK,
   LINK_FENCE,
   LINK_LOCK,
@@ -189,8 +188,7 @@ find_last_stall (const FnlPathWalk *walk, FnlRange wait)
                                   : (FnlRange){ wait.start, wait.start };
 }
 
-/* Updates @best with the thread that woke the waiting thread, according to the scheduler, if both
- * are in the same process. */
+/* Updates @best with the thread that the scheduler saw waking this one, if both share a process. */
 static void
 consider_waker (const FnlPathWalk *walk, FnlRange wait, Release *best)
 {
@@ -300,8 +298,7 @@ lose_trail (FnlPathWalk *walk, FnlTime limit)
                                                                          : walk->track);
 }
 
-/* When the thread `walk->home.track` last stopped working, or the walk's time if it is working
- * then. */
+/* When the thread `walk->home.track` last stopped working; the walk's time if it is working. */
 static FnlTime
 find_end_of_work_at_home (FnlPathWalk *walk)
 {

@@ -13,16 +13,14 @@
  * dependencies form a cycle. */
 #define MAX_MOVES_AT_ONCE 64
 
-/* A thread's usual work time is its median over this many frames on each side of the current
- * one. */
+/* A thread's usual work time is its median over this many frames on each side. */
 #define USUAL_REACH 4
 
 /* In a hitch, a thread's pauses count as interrupted work, and not as sleeps, only if it also
  * worked longer than usual, by more than 1/LEAST_EXTRA_WORK_DIVISOR of their total length. */
 #define LEAST_EXTRA_WORK_DIVISOR 4
 
-/* A cache of one track's segments and task runs within the frame. Each array is made on first
- * use. */
+/* One track's segments and task runs within the frame. Each array is made on first use. */
 typedef struct
 {
   GArray *segments;

@@ -69,7 +69,7 @@ FnlTime fnl_frame_path_sum_use (const FnlFramePath *self, FnlTrackId track, FnlT
 /* Lists an FnlArrow for each place where the path changes tracks. */
 GArray *fnl_frame_path_list_arrows (const FnlFramePath *self, const FnlSession *session);
 
-/* Makes a table with a row for each step of @path. */
+/* Makes a table of findings with a row for each step of @path. */
 FnlTable *fnl_frame_path_table_new (FnlSession *session, const FnlFramePath *path);
 
 FnlPathState fnl_time_use_get_state (FnlTimeUse use);

@@ -53,8 +53,7 @@ add_series (GArray *suspects,
                               .limiter = series->is_wait ? FNL_LIMITER_BLOCKED : FNL_LIMITER_CPU });
 }
 
-/* Appends a suspect for the total time of the frame's limiter: a thread, the GPU or the present
- * call. */
+/* Appends a suspect for the total time of the limiter: a thread, the GPU or the present call. */
 static void
 add_total (GArray *suspects, const FnlInquiry *inquiry, FnlLogRows rows)
 {
@@ -103,8 +102,7 @@ fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry)
 
   add_total (suspects, inquiry, rows);
 
-  /* Drop the suspect for the limiter's total time if the single series explain most of its
-   * excess. */
+  /* Drop the limiter's total time as a suspect if the single series explain most of its excess. */
   if (suspects->len > n_parts
       && 2 * explained >= g_array_index (suspects, FnlSuspect, n_parts).blame)
     g_array_set_size (suspects, n_parts);

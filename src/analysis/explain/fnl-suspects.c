@@ -57,7 +57,7 @@ typedef struct
   FnlTime *times;   /* exclusive times: a row of `n_frames` values for each candidate timer */
   FnlTime *counts;
 
-  /* Charge: the critical path's steps that are in no timer, summed by name */
+  /* Charge: the critical path's steps that are in no timer, summed by track and name. */
   GArray *others;
   GHashTable *other_indices; /* FnlPathStep (by track and name) -> index in `others`, plus 1 */
   FnlTime *other_times;

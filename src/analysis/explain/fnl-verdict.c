@@ -233,8 +233,7 @@ add_function (GString *text, const FnlFunctionSuspect *function)
                                                                         time);
 }
 
-/* Whether the verdict's sentence about the sampled function makes the one about the chief culprit
- * redundant. */
+/* Whether the sentence on the sampled function says all that the one on the chief culprit would. */
 static gboolean
 is_told_by_function (const FnlVerdict *self)
 {

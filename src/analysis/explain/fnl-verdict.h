@@ -1,5 +1,4 @@
-/* The verdict on a frame: why it took as long as it did, as a struct that can be turned into
- * text. */
+/* The verdict on a frame: why it took as long as it did, as data that can be turned into text. */
 
 #pragma once
 
@@ -44,7 +43,7 @@ typedef struct
   const char *track;
   FnlReason reason;
   FnlTime excess; /* time beyond its usual time; all of its time if the trace has no median */
-  /* the culprit's CPU time, if it was both on and off the CPU for long; else 0 */
+  /* The culprit's CPU time, if it was both on and off the CPU for long; else 0. */
   FnlTime ran;
   gboolean is_queued;  /* the culprit was ready to go on, but did not start */
   const char *holder;  /* for FNL_CAUSE_LOCK, the name of the thread that held the lock */
@@ -59,7 +58,7 @@ typedef struct
   const char *track;
   gboolean is_blocked;
   gboolean is_new; /* the function is absent from usual frames */
-  /* of its thread's running (or blocked) functions, this best explains the excess */
+  /* Set for the one that best explains the excess, of its thread's running or blocked functions. */
   gboolean is_cause;
   FnlTime time; /* time in the frame, including its callees */
   FnlTime excess;

@@ -169,7 +169,7 @@ get_source (Fold *self, const FnlStatMarker *marker)
   return fnl_id_map_add_item (&self->source_indices, key, self->sources, source);
 }
 
-/* Appends the value accumulated for the current row to the series of @source, and starts @row. */
+/* Appends the current row's value to the series of @source, and starts @row. */
 static void
 start_row (Fold *self, Source *source, guint row)
 {
@@ -262,8 +262,7 @@ switch_exclusive (Fold *self, const FnlStatMarker *marker)
 
 /* Custom stats */
 
-/* Applies @operation with @value to `source->integer`. Returns FALSE, changing nothing, on
- * overflow. */
+/* Applies @operation to `source->integer`. Returns FALSE, changing nothing, on overflow. */
 static gboolean
 combine_integer (Source *source, FnlStatOperation operation, gint64 value)
 {
@@ -399,8 +398,7 @@ fnl_stat_sheet_fold_markers (FnlStatSheet *self,
   guint64 end =
       fnl_paged_array_search (markers, MAX (get_end (game_slots), get_end (render_slots)) + 1);
 
-  /* Start at the trace's first marker, since a timer that ends in this capture may have begun
-   * before it. */
+  /* Start at the first marker, since a timer that ends in this capture may have begun before it. */
   for (guint64 i = markers->first;
        i < end && (i % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled (cancellable));
        i++)

@@ -9,8 +9,7 @@
 #define UNKNOWN_CATEGORY "[category%d]"
 #define UNNAMED "[unnamed]"
 
-/* Category, thread and stat names are cut to this many characters, since every series repeats
- * them. */
+/* Category, thread and stat names are cut to this many characters, as every series repeats them. */
 #define MAX_PART_LENGTH 256
 
 typedef struct

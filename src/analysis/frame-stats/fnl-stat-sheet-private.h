@@ -23,7 +23,7 @@ char *fnl_stat_names_dup_in_category (const FnlStatNames *self, gint32 category,
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlStatNames, fnl_stat_names_free)
 
-/* These two fill in a sheet whose rows are set up: one makes its series, the other its events. */
+/* These two add the series and the events to a sheet whose rows are set up. */
 gboolean fnl_stat_sheet_fold_markers (FnlStatSheet *self,
                                       const FnlStatCapture *capture,
                                       GCancellable *cancellable,

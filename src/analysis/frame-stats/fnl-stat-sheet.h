@@ -33,17 +33,15 @@ typedef struct
   guint n_events;
 
   /* private */
-  /* For each kind of frame: the time at which each row's value is plotted, then the last row's
-   * end. */
+  /* By kind of frame: the time at which each row's value is plotted, then the last row's end. */
   FnlTime *times[FNL_N_FRAME_KINDS];
   GStringChunk *names;
 } FnlStatSheet;
 
-/* The number of sheets in @session: one for each capture, or 0 without frame stats. A frame log, or
- * a trace with stat markers but no capture, has a single sheet. */
+/* The number of sheets in @session: one for each capture, or 0 without frame stats. Stat markers
+ * outside any capture count only if there is none, and then make one sheet, as a frame log does. */
 guint fnl_stat_sheet_count (const FnlSession *session);
 
-/* The title of the sheet at @index. */
 char *fnl_stat_sheet_dup_title (const FnlSession *session, guint index);
 
 /* Builds the sheet at @index, which is below fnl_stat_sheet_count(). */
@@ -60,8 +58,7 @@ FnlStatSheet *fnl_stat_sheet_new_from_timers (FnlSession *session,
                                               GCancellable *cancellable,
                                               GError **error);
 
-/* Builds the sheet of @session that has the most rows in @range. Sets @sheet to NULL if no sheet
- * has rows there. */
+/* Builds the sheet with the most rows in @range. Sets @sheet to NULL if none has any there. */
 gboolean fnl_stat_sheet_choose (FnlSession *session,
                                 FnlRange range,
                                 FnlStatSheet **sheet,
@@ -78,8 +75,7 @@ FnlRange fnl_stat_sheet_get_row_range (const FnlStatSheet *self, guint row);
 /* Sets @first and @end to the rows that lie wholly within @range. */
 void fnl_stat_sheet_get_rows (const FnlStatSheet *self, FnlRange range, guint *first, guint *end);
 
-/* Fills @values with the values of @series in the rows from @first up to @end; NAN if a row has
- * none. */
+/* Reads @series in the rows from @first up to @end into @values; NAN where a row has no value. */
 void fnl_stat_sheet_read (const FnlStatSheet *self,
                           const FnlStatSeries *series,
                           guint first,

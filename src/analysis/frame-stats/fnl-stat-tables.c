@@ -144,7 +144,7 @@ add_series_nodes (GArray *nodes, GHashTable *by_path, const FnlStatSeries *serie
   const char *path = series->counter.name, *part = path, *slash;
   guint row = FNL_TABLE_NO_ROW;
 
-  /* Split the name at slashes into parent rows, except where that would give an empty component. */
+  /* Split the name at slashes into parent rows, except where a part would be empty. */
   for (guint depth = 0; depth < max_depth && *part != '\0'
                         && (slash = strchr (part + 1, '/')) != NULL && slash[1] != '\0';
        depth++)

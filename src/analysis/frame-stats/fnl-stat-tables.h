@@ -27,5 +27,5 @@ const FnlStatSeries *fnl_series_table_get_series (const FnlTable *table, guint r
  * each of @series (guint). A row's identity is its row in the sheet. */
 FnlTable *fnl_stat_grid_new (FnlStatSheet *sheet, FnlRange range, const GArray *series);
 
-/* Makes a table of the events in @range. Each row points to its event's frame. */
+/* Makes a table of findings: the events in @range. Each row points to its event's frame. */
 FnlTable *fnl_stat_event_table_new (FnlStatSheet *sheet, FnlRange range);

@@ -16,8 +16,7 @@ typedef struct
   FnlTime period;     /* the frame time that the cap enforces, or 0 without a cap */
 } FnlCadence;
 
-/* Returns how long the game worked in the frame at @index. It may be called from several threads at
- * once. */
+/* Returns how long the game worked in the frame at @index. Called from several threads at once. */
 typedef FnlTime (*FnlWorkFunc) (guint64 index, gconstpointer data);
 
 typedef struct _FnlCadences FnlCadences;

@@ -32,7 +32,8 @@
 
 /* A frame limiter that keeps to a schedule makes up for a late frame with an early one, so
  * neighbouring frame lengths correlate by about -0.5. A correlation below this threshold counts as
- * such a schedule. It is measured over SCHEDULE_REACH frames on each side. */
+ * such a schedule. A window has too few frames to measure it, so SCHEDULE_REACH frames on each side
+ * are used. */
 #define SCHEDULE_CORRELATION (-0.3)
 #define SCHEDULE_REACH 64
 

@@ -1,5 +1,4 @@
-/* Frame times as players and reviewers quote them: the mean frame rate, the 1% and 0.1% lows, and a
- * histogram. */
+/* Frame times as players and reviewers quote them: the mean rate, the lows and a histogram. */
 
 #pragma once
 
@@ -26,14 +25,14 @@ typedef struct
   FnlFrameMeasure measure;
   FnlSummary lengths;
   guint64 n_over_budget;
-  /* over the budget, but only by the jitter that fnl_budget_add_slack() allows */
+  /* The frames that are over the budget, but within the slack of fnl_budget_add_slack(). */
   guint64 n_just_over_budget;
   double mean;
-  double low_1_percent; /* the mean rate of the slowest 1% of the frames (at least one frame) */
+  double low_1_percent; /* the mean rate of the slowest 1%, rounded up to whole frames */
   double low_01_percent;
   FnlHistogram *histogram;
 
-  /* the log shows frame generation; only then are the next two fields set */
+  /* Whether the log shows frame generation. Only then are the next two fields set. */
   gboolean has_generated;
   guint64 n_rendered; /* the frames that the game rendered, without the generated ones */
   double rendered_mean;
@@ -54,8 +53,7 @@ void fnl_frame_rate_free (FnlFrameRate *self);
 /* A row for each bin of the histogram. */
 FnlTable *fnl_frame_rate_table_new (const FnlFrameRate *self, FnlSession *session);
 
-/* A table of the swap chains in a frame log, or of the layers in an Android trace, with their
- * numbers of frames. */
+/* A table of a frame log's swap chains or an Android trace's layers, with their frame counts. */
 FnlTable *fnl_swap_chain_table_new (FnlSession *session);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameRate, fnl_frame_rate_free)

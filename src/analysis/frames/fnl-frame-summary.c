@@ -44,8 +44,7 @@ fnl_frames_get_median (const FnlSession *session, FnlRange range)
   if (!fnl_range_equal (range, FNL_RANGE_ALL))
     return select_median (session, range);
 
-  /* The median of the whole trace is cached. Threads that race here store the same value, so no
-   * lock is needed. */
+  /* The whole trace's median is cached, without a lock, since racing threads store one value. */
   if ((median = __atomic_load_n (session->median_frame_memo, __ATOMIC_RELAXED)) == FNL_TIME_NONE)
     __atomic_store_n (session->median_frame_memo, median = select_median (session, range),
                       __ATOMIC_RELAXED);

@@ -4,15 +4,14 @@
 
 #include "fnl-findings.h"
 
-/* The length above which a frame is a hitch: the larger of @budget and twice the median of
- * @range. */
+/* The length above which a frame is a hitch: @budget, or twice the median of @range if more. */
 FnlTime fnl_hitches_get_threshold (const FnlSession *session, FnlRange range, FnlTime budget);
 
 /* The indices (guint64) of the whole frames in @range that are longer than @threshold, worst first.
  */
 GArray *fnl_hitches_list (const FnlSession *session, FnlRange range, FnlTime threshold);
 
-/* Makes a table with a row for each hitch in @range, worst first. */
+/* Makes a table of findings with a row for each hitch in @range, worst first. */
 FnlTable *fnl_hitch_table_new (FnlSession *session, FnlRange range, FnlTime budget);
 
 /* Names the cause of the game frame at @index, or returns NULL. */

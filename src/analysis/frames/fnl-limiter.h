@@ -20,8 +20,8 @@ typedef struct
   FnlLimiter limiter;
   gboolean is_of_log; /* the limit comes from the columns of a frame log */
 
-  /* The name of the limiting thread or, if the limiter is no thread, of the game thread. It may be
-   * NULL, and lives as long as the session. */
+  /* The name of the limiting thread. If the limiter is no thread, it names the game thread, or a
+   * frame log's busiest one. It may be NULL, and lives as long as the session. */
   const char *thread;
 
   /* Times within the frame. */
@@ -67,16 +67,16 @@ gboolean fnl_frame_limit_is_whole_cpu (const FnlFrameLimit *limit);
  * English, and is translated when shown (see fnl-placeholder.h). */
 char *fnl_frame_limit_dup_name (const FnlFrameLimit *limit);
 
-/* Makes a table with a row for each limiter and its share of the frames in @range, the largest
- * first. Each row points to that limiter's longest frame. */
+/* Makes a table of findings with a row for each limiter and its share of the frames in @range, the
+ * largest first. Each row points to that limiter's longest frame. */
 FnlTable *fnl_limiter_table_new (FnlSession *session, const FnlFrameLimits *limits, FnlRange range);
 
-/* Makes a table with a row for each frame of @limits. */
+/* Makes a table of findings with a row for each frame of @limits. */
 FnlTable *fnl_frame_limit_table_new (FnlSession *session, const FnlFrameLimits *limits);
 
-/* Makes a table of the sampled functions on the critical paths of the frames in @range, with their
- * mean time per frame, the largest first. Time in system code counts towards the game function that
- * called it. The rows point to no place on the timeline. */
+/* Makes a table of findings without evidence: the sampled functions on the critical paths of the
+ * frames in @range, with their mean time per frame, the largest first. Time in system code counts
+ * towards the game function that called it. */
 FnlTable *fnl_limiting_function_table_new (FnlSession *session,
                                            FnlRange range,
                                            const char *wait_pattern,

@@ -13,7 +13,7 @@
 typedef struct
 {
   guint index;      /* the index of the row's heap, pool or allocation in the snapshot */
-  const char *text; /* "host" or "device" for a heap or pool; the flags of an allocation */
+  const char *text; /* the side (host or device) of a heap or pool; the flags of an allocation */
 } Row;
 
 static const FnlColumn pool_columns[] = {

@@ -44,8 +44,7 @@ FnlTable *fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot,
 
 const FnlGpuMemoryAllocation *fnl_gpu_allocation_table_get (const FnlTable *table, guint row);
 
-/* The number and total size of all allocations, including any that the file counts but does not
- * list. */
+/* The number and total size of all allocations, including any that the file only counts. */
 void fnl_gpu_memory_get_totals (const FnlGpuMemorySnapshot *snapshot,
                                 guint64 *count,
                                 guint64 *bytes);

@@ -13,15 +13,14 @@ typedef enum
 {
   FNL_TREEMAP_BUFFER,
   FNL_TREEMAP_IMAGE,
-  /* allocations of other kinds, and used bytes that no listed allocation covers */
+  /* Allocations of other kinds, and used bytes that no listed allocation covers. */
   FNL_TREEMAP_OTHER,
   FNL_TREEMAP_UNUSED,
   FNL_TREEMAP_POOL,
   FNL_TREEMAP_SIDE,
 } FnlTreemapKind;
 
-/* A node of the tree. Anything of 0 bytes has none. A node's children are consecutive, the largest
- * first. */
+/* Things of 0 bytes have no node. A node's children are consecutive, the largest first. */
 typedef struct
 {
   const char *name;

@@ -4,7 +4,7 @@
 
 #include "fnl-basics.h"
 
-/* A signal may be timestamped up to this long after the start of the batch that it released. */
+/* A signal's timestamp may be up to this long after the start of the batch that it released. */
 #define SIGNAL_SLACK (200 * FNL_MICROSECOND)
 
 /* The search for a batch's fence waits looks at no more than this many markers. This matters when

@@ -87,8 +87,7 @@ take_unblocked (Gap *gap, FnlTime end)
   take_until (gap, end, FNL_IDLE_LAUNCH);
 }
 
-/* Marks the stalls that the trace reports within the gap as fence waits. Returns whether it has
- * any. */
+/* Marks the trace's own stalls within the gap as fence waits. Returns whether there are any. */
 static gboolean
 take_reported_stalls (Gap *gap)
 {

@@ -26,14 +26,13 @@ typedef struct
   FnlGpuWork next;     /* the next batch; its start is FNL_TIME_NONE if there is none */
 } FnlIdle;
 
-/* Lists the idle stretches (FnlIdle) of all queues, clipped to @range, sorted by queue and time. */
+/* Lists the idle stretches (FnlIdle) of all queues, clipped to @range, by queue and then time. */
 GArray *fnl_idle_list (const FnlSession *session,
                        FnlRange range,
                        GCancellable *cancellable,
                        GError **error);
 
-/* The item to show on the timeline for @idle: its fence wait, the late batch, or else the idle
- * range. */
+/* The item to show for @idle: its fence wait, the late batch, or else the idle range. */
 FnlItem fnl_idle_get_evidence (const FnlIdle *idle);
 
 /* The name of @cause in files and JSON, such as "late-submit". */
@@ -42,11 +41,11 @@ const char *fnl_idle_cause_get_key (FnlIdleCause cause);
 /* A translated description, such as: Waiting on “Shadows” from Compute. */
 char *fnl_idle_dup_text (const FnlIdle *idle, const FnlSession *session);
 
-/* Makes a table with each queue's busy, waiting and idle time. @idles must be the result of
- * fnl_idle_list() for @range. */
+/* Makes a table of findings with each queue's busy, waiting and idle time. @idles must be the
+ * result of fnl_idle_list() for @range. */
 FnlTable *fnl_queue_table_new (FnlSession *session, FnlRange range, const GArray *idles);
 
-/* Makes a table that sums up @idles by queue, cause and culprit, the largest total first. */
+/* Makes a table of findings that sums up @idles by queue, cause and culprit, largest first. */
 FnlTable *fnl_idle_cause_table_new (FnlSession *session, FnlRange range, const GArray *idles);
 
 /* Makes a table with a row for each of @idles, in their order. */

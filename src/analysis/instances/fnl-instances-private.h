@@ -19,7 +19,7 @@ struct _FnlInstances
   GArray *rows;    /* FnlSpanRef: for each row of spans, the base of its instances' offsets */
   GArray *records; /* FnlInstance */
   GPtrArray *keys;
-  FnlColumnType types[FNL_MAX_ARGUMENT_COLUMNS]; /* the column type for each of `keys` */
+  FnlColumnType types[FNL_MAX_ARGUMENT_COLUMNS]; /* by key: a type that fits all its values */
 };
 
 static inline FnlSpanRef

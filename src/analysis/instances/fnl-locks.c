@@ -13,10 +13,10 @@
 
 #define MAX_NAMED_HOLDERS 3
 
-/* At most this many flows are searched for the one that handed a lock over to a waiting thread. */
+/* The search for the flow that handed a lock over looks at no more than this many flows. */
 #define MAX_FLOWS_BACK 256
 
-/* The search for a lock's holder passes over at most this many threads that were waiting too. */
+/* The search for a lock's holder skips at most this many threads that were waiting too. */
 #define MAX_THREADS_IN_LINE 64
 
 /* The totals of the waits for one lock: of all waits if `holder` is FNL_ID_NONE, otherwise of those

@@ -29,7 +29,7 @@ typedef struct
 struct _FnlSpanSearch
 {
   FnlFilter *words;
-  /* the entire search text as a name filter, to find timers named like "Cascade=2"; or NULL */
+  /* The entire search text as a name filter, to find timers named like "Cascade=2"; or NULL. */
   FnlFilter *whole;
   GArray *conditions;
 };

@@ -69,7 +69,7 @@ compare_self_times (gconstpointer a, gconstpointer b)
              ?: compare_totals (a, b);
 }
 
-/* An unsorted array with a Row for each function, or with @by_line for each line. NULL on error. */
+/* An unsorted Row for each function, or with @by_line for each line; NULL on error. */
 static GArray *
 list_rows (FnlSession *session,
            const FnlQuery *query,

@@ -1,12 +1,12 @@
 /* Merges sampled stacks into a tree of functions, joining stacks that differ only in line numbers.
  * It goes breadth-first with the totals of whole subtrees, so a subtree that is too narrow to see
- * in a flame graph is skipped without being visited. */
+ * in a flame graph need not be merged. */
 
 #include "config.h"
 
 #include "fnl-stack-totals-private.h"
 
-/* A node is wide enough to see if it takes at least 1/NARROWEST_PART of the flame graph's width. */
+/* A node is wide enough to see if it takes at least 1/NARROWEST_PART of the flame graph. */
 #define NARROWEST_PART 16384
 
 /* A node in the tree of sampled stacks, before they are merged by function. The links are indices
@@ -40,7 +40,7 @@ static Branch *
 list_branches (const FnlSamples *samples, const FnlStackTotals *totals)
 {
   Branch *branches = g_new0 (Branch, samples->stacks.end + 1);
-  /* stack id -> index in `branches`, or 0 */
+  /* Maps a stack id to its index in `branches`, or to 0. */
   g_autofree guint32 *indices = g_new0 (guint32, samples->stacks.end + 1);
   guint32 n_branches = 1;
 

@@ -23,7 +23,7 @@ typedef struct
 
   /* Set only by fnl_thread_list_activity(). */
   FnlActivity activity;
-  /* off the CPU amid work: the span's timer also ran for a good part of its time */
+  /* Set for a pause amid work: the span's timer also ran for a good part of its time. */
   gboolean is_interruption;
 } FnlSegment;
 

@@ -5,8 +5,7 @@
 #include "fnl-query.h"
 #include "totals/fnl-lane-slice.h"
 
-/* One FnlLaneSlice for each lane that has spans in @query. @n_spans, unless NULL, gets an
- * estimated count. */
+/* An FnlLaneSlice for each lane with spans in @query. Estimates @n_spans unless that is NULL. */
 GArray *fnl_lane_slices_list_lanes (const FnlSession *session,
                                     const FnlQuery *query,
                                     guint64 *n_spans);

@@ -49,8 +49,7 @@ fnl_lane_slices_split (const GArray *lanes)
   for (guint i = 0; i < lanes->len; i++)
     fnl_lane_slice_split (g_array_index (lanes, FnlLaneSlice, i), SPANS_PER_SLICE, slices);
 
-  /* Sort by start time: a cached trace stores its chunks in about that order, so its file is then
-   * read sequentially. */
+  /* A cached trace stores its chunks in about this order, so sorting makes its reads sequential. */
   g_array_sort (slices, compare_starts);
 
   return slices;

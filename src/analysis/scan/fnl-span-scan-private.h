@@ -11,7 +11,7 @@ typedef struct
   const FnlMeasure *measures;
   guint n_measures;
   guint worker;
-  /* the slice that the spans are from; NULL in a batch of frame totals */
+  /* The slice that the spans are from, or NULL in a batch of frame totals. */
   const FnlLaneSlice *slice;
   guint64 frame; /* the frame's index, in the per-frame modes */
 
@@ -27,7 +27,7 @@ typedef struct
   const FnlSession *session;
   FnlQueryMode mode;
   FnlFrameKind frame_kind;
-  /* with `n_frames`, the whole frames in the range; none for FNL_PER_INSTANCE */
+  /* The run of whole frames in the range. It is empty for FNL_PER_INSTANCE. */
   guint64 first_frame;
   guint64 n_frames;
   guint64 n_spans; /* an estimate */

@@ -161,8 +161,8 @@ fnl_context_tree_add_spans (FnlContextTree *self,
   return is_whole;
 }
 
-/* Returns the length of the longest prefix of @path that occurs again later in it, by the
- * Z-algorithm. @path runs from a node up to the root, so that many levels of it are recursive. */
+/* Counts the levels of @path, which runs from a node up to the root, that are recursive. That is
+ * the length of its longest prefix that occurs again later, found by the Z-algorithm. */
 static guint
 count_recursive_levels (const guint32 *path, guint length)
 {

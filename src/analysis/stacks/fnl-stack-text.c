@@ -95,9 +95,8 @@ static void
 merge_by_name (const FnlStackTree *self, FnlContextTree *merged, GPtrArray *names)
 {
   g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autofree guint *keys =
-      /* node key -> 1 + its index in @names, or 0 */
-      g_new0 (guint, fnl_stack_tree_count_keys (self));
+  /* Maps a node's key to 1 + its index in @names, or to 0. */
+  g_autofree guint *keys = g_new0 (guint, fnl_stack_tree_count_keys (self));
   g_autofree guint *targets = g_new0 (guint, self->n_nodes);
 
   targets[FNL_STACK_ROOT] = FNL_NO_CONTEXT;

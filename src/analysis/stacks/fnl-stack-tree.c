@@ -347,9 +347,8 @@ static double *
 dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
 {
   double *heats = g_new0 (double, self->n_nodes);
-  g_autofree gint8 *is_wait =
-      /* by key: 1 for a wait, -1 for none, 0 if not yet known */
-      g_new0 (gint8, fnl_stack_tree_count_keys (self));
+  /* For each key: 1 for a wait, -1 for work, and 0 until that is known. */
+  g_autofree gint8 *is_wait = g_new0 (gint8, fnl_stack_tree_count_keys (self));
 
   for (guint i = self->n_nodes; i-- > 1;)
     {

@@ -4,7 +4,7 @@
 
 #include "fnl-arrow.h"
 
-/* FNL_SHOW_CONNECTIONS draws arrows to at most this many related tasks for each FnlTaskRelation. */
+/* FNL_SHOW_CONNECTIONS draws arrows to at most this many tasks for each FnlTaskRelation. */
 #define FNL_MAX_SHOWN_RELATIVES 30
 
 typedef enum
@@ -22,7 +22,7 @@ typedef enum
 typedef struct
 {
   GArray *arrows; /* FnlArrow */
-  /* how many related tasks got no arrow, being past FNL_MAX_SHOWN_RELATIVES */
+  /* The number of related tasks beyond FNL_MAX_SHOWN_RELATIVES, which get no arrow. */
   guint64 left_out[FNL_N_TASK_RELATIONS];
 } FnlTaskArrows;
 

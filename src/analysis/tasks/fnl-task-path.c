@@ -7,8 +7,7 @@
 #include "fnl-basics.h"
 #include "math/fnl-summary-private.h"
 
-/* fnl_tasks_find_last_to_finish() follows at most this many levels of nested tasks or
- * prerequisites. */
+/* The most levels of nested tasks or prerequisites that a search for the last finish follows. */
 #define MAX_NESTING 64
 
 typedef enum
@@ -36,8 +35,7 @@ typedef struct
 typedef struct
 {
   const FnlTasks *tasks;
-  /* Indexed by FnlTaskIndex minus `tasks->records.first`, since earlier tasks may have been
-   * dropped. */
+  /* Indexed by FnlTaskIndex minus `tasks->records.first`, as earlier tasks may be gone. */
   Chain *chains;
   guint8 *states; /* a State for each task */
   Visit *stack;

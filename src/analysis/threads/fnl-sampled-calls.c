@@ -9,7 +9,7 @@
 /* The time that a sample stands for spans at most this many preemptions. It may span many, since a
  * timer takes a sample only when the kernel's tick finds the thread on a core. */
 #define MAX_PREEMPTIONS 64
-/* A loop that goes from one sample's time range (FnlCover) to the next stops after this many. */
+/* The most steps that a loop takes from one sample's time range (FnlCover) to the next. */
 #define MAX_STEPS 10000
 #define N_REMEMBERED 256
 
@@ -44,8 +44,7 @@ fnl_stacks_count_shared (const FnlSamples *samples, FnlStackId a, FnlStackId b)
   a = fnl_stack_get_frame (samples, a, shared - 1);
   b = fnl_stack_get_frame (samples, b, shared - 1);
 
-  /* Different stack ids may still have the same functions, at other lines, so compare frame by
-   * frame. */
+  /* Compare frame by frame, since different stacks may have the same functions at other lines. */
   while (a != b)
     {
       const FnlStack *left = fnl_samples_get_stack (samples, a);
@@ -276,8 +275,7 @@ fnl_thread_find_next_cover (const FnlSession *session,
   return TRUE;
 }
 
-/* The state for testing whether a sample or a wait (FnlCover) has the same stack prefix as a
- * call. */
+/* Tests whether a sample or a wait (FnlCover) has the same stack prefix as a call. */
 typedef struct
 {
   const FnlSamples *samples;
@@ -408,8 +406,7 @@ fnl_thread_find_innermost_call (const FnlSession *session,
   return TRUE;
 }
 
-/* Fills @covers with the samples or waits found at evenly spread times in @range. Returns how
- * many. */
+/* Fills @covers with the samples or waits at evenly spread times in @range. Returns how many. */
 static guint
 probe (const FnlSession *session,
        FnlTrackId track,

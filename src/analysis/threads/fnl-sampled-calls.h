@@ -71,8 +71,7 @@ gboolean fnl_thread_find_next_cover (const FnlSession *session,
                                      gboolean forward,
                                      FnlCover *cover);
 
-/* The stack from the root down to the function of @call, or FNL_ID_NONE if @session has dropped
- * it. */
+/* The stack from the root to the function of @call, or FNL_ID_NONE if @session has dropped it. */
 FnlStackId fnl_sampled_call_get_stack (const FnlSampledCall *call,
                                        const FnlSession *session,
                                        FnlTrackId track);

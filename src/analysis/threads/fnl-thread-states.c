@@ -7,8 +7,7 @@
 /* The most sampled waits that are searched in one range. A blocked stretch normally has just one,
  * so this matters only in a damaged trace. */
 #define MAX_WAITS_CHECKED 64
-/* The search for the core that a waking thread ran on looks at no more than this many context
- * switches. */
+/* The most context switches that are searched for the core that a waking thread ran on. */
 #define MAX_TURNS_CHECKED 10000
 
 gboolean

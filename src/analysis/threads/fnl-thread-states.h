@@ -35,7 +35,7 @@ FnlSampledWait fnl_thread_find_sampled_wait (const FnlSession *session,
                                              FnlTrackId track,
                                              FnlRange range);
 
-/* The OS id of the thread that woke @track at exactly @time, or 0. */
+/* The OS id of the other thread that woke @track at exactly @time, or 0. */
 guint32 fnl_thread_find_waker_id (const FnlSession *session, FnlTrackId track, FnlTime time);
 
 /* Like fnl_thread_find_waker_id(), but returns the waker's track, which takes a search of all

@@ -63,8 +63,7 @@ count_instances (const FnlBatch *batch, gpointer data)
     fnl_timer_totals_ensure (totals, batch->measures->timer)->count += batch->n_more;
 }
 
-/* Adds the long spans in @passing (FnlPassingSpans) to the counts and extremes, since the scan
- * skips them. */
+/* Adds @passing (FnlPassingSpans), which the scan skips, to the counts and extremes. */
 static void
 count_passing (Job *job, const GArray *passing)
 {

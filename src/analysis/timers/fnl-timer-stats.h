@@ -25,7 +25,7 @@ typedef struct
   guint64 count;
   FnlSummary inclusive; /* in a per-frame mode, its `count` is the number of frames */
   FnlSummary exclusive;
-  /* the instance with the most inclusive time within the range, or within one frame */
+  /* The instance with the most inclusive time within the range, or within one frame. */
   FnlSpanLocator longest;
   FnlSpanLocator shortest;
 } FnlTimerStats;

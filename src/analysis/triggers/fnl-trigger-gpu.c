@@ -8,8 +8,7 @@
 #include "fnl-waits.h"
 #include "gpu/fnl-queue-batches-private.h"
 
-/* Limits on how far back to search for a queue's previous signal, and for its longest pass
- * since. */
+/* How far back to search for a queue's previous signal, and for its longest pass since. */
 #define MAX_MARKERS_BACK 256
 #define MAX_PASSES_BACK 4096
 
@@ -227,8 +226,7 @@ fnl_trigger_of_present (FnlRange wait, const FnlSession *session)
   return trigger;
 }
 
-/* A batch's trigger is whichever came last: its fence's signal, its submit or the previous batch's
- * end. */
+/* A batch's trigger is the latest of its fence's signal, its submit and the prior batch's end. */
 FnlTrigger
 fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *session)
 {
@@ -257,8 +255,7 @@ fnl_trigger_of_batch (const FnlTrack *queue, FnlTime time, const FnlSession *ses
                                                             batch->submit.time)),
                          batch->submit, time };
 
-  /* Blame the previous batch only if this one's submit time is known. Otherwise nothing shows that
-   * it was held up. */
+  /* Without a submit time, nothing shows that the previous batch held this one up. */
   return around.before != NULL && batch->submit.time != FNL_TIME_NONE
              ? trigger_of_work (queue, around.before, time, session)
              : FNL_NO_TRIGGER;

@@ -44,8 +44,8 @@ FnlTrigger fnl_trigger_of_span (FnlSpanRef ref,
  * state. */
 FnlItem fnl_thread_find_work (const FnlSession *session, FnlTime since, FnlMoment release);
 
-/* The thread whose mutex kept @track blocked for most of @range, according to stack samples; or
- * FNL_ID_NONE. */
+/* The other thread whose mutex kept @track blocked for most of @range, according to stack samples;
+ * or FNL_ID_NONE. */
 FnlTrackId fnl_thread_find_sampled_holder (const FnlSession *session,
                                            FnlTrackId track,
                                            FnlRange range);

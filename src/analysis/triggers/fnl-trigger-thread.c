@@ -9,13 +9,11 @@
 #include "tasks/fnl-task-path.h"
 #include "threads/fnl-thread-states.h"
 
-/* Limits on how many spans or fence markers, and how many flows or context switches, one search
- * looks at. */
+/* The most spans or fence markers, and flows or context switches, that one search looks at. */
 #define MAX_SPANS_BACK 256
 #define MAX_RECORDS 100000
 
-/* A thread may take at least this long to resume after the cause of its wait, however short the
- * wait. */
+/* However short a wait is, its thread may take this long to resume after being released. */
 #define LEAST_LATENCY FNL_MILLISECOND
 
 typedef struct
@@ -26,7 +24,7 @@ typedef struct
   FnlItem span;
   gboolean is_marked; /* the span is marked as a wait, by its flag or its name */
   FnlTrigger latest;
-  /* the latest candidate that came before the wait began, and so did not end it */
+  /* The latest candidate that came before the wait began, and so did not end it. */
   FnlTrigger early;
 } Search;
 

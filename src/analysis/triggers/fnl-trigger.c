@@ -4,8 +4,7 @@
 
 #include "fnl-waits.h"
 
-/* Sets @found to the index of the span of @row that overlaps @range most, and returns that
- * overlap. */
+/* Finds the span of @row that overlaps @range most. Returns the overlap. */
 static FnlTime
 find_largest_overlap (const FnlRow *row, FnlRange range, guint64 *found)
 {

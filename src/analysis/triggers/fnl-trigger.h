@@ -1,7 +1,6 @@
 /* The trigger of an item is the item that let it proceed: the signal that ended a wait, the pass
  * that came before a signal, the submit of a batch. Following triggers leads from a wait to the
- * work that caused it. Every trigger is recorded in the trace, except that FNL_TRIGGER_BUSY_GPU is
- * a guess. */
+ * work that caused it. Each rests on a link in the trace, except FNL_TRIGGER_BUSY_GPU, a guess. */
 
 #pragma once
 

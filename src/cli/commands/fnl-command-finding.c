@@ -1,5 +1,4 @@
-/* `fenceline-cli finding`: prints a frame's verdict and the user's notes on it as Markdown, to
- * share with others. */
+/* `fenceline-cli finding`: prints a frame's verdict and the user's notes on it as Markdown. */
 
 #include "config.h"
 

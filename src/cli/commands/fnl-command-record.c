@@ -24,7 +24,7 @@ static struct
   /* The protocol whose own attach option, such as --attach-tracy, was given; or NULL. */
   const FnlProtocol *protocol;
   char *address; /* the HOST[:PORT] given with `protocol`'s attach option */
-  /* how many protocols' attach options were given; more than one is an error */
+  /* The number of protocols whose attach options were given. More than one is an error. */
   guint n_protocols;
   char *duration;
   char *start_timeout;

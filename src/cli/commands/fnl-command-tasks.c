@@ -1,5 +1,4 @@
-/* `fenceline-cli tasks`: lists the tasks, or one task with its prerequisites, subsequents and other
- * related tasks. */
+/* `fenceline-cli tasks`: lists the tasks, or one task with the tasks that are linked to it. */
 
 #include "config.h"
 

@@ -14,7 +14,8 @@
 
 #define N_ROWS_FOR_PEOPLE 200
 
-/* The table and Markdown formats list only the nodes that have at least this share of the total. */
+/* Without --section or --filter, the table and Markdown formats list only the nodes that have at
+ * least this share of the total. */
 #define LEAST_SHARE 0.005
 
 static char *source;

@@ -7,8 +7,7 @@
 #include "fnl-report-private.h"
 #include "syntax/fnl-json-writer.h"
 
-/* The length of the "group." prefix of a column's key "group.name", including the dot; 0 if there
- * is none. */
+/* The length of the "group." in a column's key "group.name", with the dot; 0 if there is none. */
 static gsize
 get_group_length (const FnlTable *table, guint column)
 {

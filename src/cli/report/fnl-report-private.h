@@ -1,4 +1,4 @@
-/* The types and functions that a report's writers (JSON, plain text and Markdown) share. */
+/* What a report's writers (JSON, plain text and Markdown) share. */
 
 #pragma once
 

@@ -8,8 +8,7 @@
 #include "fnl-report-private.h"
 #include "fnl-text.h"
 
-/* The widest that a column gets. A longer cell overflows and shifts only the rest of its own
- * row. */
+/* The widest that a column gets. A longer cell shifts only the rest of its own row. */
 #define MAX_COLUMN_WIDTH 56
 #define GUTTER 2
 

@@ -60,8 +60,8 @@ void fnl_report_add_bytes (FnlReport *self, const char *key, const char *title, 
 void fnl_report_add_duration (FnlReport *self, const char *key, const char *title, double length);
 
 /* Adds @table, and takes ownership of it. The table and Markdown formats show only its first
- * @n_rows_for_people, unless --section or --limit is given. In JSON it is a list of objects; the
- * rows of a tree also have a "depth". */
+ * @n_rows_for_people, unless --section names it or --limit applies to it. In JSON it is a list of
+ * objects; the rows of a tree also have a "depth". */
 void fnl_report_take_table (FnlReport *self,
                             const char *key,
                             const char *title,
@@ -71,8 +71,7 @@ void fnl_report_take_table (FnlReport *self,
 /* Shows only these @rows (guint) of the table that was added last. */
 void fnl_report_choose_rows (FnlReport *self, GArray *rows);
 
-/* Makes the table of @key the main one. CSV output has only that table or, if none is set, the
- * summary. */
+/* Makes the table of @key the main one, in place of the summary. CSV prints it by default. */
 void fnl_report_set_main (FnlReport *self, const char *key);
 
 /* Writes to standard output. */

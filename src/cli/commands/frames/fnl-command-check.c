@@ -60,8 +60,7 @@ load_whole (const FnlCli *cli, const char *path, const FnlBudgets *budgets, GErr
   return g_steal_pointer (&session);
 }
 
-/* The path under which --save-worst saves the frame of @rank, where 1 is the longest: OUT.fnl,
- * OUT-2.fnl and so on. */
+/* Where --save-worst saves the frame of @rank (1 is the longest): OUT.fnl, OUT-2.fnl and so on. */
 static char *
 dup_worst_path (guint64 rank)
 {

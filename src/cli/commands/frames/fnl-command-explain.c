@@ -11,8 +11,7 @@
 
 #define ROWS_FOR_PEOPLE 10
 
-/* The table and Markdown formats list only the steps that take at least 1/100 of the critical
- * path. */
+/* Without --section, the table and Markdown formats leave out steps below 1/100 of the path. */
 #define LEAST_STEP_DIVISOR 100
 
 static char *frame_number;
