@@ -2,27 +2,12 @@
 
 #include "fnl-observation.h"
 
-#include <time.h>
-
-static FnlTime
-read_clock (clockid_t clock)
-{
-  struct timespec now;
-
-  clock_gettime (clock, &now);
-  return now.tv_sec * FNL_SECOND + now.tv_nsec;
-}
+#include "fnl-clock.h"
 
 FnlTime
 fnl_sampling_now (void)
 {
-  return read_clock (CLOCK_MONOTONIC);
-}
-
-FnlTime
-fnl_sampling_get_cpu_time (void)
-{
-  return read_clock (CLOCK_THREAD_CPUTIME_ID);
+  return fnl_clock_read (CLOCK_MONOTONIC);
 }
 
 FnlRawStack *

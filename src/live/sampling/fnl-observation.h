@@ -79,9 +79,6 @@ typedef struct
 
 FnlTime fnl_sampling_now (void);
 
-/* The CPU time of the calling thread. */
-FnlTime fnl_sampling_get_cpu_time (void);
-
 /* Copies @unwound, or makes a stack of one unknown frame if it is NULL. Free the result with
  * g_free(). */
 FnlRawStack *fnl_raw_stack_new (const FnlUnwoundStack *unwound);

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "fnl-clock.h"
 #include "fnl-proc.h"
 
 #define LIST_INTERVAL (20 * FNL_MILLISECOND)
@@ -278,7 +279,7 @@ fnl_poll_capture_poll (FnlPollCapture *self, FnlTime now)
   if (now < self->next_poll)
     return;
 
-  cpu_time = fnl_sampling_get_cpu_time ();
+  cpu_time = fnl_clock_read (CLOCK_THREAD_CPUTIME_ID);
   if (now >= self->next_list)
     {
       find_new_threads (self, now);
@@ -291,7 +292,7 @@ fnl_poll_capture_poll (FnlPollCapture *self, FnlTime now)
       g_ptr_array_add (exited, thread);
   for (guint i = 0; i < exited->len; i++)
     fnl_tracker_end_thread (self->tracker, exited->pdata[i], now);
-  self->next_poll = now + PAUSE_FACTOR * (fnl_sampling_get_cpu_time () - cpu_time);
+  self->next_poll = now + PAUSE_FACTOR * (fnl_clock_read (CLOCK_THREAD_CPUTIME_ID) - cpu_time);
 
   FNL_TRACKER_FOR_EACH_THREAD (self->tracker, blocked)
     if (fnl_tracker_wants_wait (blocked, now) && n_copies++ < MAX_WAITS_PER_POLL)

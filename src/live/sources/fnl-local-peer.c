@@ -2,8 +2,7 @@
 
 #include "fnl-local-peer.h"
 
-#include <time.h>
-
+#include "fnl-clock.h"
 #include "sampling/fnl-proc.h"
 
 /* A game is taken to use one of our clocks if its latest timestamp is at most this far behind that
@@ -82,15 +81,6 @@ fnl_local_peer_find_process (GSocket *socket)
   return 0;
 }
 
-static FnlTime
-read_clock (clockid_t clock)
-{
-  struct timespec now;
-
-  clock_gettime (clock, &now);
-  return now.tv_sec * FNL_SECOND + now.tv_nsec;
-}
-
 /* Clocks that differ by less than MAX_DELAY cannot be told apart, so the most commonly used one is
  * tried first. */
 gboolean
@@ -101,9 +91,9 @@ fnl_local_peer_match_clock (FnlTime reading, FnlTime *offset)
 
   for (gsize i = 0; i < G_N_ELEMENTS (clocks); i++)
     {
-      FnlTime now = read_clock (clocks[i]);
+      FnlTime now = fnl_clock_read (clocks[i]);
 
-      *offset = clocks[i] == CLOCK_MONOTONIC ? 0 : now - read_clock (CLOCK_MONOTONIC);
+      *offset = clocks[i] == CLOCK_MONOTONIC ? 0 : now - fnl_clock_read (CLOCK_MONOTONIC);
       if (reading <= now && reading > now - MAX_DELAY)
         return TRUE;
     }

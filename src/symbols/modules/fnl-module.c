@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "fnl-basics.h"
+#include "fnl-clock.h"
 #include "fnl-phrase.h"
 
 /* An overlay file system may put a layer number into the top bits of st_ino, so those are
@@ -167,18 +168,17 @@ find_start_time (GPid pid)
   g_autofree char *path = g_strdup_printf ("/proc/%d/stat", pid);
   g_autofree char *text = NULL;
   const char *field = g_file_get_contents (path, &text, NULL, NULL) ? strrchr (text, ')') : NULL;
-  struct timespec uptime;
   gint64 started;
 
   /* The start time is field 22 of /proc/PID/stat, and the name in parentheses is field 2. */
   for (int i = 2; i < 22 && field != NULL; i++)
     field = strchr (field + 1, ' ');
-  if (field == NULL || clock_gettime (CLOCK_BOOTTIME, &uptime) != 0)
+  if (field == NULL)
     return g_get_real_time ();
 
   started = g_ascii_strtoll (field, NULL, 10) * G_USEC_PER_SEC / sysconf (_SC_CLK_TCK);
 
-  return g_get_real_time () - (uptime.tv_sec * G_USEC_PER_SEC + uptime.tv_nsec / 1000 - started);
+  return g_get_real_time () - (fnl_clock_read (CLOCK_BOOTTIME) / FNL_MICROSECOND - started);
 }
 
 FnlModule *

@@ -6,23 +6,14 @@
 #include "fnl-protocol-tracy.h"
 
 #include <glib/gi18n-lib.h>
-#include <time.h>
 
+#include "fnl-clock.h"
 #include "fnl-tracy-handshake.h"
 #include "tracy/stream/fnl-tracy-stream.h"
 
 /* When guessing the clock of a launched Tracy client, a clock is ruled out if by it the client
  * started longer ago than this. */
 #define MAX_AGE (3600 * FNL_SECOND)
-
-static FnlTime
-read_clock (clockid_t clock)
-{
-  struct timespec now;
-
-  clock_gettime (clock, &now);
-  return now.tv_sec * FNL_SECOND + now.tv_nsec;
-}
 
 static gint64
 read_cycles (void)
@@ -45,12 +36,12 @@ find_start (gint64 first_tick, double tick_length, FnlTime *start)
 
   do
     {
-      now = read_clock (CLOCK_MONOTONIC);
+      now = fnl_clock_read (CLOCK_MONOTONIC);
       ticks[0] = read_cycles ();
-      ticks[1] = read_clock (CLOCK_MONOTONIC_RAW);
-      ticks[2] = read_clock (CLOCK_REALTIME);
+      ticks[1] = fnl_clock_read (CLOCK_MONOTONIC_RAW);
+      ticks[2] = fnl_clock_read (CLOCK_REALTIME);
     }
-  while (read_clock (CLOCK_MONOTONIC) - now > 100 * FNL_MICROSECOND);
+  while (fnl_clock_read (CLOCK_MONOTONIC) - now > 100 * FNL_MICROSECOND);
 
   for (gsize i = tick_length == 1 ? 1 : 0; i < G_N_ELEMENTS (ticks); i++)
     {
