@@ -475,8 +475,9 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   g_return_val_if_fail (launch != NULL && launch->argv != NULL && launch->argv[0] != NULL, NULL);
 
   title = g_path_get_basename (launch->argv[0]);
-  source = fnl_source_alloc (&class, sizeof *self, title, NULL);
+  source = fnl_source_alloc (&class, sizeof *self, title);
   self = (LaunchSource *) source;
+  g_free (source->activity);
   source->activity = g_strdup_printf (
       _ ("Waiting for %s to use Vulkan, OpenGL, Tracy or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;

@@ -36,7 +36,7 @@ typedef struct
    * game, such as its exit status, or NULL. Optional. */
   char *(*finish) (FnlSource *self, GCancellable *cancellable);
 
-  void (*clear) (FnlSource *self);
+  void (*clear) (FnlSource *self); /* may be NULL */
 
   /* Called when the recording's thread starts. May be NULL. */
   void (*start) (FnlSource *self);
@@ -59,8 +59,9 @@ struct _FnlSource
   char *title;
   char *activity;
   char *token;
-  gboolean is_remote; /* the peer may be anything, so give up if it sends no data */
-  char *game_name;    /* the process name that the user gave for the game, or NULL */
+  GSocketConnection *connection; /* kept because finalizing it closes its socket; or NULL */
+  gboolean is_remote;            /* the peer may be anything, so give up if it sends no data */
+  char *game_name;               /* the process name that the user gave for the game, or NULL */
 
   /* The recording sets the members from here on. */
   gboolean is_received;  /* a connection of the launched program is being received */
@@ -69,12 +70,15 @@ struct _FnlSource
   gpointer notify_data;
 };
 
-/* Allocates a zeroed struct of @size bytes whose first member is an FnlSource, set to Fenceline's
- * own protocol. Takes ownership of @activity. */
-gpointer fnl_source_alloc (const FnlSourceClass *class,
-                           gsize size,
-                           const char *title,
-                           char *activity);
+/* Allocates a zeroed struct of @size bytes whose first member is an FnlSource. It has Fenceline's
+ * own protocol, and the activity of connecting to @title. */
+gpointer fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title);
+
+/* Takes ownership of @connection, the result of an attempt to attach, and returns a new reference
+ * to its socket. If it is NULL, prefixes @error with the source's title and returns NULL. */
+GSocket *fnl_source_take_connection (FnlSource *self,
+                                     GSocketConnection *connection,
+                                     GError **error);
 
 /* Sets the @protocol and @version that a handshake has agreed on. The protocol's hello() gets
  * @version as its token. */

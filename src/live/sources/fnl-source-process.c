@@ -11,12 +11,6 @@
 #include "fnl-source-private.h"
 #include "sampling/fnl-proc.h"
 
-typedef struct
-{
-  FnlSource source;
-  GPid pid;
-} ProcessSource;
-
 /* A process lives on after its main thread has exited. That thread stays listed as a zombie, so the
  * process is then alive only if a second thread is listed. */
 static gboolean
@@ -32,13 +26,13 @@ is_alive (GPid pid)
 static void
 start (FnlSource *source)
 {
-  fnl_source_announce_process (source, ((ProcessSource *) source)->pid, 0);
+  fnl_source_announce_process (source, source->pid, 0);
 }
 
 static FnlPeerState
 await_peer (FnlSource *source, gint64 timeout, GCancellable *cancellable)
 {
-  if (!is_alive (((ProcessSource *) source)->pid))
+  if (!is_alive (source->pid))
     return FNL_PEER_GONE;
 
   g_usleep (timeout);
@@ -58,14 +52,7 @@ connect_never (FnlSource *source, FnlAttempt previous, GCancellable *cancellable
 static char *
 finish (FnlSource *source, GCancellable *cancellable)
 {
-  return is_alive (((ProcessSource *) source)->pid)
-             ? NULL
-             : g_strdup_printf (_ ("%s has exited"), source->title);
-}
-
-static void
-clear (FnlSource *source)
-{
+  return is_alive (source->pid) ? NULL : g_strdup_printf (_ ("%s has exited"), source->title);
 }
 
 /* Whether @pid is a live process and not just a thread. A thread's id has a /proc/ID folder too. */
@@ -78,13 +65,13 @@ is_process (GPid pid)
 FnlSource *
 fnl_source_new_for_process (GPid pid, GError **error)
 {
-  static const FnlSourceClass class = { connect_never, .finish = finish, .clear = clear,
-                                        .start = start, .await_peer = await_peer };
+  static const FnlSourceClass class = { connect_never, .finish = finish, .start = start,
+                                        .await_peer = await_peer };
   g_autofree char *maps = g_strdup_printf ("/proc/%d/maps", pid);
   g_autofree char *text = NULL;
   FnlThreadStatus status = { "?" };
   FnlSource *game;
-  ProcessSource *self;
+  FnlSource *self;
 
   g_return_val_if_fail (pid > 0, NULL);
 
@@ -105,8 +92,7 @@ fnl_source_new_for_process (GPid pid, GError **error)
     }
 
   fnl_proc_read_status (pid, pid, &status);
-  self = fnl_source_alloc (&class, sizeof *self, status.name, NULL);
-  self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
+  self = fnl_source_alloc (&class, sizeof *self, status.name);
   self->pid = pid;
-  return &self->source;
+  return self;
 }

@@ -11,9 +11,8 @@ typedef struct
 {
   FnlSource source;
   GSocketConnectable *address;
-  guint32 version;               /* the protocol version to offer first, or 0 */
-  gboolean may_be_any;           /* try the other protocols if the trace library's fails */
-  GSocketConnection *connection; /* kept because finalizing it closes its socket */
+  guint32 version;     /* the protocol version to offer first, or 0 */
+  gboolean may_be_any; /* try the other protocols if the trace library's fails */
 } TcpSource;
 
 static GSocketConnection *
@@ -62,32 +61,25 @@ static GSocket *
 connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {
   TcpSource *self = (TcpSource *) source;
+  GSocketConnection *connection;
 
   if (previous != FNL_ATTEMPT_NONE && !self->may_be_any)
     return NULL;
 
-  g_clear_object (&self->connection);
   if (previous != FNL_ATTEMPT_NONE)
-    self->connection = try_other_protocols (self, cancellable, error);
+    connection = try_other_protocols (self, cancellable, error);
   else if (source->protocol->tcp != NULL)
-    self->connection = shake_hands (self, source->protocol, cancellable, error);
+    connection = shake_hands (self, source->protocol, cancellable, error);
   else
-    self->connection = fnl_socket_connect (self->address, cancellable, error);
+    connection = fnl_socket_connect (self->address, cancellable, error);
 
-  if (self->connection != NULL)
-    return g_object_ref (g_socket_connection_get_socket (self->connection));
-
-  g_prefix_error (error, _ ("Cannot attach to %s: "), source->title);
-  return NULL;
+  return fnl_source_take_connection (source, connection, error);
 }
 
 static void
 clear (FnlSource *source)
 {
-  TcpSource *self = (TcpSource *) source;
-
-  g_clear_object (&self->connection);
-  g_object_unref (self->address);
+  g_object_unref (((TcpSource *) source)->address);
 }
 
 /* Takes ownership of @address. */
@@ -95,9 +87,8 @@ static TcpSource *
 new_source (const FnlProtocol *protocol, const char *title, GSocketConnectable *address)
 {
   static const FnlSourceClass class = { connect_to_game, .clear = clear };
-  TcpSource *self = fnl_source_alloc (&class, sizeof *self, title, NULL);
+  TcpSource *self = fnl_source_alloc (&class, sizeof *self, title);
 
-  self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
   self->source.is_remote = TRUE;
   self->source.protocol = protocol;
   self->address = address;

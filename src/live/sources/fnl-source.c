@@ -17,16 +17,17 @@ typedef struct
 {
   FnlSource source;
   char *address;
-  GSocketConnection *connection; /* kept because finalizing it closes its socket */
 } GameSource;
 
 gpointer
-fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title, char *activity)
+fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title)
 {
   FnlSource *self = g_malloc0 (size);
 
   *self = (FnlSource){ class, &fnl_fenceline_protocol, fnl_instrument_set_new (),
-                       .title = fnl_text_dup_printable (title), .activity = activity };
+                       .title = fnl_text_dup_printable (title) };
+  self->activity = g_strdup_printf (_ ("Connecting to %s…"), self->title);
+
   return self;
 }
 
@@ -34,7 +35,9 @@ void
 fnl_source_free (FnlSource *self)
 {
   fnl_instrument_set_free (self->instruments);
-  self->class->clear (self);
+  if (self->class->clear != NULL)
+    self->class->clear (self);
+  g_clear_object (&self->connection);
   g_free (self->title);
   g_free (self->activity);
   g_free (self->token);
@@ -134,41 +137,46 @@ fnl_socket_connect_tcp (const char *address,
   return target != NULL ? fnl_socket_connect (target, cancellable, error) : NULL;
 }
 
+GSocket *
+fnl_source_take_connection (FnlSource *self, GSocketConnection *connection, GError **error)
+{
+  g_clear_object (&self->connection);
+  self->connection = connection;
+  if (connection != NULL)
+    return g_object_ref (g_socket_connection_get_socket (connection));
+
+  g_prefix_error (error, _ ("Cannot attach to %s: "), self->title);
+
+  return NULL;
+}
+
 static GSocket *
 connect_to_game (FnlSource *source, FnlAttempt previous, GCancellable *cancellable, GError **error)
 {
   GameSource *self = (GameSource *) source;
   g_autoptr (GSocketAddress) local = NULL;
-  GSocket *socket;
+  g_autoptr (GSocket) socket = NULL;
   GPid pid = 0;
 
   if (previous != FNL_ATTEMPT_NONE)
     return NULL;
 
   local = g_unix_socket_address_new_with_type (self->address, -1, G_UNIX_SOCKET_ADDRESS_ABSTRACT);
-  self->connection = fnl_socket_connect (G_SOCKET_CONNECTABLE (local), cancellable, error);
-  if (self->connection == NULL)
-    {
-      g_prefix_error (error, _ ("Cannot attach to %s: "), source->title);
-      return NULL;
-    }
-
-  socket = g_socket_connection_get_socket (self->connection);
-  if (!fnl_socket_check_same_user (socket, &pid, error))
+  socket = fnl_source_take_connection (
+      source, fnl_socket_connect (G_SOCKET_CONNECTABLE (local), cancellable, error), error);
+  if (socket == NULL || !fnl_socket_check_same_user (socket, &pid, error))
     return NULL;
 
   if (pid > 0)
     fnl_source_announce_process (source, pid, 0);
-  return g_object_ref (socket);
+
+  return g_steal_pointer (&socket);
 }
 
 static void
 clear_game_source (FnlSource *source)
 {
-  GameSource *self = (GameSource *) source;
-
-  g_clear_object (&self->connection);
-  g_free (self->address);
+  g_free (((GameSource *) source)->address);
 }
 
 FnlSource *
@@ -179,8 +187,7 @@ fnl_source_new_for_game (const FnlGame *game)
 
   g_return_val_if_fail (game != NULL, NULL);
 
-  self = fnl_source_alloc (&class, sizeof *self, game->name, NULL);
-  self->source.activity = g_strdup_printf (_ ("Connecting to %s…"), self->source.title);
+  self = fnl_source_alloc (&class, sizeof *self, game->name);
   self->address = g_strdup (game->address);
   return &self->source;
 }
