@@ -7,10 +7,6 @@
 
 #include "fnl-proc.h"
 
-/* At most this many stacks of blocked threads are copied in one poll, so that the ring buffers do
- * not overflow meanwhile. */
-#define MAX_WAITS_PER_POLL 16
-
 /* Threads that start during attaching may be missed, so the threads are listed up to this many
  * times. */
 #define MAX_ATTACH_ROUNDS 4
@@ -92,6 +88,7 @@ fnl_perf_capture_new (FnlTracker *tracker, FnlTime period, GError **error)
   if (rings == NULL)
     return NULL;
 
+  tracker->free_thread_data = g_free;
   self = g_new (FnlPerfCapture, 1);
   *self = (FnlPerfCapture){ tracker, rings, period, .n_cores = fnl_perf_rings_get_n_cores (rings) };
   self->cores = g_new (Core, self->n_cores);
@@ -118,8 +115,7 @@ add_thread (FnlPerfCapture *self,
   FnlTrackedThread *thread = fnl_tracker_add_thread (self->tracker, pid, id, parent, time);
   Timers *timers = g_malloc0 (sizeof *timers + self->n_cores * sizeof (FnlTime));
 
-  timers->is_shared = !fnl_perf_rings_separate (self->rings, id);
-  self->tracker->free_thread_data = g_free;
+  timers->is_shared = !fnl_perf_separate_timers (id);
   thread->data = timers;
   return thread;
 }
@@ -146,7 +142,7 @@ count_cpu_time (FnlPerfCapture *self, FnlTrackedThread *thread, FnlTime time)
 static void
 abandon_turn (FnlPerfCapture *self, FnlTrackedThread *thread)
 {
-  if (thread != NULL && thread->state == FNL_THREAD_RUNNING)
+  if (thread != NULL && thread->state == FNL_TRACKED_RUNNING)
     {
       self->cores[thread->core].thread = 0;
       fnl_tracker_switch_out (self->tracker, thread, ((Timers *) thread->data)->counted_until,
@@ -247,7 +243,7 @@ end_thread (FnlPerfCapture *self, FnlTrackedThread *thread, FnlTime time)
   if (thread == NULL)
     return;
 
-  if (thread->state == FNL_THREAD_RUNNING)
+  if (thread->state == FNL_TRACKED_RUNNING)
     self->cores[thread->core].thread = 0;
   fnl_tracker_end_thread (self->tracker, thread, time);
 }
@@ -261,7 +257,7 @@ read_fork (FnlPerfCapture *self, const FnlPerfRecord *record)
   /* If the id is still in use, the exit record of an earlier thread was lost, so end that thread
    * first. */
   end_thread (self, fnl_tracker_find_thread (self->tracker, task->thread), record->time);
-  add_thread (self, task->pid, task->thread, parent, record->time)->state = FNL_THREAD_PREEMPTED;
+  add_thread (self, task->pid, task->thread, parent, record->time)->state = FNL_TRACKED_PREEMPTED;
 }
 
 static void
@@ -404,7 +400,7 @@ fnl_perf_capture_poll (FnlPerfCapture *self, FnlTime now)
   FNL_TRACKER_FOR_EACH_THREAD (self->tracker, thread)
     {
       fnl_tracker_confirm (self->tracker, thread, now);
-      if (fnl_tracker_wants_wait (thread, now) && n_copies++ < MAX_WAITS_PER_POLL)
+      if (fnl_tracker_wants_wait (thread, now) && n_copies++ < FNL_MAX_WAITS_PER_POLL)
         fnl_tracker_copy_wait (self->tracker, thread);
     }
 }
@@ -455,15 +451,13 @@ fnl_perf_capture_attach (FnlPerfCapture *self, GPid pid, GError **error)
 
       n_before = n_attached;
       n_left_out = 0;
-      for (guint i = 0; i < ids->len; i++)
+      FNL_ARRAY_FOREACH (const guint32, id, ids)
         {
-          guint32 id = g_array_index (ids, guint32, i);
-
-          if (fnl_tracker_find_thread (self->tracker, id) != NULL)
+          if (fnl_tracker_find_thread (self->tracker, *id) != NULL)
             continue;
           if (n_attached >= room)
             n_left_out++;
-          else if (attach_to_thread (self, pid, id, cause == NULL ? &cause : NULL))
+          else if (attach_to_thread (self, pid, *id, cause == NULL ? &cause : NULL))
             n_attached++;
         }
     }

@@ -242,7 +242,7 @@ fnl_perf_rings_follow (FnlPerfRings *self, guint32 thread, gboolean from_exec, G
  * swaps the two sets instead of stopping one and starting the other. Opening any event on a thread
  * turns that optimisation off for good, so this opens a dummy and closes it again. */
 gboolean
-fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
+fnl_perf_separate_timers (guint32 thread)
 {
   struct perf_event_attr idle = get_idle_attributes ();
   int fd = open_event (&idle, thread, -1);

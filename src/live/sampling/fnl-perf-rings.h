@@ -42,7 +42,7 @@ gboolean fnl_perf_rings_follow (FnlPerfRings *self,
  * time on a core. Otherwise threads that inherited their events share one timer when they run back
  * to back. Context switches then cost more, but with a shared timer, ticks in the kernel could not
  * be attributed to a thread. */
-gboolean fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread);
+gboolean fnl_perf_separate_timers (guint32 thread);
 
 /* Calls @func for each record up to @now, in order of time. @now must have been read from the clock
  * before the call. */

@@ -18,8 +18,6 @@
 /* A wait for a core that is shorter than this does not count as a preemption. */
 #define MIN_PREEMPTION (500 * FNL_MICROSECOND)
 
-#define MAX_WAITS_PER_POLL 16
-
 /* Bounds the cost of polling, and of re-reading a memory map that may be incomplete: each is
  * followed by a pause that is this many times as long as the work took. */
 #define PAUSE_FACTOR 10
@@ -226,7 +224,7 @@ poll_thread (FnlPollCapture *self, FnlTrackedThread *thread, FnlTime now)
 
   watch->polled_at = interval.end;
   is_still =
-      !is_watched || (thread->state == FNL_THREAD_BLOCKED && is_same (&totals, &watch->totals));
+      !is_watched || (thread->state == FNL_TRACKED_BLOCKED && is_same (&totals, &watch->totals));
   if (is_still && now - watch->named_at < NAME_INTERVAL)
     return TRUE;
 
@@ -244,7 +242,7 @@ poll_thread (FnlPollCapture *self, FnlTrackedThread *thread, FnlTime now)
   spent =
       (Totals){ totals.running - watch->totals.running, totals.waiting - watch->totals.waiting };
   watch->totals = totals;
-  (thread->state == FNL_THREAD_RUNNING ? follow_running : follow_woken) (
+  (thread->state == FNL_TRACKED_RUNNING ? follow_running : follow_woken) (
       self->tracker, thread, interval, &spent, status.is_runnable);
   return TRUE;
 }
@@ -295,8 +293,8 @@ fnl_poll_capture_poll (FnlPollCapture *self, FnlTime now)
   self->next_poll = now + PAUSE_FACTOR * (fnl_clock_read (CLOCK_THREAD_CPUTIME_ID) - cpu_time);
 
   FNL_TRACKER_FOR_EACH_THREAD (self->tracker, blocked)
-    if (fnl_tracker_wants_wait (blocked, now) && n_copies++ < MAX_WAITS_PER_POLL)
+    if (fnl_tracker_wants_wait (blocked, now) && n_copies++ < FNL_MAX_WAITS_PER_POLL)
       take_wait (self, blocked);
-    else if (blocked->state == FNL_THREAD_BLOCKED)
+    else if (blocked->state == FNL_TRACKED_BLOCKED)
       fnl_tracker_confirm (self->tracker, blocked, now);
 }

@@ -45,25 +45,6 @@ fnl_problem_log_free (FnlProblemLog *self)
 }
 
 void
-fnl_problem_log_add_phrase (FnlProblemLog *self,
-                            const char *code,
-                            FnlProblemSeverity severity,
-                            guint64 count,
-                            const char *phrase)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
-
-  for (guint i = 0; i < self->problems->len; i++)
-    if (g_str_equal (g_array_index (self->problems, Problem, i).code, code))
-      {
-        g_array_index (self->problems, Problem, i).count += count;
-        return;
-      }
-
-  g_array_append_vals (self->problems, &(Problem){ code, severity, g_strdup (phrase), count }, 1);
-}
-
-void
 fnl_problem_log_add (FnlProblemLog *self,
                      const char *code,
                      FnlProblemSeverity severity,
@@ -71,13 +52,21 @@ fnl_problem_log_add (FnlProblemLog *self,
                      const char *format,
                      ...)
 {
-  g_autofree char *phrase = NULL;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  Problem added = { code, severity, .count = count };
   va_list arguments;
 
+  FNL_ARRAY_FOREACH (Problem, problem, self->problems)
+    if (g_str_equal (problem->code, code))
+      {
+        problem->count += count;
+        return;
+      }
+
   va_start (arguments, format);
-  phrase = fnl_phrase_new_valist (format, arguments);
+  added.phrase = fnl_phrase_new_valist (format, arguments);
   va_end (arguments);
-  fnl_problem_log_add_phrase (self, code, severity, count, phrase);
+  g_array_append_val (self->problems, added);
 }
 
 void
@@ -85,9 +74,8 @@ fnl_problem_log_write (FnlProblemLog *self, FnlWireOutput *output, gboolean is_f
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  for (guint i = 0; i < self->problems->len; i++)
+  FNL_ARRAY_FOREACH (Problem, problem, self->problems)
     {
-      Problem *problem = &g_array_index (self->problems, Problem, i);
       g_autofree char *english = NULL;
 
       if (problem->count == problem->written_count && !is_fresh)

@@ -12,18 +12,13 @@ FnlProblemLog *fnl_problem_log_new (void);
 void fnl_problem_log_free (FnlProblemLog *self);
 
 /* Counts @count occurrences of the problem @code, which must be a string literal. Only the first
- * message of each code is kept. Mark @format with N_(). */
+ * message of each code is kept. Mark @format with N_(), or pass "%s" and a phrase. */
 void fnl_problem_log_add (FnlProblemLog *self,
                           const char *code,
                           FnlProblemSeverity severity,
                           guint64 count,
                           const char *format,
                           ...) G_GNUC_PRINTF (5, 6);
-void fnl_problem_log_add_phrase (FnlProblemLog *self,
-                                 const char *code,
-                                 FnlProblemSeverity severity,
-                                 guint64 count,
-                                 const char *phrase);
 
 /* Writes the problems whose counts have grown since the last call, or all of them if @is_fresh is
  * set. */

@@ -225,8 +225,6 @@ run_capture (gpointer data)
     }
   while (!is_last);
 
-  if (self->timers != NULL)
-    fnl_timer_capture_close (self->timers);
   clear_capture (self);
   return NULL;
 }
@@ -315,8 +313,8 @@ take_module_problems (Sampler *self)
     {
       const FnlModuleProblem *problem = &g_array_index (problems, FnlModuleProblem, i);
 
-      fnl_problem_log_add_phrase (self->problems, problem->code, problem->severity, 1,
-                                  problem->phrase);
+      fnl_problem_log_add (self->problems, problem->code, problem->severity, 1, "%s",
+                           problem->phrase);
     }
 }
 

@@ -104,6 +104,11 @@ void
 fnl_timer_capture_free (FnlTimerCapture *self)
 {
   __atomic_store_n (&self->mailbox->is_closed, TRUE, __ATOMIC_RELAXED);
+  if (!self->was_loaded)
+    fnl_problem_log_add (
+        self->tracker->problems, "sampler-not-loaded", FNL_PROBLEM_LOSS, 1,
+        N_ ("The program did not load the timer sampler, so it has no samples. It may be static, 32-bit, set-user-ID or in a sandbox"));
+
   fnl_poll_capture_free (self->states);
   munmap (self->mailbox, sizeof (FnlMailbox));
   close (self->fd);
@@ -200,13 +205,7 @@ read_slot (FnlTimerCapture *self, const FnlMailboxSlot *slot, FnlTime time)
   add_samples (self, thread, time, weight, raw);
 }
 
-static int
-compare_letters (const void *a, const void *b)
-{
-  FnlTime x = ((const Letter *) a)->time, y = ((const Letter *) b)->time;
-
-  return (x > y) - (x < y);
-}
+FNL_DEFINE_ASCENDING (compare_letters, Letter, time)
 
 static void
 report_counts (FnlTimerCapture *self)
@@ -256,14 +255,4 @@ fnl_timer_capture_poll (FnlTimerCapture *self, FnlTime now)
 
   report_counts (self);
   fnl_poll_capture_poll (self->states, now);
-}
-
-void
-fnl_timer_capture_close (FnlTimerCapture *self)
-{
-  __atomic_store_n (&self->mailbox->is_closed, TRUE, __ATOMIC_RELAXED);
-  if (!self->was_loaded)
-    fnl_problem_log_add (
-        self->tracker->problems, "sampler-not-loaded", FNL_PROBLEM_LOSS, 1,
-        N_ ("The program did not load the timer sampler, so it has no samples. It may be static, 32-bit, set-user-ID or in a sandbox"));
 }

@@ -14,12 +14,12 @@ FnlTimerCapture *fnl_timer_capture_new (FnlTracker *tracker,
                                         FnlTime period,
                                         GSubprocessLauncher *launcher,
                                         GError **error);
+
+/* Also makes the program's threads delete their timers, and reports if no process loaded the
+ * sampler library. */
 void fnl_timer_capture_free (FnlTimerCapture *self);
 
 /* Tracks the thread states of @pid even if it never loads the sampler library. */
 void fnl_timer_capture_add_process (FnlTimerCapture *self, GPid pid);
 
 void fnl_timer_capture_poll (FnlTimerCapture *self, FnlTime now);
-
-/* Makes the program's threads delete their timers. */
-void fnl_timer_capture_close (FnlTimerCapture *self);

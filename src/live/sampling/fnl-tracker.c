@@ -227,15 +227,15 @@ fnl_tracker_switch_in (FnlTracker *self,
                        FnlTime time,
                        guint32 core)
 {
-  g_assert (thread->state != FNL_THREAD_RUNNING);
+  g_assert (thread->state != FNL_TRACKED_RUNNING);
 
   time = MAX (time, thread->since);
   if (ready == FNL_TIME_NONE)
-    ready = thread->state == FNL_THREAD_PREEMPTED ? thread->since : time;
+    ready = thread->state == FNL_TRACKED_PREEMPTED ? thread->since : time;
   thread->ready = CLAMP (ready, thread->since, time);
 
   end_wait (self, thread, thread->ready);
-  thread->state = FNL_THREAD_RUNNING;
+  thread->state = FNL_TRACKED_RUNNING;
   thread->since = thread->shown_until = time;
   thread->core = core;
 }
@@ -246,13 +246,13 @@ fnl_tracker_switch_out (FnlTracker *self,
                         FnlTime time,
                         FnlLeftState state)
 {
-  static const FnlThreadState states[FNL_N_LEFT_STATES] = {
-    [FNL_LEFT_UNKNOWN] = FNL_THREAD_UNKNOWN,
-    [FNL_LEFT_PREEMPTED] = FNL_THREAD_PREEMPTED,
-    [FNL_LEFT_BLOCKED] = FNL_THREAD_BLOCKED,
+  static const FnlTrackedState states[FNL_N_LEFT_STATES] = {
+    [FNL_LEFT_UNKNOWN] = FNL_TRACKED_UNKNOWN,
+    [FNL_LEFT_PREEMPTED] = FNL_TRACKED_PREEMPTED,
+    [FNL_LEFT_BLOCKED] = FNL_TRACKED_BLOCKED,
   };
 
-  if (thread->state != FNL_THREAD_RUNNING)
+  if (thread->state != FNL_TRACKED_RUNNING)
     fnl_tracker_switch_in (self, thread, FNL_TIME_NONE, time, FNL_ID_NONE);
 
   time = MAX (time, thread->shown_until);
@@ -272,7 +272,7 @@ fnl_tracker_switch_out (FnlTracker *self,
 static void
 close_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time)
 {
-  if (thread->state != FNL_THREAD_UNKNOWN)
+  if (thread->state != FNL_TRACKED_UNKNOWN)
     fnl_tracker_switch_out (self, thread, time, FNL_LEFT_UNKNOWN);
 
   release_held (self, thread);
@@ -319,7 +319,7 @@ fnl_tracker_add_landmark (FnlTracker *self, FnlTrackedThread *thread, FnlRawStac
 gboolean
 fnl_tracker_wants_wait (const FnlTrackedThread *thread, FnlTime now)
 {
-  return thread->state == FNL_THREAD_BLOCKED && !thread->wait.was_tried && thread->has_states
+  return thread->state == FNL_TRACKED_BLOCKED && !thread->wait.was_tried && thread->has_states
          && !thread->is_ours && now - thread->since >= MIN_WAIT;
 }
 
@@ -358,7 +358,7 @@ fnl_tracker_confirm (FnlTracker *self, FnlTrackedThread *thread, FnlTime time)
 {
   FnlTrackedWait *wait = &thread->wait;
 
-  if (thread->state == FNL_THREAD_RUNNING && thread->has_states
+  if (thread->state == FNL_TRACKED_RUNNING && thread->has_states
       && time - thread->shown_until >= LONG_STATE)
     {
       observe (self, thread,

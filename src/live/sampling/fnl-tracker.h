@@ -12,6 +12,10 @@
  * get only samples. */
 #define FNL_MAX_FOLLOWED_THREADS 512
 
+/* At most this many stacks of blocked threads are copied in one poll, so that the buffers of
+ * samples do not overflow meanwhile. */
+#define FNL_MAX_WAITS_PER_POLL 16
+
 typedef struct
 {
   GPid pid;
@@ -27,11 +31,11 @@ typedef struct
 
 typedef enum
 {
-  FNL_THREAD_UNKNOWN,
-  FNL_THREAD_RUNNING,
-  FNL_THREAD_PREEMPTED,
-  FNL_THREAD_BLOCKED,
-} FnlThreadState;
+  FNL_TRACKED_UNKNOWN,
+  FNL_TRACKED_RUNNING,
+  FNL_TRACKED_PREEMPTED,
+  FNL_TRACKED_BLOCKED,
+} FnlTrackedState;
 
 /* The copied stack of a blocked thread. It is valid only if the thread turns out to have stayed
  * blocked past `copied_at`. */
@@ -52,7 +56,7 @@ typedef struct
   gboolean is_ours;    /* a thread of the trace library or the Vulkan layer, which is left out */
   gboolean has_states; /* the thread is among the first FNL_MAX_FOLLOWED_THREADS */
 
-  FnlThreadState state;
+  FnlTrackedState state;
   FnlTime since;
   FnlTime ready;       /* when the running thread began to wait for its core */
   guint32 core;        /* the core that the running thread is on */

@@ -46,7 +46,7 @@ fnl_perf_rings_follow (FnlPerfRings *self, guint32 thread, gboolean from_exec, G
 }
 
 gboolean
-fnl_perf_rings_separate (FnlPerfRings *self, guint32 thread)
+fnl_perf_separate_timers (guint32 thread)
 {
   return TRUE;
 }
