@@ -2,6 +2,7 @@
 
 #include "fnl-instrument-set.h"
 
+#include "fnl-basics.h"
 #include "fnl-wire-parse.h"
 
 /* The instruments' latest blocks are kept in two buffers, each readable on its own. When the newer
@@ -24,10 +25,6 @@ struct _FnlInstrumentSet
   FnlWireOutput *blocks; /* the output of the running fnl_instrument_set_produce(), or NULL */
 };
 
-#define FOR_EACH(self, instrument)                                                                 \
-  for (FnlInstrument **at = (FnlInstrument **) (self)->instruments->pdata, *instrument;            \
-       (instrument = *at) != NULL; at++)
-
 static void
 instrument_free (gpointer data)
 {
@@ -39,7 +36,7 @@ fnl_instrument_set_new (void)
 {
   FnlInstrumentSet *self = g_new0 (FnlInstrumentSet, 1);
 
-  self->instruments = g_ptr_array_new_null_terminated (1, instrument_free, TRUE);
+  self->instruments = g_ptr_array_new_with_free_func (instrument_free);
   self->complete_until = self->wanted_until = FNL_TIME_LIMIT;
   return self;
 }
@@ -71,7 +68,7 @@ fnl_instrument_set_is_empty (const FnlInstrumentSet *self)
 gboolean
 fnl_instrument_set_stands_alone (const FnlInstrumentSet *self)
 {
-  FOR_EACH (self, instrument)
+  FNL_PTR_ARRAY_FOREACH (FnlInstrument, instrument, self->instruments)
     if (instrument->stands_alone)
       return TRUE;
 
@@ -81,7 +78,7 @@ fnl_instrument_set_stands_alone (const FnlInstrumentSet *self)
 gboolean
 fnl_instrument_set_prepare (FnlInstrumentSet *self, GSubprocessLauncher *launcher, GError **error)
 {
-  FOR_EACH (self, instrument)
+  FNL_PTR_ARRAY_FOREACH (FnlInstrument, instrument, self->instruments)
     if (instrument->prepare != NULL && !instrument->prepare (instrument, launcher, error))
       return FALSE;
 
@@ -93,7 +90,7 @@ fnl_instrument_set_start (FnlInstrumentSet *self, GPid pid, FnlTime clock_offset
 {
   self->game = pid;
   self->clock_offset = clock_offset;
-  FOR_EACH (self, instrument)
+  FNL_PTR_ARRAY_FOREACH (FnlInstrument, instrument, self->instruments)
     if (instrument->process_started != NULL)
       instrument->process_started (instrument, pid);
 }
@@ -230,7 +227,7 @@ fnl_instrument_set_stop (FnlInstrumentSet *self)
     return;
 
   self->stopped_at = fnl_instrument_set_get_time (self);
-  FOR_EACH (self, instrument)
+  FNL_PTR_ARRAY_FOREACH (FnlInstrument, instrument, self->instruments)
     if (instrument->stop != NULL)
       instrument->stop (instrument);
 }

@@ -9,6 +9,7 @@
 #include <glib/gi18n-lib.h>
 #include <time.h>
 
+#include "fnl-basics.h"
 #include "fnl-stream-private.h"
 #include "fnl-text.h"
 #include "sources/fnl-descendants.h"
@@ -85,10 +86,6 @@ typedef struct
   GSocket *successor;
 } Follower;
 
-#define FOR_EACH(self, candidate)                                                                  \
-  for (Candidate **at = (Candidate **) (self)->candidates->pdata, *candidate;                      \
-       (candidate = *at) != NULL; at++)
-
 static void
 candidate_free (gpointer data)
 {
@@ -137,7 +134,7 @@ add_candidate (Follower *self, GSocket *socket)
   fnl_socket_check_same_user (socket, &added->pid, NULL);
   look_at_process (added);
 
-  FOR_EACH (self, earlier)
+  FNL_PTR_ARRAY_FOREACH (Candidate, earlier, self->candidates)
     if (earlier->pid == added->pid)
       added->processor_time_before = earlier->processor_time;
 
@@ -208,7 +205,7 @@ choose (Follower *self)
 {
   Candidate *best = self->candidates->pdata[0];
 
-  FOR_EACH (self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, self->candidates)
     if (candidate != best && replaces (self, candidate, best))
       best = candidate;
 
@@ -226,7 +223,7 @@ choose (Follower *self)
       }
 
   self->source->is_connected = best->ended == 0;
-  FOR_EACH (self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, self->candidates)
     {
       candidate->stream.is_hidden = candidate != best;
       candidate->stream.has_rivals = self->candidates->len > 1;
@@ -301,7 +298,7 @@ tend (Follower *self)
     return;
 
   self->next_tending = now + TEND_INTERVAL;
-  FOR_EACH (self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, self->candidates)
     if (candidate->ended == 0)
       look_at_process (candidate);
   if (self->shown->ended != 0 && self->shown->stream.has_frames)
@@ -314,7 +311,7 @@ wait_for_data (Follower *self)
   GPollFD descriptors[MAX_CANDIDATES];
   guint count = 0;
 
-  FOR_EACH (self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, self->candidates)
     if (candidate->ended == 0)
       descriptors[count++] = (GPollFD){ g_socket_get_fd (candidate->socket), G_IO_IN };
 
@@ -345,7 +342,7 @@ take_turn (Follower *self, char *buffer)
         add_candidate (self, socket);
     }
 
-  FOR_EACH (self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, self->candidates)
     if (candidate->ended == 0)
       is_busy |= read_candidate (candidate, buffer);
 
@@ -367,7 +364,7 @@ report_choice (Follower *self)
   g_autofree char *game = fnl_text_dup_printable (self->shown->name);
   g_autofree char *joined = NULL, *others = NULL, *notice = NULL;
 
-  FOR_EACH (self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, self->candidates)
     if (candidate != self->shown)
       note_loser (self, candidate);
   if (self->drawing_names->len == 0)
@@ -383,7 +380,7 @@ report_choice (Follower *self)
 FnlAttempt
 fnl_recording_follow_game (FnlRecording *recording, GSocket *socket, GError **error)
 {
-  g_autoptr (GPtrArray) candidates = g_ptr_array_new_null_terminated (1, candidate_free, TRUE);
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new_with_free_func (candidate_free);
   g_autoptr (GPtrArray) drawing_names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   g_autofree char *buffer = g_malloc (FNL_STREAM_READ_SIZE);
   Follower self = { recording, recording->source, candidates, .drawing_names = drawing_names };
@@ -395,7 +392,7 @@ fnl_recording_follow_game (FnlRecording *recording, GSocket *socket, GError **er
     continue;
 
   self.source->is_received = self.source->is_connected = FALSE;
-  FOR_EACH (&self, candidate)
+  FNL_PTR_ARRAY_FOREACH (Candidate, candidate, candidates)
     g_socket_close (candidate->socket, NULL);
 
   if (self.successor != NULL)

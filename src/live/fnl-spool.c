@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "export/fnl-export.h"
+#include "fnl-basics.h"
 #include "fnl-decoder.h"
 #include "fnl-output.h"
 #include "fnl-text.h"
@@ -428,9 +429,8 @@ open_segments (FnlSpool *self, GError **error)
   g_autoptr (GArray) opened = g_array_new (FALSE, FALSE, sizeof (OpenSegment));
 
   g_array_set_clear_func (opened, open_segment_clear);
-  for (guint i = 0; i < self->segments->len; i++)
+  FNL_ARRAY_FOREACH (const Segment, segment, self->segments)
     {
-      const Segment *segment = &g_array_index (self->segments, Segment, i);
       OpenSegment file = { g_open (segment->path, O_RDONLY | O_CLOEXEC, 0), segment->size };
 
       if (file.fd < 0)

@@ -104,10 +104,9 @@ measure (FnlStream *self, const FnlSession *session)
       self->bytes_measured = status->n_bytes;
       self->spans_measured = n_spans;
       self->measured = now;
+      give_memory_back (self);
     }
 
-  if (is_due)
-    give_memory_back (self);
   if (is_due || status->memory_size == 0 || session->is_complete)
     status->resident_size = read_resident_size ();
   if (is_due || status->memory_size == 0 || session->is_complete
@@ -169,8 +168,8 @@ is_the_game (const FnlStream *self)
 static gboolean
 has_detail (const FnlSession *session, const char *key)
 {
-  for (guint64 i = session->details.first; i < session->details.end; i++)
-    if (g_str_equal (((const FnlKeyValue *) fnl_paged_array_get (&session->details, i))->key, key))
+  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
+    if (g_str_equal (detail->key, key))
       return TRUE;
 
   return FALSE;

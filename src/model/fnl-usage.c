@@ -88,14 +88,7 @@ fnl_usage_free (FnlUsage *self)
   g_free (self);
 }
 
-static int
-compare_keys (gconstpointer a, gconstpointer b)
-{
-  guint64 left = ((const FnlIdMapEntry *) a)->key;
-  guint64 right = ((const FnlIdMapEntry *) b)->key;
-
-  return FNL_COMPARE (left, right);
-}
+FNL_DEFINE_ASCENDING (compare_keys, FnlIdMapEntry, key)
 
 guint
 fnl_usage_choose_spares (GArray *entries, guint n_spares)

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "fnl-basics.h"
 #include "fnl-namer.h"
 
 #include <sys/resource.h>
@@ -197,10 +198,8 @@ place_ticks (FnlNamer *self, Thread *thread, const FnlNamedStack *next, GArray *
   extend_path (self, &kernel);
   stack = take_path (self, FALSE);
 
-  for (guint i = 0; i < thread->ticks->len; i++)
+  FNL_ARRAY_FOREACH (FnlObservation, tick, thread->ticks)
     {
-      FnlObservation *tick = &g_array_index (thread->ticks, FnlObservation, i);
-
       tick->kind = FNL_OBSERVED_SAMPLE;
       tick->stack = g_atomic_rc_box_acquire (stack);
       fnl_observations_move (output, tick);

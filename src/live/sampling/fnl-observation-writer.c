@@ -2,6 +2,7 @@
 
 #include "fnl-observation-writer.h"
 
+#include "fnl-basics.h"
 #include "fnl-text.h"
 #include "fnl/fnl-sample-writer.h"
 
@@ -194,11 +195,8 @@ fnl_observation_writer_write (FnlObservationWriter *self,
        && (batch = fnl_namer_try_pop (namer)) != NULL;
        fnl_observation_batch_free (batch))
     {
-      for (guint i = 0; i < batch->observations->len; i++)
+      FNL_ARRAY_FOREACH (const FnlObservation, observation, batch->observations)
         {
-          const FnlObservation *observation =
-              &g_array_index (batch->observations, FnlObservation, i);
-
           write_observation (self, observation, output);
           remember (self, observation);
         }

@@ -5,6 +5,7 @@
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-proc.h"
 
 /* Threads that start during attaching may be missed, so the threads are listed up to this many

@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "fnl-basics.h"
 #include "fnl-clock.h"
 #include "fnl-proc.h"
 
@@ -260,10 +261,10 @@ find_new_threads (FnlPollCapture *self, FnlTime now)
 
       /* Add a thread only if its status can be read, since a main thread that has exited stays
        * listed in /proc. */
-      for (guint i = 0; i < ids->len; i++)
-        if (fnl_tracker_find_thread (self->tracker, g_array_index (ids, guint32, i)) == NULL
-            && fnl_proc_read_status (pid, g_array_index (ids, guint32, i), &status))
-          fnl_poll_capture_ensure_thread (self, pid, g_array_index (ids, guint32, i), now);
+      FNL_ARRAY_FOREACH (const guint32, id, ids)
+        if (fnl_tracker_find_thread (self->tracker, *id) == NULL
+            && fnl_proc_read_status (pid, *id, &status))
+          fnl_poll_capture_ensure_thread (self, pid, *id, now);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "fnl-problem-log.h"
 
+#include "fnl-basics.h"
 #include "fnl-phrase.h"
 
 typedef struct

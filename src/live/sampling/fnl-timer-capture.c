@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "fnl-basics.h"
 #include "fnl-error.h"
 #include "fnl-poll-capture.h"
 #include "fnl-preloading.h"

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fnl-basics.h"
+
 /* Indices of the fields in /proc/PID/stat, counted from the field after the process's name. */
 #define STAT_STATE 0
 #define STAT_PARENT 1
@@ -136,9 +138,9 @@ list_session (void)
 static void
 add_children (GArray *descendants, const GArray *all, GPid parent)
 {
-  for (guint i = 0; i < all->len; i++)
-    if (g_array_index (all, Child, i).parent == parent)
-      fnl_descendants_add (descendants, g_array_index (all, Child, i).pid);
+  FNL_ARRAY_FOREACH (const Child, child, all)
+    if (child->parent == parent)
+      fnl_descendants_add (descendants, child->pid);
 }
 
 void
@@ -161,13 +163,9 @@ fnl_descendants_signal (const GArray *descendants, int signal_number)
 {
   gboolean has_any = FALSE;
 
-  for (guint i = 0; i < descendants->len; i++)
-    {
-      const FnlDescendant *process = &g_array_index (descendants, FnlDescendant, i);
-
-      if (read_start_time (process->pid) == process->start_time)
-        has_any |= kill (process->pid, signal_number) == 0;
-    }
+  FNL_ARRAY_FOREACH (const FnlDescendant, process, descendants)
+    if (read_start_time (process->pid) == process->start_time)
+      has_any |= kill (process->pid, signal_number) == 0;
 
   return has_any;
 }

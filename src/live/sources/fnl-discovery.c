@@ -7,15 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "fnl-basics.h"
 #include "fnl-error.h"
 #include "fnl-text.h"
 #include "fnl-wire.h"
 #include "sampling/fnl-proc.h"
+#include "system/fnl-trace-process.h"
 
 /* The flags of a listening socket in /proc/net/unix. */
 #define LISTENING "00010000"
-
-#define SENDER_NAME "fenceline-trace"
 
 static void
 game_free (gpointer data)
@@ -55,9 +55,8 @@ static int
 compare_games (gconstpointer a, gconstpointer b)
 {
   const FnlGame *x = *(FnlGame *const *) a, *y = *(FnlGame *const *) b;
-  int order = g_utf8_collate (x->name, y->name);
 
-  return order != 0 ? order : (int) x->pid - (int) y->pid;
+  return g_utf8_collate (x->name, y->name) ?: FNL_COMPARE (x->pid, y->pid);
 }
 
 GPtrArray *
@@ -99,10 +98,10 @@ fnl_game_is_process (const FnlGame *game, GPid pid)
 
   threads = fnl_proc_list_threads (pid);
   socket = g_strdup_printf ("socket:[%" G_GUINT64_FORMAT "]", game->inode);
-  for (guint i = 0; i < threads->len; i++)
-    if (fnl_proc_read_status (pid, g_array_index (threads, guint32, i), &status)
-        && g_str_equal (status.name, SENDER_NAME)
-        && fnl_proc_has_descriptor (pid, g_array_index (threads, guint32, i), socket))
+  FNL_ARRAY_FOREACH (const guint32, thread, threads)
+    if (fnl_proc_read_status (pid, *thread, &status)
+        && g_str_equal (status.name, FNL_TRACE_SENDER_NAME)
+        && fnl_proc_has_descriptor (pid, *thread, socket))
       return TRUE;
 
   return FALSE;

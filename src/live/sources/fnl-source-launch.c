@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "fnl-basics.h"
 #include "fnl-descendants.h"
 #include "fnl-error.h"
 #include "fnl-preloading.h"
@@ -179,13 +180,9 @@ check_is_over (LaunchSource *self, gint64 now)
 static FnlLaunchProbe *
 poll_probes (LaunchSource *self, GCancellable *cancellable)
 {
-  for (guint i = 0; i < self->probes->len; i++)
-    {
-      FnlLaunchProbe *probe = self->probes->pdata[i];
-
-      if (probe->poll (probe, self->accepted != NULL ? self->accepted_pid : 0, cancellable))
-        return probe;
-    }
+  FNL_PTR_ARRAY_FOREACH (FnlLaunchProbe, probe, self->probes)
+    if (probe->poll (probe, self->accepted != NULL ? self->accepted_pid : 0, cancellable))
+      return probe;
 
   return NULL;
 }
@@ -269,11 +266,10 @@ list_others (LaunchSource *self)
   if (!has_exited (self))
     fnl_descendants_add_attached (others, self->source.pid);
 
-  for (guint i = 0; i < running->len; i++)
-    for (guint j = 0; j < self->callers->len; j++)
-      if (g_array_index (running, GPid, i) == g_array_index (self->callers, GPid, j)
-          && g_array_index (running, GPid, i) != self->source.pid)
-        fnl_descendants_add (others, g_array_index (running, GPid, i));
+  FNL_ARRAY_FOREACH (const GPid, pid, running)
+    FNL_ARRAY_FOREACH (const GPid, caller, self->callers)
+      if (*pid == *caller && *pid != self->source.pid)
+        fnl_descendants_add (others, *pid);
 
   return others;
 }
