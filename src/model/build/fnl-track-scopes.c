@@ -187,22 +187,33 @@ fnl_track_writer_get_depth (const FnlTrackWriter *self)
              : 0;
 }
 
+/* The innermost open span, or NULL if there is none or it was left out for its depth. */
+static FnlLaneLevel *
+get_open_level (const FnlTrackWriter *self)
+{
+  const FnlLaneWriter *lane = self->scope_lane;
+
+  return lane != NULL && lane->depth > 0 && self->n_scopes_too_deep == 0
+             ? &lane->levels[lane->depth - 1]
+             : NULL;
+}
+
 const FnlTimer *
 fnl_track_writer_get_open_timer (const FnlTrackWriter *self)
 {
-  if (fnl_track_writer_get_depth (self) == 0 || self->n_scopes_too_deep > 0)
-    return NULL;
+  const FnlLaneLevel *level = get_open_level (self);
 
-  return fnl_paged_array_get (&self->builder->session->timers,
-                              self->scope_lane->levels[self->scope_lane->depth - 1].timer);
+  return level != NULL ? fnl_session_get_timer (self->builder->session, level->timer) : NULL;
 }
 
 void
 fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer)
 {
-  g_return_if_fail (fnl_track_writer_get_open_timer (self) != NULL);
+  FnlLaneLevel *level = get_open_level (self);
 
-  self->scope_lane->levels[self->scope_lane->depth - 1].timer = timer;
+  g_return_if_fail (level != NULL);
+
+  level->timer = timer;
   self->changed = TRUE;
 }
 
@@ -222,12 +233,11 @@ void
 fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
 {
   g_autoptr (GByteArray) joined = NULL;
-  FnlLaneLevel *level;
+  FnlLaneLevel *level = get_open_level (self);
 
-  if (fnl_track_writer_get_depth (self) == 0 || self->n_scopes_too_deep > 0 || args.size == 0)
+  if (level == NULL || args.size == 0)
     return;
 
-  level = &self->scope_lane->levels[self->scope_lane->depth - 1];
   if (level->args != 0)
     {
       FnlArgs earlier;

@@ -7,12 +7,6 @@
 #include "fnl-race-notes.h"
 #include "totals/fnl-summaries-private.h"
 
-static const GArray *
-get_stretches (const FnlSession *session)
-{
-  return session->summaries != NULL ? g_atomic_pointer_get (&session->summaries->stretches) : NULL;
-}
-
 static void
 copy (FnlSession *copy, const FnlSession *source)
 {
@@ -42,7 +36,7 @@ clear (FnlSession *session)
 static void
 add_size (const FnlSession *session, gsize *size)
 {
-  const GArray *stretches = get_stretches (session);
+  const GArray *stretches = fnl_session_get_stretches (session);
 
   for (guint i = 0; stretches != NULL && i < stretches->len; i++)
     *size +=
@@ -72,7 +66,7 @@ archive_stretch (FnlArchive *archive, FnlStretch *stretch)
 static void
 archive (FnlArchive *archive, FnlSession *session)
 {
-  GArray *stretches = (GArray *) get_stretches (session);
+  GArray *stretches = (GArray *) fnl_session_get_stretches (session);
   gboolean is_summarized = fnl_archive_count (archive, stretches != NULL);
   guint count = fnl_archive_count (archive, stretches != NULL ? stretches->len : 0);
 

@@ -12,6 +12,13 @@ struct _FnlSummaries
   GArray *stretches;
 };
 
+/* The FnlStretches of @session, or NULL if it has not been summarised. */
+static inline const GArray *
+fnl_session_get_stretches (const FnlSession *session)
+{
+  return session->summaries != NULL ? g_atomic_pointer_get (&session->summaries->stretches) : NULL;
+}
+
 /* An empty array that owns the FnlStretches that are added to it. */
 GArray *fnl_stretch_array_new (void);
 

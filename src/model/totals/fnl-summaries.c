@@ -83,8 +83,7 @@ fnl_session_divide_lane (const FnlSession *session,
                          GPtrArray *stretches,
                          GArray *gaps)
 {
-  const GArray *all =
-      session->summaries != NULL ? g_atomic_pointer_get (&session->summaries->stretches) : NULL;
+  const GArray *all = fnl_session_get_stretches (session);
   FnlTime done = lane->range.start;
 
   for (guint i = all != NULL ? search_lane (all, lane) : 0; all != NULL && i < all->len; i++)

@@ -298,7 +298,7 @@ fnl_session_summarize_with_sizes (const FnlSession *session,
 
   g_return_val_if_fail (session != NULL && session->summaries != NULL, FALSE);
 
-  if (g_atomic_pointer_get (&session->summaries->stretches) != NULL)
+  if (fnl_session_get_stretches (session) != NULL)
     return TRUE;
 
   stretches = list_stretches (session, sizes, store, cancellable);
