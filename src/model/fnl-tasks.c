@@ -104,6 +104,7 @@ fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range)
 {
   const FnlTaskWait *within = NULL;
   const FnlTaskWait *around = NULL;
+  FnlTime longest = -1;
 
   FNL_FOR_ALL (FnlTaskWait, wait, &tasks->waits)
     {
@@ -114,8 +115,11 @@ fnl_tasks_find_wait (const FnlTasks *tasks, FnlTrackId track, FnlRange range)
 
       if (wait->start >= range.start && end <= range.end)
         {
-          if (within == NULL || end - wait->start > within->end - within->start)
-            within = wait;
+          if (end - wait->start > longest)
+            {
+              within = wait;
+              longest = end - wait->start;
+            }
         }
       else if (wait->start <= range.start && end >= range.end)
         around = wait;

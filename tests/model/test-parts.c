@@ -173,6 +173,25 @@ test_bad_tasks (void)
 }
 
 static void
+test_open_wait_is_longest (void)
+{
+  g_autoptr (FnlBuilder) builder = fnl_builder_new ();
+  FnlTrackId track =
+      fnl_track_writer_get_id (fnl_builder_add_track (builder, FNL_TRACK_THREAD, "Main"));
+  g_autoptr (FnlSession) session = NULL;
+  const guint64 task = 1;
+
+  fnl_builder_begin_task_wait (builder, (FnlMoment){ 0, track }, &task, 1);
+  fnl_builder_begin_task_wait (builder, (FnlMoment){ 20, track }, &task, 1);
+  fnl_builder_end_task_wait (builder, (FnlMoment){ 30, track });
+  session = fnl_builder_finish (builder);
+
+  g_assert_cmpint (fnl_tasks_find_wait (&session->tasks, track, FNL_RANGE_ALL)->start, ==, 0);
+  g_assert_cmpint (fnl_tasks_find_wait (&session->tasks, track, (FnlRange){ 0, 40 })->start, ==,
+                   20);
+}
+
+static void
 test_context_switches (void)
 {
   g_autoptr (FnlBuilder) builder = fnl_builder_new ();
@@ -317,6 +336,7 @@ add_parts_tests (void)
   g_test_add_func ("/model/fences", test_fences);
   g_test_add_func ("/model/fences-in-snapshots", test_fences_in_snapshots);
   g_test_add_func ("/model/bad-tasks", test_bad_tasks);
+  g_test_add_func ("/model/open-wait-is-longest", test_open_wait_is_longest);
   g_test_add_func ("/model/context-switches", test_context_switches);
   g_test_add_func ("/model/dropping-cuts-context-switches", test_dropping_cuts_context_switches);
   g_test_add_func ("/model/every-member-has-a-part", test_every_member_has_a_part);
