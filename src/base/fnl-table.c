@@ -212,8 +212,9 @@ fnl_cell_append_number (const FnlCell *cell, FnlColumnType type, GString *string
   g_string_append (string, text);
 }
 
-void
-fnl_csv_append_text (GString *csv, const char *text)
+/* Appends one CSV cell, quoted where needed, that a spreadsheet will not take for a formula. */
+static void
+append_csv_text (GString *csv, const char *text)
 {
   gboolean needs_quotes = strpbrk (text, ",\"\r\n") != NULL;
 
@@ -243,7 +244,7 @@ append_csv_row (const FnlTable *self, guint row, GString *csv)
       FnlCell cell = fnl_table_get_cell (self, row, column);
 
       if (cell.text != NULL)
-        fnl_csv_append_text (csv, cell.text);
+        append_csv_text (csv, cell.text);
       else if (!cell.is_empty)
         fnl_cell_append_number (&cell, self->columns[column].type, csv);
 
@@ -258,7 +259,7 @@ fnl_table_append_csv (const FnlTable *self, const GArray *rows, GString *csv)
 
   for (guint column = 0; column < self->n_columns; column++)
     {
-      fnl_csv_append_text (csv, self->columns[column].key);
+      append_csv_text (csv, self->columns[column].key);
       g_string_append_c (csv, column + 1 < self->n_columns ? ',' : '\n');
     }
 

@@ -110,7 +110,4 @@ GArray *fnl_table_list_rows (const FnlTable *self,
 /* Appends a header of the column keys, then @rows (all when NULL), with numbers in the C locale. */
 void fnl_table_append_csv (const FnlTable *self, const GArray *rows, GString *csv);
 
-/* Appends one CSV cell, quoted where needed, that a spreadsheet will not take for a formula. */
-void fnl_csv_append_text (GString *csv, const char *text);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTable, fnl_table_unref)

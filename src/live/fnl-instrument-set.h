@@ -70,5 +70,3 @@ FnlTime fnl_instrument_set_get_time (const FnlInstrumentSet *self);
 /* Stops the instruments; a second call does nothing. The next fnl_instrument_set_produce() writes
  * their remaining data. */
 void fnl_instrument_set_stop (FnlInstrumentSet *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlInstrumentSet, fnl_instrument_set_free)

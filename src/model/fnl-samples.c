@@ -2,8 +2,6 @@
 
 #include "fnl-samples.h"
 
-#include "fnl-public-function.h"
-
 const FnlThreadSamples *
 fnl_samples_get_thread (const FnlSamples *self, FnlTrackId track)
 {

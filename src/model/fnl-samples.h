@@ -6,6 +6,10 @@
 #include "fnl-model-types.h"
 #include "fnl-paged-array.h"
 
+/* A key of a session's `details`, present if samples could be taken only on the kernel's ticks. Its
+ * value is the time between two ticks, as in "4000000 ns". */
+#define FNL_DETAIL_SAMPLING_TICK "Sampling tick"
+
 /* Indices into the arrays of FnlSamples, valid for as long as an FnlTimerId. A function's id is
  * that of one of its locations. The caller of an outermost frame is FNL_ID_NONE. */
 typedef guint32 FnlLocationId;
@@ -119,6 +123,10 @@ fnl_location_is_of_game (const FnlLocation *location)
 {
   return (location->flags & (FNL_CODE_SYSTEM | FNL_CODE_NO_FUNCTION)) == 0;
 }
+
+/* Whether @location is a real function, and not internal to a library. Internal names have a
+ * leading underscore, as in __gthread_mutex_lock and std::_Rb_tree. */
+gboolean fnl_location_is_public (const FnlLocation *location);
 
 /* A stack in brief: the game's innermost function, and the library function that it called. */
 typedef struct

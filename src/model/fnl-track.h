@@ -102,5 +102,3 @@ FnlGpuWork fnl_track_find_work (const FnlTrack *self, FnlTime time);
 FnlRange fnl_track_find_stall (const FnlTrack *self, FnlTime time);
 
 gsize fnl_track_get_memory_size (const FnlTrack *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlTrack, fnl_track_unref)

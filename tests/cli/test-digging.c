@@ -6,7 +6,6 @@
 
 #include "export/fnl-export.h"
 #include "fnl-sampled-trace.h"
-#include "fnl-sampling-tick.h"
 
 #define LOADS                                                                                                                      \
   "echo '[{\"ph\":\"X\",\"name\":\"Load;1\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":9,\"args\":{\"what\":\"=a, b\",\"bytes\":5000}}," \

@@ -8,7 +8,6 @@
 
 #include "fnl-explain-private.h"
 #include "fnl-path-samples-private.h"
-#include "fnl-public-function.h"
 
 #define MAX_USUAL_FRAMES 200
 

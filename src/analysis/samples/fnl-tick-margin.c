@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "fnl-sampling-tick.h"
 #include "fnl-text.h"
 #include "frames/fnl-frame-summary.h"
 

@@ -11,7 +11,7 @@
 #include "fnl-observation-writer.h"
 #include "fnl-perf-capture.h"
 #include "fnl-poll-capture.h"
-#include "fnl-sampling-tick.h"
+#include "fnl-samples.h"
 #include "fnl-timer-capture.h"
 
 /* How often the capture thread polls. A wait must outlast one poll to get a stack. */

@@ -56,5 +56,3 @@ fnl_span_locator_of (const FnlLaneSlice *slice, const FnlMeasure *instance, FnlT
   return (FnlSpanLocator){ length, instance->start, slice->track->id, slice->lane,
                            instance->depth };
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlSpanMeter, fnl_span_meter_free)

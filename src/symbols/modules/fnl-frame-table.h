@@ -23,5 +23,4 @@ Dwarf_Frame *fnl_frame_table_dup_frame (FnlFrameTable *self, guint64 address, gb
 /* The start of the function that contains @address, or 0. */
 guint64 fnl_frame_table_find_function (FnlFrameTable *self, guint64 address);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlFrameTable, fnl_frame_table_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Dwarf_Frame, free)

@@ -7,7 +7,6 @@
 #include "compare/fnl-compare.h"
 #include "explain/fnl-explain.h"
 #include "fnl-sampled-trace.h"
-#include "fnl-sampling-tick.h"
 #include "fnl-test-table.h"
 #include "samples/fnl-tick-margin.h"
 #include "test-analysis.h"

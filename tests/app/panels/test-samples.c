@@ -5,7 +5,6 @@
 #include "test-app.h"
 
 #include "fnl-sampled-scene.h"
-#include "fnl-sampling-tick.h"
 #include "panels/stacks/fnl-flame-view.h"
 #include "timeline/timeline-points.h"
 
