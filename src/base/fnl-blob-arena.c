@@ -26,7 +26,7 @@
 typedef struct
 {
   GBytes *bytes;
-  /* the data of `bytes`; appending is safe, since copies never read past their own end */
+  /* The data of `bytes`. Appending is safe, since copies never read past their own end. */
   char *data;
   gsize size;
   FnlTime latest;

@@ -13,8 +13,7 @@ typedef struct
   /* private */
   FnlPagedArray blocks;
   gsize used;
-  /* A hash table of the offsets of strings in the last block, for back-references. NULL in a
-   * copy. */
+  /* Hash table of the string offsets in the last block, for back-references; NULL in a copy. */
   guint16 *recent_strings;
 } FnlBlobArena;
 
@@ -29,8 +28,7 @@ FnlBlobRef fnl_blob_arena_add (FnlBlobArena *heap, FnlTime time, gconstpointer d
 /* Returns the entry's data, or an empty string if @ref is 0 or was dropped. @size may be NULL. */
 const char *fnl_blob_arena_get (const FnlBlobArena *heap, FnlBlobRef ref, gsize *size);
 
-/* Whether the entry @ref was added to @heap. For a copy: whether it was added before the copy was
- * made. */
+/* Whether the entry @ref was added to @heap or, for a copy, to its source before the copying. */
 gboolean fnl_blob_arena_has (const FnlBlobArena *heap, FnlBlobRef ref);
 
 /* Writes an entry piece by piece. A string that a nearby entry also has takes only two bytes, which

@@ -1,5 +1,4 @@
-/* A registry of the files that this process has read and still uses, so that no FnlOutput
- * overwrites one. */
+/* The files that this process has read and still uses, which no FnlOutput may overwrite. */
 
 #pragma once
 

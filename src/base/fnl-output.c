@@ -18,7 +18,7 @@ struct _FnlOutput
   char *temporary; /* the temporary file's path; NULL when writing directly, and once committed */
   FILE *file;
   gboolean is_terminal;
-  /* the previous byte, to recognise C1 controls across writes to a terminal */
+  /* The previous byte, to recognise C1 controls across writes to a terminal. */
   guint8 previous;
   gboolean is_nameless; /* the temporary file is an O_TMPFILE, not yet linked */
   int failure;          /* the errno of the first failure, or 0 */

@@ -1,5 +1,4 @@
-/* Atomic file output: the data goes to a temporary file, which replaces the target only on
- * commit. */
+/* Atomic file output: the data goes to a temporary file, which replaces the target on commit. */
 
 #pragma once
 

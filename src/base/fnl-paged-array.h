@@ -54,8 +54,7 @@ typedef struct
 
 void fnl_paged_array_init (FnlPagedArray *array, gsize element_size);
 
-/* Initializes @array for elements whose first member is a GBytes pointer, which the array then
- * owns. */
+/* Initializes @array for elements that start with a GBytes pointer, which the array owns. */
 void fnl_paged_array_init_holding_bytes (FnlPagedArray *array, gsize element_size);
 
 /* @packing must outlast the array and its copies. */

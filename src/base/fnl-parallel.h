@@ -14,6 +14,5 @@ guint fnl_parallel_get_n_workers (void);
  * The calling thread takes part, so loops may nest and never wait for a busy pool. */
 void fnl_parallel_for (gsize count, FnlParallelFunc func, gpointer data);
 
-/* Permanently lowers the priority of the calling thread, and of the parallel loops that it
- * starts. */
+/* Permanently lowers the priority of the calling thread and of the parallel loops it starts. */
 void fnl_parallel_lower_priority (void);

@@ -1,5 +1,4 @@
-/* Filters and sorts the rows of a table. To sort, each cell is read once and turned into an integer
- * key. */
+/* Filters and sorts the rows of a table. Each cell is read once, as an integer sort key. */
 
 #include "config.h"
 

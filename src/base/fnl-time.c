@@ -38,8 +38,7 @@ fnl_time_format (double nanoseconds, char text[FNL_TIME_TEXT_SIZE])
   const Unit *unit = units;
   int decimals;
 
-  /* Move to the next unit only at 1000, even for seconds and minutes: 90 s is not shown as 1.5
-   * min. */
+  /* Move to the next unit only at 1000, even for seconds and minutes: 90 s, not 1.5 min. */
   while (unit->size < HOUR && magnitude >= 999.95 * (double) unit->size)
     unit++;
 

@@ -9,8 +9,7 @@
 #include "export/fnl-export.h"
 #include "fnl-error.h"
 
-/* Spikes that follow each other closely share one file, until it covers this many times
- * `spike_margin`. */
+/* Spikes in close succession share one file, until it covers this many times `spike_margin`. */
 #define MAX_MARGINS 8
 
 /* The start of an unfinished frame is kept for up to this long, even beyond `keep_time`, so that
@@ -167,8 +166,7 @@ queue_save (FnlFlightRecorder *self,
   g_thread_pool_push (self->saver, g_memdup2 (&save, sizeof save), NULL);
 }
 
-/* Queues @range to be saved to a new spike file. Returns the file's path, or NULL if the spike is
- * not saved. */
+/* Queues @range to be saved to a new spike file. Returns its path, or NULL if it is not saved. */
 static char *
 save_new_spike (FnlFlightRecorder *self, FnlSession *session, FnlRange range)
 {
@@ -316,8 +314,7 @@ look_for_spikes (FnlFlightRecorder *self, FnlSession *session)
     queue_save (self, NULL, FNL_RANGE_ALL, g_steal_pointer (&self->hang_path), FALSE);
 }
 
-/* Returns the time at which the spike file of the current frame would start, if that frame became a
- * spike. */
+/* The time at which the current frame's spike file would start, if that frame became a spike. */
 static FnlTime
 get_next_spike_start (const FnlFlightRecorder *self, const FnlSession *session)
 {

@@ -21,8 +21,7 @@ typedef struct
 
 typedef struct _FnlFlightRecorder FnlFlightRecorder;
 
-/* @saved is called with the path of each saved spike, or with an error. It may be called on another
- * thread. */
+/* @saved gets the path of each saved spike, or an error. It may be called on another thread. */
 FnlFlightRecorder *fnl_flight_recorder_new (void (*saved) (const char *path,
                                                            const GError *error,
                                                            gpointer data),

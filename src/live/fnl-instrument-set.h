@@ -26,8 +26,7 @@ gboolean fnl_instrument_set_prepare (FnlInstrumentSet *self,
  * game's time. */
 void fnl_instrument_set_start (FnlInstrumentSet *self, GPid pid, FnlTime clock_offset);
 
-/* Tells the instruments that the game is @pid, which may be a descendant of the launched
- * process. */
+/* Tells the instruments that the game is @pid, which may descend from the launched process. */
 void fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid);
 
 /* While @keeps is TRUE, the latest megabytes of the instruments' blocks are buffered, so that they

@@ -29,8 +29,7 @@ typedef struct
    * recorder may drop its earlier blocks. */
   gboolean is_fresh;
 
-  /* The instrument must hold back or discard events after this time. FNL_TIME_LIMIT means no
-   * limit. */
+  /* The instrument must hold back or discard events after this time; FNL_TIME_LIMIT for none. */
   FnlTime wanted_until;
 
   /* produce() may set `complete_until` and `notice`. */
@@ -45,8 +44,7 @@ typedef struct _FnlInstrument FnlInstrument;
  * free() are required. */
 struct _FnlInstrument
 {
-  /* Called before a program is launched, for instance to set its environment. Not called on
-   * attaching. */
+  /* Called before a program is launched, for instance to set its environment. Not on attaching. */
   gboolean (*prepare) (FnlInstrument *self, GSubprocessLauncher *launcher, GError **error);
 
   /* Called once the program is launched, or a local game is attached to. */

@@ -11,8 +11,8 @@
 
 #define CHECKPOINT_INTERVAL (2 * G_TIME_SPAN_SECOND)
 
-/* Freeing unused names reads every span, so growth of the name table triggers it only from this
- * many bytes on. */
+/* Freeing unused names reads every span, so the name table must grow by at least this many bytes
+ * before its growth triggers that. */
 #define MIN_NAMES_GROWTH (64 << 10)
 
 struct _FnlIntake
@@ -42,8 +42,7 @@ struct _FnlIntake
 
   GMutex mutex; /* guards `has_all_bytes` and `open_end`, which a saving thread reads */
   gboolean has_all_bytes;
-  /* The time of the end block to append to a saved copy of the stream, or FNL_TIME_NONE if it needs
-   * none. */
+  /* The time of the end block that a saved copy of the stream needs, or FNL_TIME_NONE for none. */
   FnlTime open_end;
   gboolean keeps_spool;
 };
@@ -221,8 +220,7 @@ pass_side_on (FnlIntake *self, GError **error)
   return succeeded;
 }
 
-/* Adds an instrument's block to the game's stream if that is .fnl too, and otherwise to the side
- * stream. */
+/* Adds an instrument's block to the game's stream if that is .fnl, or else to the side stream. */
 static void
 add_block (const guint8 *bytes, size_t size, void *data)
 {
@@ -427,8 +425,8 @@ fnl_intake_finish (FnlIntake *self, gboolean is_detached, GError **error)
 }
 
 /* Drops the data before @horizon. Also has the next snapshot free unused names if all data has been
- * replaced since that was last done, if the names have grown by a quarter, or if they take over an
- * eighth of `keep_size`. */
+ * replaced since that was last done, if the names have grown by a quarter, or if they take more
+ * than an eighth of `keep_size`. */
 static void
 trim_memory (FnlIntake *self, const FnlFlightSettings *settings, FnlTime horizon)
 {

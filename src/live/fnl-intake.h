@@ -9,8 +9,7 @@
 
 typedef struct _FnlIntake FnlIntake;
 
-/* Creates an intake. @title names the spool. @token is passed to the protocol's hello(), and may be
- * NULL. */
+/* Creates an intake. @title names the spool. @token, or NULL, goes to the protocol's hello(). */
 FnlIntake *fnl_intake_new (const FnlProtocol *protocol, const char *title, const char *token);
 FnlIntake *fnl_intake_ref (FnlIntake *self);
 
@@ -75,8 +74,7 @@ GError *fnl_intake_steal_spool_error (FnlIntake *self);
 /* Whether the spool has every accepted byte. Safe from any thread. */
 gboolean fnl_intake_has_all_bytes (FnlIntake *self);
 
-/* Returns the extension of the file format that loses nothing of the recording. Safe from any
- * thread. */
+/* The extension of the file format that loses nothing of the recording. Safe from any thread. */
 const char *fnl_intake_get_extension (FnlIntake *self);
 
 /* Saves the spooled stream to @path. fnl_intake_has_all_bytes() must be TRUE. Safe from any

@@ -59,8 +59,7 @@ fnl_preload_opengl (GSubprocessLauncher *launcher)
   const char *disabled = g_subprocess_launcher_getenv (launcher, "FENCELINE_DISABLE_OPENGL");
   g_autofree char *link = find_32_bit_link ();
 
-  /* The dynamic linker expands $PLATFORM, so 32-bit and 64-bit processes each load the matching
-   * library. */
+  /* The dynamic linker expands $PLATFORM, so 32-bit and 64-bit processes each get their library. */
   g_autofree char *library =
       link != NULL
           ? g_canonicalize_filename ("../../$PLATFORM/" OPENGL_LIBRARY, link)

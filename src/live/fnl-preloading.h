@@ -1,5 +1,4 @@
-/* Uses LD_PRELOAD to load one of Fenceline's libraries into a launched program and its
- * descendants. */
+/* Loads one of Fenceline's libraries into a launched program and its descendants, by LD_PRELOAD. */
 
 #pragma once
 

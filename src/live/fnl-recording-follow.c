@@ -38,8 +38,7 @@
  * all of the program's processes have exited. */
 #define SETTLING_TIME (300 * G_TIME_SPAN_MILLISECOND)
 
-/* A game's threads outlive its connection a little, so samples are kept for this long after it
- * closes. */
+/* A game's threads outlive its connection a little, so samples are kept for this much longer. */
 #define EXIT_TIME (50 * FNL_MILLISECOND)
 
 #define PROCESS_NAME_LENGTH 15

@@ -370,8 +370,7 @@ fnl_stream_check_duration (FnlStream *self, gint64 now)
     fnl_recording_stop (self->recording);
 }
 
-/* The periodic work between two reads of the socket: sending to the game, and publishing a
- * snapshot. */
+/* The periodic work between two reads of the socket: sending replies, and publishing a snapshot. */
 static gboolean
 tend (FnlStream *self, gint64 now, GError **error)
 {

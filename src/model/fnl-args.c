@@ -12,8 +12,7 @@
  * value is a string or varints. In an FnlBlobArena, a string may be a back-reference to an equal
  * one. */
 
-/* An argument's type byte is its FnlArgType plus 1, with this flag if invalid UTF-8 was
- * replaced. */
+/* An argument's type byte is its FnlArgType plus 1, with this flag if bad UTF-8 was replaced. */
 #define MENDED_FLAG 0x40
 
 #define MORE_FLAG 0x80
@@ -71,8 +70,7 @@ append_number (GByteArray *args, guint64 number)
   g_byte_array_append (args, bytes, size);
 }
 
-/* Zigzag encoding: the sign goes into the lowest bit, so that a small negative number is short
- * too. */
+/* Zigzag encoding: the sign goes into the lowest bit, to keep small negative numbers short. */
 static void
 append_signed (GByteArray *args, gint64 number)
 {
@@ -244,8 +242,7 @@ fnl_args_find (FnlArgs args, FnlArgType type, FnlArg *arg)
 gboolean
 fnl_args_find_mended (FnlArgs args, FnlArg *arg)
 {
-  /* A repaired argument contains U+FFFD, which is rare, so look for its first byte before
-   * decoding. */
+  /* A repaired argument contains U+FFFD, which is rare, so look for its lead byte first. */
   if (args.size == 0 || memchr (args.data, "\ufffd"[0], args.size) == NULL)
     return FALSE;
 

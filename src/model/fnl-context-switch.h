@@ -4,8 +4,7 @@
 
 #include "fnl-model-types.h"
 
-/* The state in which a thread left its core. Recordings store these values, so do not renumber
- * them. */
+/* The state in which a thread left its core. Recordings store these values: do not renumber. */
 typedef enum
 {
   FNL_LEFT_UNKNOWN,

@@ -33,16 +33,14 @@ typedef struct
   const char *name;
   const char *group; /* the name of the counter's process or family of series, or NULL */
   FnlUnit unit;
-  /* The thread whose CPU time per frame the counter holds, or FNL_ID_NONE for an ordinary
-   * counter. */
+  /* The thread whose CPU time per frame this counter holds, or FNL_ID_NONE if it holds none. */
   FnlTrackId cpu_time_of;
-  /* If set, the values are not the CPU time of the thread `cpu_time_of`, but its wait for a
-   * core. */
+  /* If set, the values are the wait for a core of the thread `cpu_time_of`, not its CPU time. */
   gboolean is_run_delay;
   FnlPagedArray values; /* FnlCounterValue, by time */
 
   /* private */
-  /* FnlValueRange: the min and max of every 16 values, of every 256, and so on */
+  /* FnlValueRange: the min and max of every 16 values, of every 256, and so on. */
   FnlPagedArray levels[FNL_COUNTER_N_LEVELS];
 } FnlCounter;
 
@@ -56,8 +54,7 @@ void fnl_counter_append (FnlCounter *counter, FnlTime time, double value);
 /* Sorts the appended values and updates the min/max levels. Call it before reading the counter. */
 void fnl_counter_update (FnlCounter *counter);
 
-/* The min and max of the values with indices from @first up to @end. If there are none, min >
- * max. */
+/* The min and max of the values from index @first up to @end; min > max if there are none. */
 FnlValueRange fnl_counter_get_extremes (const FnlCounter *counter, guint64 first, guint64 end);
 
 /* The value that holds at @time, or NAN if the counter has no value then. */

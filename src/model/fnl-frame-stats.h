@@ -1,5 +1,4 @@
-/* The raw frame-stat records of a trace, as the game sent them. The analysis turns them into
- * series. */
+/* A trace's frame-stat records as the game sent them. The analysis turns them into series. */
 
 #pragma once
 

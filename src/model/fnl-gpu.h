@@ -47,8 +47,7 @@ typedef enum
   FNL_FENCE_MEMBER_FENCE,
 } FnlFenceMember;
 
-/* A fence: a counter that each signal raises, such as a Vulkan semaphore or that of an Unreal
- * queue. */
+/* A counter that each signal raises, such as a Vulkan semaphore or an Unreal queue's fence. */
 typedef struct
 {
   const char *name;

@@ -116,8 +116,7 @@ fnl_span_get_length_in (const FnlSpan *span, FnlRange range)
   return fnl_range_length (fnl_range_intersect ((FnlRange){ span->start, span->end }, range));
 }
 
-/* Whether @start to @end overlaps @range. An @end of FNL_TIME_NONE means that it has not ended
- * yet. */
+/* Whether @start to @end overlaps @range. An @end of FNL_TIME_NONE means "not ended yet". */
 static inline gboolean
 fnl_interval_meets (FnlRange range, FnlTime start, FnlTime end)
 {

@@ -10,8 +10,7 @@
 
 #define LIST_MEMBER(Type, member) FNL_MEMBER (Type, member),
 
-/* Defines fnl_NAME_packing. The arguments after @Type list its members, each a number or a
- * string. */
+/* Defines fnl_NAME_packing. After @Type come its members, each a number or a string. */
 #define DEFINE_PACKING(name, Type, ...)                                                            \
   static const FnlMember name##_members[] = { FNL_MAP (LIST_MEMBER, Type, __VA_ARGS__) };          \
   const FnlPacking fnl_##name##_packing = FNL_PACKING (Type, name##_members)
@@ -63,8 +62,7 @@ DEFINE_PACKING (sampled_wait, FnlSampledWait, start, end, stack, holder, is_gues
 FNL_ASSERT_MEMBERS (FnlTaskRun, start, task, track);
 DEFINE_PACKING (task_run, FnlTaskRun, start, task, track);
 
-/* The packings of links and tasks must match the order of FNL_LINK_MEMBER_* and
- * FNL_TASK_MEMBER_*. */
+/* Links and tasks must be packed in the order of FNL_LINK_MEMBER_* and FNL_TASK_MEMBER_*. */
 FNL_ASSERT_MEMBERS (FnlTaskLink, from, to, time, kind, previous_in, previous_out);
 DEFINE_PACKING (task_link, FnlTaskLink, from, to, time, kind, previous_in, previous_out);
 

@@ -116,7 +116,7 @@ typedef struct
   FnlPagedArray log;                       /* FnlLogLine, by time */
   FnlPagedArray gaps;                      /* FnlGap, by start */
   FnlPagedArray details;                   /* FnlKeyValue: platform, build and the like */
-  /* FnlKeyValue: texts saved with the trace, such as the user's notes */
+  /* FnlKeyValue: texts saved with the trace, such as the user's notes. */
   FnlPagedArray attachments;
   FnlPagedArray problems;         /* FnlProblem */
   FnlPagedArray listed_passes;    /* FnlListedPass */
@@ -212,8 +212,7 @@ gboolean fnl_session_find_frame_by_number (const FnlSession *self,
                                            gint64 number,
                                            guint64 *index);
 
-/* Sets @first and @end to the half-open range of indices of the frames that lie wholly within
- * @range. */
+/* Gets the indices, from @first up to @end, of the frames that lie wholly within @range. */
 void fnl_session_get_whole_frames (const FnlSession *self,
                                    FnlFrameKind kind,
                                    FnlRange range,

@@ -50,7 +50,7 @@ typedef enum
   FNL_LINK_PREREQUISITE, /* the link's `to` task starts after its `from` task */
   /* The link's `from` task is nested in its `to` task, which completes after it. */
   FNL_LINK_NESTED,
-  /* NESTED if the `to` task had started by the link's time, else PREREQUISITE */
+  /* NESTED if the `to` task had started by the link's time, and otherwise PREREQUISITE. */
   FNL_LINK_BY_TIME,
 } FnlTaskLinkKind;
 
@@ -99,8 +99,7 @@ gboolean fnl_tasks_has (const FnlTasks *tasks, FnlTaskIndex index);
  * FNL_TIME_NONE. */
 FnlTask fnl_tasks_get (const FnlTasks *tasks, FnlTaskIndex index);
 
-/* These getters unpack one member, which is quicker than fnl_tasks_get(). @index must be in
- * `records`. */
+/* These unpack one member, which is quicker than fnl_tasks_get(). @index must be in `records`. */
 guint64 fnl_tasks_get_id (const FnlTasks *tasks, FnlTaskIndex index);
 FnlTime fnl_tasks_get_time (const FnlTasks *tasks, FnlTaskIndex index, FnlTaskStage stage);
 FnlTrackId fnl_tasks_get_track (const FnlTasks *tasks, FnlTaskIndex index, FnlTaskStage stage);

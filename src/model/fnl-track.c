@@ -99,8 +99,7 @@ fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref)
   if (row == NULL)
     return FNL_NO_ARGS;
 
-  /* Often all spans of a row have arguments, so try the position that this implies before
-   * searching. */
+  /* Often all spans of a row have arguments, so try the implied position before searching. */
   position = row->args.end - (row->end - ref.index);
   if (!fnl_paged_array_has (&row->args, position)
       || (guint64) fnl_paged_array_get_time (&row->args, position) != ref.index)

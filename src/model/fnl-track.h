@@ -51,7 +51,7 @@ typedef struct
 
   FnlPagedArray instants; /* FnlMarker, by time */
   FnlPagedArray work;     /* packed FnlGpuWork, by start; batches may overlap */
-  /* packed FnlRange, by start: GPU stalls, or a thread's waits for a core */
+  /* Packed FnlRange, by start: GPU stalls, or a thread's waits for a core. */
   FnlPagedArray stalls;
   FnlPagedArray fence_markers; /* packed FnlFenceMarker, by time */
   /* The merged busy intervals and the merged waiting intervals, for drawing and for totals. */
@@ -91,8 +91,7 @@ FnlSpanRef fnl_track_find_span (const FnlTrack *self, guint lane, const FnlSpan 
 
 FnlSpanRef fnl_track_get_parent (const FnlTrack *self, FnlSpanRef ref);
 
-/* Sets @first and @end to the half-open range of indices of the children of @ref, in the row below
- * it. */
+/* Gets the indices, from @first up to @end, of the children of @ref in the row below it. */
 void fnl_track_get_children (const FnlTrack *self, FnlSpanRef ref, guint64 *first, guint64 *end);
 
 /* The latest-starting GPU batch that contains @time, or FNL_GPU_WORK_NONE. */

@@ -38,16 +38,14 @@ void fnl_preload_unblock_signal (void);
 
 bool fnl_preload_init_threads (void);
 
-/* These two start and stop the calling thread's timer. Only disarming is safe in a signal
- * handler. */
+/* These start and stop the calling thread's timer. Only disarming is safe in a signal handler. */
 void fnl_preload_arm_thread (void);
 void fnl_preload_disarm_thread (void);
 
 /* Whether the calling process is the sampled one. That is false in the child of a vfork. */
 bool fnl_preload_is_own_process (void);
 
-/* Whether this process has more seccomp filters than Fenceline, whose pid is part of
- * @mailbox_path. */
+/* Whether this process has more seccomp filters than Fenceline, whose pid is in @mailbox_path. */
 bool fnl_preload_has_own_filter (const char *mailbox_path);
 
 /* Put the sampler's system calls between fnl_preload_begin_work() and fnl_preload_end_work(). Once

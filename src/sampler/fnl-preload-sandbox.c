@@ -17,7 +17,7 @@
 static void *next_prctl;
 
 static bool has_withdrawn; /* atomic */
-/* atomic; the number of threads that may be in one of the sampler's system calls */
+/* Atomic: the number of threads that may be in one of the sampler's system calls. */
 static unsigned n_at_work;
 
 /* Parses the first number in @text. This avoids strtol(), which newer glibc headers redirect to a

@@ -18,8 +18,7 @@ enum
   FNL_MAILBOX_STACK_SIZE = 32 << 10,
 };
 
-/* The states of a mailbox slot. Any other value is the id of the thread that is filling the
- * slot. */
+/* The states of a mailbox slot. Any other value is the id of the thread that is filling it. */
 #define FNL_MAILBOX_FREE 0u
 #define FNL_MAILBOX_FULL UINT32_MAX
 

@@ -79,8 +79,7 @@ typedef struct
 
 FnlTime fnl_sampling_now (void);
 
-/* Copies @unwound, or makes a stack of one unknown frame if it is NULL. Free the result with
- * g_free(). */
+/* Copies @unwound, or makes a stack of one unknown frame if it is NULL. Free it with g_free(). */
 FnlRawStack *fnl_raw_stack_new (const FnlUnwoundStack *unwound);
 FnlRawStack *fnl_raw_stack_copy (const FnlRawStack *self);
 

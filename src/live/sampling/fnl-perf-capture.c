@@ -8,8 +8,7 @@
 #include "fnl-basics.h"
 #include "fnl-proc.h"
 
-/* Threads that start during attaching may be missed, so the threads are listed up to this many
- * times. */
+/* Attaching lists the threads up to this many times, since it may miss any that start meanwhile. */
 #define MAX_ATTACH_ROUNDS 4
 
 typedef struct
@@ -58,7 +57,8 @@ typedef struct
  * between two samples. */
 typedef struct
 {
-  gboolean is_shared;    /* other threads may advance this thread's sampling timers */
+  /* Other threads may advance this thread's sampling timers while it is off the CPU. */
+  gboolean is_shared;
   FnlTime counted_until; /* the running thread's CPU time is counted up to this time */
   FnlTime since_tick[];  /* for each core, the thread's CPU time since its last tick there */
 } Timers;
@@ -255,8 +255,7 @@ read_fork (FnlPerfCapture *self, const FnlPerfRecord *record)
   const TaskRecord *task = (const TaskRecord *) record->header;
   const FnlTrackedThread *parent = ensure_running (self, record);
 
-  /* If the id is still in use, the exit record of an earlier thread was lost, so end that thread
-   * first. */
+  /* If the id is still in use, an earlier thread's exit record was lost, so end that thread. */
   end_thread (self, fnl_tracker_find_thread (self->tracker, task->thread), record->time);
   add_thread (self, task->pid, task->thread, parent, record->time)->state = FNL_TRACKED_PREEMPTED;
 }

@@ -250,8 +250,7 @@ fnl_perf_separate_timers (guint32 thread)
   return fd >= 0 && close (fd) == 0;
 }
 
-/* The 8-byte word at @position of @ring. Records are aligned to 8 bytes, so it never wraps
- * around. */
+/* The 8-byte word at @position of @ring. Records are 8-byte aligned, so it never wraps around. */
 static gconstpointer
 get_word (const FnlPerfRings *self, const Ring *ring, guint64 position)
 {

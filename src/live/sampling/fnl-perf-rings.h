@@ -39,9 +39,8 @@ gboolean fnl_perf_rings_follow (FnlPerfRings *self,
                                 GError **error);
 
 /* Gives @thread sampling timers of its own, so that it is sampled after each period of its own CPU
- * time on a core. Otherwise threads that inherited their events share one timer when they run back
- * to back. Context switches then cost more, but with a shared timer, ticks in the kernel could not
- * be attributed to a thread. */
+ * time on a core. That makes context switches cost more. But threads that inherited their events
+ * share one timer when they run back to back, and its ticks in the kernel cannot be attributed. */
 gboolean fnl_perf_separate_timers (guint32 thread);
 
 /* Calls @func for each record up to @now, in order of time. @now must have been read from the clock

@@ -20,6 +20,5 @@ void fnl_problem_log_add (FnlProblemLog *self,
                           const char *format,
                           ...) G_GNUC_PRINTF (5, 6);
 
-/* Writes the problems whose counts have grown since the last call, or all of them if @is_fresh is
- * set. */
+/* Writes the problems whose counts have grown since the last call, or all of them if @is_fresh. */
 void fnl_problem_log_write (FnlProblemLog *self, FnlWireOutput *output, gboolean is_fresh);

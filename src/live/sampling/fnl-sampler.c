@@ -73,8 +73,7 @@ get_period (const Sampler *self)
   return FNL_SECOND / self->rate;
 }
 
-/* Returns a message for the user that explains why perf events failed with @cause, and how to allow
- * them. */
+/* A message for the user on why perf events failed with @cause, and how to allow them. */
 static char *
 dup_refusal (const GError *cause)
 {
@@ -125,8 +124,7 @@ use_proc_alone (Sampler *self, const GError *refusal)
       refusal);
 }
 
-/* Runs in the launched program between fork and exec, and blocks it until the perf events are
- * open. */
+/* Blocks the launched program between its fork and its exec, until the perf events are open. */
 static void
 wait_at_gate (gpointer data)
 {

@@ -197,8 +197,7 @@ read_slot (FnlTimerCapture *self, const FnlMailboxSlot *slot, FnlTime time)
   if ((stack = unwind (self, thread, slot)) == NULL)
     fnl_tracker_report_vanished (self->tracker);
 
-  /* The syscall instruction leaves its return address in CX, so CX equals IP after a system
-   * call. */
+  /* The syscall instruction leaves its return address in CX, so CX equals IP just after one. */
   raw = fnl_raw_stack_new (stack);
   raw->is_in_kernel =
       stack != NULL && slot->registers[FNL_REGISTER_CX] == slot->registers[FNL_REGISTER_IP];

@@ -4,8 +4,7 @@
 
 #include "fnl-text.h"
 
-/* A game is dropped from the list after this much silence, in which it has missed several
- * broadcasts. */
+/* A game is dropped from the list after this much silence, which is several missed broadcasts. */
 #define SILENCE_LIMIT (10 * G_TIME_SPAN_SECOND)
 
 /* Anyone on the network can send a broadcast, so the number of listed games and of broadcasts read

@@ -37,8 +37,7 @@ fnl_descendants_dup_name (GPid pid)
   return name != NULL ? g_strchomp (name) : g_strdup ("");
 }
 
-/* Returns the numeric field at index @place of the stat file of @pid, or -1 if the process has
- * exited. */
+/* The numeric field at index @place of the stat file of @pid, or -1 if the process has exited. */
 static gint64
 read_stat (GPid pid, guint place)
 {

@@ -46,7 +46,7 @@ typedef struct
 
   /* The times from `launched` to `next_search` are on the monotonic clock. */
   gint64 launched;
-  /* when the program last ran, or a process that may be the game was connected */
+  /* When the program last ran, or a process that may be the game was connected. */
   gint64 last_active;
   gint64 last_found; /* when any of the program's processes was last seen */
   gint64 next_search;

@@ -197,8 +197,7 @@ fnl_source_new_for_pid (guint pid, GError **error)
 {
   g_autoptr (GPtrArray) games = fnl_discover_games ();
 
-  /* A game in a container has two pids. Match the one in our namespace first, and then the game's
-   * own. */
+  /* A game in a container has two pids. Match the one in our namespace first, then its own. */
   for (guint i = 0; i < games->len; i++)
     if (fnl_game_is_process (games->pdata[i], (GPid) pid))
       return fnl_source_new_for_game (games->pdata[i]);

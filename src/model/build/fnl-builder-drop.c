@@ -1,6 +1,5 @@
-/* Drops a flight recorder's old data. It cuts at the horizon by the rules of a saved range, so that
- * saving changes nothing: what ended before the horizon goes, and what lasts across starts there.
- */
+/* Drops a flight recorder's old data: what ended before the builder's `horizon` goes, and what
+ * lasts across it is clipped. A saved range is cut by the same rules, so saving changes nothing. */
 
 #include "config.h"
 
@@ -65,8 +64,8 @@ fnl_builder_cut_at_horizon (FnlBuilder *self)
   FnlTime time = self->horizon;
   FnlTime start = fnl_builder_get_extent (self).start;
 
-  /* No data starts before the horizon, except perhaps a scope that was still open at the last
-   * drop. */
+  /* No data starts before the horizon. A span that was open at the last drop may have ended since
+   * and be stored with its old start, though, so cut the tracks that have changed. */
   if (start >= time)
     {
       for (guint i = 0; i < self->tracks->len && fnl_builder_has_dropped (self); i++)

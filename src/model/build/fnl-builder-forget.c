@@ -1,5 +1,5 @@
-/* Lets a flight recorder forget the ids and names that nothing uses any more. Ids in use stay as
- * they are, and the others become vacant, to be handed out again. */
+/* Lets a flight recorder free the ids and names that nothing uses any more. Ids in use stay as they
+ * are, and the others become vacant, to be reused. */
 
 #include "config.h"
 
@@ -33,7 +33,7 @@ fnl_builder_take_id (FnlBuilder *self, FnlIdKind kind, FnlPagedArray *array)
   return array->end - 1;
 }
 
-/* The builder's own session has no tracks, so their writers are counted. */
+/* The builder's own session has no tracks, so for track ids this counts the track writers. */
 static guint64
 count_ids (const FnlBuilder *self, FnlIdKind kind)
 {
@@ -77,7 +77,7 @@ estimate_size (const FnlUsage *usage)
   return size;
 }
 
-/* Vacant ids are taken from the end of their list, so the lowest is listed last. */
+/* Vacant ids are reused from the end of their list, so the lowest is put last, to go first. */
 void
 fnl_builder_vacate_unused (FnlBuilder *self,
                            const FnlUsage *usage,
@@ -150,7 +150,7 @@ fnl_builder_forget_unused (FnlBuilder *self, FnlForgetFunc reader_func, gpointer
   reader_func (reader, usage);
   self->extent.end = snapshot->extent.end;
 
-  /* The names that are left move to a new interner. Older snapshots keep the old one alive. */
+  /* Move the names still in use to a new interner. Older snapshots keep the old one alive. */
   old_names = self->session->names;
   self->session->names = fnl_interner_new ();
   FNL_CALL_PARTS (forget, self, usage);

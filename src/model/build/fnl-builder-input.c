@@ -1,5 +1,4 @@
-/* Checks the times, names and arguments that readers pass in against the limits, and copies them.
- */
+/* Checks the times, names and arguments from readers against the limits, and copies them. */
 
 #include "config.h"
 
@@ -8,7 +7,7 @@
 
 #include "fnl-builder-private.h"
 
-/* A live game can make up names for ever, so only this many bad ones are remembered. */
+/* A live game can invent names for ever, so at most this many non-UTF-8 names are reported. */
 #define MAX_BAD_NAMES 16384
 
 gboolean
@@ -42,7 +41,8 @@ limit_text (FnlBuilder *self, const char *text, gssize length)
   return FNL_MAX_NAME_LENGTH;
 }
 
-/* Reports each invalid name once. Two names that differ only in their bad bytes merge into one. */
+/* Reports each name that is not UTF-8 once, and also if it has merged with another name that
+ * differs only in its bad bytes. */
 static void
 report_bad_name (FnlBuilder *self, const char *text, gsize size, const char *valid)
 {
@@ -71,8 +71,8 @@ fnl_builder_intern_in (FnlBuilder *self, FnlInterner *names, const char *text, g
   gsize size = limit_text (self, text, length);
   const char *valid = fnl_interner_add (names, text, size);
 
-  /* The interner replaces bad bytes, which makes a text longer. A text that was cut to the limit
-   * may end inside a character, which is no fault of the trace. */
+  /* The interner's copy is longer if it replaced bad bytes. Do not report a text that was cut to
+   * the limit, since our cut may have split a character. */
   if (G_UNLIKELY (valid[size] != '\0') && size < FNL_MAX_NAME_LENGTH
       && fnl_text_has_bad_bytes (text, size))
     report_bad_name (self, text, size, valid);
@@ -120,7 +120,7 @@ fnl_builder_keep_args (FnlBuilder *self, FnlBlobArena *heap, FnlMoment moment, F
 
   if (args.size > FNL_MAX_ARGS_SIZE)
     {
-      /* Code that reads packed arguments stops at the argument that this cuts in two. */
+      /* This may cut an argument in two, which is safe: decoding stops at a truncated one. */
       args.size = FNL_MAX_ARGS_SIZE;
       fnl_builder_add_problem (self, "arguments-too-large", FNL_PROBLEM_NOTE, 1, moment,
                                N_ ("Arguments past the size limit were left out."));

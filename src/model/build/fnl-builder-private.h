@@ -1,4 +1,4 @@
-/* The builder's state, and what the parts of a session (parts/fnl-part.h) share. */
+/* The builder's state, and the helpers that the parts of a session (parts/fnl-part.h) share. */
 
 #pragma once
 
@@ -12,27 +12,27 @@
 
 struct _FnlBuilder
 {
-  FnlSession *session; /* what snapshots are copied from; it has no tracks */
+  FnlSession *session; /* the source of each snapshot; it has no tracks */
   FnlRange extent;     /* the time range of the data that is on no track */
-  FnlTime horizon;     /* data that ended before this time was dropped */
+  FnlTime horizon;     /* a flight recorder drops the data before this time */
   FnlTime origin;      /* the earliest time that was dropped, or FNL_TIME_LIMIT */
   FnlRowOptions row_options;
 
-  GArray *vacant_ids[FNL_N_ID_KINDS]; /* guint32 */
-  /* The size of the names that were unused but spared at the last forgetting. */
+  GArray *vacant_ids[FNL_N_ID_KINDS]; /* guint32: freed ids that can be reused */
+  /* The bytes of names that fnl_builder_forget_unused() last kept although no data uses them. */
   gsize spare_names_size;
 
   GPtrArray *tracks; /* FnlTrackWriter */
   FnlTrackWriter *overflow_tracks[FNL_N_TRACK_KINDS];
 
-  FnlIdMap timers_by_name[FNL_N_TRACK_KINDS]; /* by the interned name's address */
-  FnlIdMap details_by_key;                    /* by the interned key's address */
-  FnlIdMap metadata_by_key;                   /* by the interned key's address */
-  FnlIdMap cpu_time_counters;                 /* by twice the track, plus 1 for a run delay */
+  FnlIdMap timers_by_name[FNL_N_TRACK_KINDS]; /* interned name's address -> timer id */
+  FnlIdMap details_by_key;                    /* interned key's address -> index in `details` */
+  FnlIdMap metadata_by_key;                   /* interned key's address -> index in `metadata` */
+  FnlIdMap cpu_time_counters;                 /* 2 * track id + is_run_delay -> counter id */
   gboolean numbers_frames[FNL_N_FRAME_KINDS];
   FnlOpenFrame open_frames[FNL_N_FRAME_KINDS];
 
-  /* A set of hashes of the names that were not UTF-8, as given and as repaired. */
+  /* The set of hashes of the names that were not UTF-8, both before and after their repair. */
   FnlIdMap bad_names;
 
   GMutex problems_mutex;
@@ -42,20 +42,20 @@ struct _FnlBuilder
   GHashTable *flow_chains;
 
   FnlTaskIds tasks_by_id;
-  FnlIdMap innermost_waits; /* by track */
-  FnlIdMap outer_waits;     /* by the index of the inner wait */
+  FnlIdMap innermost_waits; /* track id -> index of its innermost open task wait */
+  FnlIdMap outer_waits;     /* an open task wait's index -> that of the wait around it */
 
-  FnlIdMap cores;            /* from a core's number to its track */
-  FnlIdMap tracks_by_thread; /* by the system's id */
+  FnlIdMap cores;            /* core number -> track id */
+  FnlIdMap tracks_by_thread; /* OS thread id -> track id */
   GHashTable *switched_threads;
 
   GHashTable *locations;
   GHashTable *functions;
-  FnlIdMap stacks; /* by caller and location */
+  FnlIdMap stacks; /* caller's stack id and location id -> stack id */
 };
 
-/* Makes @extent hold @time, or reports that the time is not valid. A track writer's thread may call
- * this, fnl_builder_keep_text() and fnl_builder_keep_args(). */
+/* Widens @extent to include @time, or reports an invalid time and returns FALSE. A track writer's
+ * thread may call this, fnl_builder_keep_text() and fnl_builder_keep_args(). */
 gboolean fnl_builder_widen (FnlBuilder *self, FnlRange *extent, FnlTime time, FnlTrackId track);
 FnlBlobRef fnl_builder_keep_text (FnlBuilder *self,
                                   FnlBlobArena *heap,
@@ -96,7 +96,8 @@ void fnl_builder_set_pair (FnlBuilder *self,
                            const char *key,
                            const char *value);
 
-/* Makes room for one more element in an array of @length that only this function has grown. */
+/* Makes room for one more element in a C array of @length, and returns the array. Its capacity is
+ * implied by @length, so nothing else may have allocated it. */
 gpointer fnl_grow_array (gpointer elements, guint length, gsize element_size);
 
 static inline gboolean
@@ -112,23 +113,22 @@ typedef gboolean (*FnlKeepFunc) (gpointer element, gpointer data);
  * to higher indices, to close the holes. */
 void fnl_filter_front (FnlPagedArray *array, guint64 end, FnlKeepFunc keeps, gpointer data);
 
-/* An FnlKeepFunc for elements whose first members are those of an FnlRange: cuts one so that it
- * starts no earlier than *@time. An end of FNL_TIME_NONE means that it has not ended. */
+/* An FnlKeepFunc for elements that begin like an FnlRange: clips one to start no earlier than
+ * *@time, and drops it if nothing is left. An end of FNL_TIME_NONE means that it has not ended. */
 gboolean fnl_cut_interval (gpointer element, gpointer time);
 
-/* Both functions sort @array and drop the elements before @time. A moment's first member is an
- * FnlTime. An interval's first members are those of an FnlRange, and it is cut if it spans
- * @time. */
+/* Both sort @array and drop the elements before @time. The first is for elements that begin with an
+ * FnlTime. The second is for those that begin like an FnlRange, and clips any that spans @time. */
 void fnl_drop_moments_before (FnlPagedArray *array, FnlTime time);
 void fnl_drop_intervals_before (FnlPagedArray *array, FnlTime time);
 
-/* Drops what is before the horizon from all parts. */
+/* Drops the data before the builder's `horizon` from all parts of the session. */
 void fnl_builder_cut_at_horizon (FnlBuilder *self);
 
-/* Takes an id that was forgotten, for reuse. Returns FNL_ID_NONE if there is none. */
+/* Takes a freed id of @kind, for reuse. Returns FNL_ID_NONE if there is none. */
 guint32 fnl_builder_take_vacant_id (FnlBuilder *self, FnlIdKind kind);
 
-/* A vacant id of @kind, or else the index of a new element of @array. */
+/* Takes a freed id of @kind, or else appends an element to @array and returns its index. */
 guint32 fnl_builder_take_id (FnlBuilder *self, FnlIdKind kind, FnlPagedArray *array);
 
 /* For a part's `forget`: points @name, unless it is NULL, at its copy in the new interner. */
@@ -137,7 +137,7 @@ void fnl_builder_move_name (FnlBuilder *self, const char **name);
 /* Calls fnl_builder_move_name() for each key of @map, whose keys are interned names. */
 void fnl_builder_move_keys (FnlBuilder *self, FnlIdMap *map);
 
-/* Calls @vacate for each id of @kind that @usage lacks, and lists those ids as vacant. */
+/* Calls @vacate for each id of @kind that @usage lacks, and lists those ids for reuse. */
 void fnl_builder_vacate_unused (FnlBuilder *self,
                                 const FnlUsage *usage,
                                 FnlIdKind kind,
@@ -149,7 +149,7 @@ void fnl_builder_rename_timer (FnlBuilder *self, FnlTimerId id, const char *inte
 /* Copies the counted problems into the builder's session. */
 void fnl_builder_update_problems (FnlBuilder *self);
 
-/* Makes the wait at @index the innermost one of its thread. */
+/* Makes the task wait at @index the innermost open one of its thread. */
 void fnl_builder_note_open_wait (FnlBuilder *self, guint64 index);
 
 /* The `drop` callback of the tasks' FnlPart, defined in fnl-part-tasks-drop.c. */

@@ -16,11 +16,11 @@ typedef struct _FnlBuilder FnlBuilder;
 FnlBuilder *fnl_builder_new (void);
 void fnl_builder_free (FnlBuilder *self);
 
-/* Moves chunks of spans to @store as they are sealed. Call it before adding a track. */
+/* Moves each chunk of spans to @store once it is full. Call it before adding a track. */
 void fnl_builder_set_store (FnlBuilder *self, FnlStore *store);
 
-/* Without detail levels, spans load sooner and are slow to draw. Call it before adding a track, and
- * not for a builder that drops data. */
+/* Makes no detail levels, so spans load sooner but are slow to draw. Call it before adding a track,
+ * and not for a builder that drops data. */
 void fnl_builder_skip_levels (FnlBuilder *self);
 
 /* Undoes fnl_builder_skip_levels(), also for the spans that were added meanwhile. */
@@ -30,12 +30,12 @@ void fnl_builder_resume_levels (FnlBuilder *self);
  * to the number of tracks, counters and fences, and of the rows that changed. */
 FnlSession *fnl_builder_snapshot (FnlBuilder *self);
 
-/* Settles all staged data and returns the final snapshot. If the trace has no game frames, they are
- * made from the spans named "Frame" if those are all on one thread, or else from an obvious main
- * loop. Afterwards the builder may only be freed. */
+/* Processes all staged spans and flows, and returns the final snapshot. If the trace has no game
+ * frames, they are made from the spans named "Frame" if those are all on one thread, or else from
+ * an obvious main loop. Afterwards the builder may only be freed. */
 FnlSession *fnl_builder_finish (FnlBuilder *self);
 
-/* Keeping only the recent past */
+/* Dropping old data, for a flight recorder */
 
 /* Drops the data before @time at the next snapshot. The session is then as if the range from @time
  * on had been saved and loaded. That snapshot has to visit every task and wait. */
@@ -50,14 +50,14 @@ typedef void (*FnlForgetFunc) (gpointer reader, FnlUsage *usage);
  * Until it is reused, a freed id has an empty name and no data. */
 void fnl_builder_forget_unused (FnlBuilder *self, FnlForgetFunc reader_func, gpointer reader);
 
-/* About how much memory ids and names take, the reader's tables of them included. */
+/* Estimates the memory that ids and names take, including the reader's tables of them. */
 gsize fnl_builder_get_names_size (const FnlBuilder *self);
 
 /* How much memory fnl_builder_drop_before() and fnl_builder_forget_unused() could free: the data of
  * @snapshot, and its names. */
 gsize fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *snapshot);
 
-/* The session */
+/* Facts about the whole session */
 
 void fnl_builder_set_format (FnlBuilder *self, const char *format);
 void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value);
@@ -73,16 +73,15 @@ FnlRange fnl_builder_get_extent (const FnlBuilder *self);
  * means that the text ends with a NUL. */
 const char *fnl_builder_intern (FnlBuilder *self, const char *text, gssize length);
 
-/* Like fnl_builder_intern(), with the same length limit and problem reports, but the copy is kept
- * in @names. */
+/* Like fnl_builder_intern(), with its limit and problem reports, but keeps the copy in @names. */
 const char *fnl_builder_intern_in (FnlBuilder *self,
                                    FnlInterner *names,
                                    const char *text,
                                    gssize length);
 
-/* Adds @count cases to the problem @code. Only the first case's message is kept. It should name the
- * cause and, unless @moment does, the place in the input. It is stored untranslated: @format and
- * its arguments are those of fnl_phrase_new(). Safe from any thread. */
+/* Adds @count occurrences of the problem @code. Only the message of the earliest is kept. It should
+ * name the cause and, unless @moment does, the place in the input. It is stored untranslated:
+ * @format and its arguments are those of fnl_phrase_new(). Safe from any thread. */
 void fnl_builder_add_problem (FnlBuilder *self,
                               const char *code,
                               FnlProblemSeverity severity,
@@ -129,15 +128,16 @@ void fnl_builder_define_timer (FnlBuilder *self,
 FnlTrackWriter *fnl_builder_add_track (FnlBuilder *self, FnlTrackKind kind, const char *name);
 FnlTrackWriter *fnl_builder_get_track (FnlBuilder *self, FnlTrackId id);
 
-/* The latest thread that has the @system_id, or FNL_ID_NONE. */
+/* The latest thread track whose OS thread id is @system_id, or FNL_ID_NONE. */
 FnlTrackId fnl_builder_find_thread (const FnlBuilder *self, guint64 system_id);
 
-/* To change what is known of a track, pass a changed copy of its info. */
+/* To change a track's info, get a copy, edit it, and pass it to fnl_builder_set_track_info(). */
 FnlTrackInfo fnl_builder_get_track_info (FnlBuilder *self, FnlTrackId id);
 void fnl_builder_set_track_info (FnlBuilder *self, FnlTrackId id, const FnlTrackInfo *info);
 
 /* Adds a context switch, a span on its core's track, and the running and waiting intervals of its
- * thread. `ready` may be FNL_TIME_NONE. @thread_name, or NULL, names a thread that has no track. */
+ * thread. The `ready` of @record may be FNL_TIME_NONE. @thread_name, or NULL, names a thread that
+ * has no track. */
 void fnl_builder_add_context_switch (FnlBuilder *self,
                                      const FnlContextSwitch *record,
                                      const char *thread_name);
@@ -147,16 +147,16 @@ void fnl_builder_add_context_switch (FnlBuilder *self,
  * here. */
 void fnl_builder_restore_context_switch (FnlBuilder *self, const FnlContextSwitch *record);
 
-/* Stack samples. A stack is built from its outermost frame, whose @caller is FNL_ID_NONE. */
+/* Stack samples. Intern a stack frame by frame from the outermost, whose @caller is FNL_ID_NONE. */
 
 FnlLocationId fnl_builder_intern_location (FnlBuilder *self, const FnlCodeLocation *location);
 FnlStackId fnl_builder_intern_stack (FnlBuilder *self, FnlStackId caller, FnlLocationId location);
 
-/* Adds a sample: the thread of @moment ran in @stack. @weight is the CPU time that it stands
- * for. */
+/* Adds a sample, worth @weight of CPU time: the thread of @moment was running in @stack. */
 void fnl_builder_add_sample (FnlBuilder *self, FnlMoment moment, FnlTime weight, FnlStackId stack);
 
-/* If the thread's last wait has no end yet, @wait replaces it, or ends it if it starts later. */
+/* Adds a wait with its stack. If the thread's last wait is still open, @wait ends that one if it
+ * starts later, and otherwise updates it. */
 void fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const FnlSampledWait *wait);
 
 /* Frames, bookmarks, the log, counters */
@@ -164,8 +164,8 @@ void fnl_builder_add_sampled_wait (FnlBuilder *self, FnlTrackId track, const Fnl
 /* Adds a finished frame. @number may be FNL_FRAME_NONE. */
 void fnl_builder_add_frame (FnlBuilder *self, FnlFrameKind kind, FnlRange range, gint64 number);
 
-/* Renumbers the last @count frames with negative numbers that end at -1, because the source is
- * about to use their numbers again. */
+/* Gives the last @count frames the numbers from -@count to -1, because the trace is about to use
+ * their numbers again. */
 void fnl_builder_number_frames_as_prelude (FnlBuilder *self, FnlFrameKind kind, guint64 count);
 
 /* Records that a frame began at the start of @range, and was still open at its end. An end of
@@ -179,8 +179,9 @@ void fnl_builder_set_open_frame (FnlBuilder *self,
                                  FnlRange range,
                                  gint64 number);
 
-/* Like fnl_builder_set_open_frame(), for a game that may instead have left its loop at @start. The
- * frame counts only if the thread of @start has been stuck in a span since. */
+/* Like fnl_builder_set_open_frame(), where the game may have left its main loop at @start instead
+ * of beginning a frame. It counts as a hang only if the thread of @start has since got stuck in a
+ * span. */
 void fnl_builder_presume_open_frame (FnlBuilder *self,
                                      FnlFrameKind kind,
                                      FnlMoment start,
@@ -209,12 +210,10 @@ void fnl_builder_describe_counter (FnlBuilder *self,
                                    FnlUnit unit);
 void fnl_builder_add_counter_value (FnlBuilder *self, FnlCounterId id, FnlTime time, double value);
 
-/* Adds to the thread's CPU time counter: @track used @cpu_time in the frame that starts at
- * @time. */
+/* Records in a counter that @track used @cpu_time in the frame that starts at @time. */
 void fnl_builder_add_cpu_time (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime cpu_time);
 
-/* Adds to the thread's run delay counter: @track waited @delay for a core in the frame that starts
- * at @time. */
+/* Records in a counter that @track waited @delay for a core in the frame that starts at @time. */
 void fnl_builder_add_run_delay (FnlBuilder *self, FnlTrackId track, FnlTime time, FnlTime delay);
 
 /* Flows */
@@ -224,7 +223,7 @@ void fnl_builder_add_flow (FnlBuilder *self,
                            const FnlFlowEnd *to,
                            const char *name);
 
-/* Flow events are staged, then matched by @id in order of time. On a tie, starts come first. */
+/* Stages a flow event, to be matched by @id in order of time. On a tie, starts come first. */
 void fnl_builder_add_flow_event (FnlBuilder *self,
                                  guint64 id,
                                  FnlFlowPhase phase,
@@ -261,7 +260,7 @@ void fnl_builder_begin_task_wait (FnlBuilder *self,
                                   const guint64 *ids,
                                   guint32 n_ids);
 
-/* Ends the thread's innermost wait. */
+/* Ends the innermost open task wait of the thread of @moment. */
 void fnl_builder_end_task_wait (FnlBuilder *self, FnlMoment moment);
 
 /* Frame stats */
@@ -277,8 +276,8 @@ void fnl_builder_set_stat_metadata (FnlBuilder *self, const char *key, const cha
 void fnl_builder_add_swap_chain (FnlBuilder *self, const FnlSwapChain *swap_chain);
 
 /* Begins a capture of frame stats. Its `end` may be FNL_TIME_NONE, and be set later. A viewer that
- * attaches late is told of captures that began long ago, so the start is clamped to that of the
- * trace's data. */
+ * attaches late is told of captures that began long ago, so snapshots clip it to the trace's
+ * start. */
 void fnl_builder_begin_stat_capture (FnlBuilder *self, const FnlStatCapture *capture);
 void fnl_builder_end_stat_capture (FnlBuilder *self, FnlTime time);
 

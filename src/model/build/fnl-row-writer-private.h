@@ -9,15 +9,15 @@ struct _FnlRowWriter
   FnlSpan *pending;
   guint n_pending;
   guint capacity;
-  FnlTime last_end; /* not updated by fnl_track_writer_add_events() */
+  FnlTime last_end; /* the last span's end; fnl_track_writer_add_events() may leave it stale */
 
-  const FnlRowOptions *options; /* they must outlast the writer */
-  FnlRow row;                   /* its tails are cached from the latest snapshot, until outdated */
-  GArray *crowns;    /* for each tier above the first, merged spans not yet sealed; or NULL */
-  guint64 n_crowned; /* how many chunks of the first tier the second has taken in */
+  const FnlRowOptions *options; /* not owned; must outlast the writer */
+  FnlRow row;                   /* its tiers' tails are a cache from the latest snapshot */
+  GArray *crowns;    /* for each tier from 1 on, its merged spans not yet in a chunk; or NULL */
+  guint64 n_crowned; /* how many chunks of tier 0 have been merged into tier 1 */
 };
 
-/* Grows `pending`, or seals it once it fills a chunk. */
+/* Grows `pending`, or packs its spans into a chunk once there are enough. */
 void fnl_row_writer_make_room (FnlRowWriter *self);
 
 static inline void
@@ -28,8 +28,8 @@ fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlBlobRef args)
   if (G_UNLIKELY (args != 0))
     fnl_paged_array_push (&self->row.args, FnlRowArgs, (gint64) self->row.end, args);
 
-  /* Field by field: GCC copies a whole span through the stack with loads that are wider than the
-   * stores before them, and each such load stalls the CPU. */
+  /* Store the span field by field. GCC would copy a whole one through the stack, with loads that
+   * are wider than the stores before them, and each such load stalls the CPU. */
   slot->start = span.start;
   slot->end = span.end;
   slot->timer = span.timer;

@@ -8,7 +8,7 @@
 typedef struct
 {
   GArray *spans;   /* FnlSpan */
-  GArray *longest; /* FnlTime */
+  GArray *longest; /* FnlTime: the longest original length in each merged span */
   guint resolution_bits;
 } Crowns;
 
@@ -107,7 +107,8 @@ add_chunk (FnlRowWriter *self, guint tier, const FnlChunkInput *input)
   forget_tail (&self->row.tiers[tier]);
 }
 
-/* Gives the tier above @tier the crown of the chunk @number, whose spans are @input. */
+/* Merges the spans @input of the chunk @number of @tier down to a few (its crown), and adds those
+ * to the tier above. */
 static void
 add_crown (FnlRowWriter *self, guint tier, guint64 number, const FnlChunkInput *input)
 {
@@ -126,14 +127,14 @@ add_crown (FnlRowWriter *self, guint tier, guint64 number, const FnlChunkInput *
   add_chunk (self, tier + 1, &above);
   add_crown (self, tier + 1, number / FNL_ROW_FAN_OUT, &above);
 
-  /* A new tier may have moved the array of crowns, which must be looked up again. */
+  /* Adding a tier may have reallocated `self->crowns`, so look the pointer up again. */
   crowns = get_crowns (self, tier + 1);
   g_array_set_size (crowns->spans, 0);
   g_array_set_size (crowns->longest, 0);
   crowns->resolution_bits = 0;
 }
 
-/* Makes the detail levels of the chunks that were sealed while levels were skipped. */
+/* Makes the detail levels of the chunks that were filled while `skips_levels` was set. */
 static void
 catch_up_levels (FnlRowWriter *self)
 {
@@ -203,7 +204,7 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   if (open_span == NULL)
     return;
 
-  /* `pending` always has room for one more span. */
+  /* Put the open span in the spare slot that `pending` always has, without counting it. */
   self->pending[self->n_pending] = *open_span;
   update_tail (&row->tiers[0],
                (FnlChunkInput){ .spans = self->pending, .count = self->n_pending + 1 });
@@ -212,8 +213,8 @@ fnl_row_writer_snapshot (FnlRowWriter *self,
   row->end++;
 }
 
-/* cut_first_chunk() and cut_pending() each drop the spans before @time. They set the row's `first`,
- * and return whether that span was cut. */
+/* cut_first_chunk() and cut_pending() each drop the spans before @time by setting the row's
+ * `first`. They return whether the first remaining span had to be clipped. */
 
 static gboolean
 cut_first_chunk (FnlRowWriter *self, FnlTime time)

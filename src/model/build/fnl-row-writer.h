@@ -1,4 +1,4 @@
-/* Makes a row: seals its spans into chunks, and sums those up in the higher tiers. */
+/* Makes a row: packs its spans into chunks, and merges those into tiers of detail levels. */
 
 #pragma once
 
@@ -6,17 +6,17 @@
 
 typedef struct _FnlRowWriter FnlRowWriter;
 
-/* What the rows of one builder share. */
+/* The settings that all row writers of one builder share. */
 typedef struct
 {
-  FnlStore *store;       /* where sealed chunks move, or NULL */
-  gboolean skips_levels; /* once this is unset, each row makes the levels that it left out */
+  FnlStore *store;       /* the store that full chunks move to, or NULL */
+  gboolean skips_levels; /* make no detail levels; the rows catch up once this is unset */
 } FnlRowOptions;
 
 FnlRowWriter *fnl_row_writer_new (void);
 void fnl_row_writer_free (FnlRowWriter *self);
 
-/* @span must not start before the end of the one before. */
+/* Appends @span, which must not start before the previous span's end. */
 void fnl_row_writer_append (FnlRowWriter *self, FnlSpan span, FnlBlobRef args);
 
 /* Sets @row to all that was appended, followed by @open_span unless that is NULL. */
@@ -25,8 +25,9 @@ void fnl_row_writer_snapshot (FnlRowWriter *self,
                               FnlBlobRef open_args,
                               FnlRow *row);
 
-/* Drops the spans that end at or before @time, and cuts one that lasts across it. Returns where the
- * cut span's arguments are referred to, or NULL if there is no such span or it has none. */
+/* Drops the spans that end at or before @time, and clips one that lasts across it. Returns a
+ * pointer to the clipped span's FnlBlobRef of arguments, or NULL if there is no such span or it has
+ * none. */
 FnlBlobRef *fnl_row_writer_drop_before (FnlRowWriter *self, FnlTime time);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FnlRowWriter, fnl_row_writer_free)

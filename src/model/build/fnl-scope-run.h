@@ -11,17 +11,17 @@
 
 typedef struct
 {
-  FnlTime time; /* of the last event */
+  FnlTime time; /* the time of the last event */
 
   /* private */
   FnlTime until;
   FnlLaneLevel *top;
-  FnlLaneLevel *lowest; /* the spans below it may not end */
+  FnlLaneLevel *lowest; /* the lowest that `top` may get, as outer spans may not end */
   FnlLaneLevel *too_deep;
 } FnlScopeRun;
 
 /* Starts a run that takes events before @until, and ends at most @n_endable of the spans that are
- * open now. @writer gets nothing else until the run is finished. */
+ * open now. Call nothing else on @writer until fnl_scope_run_finish(). */
 static inline gboolean
 fnl_scope_run_start (FnlScopeRun *self,
                      const FnlTrackWriter *writer,
@@ -72,7 +72,7 @@ fnl_scope_run_end (FnlScopeRun *self, FnlTime time)
   return TRUE;
 }
 
-/* A begin and its end at once. */
+/* Adds a whole span that has no children: a begin and its end at once. */
 static inline gboolean
 fnl_scope_run_add_childless (FnlScopeRun *self, FnlTime start, FnlTime end, FnlTimerId timer)
 {

@@ -4,8 +4,8 @@
 
 #include <xxhash.h>
 
-/* An open span is on the stack of its id and, if it has a name, on that of its id and name. The
- * stacks are doubly linked, since an end that is found on one may be in the middle of the other. */
+/* An open span is on a stack for its id and, if it has a name, on another for its id and name. They
+ * are doubly linked, since a span that is popped from one may be in the middle of the other. */
 typedef enum
 {
   BY_ID,
@@ -17,7 +17,7 @@ typedef struct _Node Node;
 struct _Node
 {
   FnlOpenSpan span;
-  GList link; /* in `open` */
+  GList link; /* the node's link in the matcher's `open` queue */
   Node *older[2];
   Node *newer[2];
   guint8 args[];
@@ -119,7 +119,7 @@ fnl_span_matcher_end (FnlSpanMatcher *self,
     fnl_builder_report_stray_end (builder, end);
 }
 
-/* The innermost span is staged first, since of two equal spans the later becomes the parent. */
+/* Closes the innermost span first, since of two equal spans the later staged becomes the parent. */
 void
 fnl_span_matcher_finish (FnlSpanMatcher *self)
 {

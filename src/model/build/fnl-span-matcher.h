@@ -7,7 +7,7 @@
 #include "fnl-builder.h"
 #include "fnl-id-map.h"
 
-/* For a begin or an end that has only an id. */
+/* The `name` of a begin or an end that is matched by its id alone. */
 #define FNL_SPAN_UNNAMED 0
 
 typedef struct
@@ -16,21 +16,21 @@ typedef struct
   FnlTime start;
   FnlTimerId timer;
   FnlArgs args;
-  guint64 family; /* see fnl_track_writer_add_family_span() */
+  guint64 family; /* the span nests only in spans of this family */
   guint64 id;
-  guint32 name; /* any number by which an end may choose among the spans of its id */
+  guint32 name; /* a number that tells an end which span of its id it means */
 } FnlOpenSpan;
 
-/* All zeros is a matcher with no span open. */
+/* A zero-filled struct is a matcher with no span open. */
 typedef struct
 {
   GQueue open; /* FnlOpenSpan, oldest first; read-only */
 
   /* private */
-  FnlIdMap latest[2]; /* the latest open span of an id, and of an id with a name */
+  FnlIdMap latest[2]; /* id, or hash of id and name -> the latest such open span */
 } FnlSpanMatcher;
 
-/* Copies @span and its arguments. */
+/* Opens a span. Copies @span and its arguments. */
 void fnl_span_matcher_begin (FnlSpanMatcher *self, const FnlOpenSpan *span);
 
 /* The latest open span with @id, and with @name unless that is FNL_SPAN_UNNAMED; or NULL. */

@@ -1,4 +1,4 @@
-/* The spans of a track that come as begins and ends in order of time. */
+/* Writes the spans of a track that come as begins and ends in order of time. */
 
 #include "config.h"
 
@@ -7,8 +7,7 @@
 #include "fnl-builder-private.h"
 #include "fnl-track-writer-private.h"
 
-/* The clocks of two cores may differ by this much. A time that goes back further counts as a loss.
- */
+/* Two cores' clocks may differ by this much, so only a larger step back in time is a loss. */
 #define MAX_CLOCK_JITTER FNL_MICROSECOND
 
 /* Returns @time, or the track's last time if @time is invalid or earlier. The event is never left
@@ -110,8 +109,8 @@ fnl_track_writer_end (FnlTrackWriter *self, FnlTime time)
 
 /* The fast path: takes events for as long as they need only a push or a pop, and returns the first
  * that needs more. A branch on begin or end would be mispredicted, so each event makes the stores
- * of both: a begin writes a span that its row does not count, and an end fills a level that is off
- * the stack. */
+ * of both. The extra ones are harmless: a begin writes a span past its row's end, and an end writes
+ * a level above the top of the stack. */
 static const FnlScopeEvent *
 add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlScopeEvent *end)
 {
@@ -136,7 +135,8 @@ add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlSco
                       || row->n_pending + 1 == row->capacity))
         break;
 
-      /* A load after the stores below would have to wait for their addresses. */
+      /* Load the next event now: after the stores below, the load would wait for their
+       * addresses. */
       ahead = event[event + 1 < end];
 
       time = next.time;
@@ -217,8 +217,8 @@ fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer)
   self->changed = TRUE;
 }
 
-/* Adds @args to the entry @ref in place, where no snapshot has that and nothing is to be reported.
- */
+/* Appends @args to the entry @ref in place. Returns FALSE if it has no room, a snapshot shares it,
+ * or @args has repaired text, which must be reported. */
 static gboolean
 extend_args (FnlTrackWriter *self, FnlBlobRef ref, FnlArgs args)
 {
@@ -250,7 +250,7 @@ fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args)
       args = fnl_args_join (earlier, args, joined);
     }
 
-  /* Each addition copies the earlier arguments, so their total size has a limit of its own. */
+  /* Each addition may copy the earlier arguments, so limit their size to avoid quadratic cost. */
   if (joined != NULL && args.size > FNL_MAX_ADDED_ARGS_SIZE)
     {
       fnl_builder_add_problem (self->builder, "arguments-too-large", FNL_PROBLEM_NOTE, 1,
@@ -274,7 +274,7 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
   time = advance (self, time);
   lane = self->scope_lane;
 
-  /* Of spans that started at the same time, the one that ends first is the inner one. */
+  /* Of spans with the same start, the first to end must be the inner one, so swap it inwards. */
   for (; depth + 1 < lane->depth && lane->levels[depth + 1].start == lane->levels[depth].start;
        depth++)
     {
@@ -299,7 +299,8 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
     pop_scope (self, time);
   for (guint i = 0; i < n_inner; i++)
     {
-      /* The second half may get further arguments, which are not the first half's. */
+      /* Copy the arguments, so that any added to the split span's second half miss its first
+       * half. */
       fnl_track_writer_renew_args (self, &inner[i].args, time);
       push_scope (self, time, inner[i].timer, inner[i].args);
     }

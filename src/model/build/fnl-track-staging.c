@@ -1,4 +1,4 @@
-/* The spans of a track that come in any order: staged, sorted, then nested into lanes. */
+/* Writes the spans of a track that come in any order: stages, sorts and nests them into lanes. */
 
 #include "config.h"
 
@@ -50,7 +50,7 @@ fnl_track_writer_add_family_span (FnlTrackWriter *self,
   self->staged[self->n_staged++] = span;
 }
 
-/* Nearly every span is sound and plain, and takes the short way. */
+/* Nearly every span has valid times and no arguments, so that case has a fast path here. */
 void
 fnl_track_writer_add_span (FnlTrackWriter *self,
                            FnlTime start,
@@ -69,8 +69,8 @@ fnl_track_writer_add_span (FnlTrackWriter *self,
   self->staged[self->n_staged++] = (FnlStagedSpan){ start, end, timer };
 }
 
-/* Whether @older, which was added first, also sorts first: by start, then the longer, then the
- * newer. */
+/* Whether @older, which was added first, also sorts before @newer. Spans sort by start, then the
+ * longer first, then the newer first. */
 static inline gboolean
 stays_ahead (const FnlStagedSpan *older, const FnlStagedSpan *newer)
 {
@@ -130,7 +130,7 @@ sort_spans (FnlStagedSpan *spans, gsize count)
 /* The best lanes for a span among those considered so far. */
 typedef struct
 {
-  FnlLaneWriter *holding; /* the lane of the innermost span that holds it */
+  FnlLaneWriter *holding; /* the lane of the innermost span that contains the span */
   const FnlLaneLevel *parent;
   FnlLaneWriter *idle; /* the first lane with no span open */
 } LaneChoice;
@@ -144,7 +144,8 @@ consider_lane (LaneChoice *choice, FnlLaneWriter *lane, const FnlStagedSpan *spa
   while (lane->depth > 0 && lane->levels[lane->depth - 1].end <= span->start)
     lane->depth--;
 
-  /* A span's row can be occupied only if the span arrived after its time was settled. */
+  /* Skip the lane if its row is already filled past the span's start. That happens only for a span
+   * that arrives after fnl_track_writer_settle() has passed its time. */
   if (lane->depth < lane->n_levels && lane->levels[lane->depth].row->last_end > span->start)
     return;
 
@@ -164,7 +165,7 @@ consider_lane (LaneChoice *choice, FnlLaneWriter *lane, const FnlStagedSpan *spa
     }
 }
 
-/* The lane whose stack @span goes on, or NULL at the limit. */
+/* The lane whose stack @span goes on, or NULL if that would exceed FNL_MAX_LANES. */
 static FnlLaneWriter *
 choose_lane (FnlTrackWriter *self, const FnlStagedSpan *span, guint64 family)
 {
@@ -236,7 +237,7 @@ nest (FnlTrackWriter *self, const FnlStagedSpan *span)
   lane->depth++;
 }
 
-/* Forgets the first @count staged spans, and their extras. */
+/* Removes the first @count staged spans, and their entries in `staged_extras`. */
 static void
 unstage (FnlTrackWriter *self, gsize count)
 {

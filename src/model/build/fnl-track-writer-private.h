@@ -10,7 +10,7 @@
 /* The end of a span that has not ended. */
 #define FNL_END_UNKNOWN G_MAXINT64
 
-/* One depth of a lane: its row, and the span on the lane's stack there. */
+/* One depth of a lane: its row, and the span that is open at that depth. */
 typedef struct
 {
   FnlTime start;
@@ -26,9 +26,9 @@ typedef struct
 {
   FnlLaneLevel *levels;
   guint n_levels;
-  guint depth; /* the height of the stack */
+  guint depth; /* the number of open spans */
   const FnlRowOptions *row_options;
-  guint64 next_endless; /* of its family: a place in `lanes`, or FNL_ID_MAP_MISSING */
+  guint64 next_endless; /* index of the family's next never-ending lane, or FNL_ID_MAP_MISSING */
   guint index;
 } FnlLaneWriter;
 
@@ -37,7 +37,7 @@ typedef struct
   FnlTime start;
   FnlTime end;
   FnlTimerId timer;
-  guint32 extra; /* 1 + its place in `staged_extras`, or 0 */
+  guint32 extra; /* 1 + the span's index in `staged_extras`, or 0 for none */
 } FnlStagedSpan;
 
 typedef struct
@@ -60,18 +60,19 @@ struct _FnlTrackWriter
   FnlTrackId id;
   FnlTrackKind kind;
   FnlTrackInfo info;
-  FnlRange extent;    /* its start is above its end until the track has data */
+  FnlRange extent;    /* start > end until the track has data */
   FnlTrack *snapshot; /* the latest snapshot of the track */
-  gboolean changed;   /* since `snapshot` was made */
+  gboolean changed;   /* the track has changed since `snapshot` was made */
 
   GPtrArray *lanes; /* FnlLaneWriter */
 
-  FnlLaneWriter *scope_lane; /* one of the lanes, or NULL */
+  FnlLaneWriter *scope_lane; /* the lane for begins and ends; NULL until the first */
   FnlTime scope_time;
-  guint64 n_scopes_too_deep; /* how many open scopes were left out for their depth */
+  guint64 n_scopes_too_deep; /* open spans that were left out, being too deep */
 
-  /* A lane whose outermost span never ends can only take spans of that span's family. So that
-   * thousands of them cost nothing, they are found by family, and only the others are searched. */
+  /* A lane whose outermost span never ends can only take spans of that span's family. There may be
+   * thousands, so they are looked up by family, and only the other lanes, listed here, are
+   * searched. */
   GPtrArray *reusable_lanes; /* FnlLaneWriter, in the order of `lanes` */
   /* From a family to the index in `lanes` of its latest lane that never ends. */
   FnlIdMap endless_lanes;
@@ -94,28 +95,29 @@ struct _FnlTrackWriter
 FnlTrackWriter *fnl_track_writer_new (FnlBuilder *builder, FnlTrackId id, FnlTrackKind kind);
 void fnl_track_writer_free (FnlTrackWriter *self);
 
-/* Open spans are cut to @extent, and run to its end. */
+/* Returns a snapshot of the track. Its open spans are clipped to @extent, and run to its end. */
 FnlTrack *fnl_track_writer_snapshot (FnlTrackWriter *self, FnlRange extent);
 void fnl_track_writer_drop_before (FnlTrackWriter *self, FnlTime time);
 
 /* Frees the buffers of a track whose data has all been dropped. */
 void fnl_track_writer_shrink (FnlTrackWriter *self);
 
-/* Widens the extent, or reports that @time is not valid. */
+/* Widens the track's extent to include @time, or reports an invalid time and returns FALSE. */
 gboolean fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time);
 
 FnlBlobRef fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args);
 
-/* Points @args, unless that is NULL, at a new copy that is kept until @time is dropped. */
+/* Copies the arguments *@args to a new entry of the arena, which survives a drop before @time, and
+ * updates *@args. Does nothing if @args is NULL. */
 void fnl_track_writer_renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time);
 
 FnlLaneWriter *fnl_track_writer_add_lane (FnlTrackWriter *self);
 void fnl_track_writer_report_too_deep (FnlTrackWriter *self, FnlTime time);
 
-/* Adds a level below the deepest. FALSE at FNL_MAX_DEPTH. */
+/* Adds a level below the lane's deepest. Returns FALSE at FNL_MAX_DEPTH. */
 gboolean fnl_lane_writer_deepen (FnlLaneWriter *lane);
 
-/* The span on the stack at @depth, as it is stored if it ends at @end. */
+/* The open span at @depth, with the flags that it needs if it ends at @end. */
 static inline FnlSpan
 fnl_lane_writer_get_span (const FnlLaneWriter *lane, guint depth, FnlTime end)
 {

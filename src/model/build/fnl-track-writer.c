@@ -90,7 +90,7 @@ fnl_track_writer_free (FnlTrackWriter *self)
 void
 fnl_track_writer_shrink (FnlTrackWriter *self)
 {
-  /* Keep the buffers while spans are staged, since their arguments are in the heap. */
+  /* Keep the buffers while spans are staged, since their arguments are in the blob arena. */
   if (self->n_staged > 0)
     return;
 
@@ -213,7 +213,8 @@ update_line (FnlTrackWriter *self, FnlLineKind kind)
   FnlPagedArray *intervals = get_intervals (self, kind);
   FnlLineWriter *line = &self->lines[kind];
 
-  /* An interval that sorts before those already taken is rare, so the line is simply rebuilt. */
+  /* If a new interval sorts before some that are merged already, rebuild the union. That is
+   * rare. */
   if (fnl_paged_array_sort (intervals) < line->n_taken)
     {
       g_clear_pointer (&line->row, fnl_row_writer_free);
@@ -317,7 +318,8 @@ fnl_track_writer_renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime tim
   *args = fnl_args_store (old, &self->heap, time);
 }
 
-/* The heap drops its blobs by time, so a span that lasts across @time gets new ones. */
+/* Drops the lane's spans before @time. The blob arena drops its entries by time too, so the
+ * arguments of a span that lasts across @time are copied anew. */
 static void
 cut_lane (FnlTrackWriter *self, FnlLaneWriter *lane, FnlTime time, gboolean is_new_time)
 {

@@ -12,7 +12,8 @@ typedef struct _FnlTrackWriter FnlTrackWriter;
 FnlTrackId fnl_track_writer_get_id (const FnlTrackWriter *self);
 
 /* Spans that come in order of time, as a thread runs through them. They need no staging, and those
- * still open show in snapshots. A time before the last is moved up to it, as a problem. */
+ * still open show in snapshots. A time that goes back is raised to the previous one, and
+ * reported. */
 
 void fnl_track_writer_begin (FnlTrackWriter *self, FnlTime time, FnlTimerId timer, FnlArgs args);
 
@@ -37,15 +38,15 @@ guint fnl_track_writer_get_depth (const FnlTrackWriter *self);
 /* The timer of the innermost open span, or NULL. It is valid until the builder gets a new timer. */
 const FnlTimer *fnl_track_writer_get_open_timer (const FnlTrackWriter *self);
 
-/* Replaces the timer of the innermost open span, which must have one. */
+/* Replaces the timer of the innermost open span. There must be such a span. */
 void fnl_track_writer_set_open_timer (FnlTrackWriter *self, FnlTimerId timer);
 
 /* Adds @args to the arguments of the innermost open span. */
 void fnl_track_writer_add_args (FnlTrackWriter *self, FnlArgs args);
 
 /* Ends the open span at @depth, for a reader that merges two sources and cannot know which of two
- * spans with one start is the outer. Deeper spans move up; one that started later is split, as a
- * problem. */
+ * spans with one start is the outer. Deeper spans move up a level; one that started later is split
+ * in two, which is reported as a problem. */
 void fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time);
 
 /* Spans that come in any order, and may overlap without nesting. They are staged until they are
@@ -59,8 +60,7 @@ void fnl_track_writer_add_span (FnlTrackWriter *self,
                                 FnlTimerId timer,
                                 FnlArgs args);
 
-/* Like fnl_track_writer_add_span(), for a span that nests only within its @family, such as an async
- * id. */
+/* Like fnl_track_writer_add_span(), but nests only within its @family, such as an async id. */
 void fnl_track_writer_add_family_span (FnlTrackWriter *self,
                                        FnlTime start,
                                        FnlTime end,
@@ -68,9 +68,9 @@ void fnl_track_writer_add_family_span (FnlTrackWriter *self,
                                        FnlArgs args,
                                        guint64 family);
 
-/* Nests the staged spans that start before @time, so that snapshots show them. A span that still
- * comes with an earlier start is kept whole, in a further lane. Finishing the builder settles all.
- */
+/* Nests the staged spans that start before @time, so that snapshots show them. A span that comes
+ * later with an earlier start is kept whole, if need be in a further lane. fnl_builder_finish()
+ * settles all spans. */
 void fnl_track_writer_settle (FnlTrackWriter *self, FnlTime time);
 
 /* Instants, GPU work, stalls and running time, which may come in any order */

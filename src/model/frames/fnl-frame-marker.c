@@ -8,8 +8,7 @@
 #include "fnl-parallel.h"
 #include "fnl-session-private.h"
 
-/* A loop that covers less than this share of the trace is a phase of a program, not its main
- * loop. */
+/* A loop that covers less than this share of the trace is only a phase, not the main loop. */
 #define MIN_LOOP_SHARE 0.25
 
 /* One span or instant that has the frame marker's name. */

@@ -7,8 +7,7 @@
 
 #define BLOCK_LENGTH 64
 
-/* A reference-counted block of fences, which keeps their pages alive for all snapshots that share
- * it. */
+/* A reference-counted block of fences, which keeps their pages alive for snapshots to share. */
 typedef struct
 {
   FnlTime first_time; /* the time of the block's earliest signal or wait */
@@ -123,8 +122,7 @@ fnl_fence_array_grow (FnlFence *fences, guint length)
 {
   Table *table = fences != NULL ? get_table (fences) : g_malloc0 (get_table_size (1));
 
-  /* The capacity is not stored: the array is full, and doubles, whenever @length is a power of
-   * two. */
+  /* The capacity is not stored: the array is full, and doubles, if @length is a power of two. */
   if (length > 0 && (length & (length - 1)) == 0)
     table = g_realloc (table, get_table_size ((gsize) length * 2));
   if (table->blocks == NULL || length % BLOCK_LENGTH == 0)

@@ -11,8 +11,7 @@
 /* Makes an array of zeroed fences for a session that is restored from the cache. */
 FnlFence *fnl_fence_array_new (guint length);
 
-/* Appends a zeroed fence to a builder's array of @length fences. Returns the array, which may have
- * moved. */
+/* Appends a zeroed fence to a builder's array of @length. Returns the array, which may move. */
 FnlFence *fnl_fence_array_grow (FnlFence *fences, guint length);
 
 /* Returns an immutable copy of @fences, for a snapshot. */

@@ -6,8 +6,8 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder keeps an open chain of arrows whose last event is too old to keep, but only
- * while its flow id has at most this many open chains. */
+/* While a flow id has more open chains of arrows than this, a flight recorder drops the oldest
+ * chain if its last event is too old to keep. */
 #define MAX_OLD_CHAINS 1024
 
 typedef struct
@@ -213,8 +213,7 @@ is_arrow_kept (gpointer element, gpointer time)
   return MIN (flow->near.time, flow->far.time) >= *(const FnlTime *) time;
 }
 
-/* The latest time that is reached by an arrow whose `near` end is before @time. It is at least
- * @time. */
+/* The latest time reached by an arrow whose `near` end is before @time, and at least @time. */
 static FnlTime
 get_reach (const FnlPagedArray *flows, FnlTime time)
 {

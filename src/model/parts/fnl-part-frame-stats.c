@@ -1,5 +1,4 @@
-/* The frame stats of a session: the data of Unreal's CSV profiler, and the metadata of a frame
- * log. */
+/* A session's frame stats: the data of Unreal's CSV profiler, and a frame log's metadata. */
 
 #include "config.h"
 

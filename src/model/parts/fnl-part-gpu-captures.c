@@ -1,5 +1,4 @@
-/* The GPU data of a session that is not on the timeline: memory snapshots, and flat lists of
- * passes. */
+/* A session's GPU data that is not on the timeline: memory snapshots, and flat lists of passes. */
 
 #include "config.h"
 

@@ -151,8 +151,7 @@ ensure_thread (FnlBuilder *self, FnlTrackId track)
   return &samples->threads[track];
 }
 
-/* Replaces an empty stack by one of a single unknown frame, so that analyses need no special
- * case. */
+/* Replaces an empty stack by a single unknown frame, so that analyses need no special case. */
 static FnlStackId
 ensure_frame (FnlBuilder *self, FnlStackId stack)
 {
@@ -336,8 +335,7 @@ forget (FnlBuilder *self, FnlUsage *usage)
   fnl_builder_vacate_unused (self, usage, FNL_ID_STACK, vacate_stack);
   fnl_builder_vacate_unused (self, usage, FNL_ID_LOCATION, vacate_location);
 
-  /* The hash tables are keyed by the addresses of interned names, which are about to move, so
-   * rebuild them. */
+  /* Rebuild the hash tables, whose keys are addresses of interned names that are about to move. */
   g_hash_table_remove_all (self->functions);
   g_hash_table_remove_all (self->locations);
   for (FnlLocationId id = 0; id < locations->end; id++)

@@ -6,8 +6,7 @@
 
 #include "fnl-part.h"
 
-/* Compacting the task records renumbers every task, so it needs at least this many empty
- * records. */
+/* Compacting the task records renumbers every task, so it waits for this many empty records. */
 #define MIN_EMPTY_RECORDS 4096
 
 /* Moves each link from before @time to @time. Its kind is resolved first, since FNL_LINK_BY_TIME

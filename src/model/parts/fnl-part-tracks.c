@@ -1,5 +1,4 @@
-/* The tracks of a session. Each has an FnlTrackWriter in the builder, and an FnlTrack in a
- * snapshot. */
+/* A session's tracks: each is an FnlTrackWriter in the builder, and an FnlTrack in a snapshot. */
 
 #include "config.h"
 

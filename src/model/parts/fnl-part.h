@@ -93,12 +93,10 @@ typedef struct
   /* Runs before each snapshot, ahead of the sorting of the part's arrays. */
   void (*update) (FnlBuilder *builder);
 
-  /* Drops the data from before @horizon, except what an array's FnlArrayKind drops
-   * automatically. */
+  /* Drops the data before @horizon, except what an array's FnlArrayKind drops automatically. */
   void (*drop) (FnlBuilder *builder, FnlTime horizon);
 
-  /* Adds to a new @snapshot the data that the builder keeps outside its own session, such as
-   * tracks. */
+  /* Adds to a new @snapshot the data kept outside the builder's own session, such as tracks. */
   void (*publish) (FnlBuilder *builder, FnlSession *snapshot);
 
   /* A flight recorder frees ids in two steps. `hold` marks the ids that the part still needs

@@ -8,11 +8,10 @@
 typedef struct
 {
   GBytes *bytes;
-  /* NULL until a chunk restored from the cache has passed its checksum test */
+  /* NULL until a chunk restored from the cache has passed its checksum test. */
   const FnlChunk *chunk;
 
-  /* These members are copied from the chunk, so that searching among chunks causes no page
-   * faults. */
+  /* Copied from the chunk, so that searching among chunks causes no page faults. */
   FnlRange extent;
   FnlTime covered;
   guint resolution_bits; /* log2 of the resolution of the chunk's finest detail level */

@@ -298,8 +298,7 @@ pack_levels (const Stage *stages, guint n_levels)
       size = plan_level (&stages[i], &found, &header, size, &levels[i]);
     }
 
-  /* Pad the size, since loads and stores take 8 bytes at a time and chunks may be laid end to
-   * end. */
+  /* Pad the size, since loads and stores take 8 bytes at once and chunks may lie end to end. */
   size = (size + 15) / 8 * 8;
   chunk = g_malloc (size);
   memset ((guint8 *) chunk + size - 16, 0, 16);

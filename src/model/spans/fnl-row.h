@@ -57,8 +57,7 @@ void fnl_row_prefetch_touches (const FnlRow *row, FnlRange range);
 /* The longest span that touches @range, its edges included. */
 gboolean fnl_row_find_longest (const FnlRow *row, FnlRange range, guint64 *index);
 
-/* The time within @range that the row's spans cover. Only the chunks at the range's edges are
- * read. */
+/* The time within @range that the row's spans cover. Only the chunks at its edges are read. */
 FnlTime fnl_row_measure (const FnlRow *row, FnlRange range);
 
 /* Unpacks up to @max_spans from @index on, stopping at the end of a chunk. Returns how many. */

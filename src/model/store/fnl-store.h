@@ -31,8 +31,7 @@ gconstpointer fnl_store_put (FnlStore *self, gconstpointer data, gsize size, Fnl
 
 #define FNL_STORE_MAX_MAPPED_SIZE (1 << 20)
 
-/* Like fnl_store_put(), for at most FNL_STORE_MAX_MAPPED_SIZE bytes. Returns the mapped copy, or
- * NULL. */
+/* Like fnl_store_put(), for up to FNL_STORE_MAX_MAPPED_SIZE. Returns the mapped copy, or NULL. */
 GBytes *fnl_store_put_and_map (FnlStore *self, GBytes *bytes, FnlBlob *blob);
 
 /* Finishes the file, so that it can be opened. Returns FALSE if any write has failed. */

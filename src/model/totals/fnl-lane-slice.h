@@ -27,8 +27,7 @@ fnl_lane_slice_has_span (const FnlLaneSlice *self, const FnlSpan *span)
          && MAX (span->start, self->range.start) >= self->starts.start;
 }
 
-/* The number of spans that touch the range `self->starts`, which may be a few more than the slice
- * has. */
+/* The number of spans that touch `self->starts`, which may be a few more than the slice has. */
 guint64 fnl_lane_slice_count_spans (const FnlLaneSlice *self);
 
 /* Cuts @slice into parts of up to about @n_spans spans, and appends them to @slices in order. */

@@ -37,11 +37,10 @@ typedef struct Level
   guint parent; /* the first span of the batch that may get further children */
 
   FnlSpan spans[FNL_METER_BATCH];
-  /* The end time of each span of the batch, followed by sentinels that stop the search for a
-   * parent. */
+  /* The end time of each span of the batch, then sentinels that stop the search for a parent. */
   FnlTime ends[FNL_METER_BATCH + LOOKAHEAD];
   FnlMeasure measures[FNL_METER_BATCH];
-  /* For each span, a Bloom filter of its timer and those of its nearest ancestors. */
+  /* For each span, a Bloom filter of its timer and those of its ancestors in the same band. */
   guint64 filters[FNL_METER_BATCH];
   /* For each span, the index of its parent in the level `above`. */
   guint16 parents[FNL_METER_BATCH];
@@ -265,8 +264,7 @@ find_deep_recursion (FnlSpanMeter *self, Level *level)
     measure->inclusive = FNL_RECURSIVE;
 }
 
-/* Returns the Level at @depth. If its buffer is used up, unpacks more of the slice's spans into
- * it. */
+/* Returns the Level at @depth, refilled with the slice's next spans if its buffer is used up. */
 static Level *
 prepare_level (FnlSpanMeter *self, const FnlLaneSlice *slice, guint depth)
 {

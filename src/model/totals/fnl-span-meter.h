@@ -6,8 +6,7 @@
 #include "fnl-lane-slice.h"
 #include "fnl-span-locator.h"
 
-/* Stands in for the inclusive time of a recursive span: one that has an ancestor with the same
- * timer. */
+/* Stands in for the inclusive time of a span that has an ancestor with the same timer. */
 #define FNL_RECURSIVE (-1)
 
 /* The times of one span, or the sums over a timer's spans in one frame. */
@@ -42,8 +41,7 @@ FnlTimerId *fnl_session_dup_canonical_timers (const FnlSession *session);
 FnlSpanMeter *fnl_span_meter_new (const FnlTimerId *canonical);
 void fnl_span_meter_free (FnlSpanMeter *self);
 
-/* Passes @func the measures of all spans in @slice, in no particular order. Stops early if
- * cancelled. */
+/* Passes @func the measures of all spans in @slice, in any order. Stops early if cancelled. */
 void fnl_span_meter_run (FnlSpanMeter *self,
                          const FnlLaneSlice *slice,
                          FnlMeasureFunc func,

@@ -9,8 +9,7 @@
 
 #include "fnl-timer-totals.h"
 
-/* A summary: the timer totals of a lane's spans that start within `starts`, each at its full
- * length. */
+/* A summary: the timer totals of a lane's spans that start within `starts`, at full length. */
 typedef struct
 {
   FnlRange starts;

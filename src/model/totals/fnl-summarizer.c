@@ -9,8 +9,7 @@
 
 #include "fnl-parallel.h"
 
-/* A timer's packed total takes about 40 bytes, so 80 spans per timer cost half a byte for each
- * span. */
+/* A timer's packed total takes about 40 bytes, so 80 spans per timer cost half a byte each. */
 #define DEFAULT_SIZES ((FnlStretchSizes){ .n_spans = 32768, .fan_out = 6, .spans_per_timer = 80 })
 
 /* A Run, the part of a lane that one thread summarises, is sized for this many stretches, so that

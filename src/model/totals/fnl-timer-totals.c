@@ -231,7 +231,7 @@ GBytes *
 fnl_timer_totals_pack (const FnlTimerTotals *self)
 {
   PackedHeader header = plan_packing (self);
-  /* 8 bytes of padding, since fields are loaded and stored 8 bytes at a time */
+  /* Add 8 bytes of padding, since fields are loaded and stored 8 bytes at a time. */
   gsize size = sizeof header + sizeof (guint64);
   guint8 *packed, *out;
 

@@ -1,5 +1,4 @@
-/* The timer statistics that can be combined from partial results: counts, totals, minima and
- * maxima. */
+/* The timer statistics that can be merged from partial results: counts, totals and extremes. */
 
 #pragma once
 

@@ -14,8 +14,7 @@ typedef struct
   GBytes *build_id;   /* or NULL */
 } FnlElfFile;
 
-/* Opens @path if it is a regular file, whether or not it is ELF. Sets errno when it returns
- * NULL. */
+/* Opens @path if it is a regular file, even one that is not ELF. Sets errno on failure. */
 FnlElfFile *fnl_elf_file_open (const char *path);
 
 /* A copy of this process's vDSO, or NULL. */
@@ -25,8 +24,7 @@ void fnl_elf_file_free (FnlElfFile *self);
 /* A new libelf handle, which only one thread may use, or NULL if the file is not ELF. */
 Elf *fnl_elf_file_begin (const FnlElfFile *self);
 
-/* Whether the file still has the content that it was opened with. Call this after reading from
- * it. */
+/* Whether the file still has the content that it was opened with. Call it after reading. */
 gboolean fnl_elf_file_is_intact (const FnlElfFile *self);
 
 gboolean fnl_elf_file_has_build_id (const FnlElfFile *self, const void *id, gsize size);

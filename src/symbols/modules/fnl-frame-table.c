@@ -18,8 +18,7 @@ typedef struct
   guint32 n_entries;
 } IndexHeader;
 
-/* An entry of .eh_frame_hdr's search table. Both offsets are relative to FnlFrameTable's
- * `origin`. */
+/* An entry of .eh_frame_hdr's search table. Offsets are relative to FnlFrameTable's `origin`. */
 typedef struct
 {
   gint32 function;

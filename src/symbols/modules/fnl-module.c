@@ -11,8 +11,7 @@
 #include "fnl-clock.h"
 #include "fnl-phrase.h"
 
-/* An overlay file system may put a layer number into the top bits of st_ino, so those are
- * ignored. */
+/* An overlay file system may put a layer number into the top bits of st_ino, so ignore those. */
 #define INODE_MASK (G_MAXUINT64 >> 16)
 
 #define PE_OFFSET_AT 0x3C

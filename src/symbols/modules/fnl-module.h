@@ -59,8 +59,7 @@ typedef struct
   gboolean has_read_frames;
 } FnlModule;
 
-/* Opens the file behind @mapping of the process @pid. @path is the mapping's path without any "
- * (deleted)". */
+/* Opens the file behind @mapping of the process @pid. @path lacks any suffix "(deleted)". */
 FnlModule *fnl_module_new_file (FnlModuleLog *log,
                                 GPid pid,
                                 const FnlMapping *mapping,
@@ -73,8 +72,7 @@ FnlModule *fnl_module_new_vdso (FnlModuleLog *log, gboolean is_like_ours);
 FnlModule *fnl_module_new_generated (FnlModuleLog *log, GPid pid);
 void fnl_module_free (FnlModule *self);
 
-/* Finds the load @bias: what to subtract from an address in @mapping to get the module's
- * address. */
+/* Finds the load @bias: an address in @mapping minus @bias is the address in the module. */
 gboolean fnl_module_find_bias (const FnlModule *self, const FnlMapping *mapping, guint64 *bias);
 
 /* The segment that has @address, or NULL. */

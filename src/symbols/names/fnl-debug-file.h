@@ -17,8 +17,7 @@ typedef struct
  * @elf is a libelf handle of the module itself. */
 FnlDebugFile *fnl_debug_file_find (FnlModule *module, Elf *elf, const GPtrArray *folders);
 
-/* Finds the shared file into which dwz moved parts of the debug information of the file
- * @referrer. */
+/* Finds the shared file into which dwz moved parts of the DWARF of the file @referrer. */
 FnlDebugFile *fnl_debug_file_find_shared (const char *referrer,
                                           const char *name,
                                           GBytes *build_id,

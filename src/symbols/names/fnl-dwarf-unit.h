@@ -1,5 +1,4 @@
-/* An index of one compilation unit's DWARF, because libdw would walk the whole unit for each
- * address. */
+/* An index of one compilation unit's DWARF, as libdw would walk the whole unit for each address. */
 
 #pragma once
 

@@ -26,7 +26,7 @@ struct _FnlJitMap
 {
   char *path;
   gint64 started;
-  /* -1 until opened; kept open, as some JITs delete the file when they exit */
+  /* The map file, or -1. It is kept open, as some JITs delete the file when they exit. */
   int fd;
   off_t size_seen;      /* the file's size at the last read, which may include an unfinished line */
   off_t offset;         /* the file offset of the next unread line */

@@ -7,8 +7,7 @@
 
 typedef struct _FnlJitMap FnlJitMap;
 
-/* Makes the map for the process @pid. @started is when it began, on the clock of
- * g_get_real_time(). */
+/* Makes the map for the process @pid, which began at @started, a time from g_get_real_time(). */
 FnlJitMap *fnl_jit_map_new (const char *folder, GPid pid, gint64 started);
 void fnl_jit_map_free (FnlJitMap *self);
 

@@ -61,8 +61,7 @@ connect_to (const char *host, guint16 port, GCancellable *cancellable, GError **
              : connection;
 }
 
-/* Offers @protocol to the client, and returns its answer. On failure, sets @error and returns
- * ANSWER_NONE. */
+/* Offers @protocol to the client. Returns its answer, or ANSWER_NONE with @error set. */
 static Answer
 offer (GSocket *socket, guint32 protocol, GCancellable *cancellable, GError **error)
 {

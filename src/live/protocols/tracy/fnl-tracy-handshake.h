@@ -22,6 +22,5 @@ GSocketConnection *fnl_tracy_shake_hands (const char *host,
  * one connection that most clients accept. */
 gboolean fnl_tracy_listens_at (const char *address);
 
-/* Sets an error that lists the known versions. @protocol is the game's, or 0 if that is not known.
- */
+/* Sets an error that lists the known versions. @protocol is the game's, or 0 if unknown. */
 void fnl_tracy_set_version_error (guint32 protocol, GError **error);
