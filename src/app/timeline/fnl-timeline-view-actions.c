@@ -57,10 +57,10 @@ on_step_match (FnlTimelineView *self, GVariant *forward)
 static void
 on_scroll_page (FnlTimelineView *self, GVariant *step)
 {
-  const FnlDockLayout *dock = fnl_timeline_get_scroll (self->timeline);
+  const FnlSectionLayout *section = fnl_timeline_get_scroll (self->timeline);
 
   fnl_timeline_scroll_to (self->timeline,
-                          dock->scroll + g_variant_get_int32 (step) * dock->height * 9 / 10);
+                          section->scroll + g_variant_get_int32 (step) * section->height * 9 / 10);
 }
 
 static void
@@ -163,10 +163,11 @@ on_collapse (FnlTimelineView *self, GVariant *state)
 }
 
 static void
-on_dock (FnlTimelineView *self, GVariant *state)
+on_section (FnlTimelineView *self, GVariant *state)
 {
-  fnl_timeline_set_strip_dock (self->timeline, get_strip (self),
-                               CLAMP (g_variant_get_int32 (state), FNL_DOCK_TOP, FNL_DOCK_BOTTOM));
+  fnl_timeline_set_strip_section (
+      self->timeline, get_strip (self),
+      CLAMP (g_variant_get_int32 (state), FNL_SECTION_TOP, FNL_SECTION_BOTTOM));
 }
 
 static void
@@ -307,7 +308,7 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     { "show-linked", G_CALLBACK (on_show_linked), self },
     { "search", G_CALLBACK (on_search), self },
     { "collapse", G_CALLBACK (on_collapse), self, NULL, g_variant_new_boolean (FALSE) },
-    { "dock", G_CALLBACK (on_dock), self, "i", g_variant_new_int32 (FNL_DOCK_NONE) },
+    { "section", G_CALLBACK (on_section), self, "i", g_variant_new_int32 (FNL_SECTION_MAIN) },
     { "track-depth", G_CALLBACK (on_track_depth), self, "u", g_variant_new_uint32 (0) },
     { "whole-stacks", G_CALLBACK (on_whole_stacks), self, NULL, g_variant_new_boolean (FALSE) },
     { "scale", G_CALLBACK (on_scale), self, "u", g_variant_new_uint32 (0) },
@@ -385,8 +386,8 @@ fnl_timeline_view_update_actions (FnlTimelineView *self)
   g_simple_action_set_state (enable (self, "collapse", strip != NULL),
                              g_variant_new_boolean (strip != NULL && strip->is_collapsed));
   g_simple_action_set_state (
-      enable (self, "dock", strip != NULL && strip->kind != FNL_STRIP_GROUP),
-      g_variant_new_int32 (strip != NULL ? (int) strip->dock : FNL_DOCK_NONE));
+      enable (self, "section", strip != NULL && strip->kind != FNL_STRIP_GROUP),
+      g_variant_new_int32 (strip != NULL ? (int) strip->section : FNL_SECTION_MAIN));
   g_simple_action_set_state (enable (self, "track-depth", strip != NULL && strip->klass->has_depth),
                              g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
   g_simple_action_set_state (enable (self, "whole-stacks",

@@ -88,7 +88,7 @@ sync_adjustments (FnlTimelineView *self)
   const FnlSession *session = fnl_timeline_get_session (self->timeline);
   FnlRange view = fnl_timeline_get_view (self->timeline);
   FnlRange extent = session != NULL ? session->extent : view;
-  const FnlDockLayout *dock = fnl_timeline_get_scroll (self->timeline);
+  const FnlSectionLayout *section = fnl_timeline_get_scroll (self->timeline);
   double start = (double) (view.start - extent.start);
   double length = (double) fnl_range_length (view);
 
@@ -96,9 +96,9 @@ sync_adjustments (FnlTimelineView *self)
   gtk_adjustment_configure (self->time_adjustment, start, MIN (start, 0),
                             MAX (start + length, (double) fnl_range_length (extent)), length / 10,
                             length * 0.9, length);
-  gtk_adjustment_configure (self->scroll_adjustment, dock->scroll, 0,
-                            MAX (dock->content_height, dock->scroll + dock->height), FNL_ROW_HEIGHT,
-                            dock->height * 0.9, dock->height);
+  gtk_adjustment_configure (self->scroll_adjustment, section->scroll, 0,
+                            MAX (section->content_height, section->scroll + section->height),
+                            FNL_ROW_HEIGHT, section->height * 0.9, section->height);
   gtk_adjustment_set_value (self->rate_adjustment,
                             (double) FNL_SECOND
                                 / (double) fnl_selection_get_budget (self->selection));
@@ -107,9 +107,9 @@ sync_adjustments (FnlTimelineView *self)
   /* Make an unneeded scrollbar transparent instead of hiding it, because this may run during size
    * allocation, when visibility must not change. */
   gtk_widget_set_opacity (self->vertical_scrollbar,
-                          dock->content_height > dock->height || dock->scroll > 0);
+                          section->content_height > section->height || section->scroll > 0);
   gtk_widget_set_can_target (self->vertical_scrollbar,
-                             dock->content_height > dock->height || dock->scroll > 0);
+                             section->content_height > section->height || section->scroll > 0);
 }
 
 static void

@@ -1,6 +1,6 @@
 #include "config.h"
 
-/* Lays out the ruler and the strips. The strips lie in three docks: one pinned to the top, a
+/* Lays out the ruler and the strips. The strips lie in three sections: one pinned to the top, a
  * scrolling middle, and one pinned to the bottom. */
 
 #include "scene/fnl-scene.h"
@@ -20,24 +20,24 @@ lay_out_ruler (FnlScene *self)
 }
 
 void
-fnl_dock_layout_scroll (FnlDockLayout *dock, int pixels)
+fnl_section_layout_scroll (FnlSectionLayout *section, int pixels)
 {
-  dock->scroll =
-      CLAMP (dock->scroll + pixels, 0, MAX (dock->content_height - dock->height, dock->scroll));
+  section->scroll = CLAMP (section->scroll + pixels, 0,
+                           MAX (section->content_height - section->height, section->scroll));
 }
 
 static void
-lay_out_docks (FnlScene *self)
+lay_out_sections (FnlScene *self)
 {
-  FnlDockLayout *top = &self->layout.docks[FNL_DOCK_TOP];
-  FnlDockLayout *middle = &self->layout.docks[FNL_DOCK_NONE];
-  FnlDockLayout *bottom = &self->layout.docks[FNL_DOCK_BOTTOM];
+  FnlSectionLayout *top = &self->layout.sections[FNL_SECTION_TOP];
+  FnlSectionLayout *middle = &self->layout.sections[FNL_SECTION_MAIN];
+  FnlSectionLayout *bottom = &self->layout.sections[FNL_SECTION_BOTTOM];
   int room = MAX (self->height - self->layout.ruler_height, 0);
-  int docked_room = room - MIN (middle->content_height, room / 4);
+  int pinned_room = room - MIN (middle->content_height, room / 4);
 
   bottom->height =
-      MIN (bottom->content_height, MAX (docked_room / 2, docked_room - top->content_height));
-  top->height = MIN (top->content_height, docked_room - bottom->height);
+      MIN (bottom->content_height, MAX (pinned_room / 2, pinned_room - top->content_height));
+  top->height = MIN (top->content_height, pinned_room - bottom->height);
   middle->height = room - top->height - bottom->height;
 
   top->top = self->layout.ruler_height;
@@ -62,11 +62,11 @@ typedef struct
 static Anchor
 find_anchor (const FnlScene *self)
 {
-  const FnlDockLayout *middle = &self->layout.docks[FNL_DOCK_NONE];
+  const FnlSectionLayout *middle = &self->layout.sections[FNL_SECTION_MAIN];
   FnlStrip *strip = fnl_scene_find_strip (self, MAX (self->layout.anchor, middle->top));
   gboolean is_held = self->layout.anchor >= MAX (middle->top, 1) && !self->layout.is_rearranged;
 
-  if (strip == NULL || strip->dock != FNL_DOCK_NONE || (middle->scroll == 0 && !is_held))
+  if (strip == NULL || strip->section != FNL_SECTION_MAIN || (middle->scroll == 0 && !is_held))
     return (Anchor){ NULL };
 
   return (Anchor){ strip, strip->y - middle->scroll,
@@ -95,7 +95,7 @@ measure_strips (FnlScene *self)
         strip->previous_height = strip->height;
         strip->height = may_show (self, strip) ? strip->klass->lay_out (strip, self) : 0;
         strip->n_members_shown = 0;
-        if (strip->heading != NULL && strip->dock == FNL_DOCK_NONE)
+        if (strip->heading != NULL && strip->section == FNL_SECTION_MAIN)
           strip->heading->n_members_shown +=
               strip->height > 0
               || (strip->heading->is_collapsed && fnl_scene_wants_strip (self, strip));
@@ -105,20 +105,20 @@ measure_strips (FnlScene *self)
 static void
 stack_strips (FnlScene *self)
 {
-  for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
-    self->layout.docks[dock].content_height = 0;
+  for (FnlStripSection section = 0; section < FNL_N_SECTIONS; section++)
+    self->layout.sections[section].content_height = 0;
 
   for (guint i = 0; i < self->strips->len; i++)
     {
       FnlStrip *strip = g_ptr_array_index (self->strips, i);
-      int *content_height = &self->layout.docks[strip->dock].content_height;
+      int *content_height = &self->layout.sections[strip->section].content_height;
 
       strip->y = *content_height;
       strip->height = MIN (strip->height, G_MAXINT / 4 - *content_height);
       *content_height += strip->height;
     }
 
-  lay_out_docks (self);
+  lay_out_sections (self);
 }
 
 /* Pushes @anchor down by @missing pixels, by giving the strips above it back some of the height
@@ -139,7 +139,7 @@ prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
       if (strip->height == 0 && kept > 0)
         kept = MAX (kept, fnl_scene_grow (self, FNL_MIN_STRIP_HEIGHT));
 
-      if (strip->dock == FNL_DOCK_NONE && may_show (self, strip) && kept > 0)
+      if (strip->section == FNL_SECTION_MAIN && may_show (self, strip) && kept > 0)
         {
           strip->height += kept;
           missing -= kept;
@@ -151,7 +151,7 @@ prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
 static void
 keep_anchor (FnlScene *self, const Anchor *anchor)
 {
-  FnlDockLayout *middle = &self->layout.docks[FNL_DOCK_NONE];
+  FnlSectionLayout *middle = &self->layout.sections[FNL_SECTION_MAIN];
   FnlStrip *strip = anchor->strip;
 
   if (anchor->is_held && may_show (self, strip))
@@ -206,9 +206,10 @@ fnl_scene_lay_out (FnlScene *self)
   if (anchor.strip != NULL)
     keep_anchor (self, &anchor);
 
-  for (FnlDockLayout *dock = layout->docks; dock < layout->docks + FNL_N_DOCKS; dock++)
-    if (!anchor.is_held || dock != &layout->docks[FNL_DOCK_NONE])
-      dock->scroll = MIN (dock->scroll, MAX (dock->content_height - dock->height, 0));
+  for (FnlSectionLayout *section = layout->sections; section < layout->sections + FNL_N_SECTIONS;
+       section++)
+    if (!anchor.is_held || section != &layout->sections[FNL_SECTION_MAIN])
+      section->scroll = MIN (section->scroll, MAX (section->content_height - section->height, 0));
 
   layout->is_valid = TRUE;
   layout->is_fresh = layout->is_rearranged = FALSE;
@@ -217,37 +218,38 @@ fnl_scene_lay_out (FnlScene *self)
 int
 fnl_scene_get_strip_top (const FnlScene *self, const FnlStrip *strip)
 {
-  const FnlDockLayout *dock = &self->layout.docks[strip->dock];
+  const FnlSectionLayout *section = &self->layout.sections[strip->section];
 
-  return dock->top + strip->y - dock->scroll;
+  return section->top + strip->y - section->scroll;
 }
 
 FnlRect
-fnl_scene_get_dock_bounds (const FnlScene *self, FnlDock dock)
+fnl_scene_get_section_bounds (const FnlScene *self, FnlStripSection section)
 {
-  return (FnlRect){ 0, self->layout.docks[dock].top, self->width, self->layout.docks[dock].height };
+  return (FnlRect){ 0, self->layout.sections[section].top, self->width,
+                    self->layout.sections[section].height };
 }
 
-FnlDock
-fnl_scene_find_dock (const FnlScene *self, double y)
+FnlStripSection
+fnl_scene_find_section (const FnlScene *self, double y)
 {
-  if (y >= self->layout.docks[FNL_DOCK_BOTTOM].top)
-    return FNL_DOCK_BOTTOM;
+  if (y >= self->layout.sections[FNL_SECTION_BOTTOM].top)
+    return FNL_SECTION_BOTTOM;
 
-  return y >= self->layout.docks[FNL_DOCK_NONE].top ? FNL_DOCK_NONE : FNL_DOCK_TOP;
+  return y >= self->layout.sections[FNL_SECTION_MAIN].top ? FNL_SECTION_MAIN : FNL_SECTION_TOP;
 }
 
 FnlStrip *
 fnl_scene_find_strip (const FnlScene *self, double y)
 {
-  FnlDock dock = fnl_scene_find_dock (self, y);
+  FnlStripSection section = fnl_scene_find_section (self, y);
 
   for (guint i = 0; i < self->strips->len && y >= self->layout.ruler_height; i++)
     {
       FnlStrip *strip = g_ptr_array_index (self->strips, i);
       int top = fnl_scene_get_strip_top (self, strip);
 
-      if (strip->dock == dock && y >= top && y < top + strip->height)
+      if (strip->section == section && y >= top && y < top + strip->height)
         return strip;
     }
 

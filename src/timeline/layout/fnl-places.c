@@ -86,7 +86,7 @@ fnl_scene_get_item_bounds (const FnlScene *self, const FnlItem *item, FnlRect *b
 
   if ((strip = fnl_scene_place_item (self, item, &row)) != NULL)
     row = fnl_rect_intersect ((FnlRect){ 0, row.y, self->width, row.height },
-                              fnl_scene_get_dock_bounds (self, strip->dock));
+                              fnl_scene_get_section_bounds (self, strip->section));
   else if (item->kind == FNL_ITEM_BOOKMARK || item->kind == FNL_ITEM_LOG_LINE)
     row = (FnlRect){ .y = layout->markers_top, .height = self->height - layout->markers_top };
   else
@@ -111,7 +111,7 @@ place_end (const FnlScene *self, const FnlLinkEnd *end, double *x, double *y)
   if (strip == NULL || strip->height == 0)
     return FALSE;
 
-  bounds = fnl_scene_get_dock_bounds (self, strip->dock);
+  bounds = fnl_scene_get_section_bounds (self, strip->section);
   row = get_place (self, strip, end->part, end->lane, end->depth);
   *x = CLAMP (fnl_scene_get_x (self, end->time), self->header_width - OFF_SCREEN,
               self->width + OFF_SCREEN);

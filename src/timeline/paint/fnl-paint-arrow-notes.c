@@ -107,11 +107,11 @@ paint_plate (const Notes *self, FnlRect plate, FnlColor rim)
 static gboolean
 is_in_view (const Notes *self, const FnlLinkEnd *end, double x, double y)
 {
-  FnlRect dock = fnl_scene_get_dock_bounds (
-      self->scene, fnl_scene_get_track_strip (self->scene, end->track)->dock);
+  FnlRect section = fnl_scene_get_section_bounds (
+      self->scene, fnl_scene_get_track_strip (self->scene, end->track)->section);
 
-  return x >= self->area.x && x <= self->area.x + self->area.width && y > dock.y
-         && y < dock.y + dock.height;
+  return x >= self->area.x && x <= self->area.x + self->area.width && y > section.y
+         && y < section.y + section.height;
 }
 
 static char *
@@ -248,7 +248,7 @@ fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *ar
   Notes notes = { self,
                   canvas,
                   { self->header_width, top, self->viewport.width,
-                    self->layout.docks[FNL_DOCK_BOTTOM].top - top },
+                    self->layout.sections[FNL_SECTION_BOTTOM].top - top },
                   taken,
                   signs,
                   fnl_scene_grow (self, BADGE_SIZE),

@@ -174,7 +174,7 @@ fnl_scene_paint_overlay (const FnlScene *self, cairo_t *cr, int top)
   fnl_scene_begin_canvas (self, &canvas, cr, top, self->height, TRUE);
   if (current != NULL)
     {
-      fnl_canvas_set_clip (&canvas, fnl_scene_get_dock_bounds (self, current->dock));
+      fnl_canvas_set_clip (&canvas, fnl_scene_get_section_bounds (self, current->section));
       fnl_canvas_fill (&canvas,
                        (FnlRect){ 0, fnl_scene_get_strip_top (self, current),
                                   self->header_width - 1, current->height - 1 },

@@ -209,11 +209,11 @@ paint_strip (FnlPainter *painter, const FnlStrip *strip, int top)
 }
 
 static void
-paint_dock (FnlPainter *painter, FnlDock dock)
+paint_section (FnlPainter *painter, FnlStripSection section)
 {
   const FnlScene *scene = painter->scene;
-  const FnlDockLayout *layout = &scene->layout.docks[dock];
-  FnlRect bounds = fnl_scene_get_dock_bounds (scene, dock);
+  const FnlSectionLayout *layout = &scene->layout.sections[section];
+  FnlRect bounds = fnl_scene_get_section_bounds (scene, section);
   int filled = layout->content_height - layout->scroll;
 
   painter->bounds = bounds;
@@ -234,7 +234,7 @@ paint_dock (FnlPainter *painter, FnlDock dock)
         const FnlStrip *strip = g_ptr_array_index (scene->strips, i);
         int top = fnl_scene_get_strip_top (scene, strip);
 
-        if (strip->dock != dock || strip->height == 0 || top >= bounds.y + bounds.height
+        if (strip->section != section || strip->height == 0 || top >= bounds.y + bounds.height
             || top + strip->height <= bounds.y)
           continue;
 
@@ -244,11 +244,12 @@ paint_dock (FnlPainter *painter, FnlDock dock)
           strip->klass->prefetch_paint (painter, strip, top);
       }
 
-  if (dock != FNL_DOCK_NONE)
-    fnl_canvas_fill (&painter->canvas,
-                     (FnlRect){ 0, dock == FNL_DOCK_TOP ? bounds.y + bounds.height - 1 : bounds.y,
-                                bounds.width, 1 },
-                     painter->theme->dim_text);
+  if (section != FNL_SECTION_MAIN)
+    fnl_canvas_fill (
+        &painter->canvas,
+        (FnlRect){ 0, section == FNL_SECTION_TOP ? bounds.y + bounds.height - 1 : bounds.y,
+                   bounds.width, 1 },
+        painter->theme->dim_text);
 }
 
 void
@@ -280,8 +281,8 @@ fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top)
   else
     {
       fnl_paint_ruler (&painter);
-      for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
-        paint_dock (&painter, dock);
+      for (FnlStripSection section = 0; section < FNL_N_SECTIONS; section++)
+        paint_section (&painter, section);
     }
   fnl_canvas_end (&painter.canvas);
 }

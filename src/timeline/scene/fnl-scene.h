@@ -52,7 +52,7 @@ typedef struct
   int height;
   int content_height;
   int scroll;
-} FnlDockLayout;
+} FnlSectionLayout;
 
 typedef struct
 {
@@ -62,7 +62,7 @@ typedef struct
   gboolean is_fresh;
   int markers_top; /* the y of the ruler's band of bookmarks and log lines */
   int ruler_height;
-  FnlDockLayout docks[FNL_N_DOCKS];
+  FnlSectionLayout sections[FNL_N_SECTIONS];
   /* The user has rearranged or resized strips, so the next layout does not try to keep the strip
    * under the pointer in place. */
   gboolean is_rearranged;
@@ -211,10 +211,10 @@ void fnl_scene_lay_out (FnlScene *self);
 
 /* Scrolls by @pixels, but not past either end. The layout may have scrolled past the end to keep a
  * strip under the pointer; that is allowed to stay, but not to grow. */
-void fnl_dock_layout_scroll (FnlDockLayout *dock, int pixels);
+void fnl_section_layout_scroll (FnlSectionLayout *section, int pixels);
 
-FnlDock fnl_scene_find_dock (const FnlScene *self, double y);
-FnlRect fnl_scene_get_dock_bounds (const FnlScene *self, FnlDock dock);
+FnlStripSection fnl_scene_find_section (const FnlScene *self, double y);
+FnlRect fnl_scene_get_section_bounds (const FnlScene *self, FnlStripSection section);
 FnlStrip *fnl_scene_find_strip (const FnlScene *self, double y);
 int fnl_scene_get_strip_top (const FnlScene *self, const FnlStrip *strip);
 

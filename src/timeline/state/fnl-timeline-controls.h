@@ -45,7 +45,7 @@ void fnl_timeline_travel (FnlTimeline *self, gboolean forward);
 
 /* The position, height and scroll offset of the main scrolling area, which holds the strips that
  * are not pinned to the top or bottom. */
-const FnlDockLayout *fnl_timeline_get_scroll (FnlTimeline *self);
+const FnlSectionLayout *fnl_timeline_get_scroll (FnlTimeline *self);
 void fnl_timeline_scroll_to (FnlTimeline *self, int position);
 void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 
@@ -120,7 +120,7 @@ gboolean fnl_timeline_is_busy (FnlTimeline *self);
 void fnl_timeline_set_current_strip (FnlTimeline *self, FnlStrip *strip);
 
 void fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gboolean collapsed);
-void fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock);
+void fnl_timeline_set_strip_section (FnlTimeline *self, FnlStrip *strip, FnlStripSection section);
 void fnl_timeline_set_strip_depth (FnlTimeline *self, FnlStrip *strip, guint max_depth);
 void fnl_timeline_set_whole_stacks (FnlTimeline *self, FnlStrip *strip, gboolean is_whole);
 void fnl_timeline_set_strip_height (FnlTimeline *self, FnlStrip *strip, int height);

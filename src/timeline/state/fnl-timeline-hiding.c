@@ -14,7 +14,7 @@ static const char *const family_switches[] = {
 void
 fnl_timeline_unhide_strip (FnlTimeline *self, FnlStrip *strip)
 {
-  if (strip->heading != NULL && strip->heading->is_collapsed && strip->dock == FNL_DOCK_NONE)
+  if (strip->heading != NULL && strip->heading->is_collapsed && strip->section == FNL_SECTION_MAIN)
     fnl_timeline_set_strip_collapsed (self, strip->heading, FALSE);
 
   if (fnl_scene_wants_strip (&self->scene, strip))

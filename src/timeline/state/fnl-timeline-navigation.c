@@ -373,54 +373,56 @@ fnl_timeline_go_to_end (FnlTimeline *self)
                                 - self->scene.viewport.width * (1 - FIT_MARGIN));
 }
 
-const FnlDockLayout *
+const FnlSectionLayout *
 fnl_timeline_get_scroll (FnlTimeline *self)
 {
-  return &fnl_timeline_lay_out (self)->layout.docks[FNL_DOCK_NONE];
+  return &fnl_timeline_lay_out (self)->layout.sections[FNL_SECTION_MAIN];
 }
 
 static void
-scroll_dock (FnlTimeline *self, FnlDock which, int pixels)
+scroll_section (FnlTimeline *self, FnlStripSection which, int pixels)
 {
-  FnlDockLayout *dock = &self->scene.layout.docks[which];
-  int before = dock->scroll;
+  FnlSectionLayout *section = &self->scene.layout.sections[which];
+  int before = section->scroll;
 
-  fnl_dock_layout_scroll (dock, pixels);
-  if (dock->scroll != before)
+  fnl_section_layout_scroll (section, pixels);
+  if (section->scroll != before)
     fnl_timeline_emit (self, FNL_CHANGE_VIEW);
 }
 
 void
 fnl_timeline_scroll_to (FnlTimeline *self, int position)
 {
-  scroll_dock (self, FNL_DOCK_NONE, position - fnl_timeline_get_scroll (self)->scroll);
+  scroll_section (self, FNL_SECTION_MAIN, position - fnl_timeline_get_scroll (self)->scroll);
 }
 
 void
 fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels)
 {
   const FnlLayout *layout = &fnl_timeline_lay_out (self)->layout;
-  FnlDock dock = fnl_scene_find_dock (&self->scene, y);
+  FnlStripSection section = fnl_scene_find_section (&self->scene, y);
 
-  scroll_dock (
-      self, layout->docks[dock].content_height > layout->docks[dock].height ? dock : FNL_DOCK_NONE,
-      pixels);
+  scroll_section (self,
+                  layout->sections[section].content_height > layout->sections[section].height
+                      ? section
+                      : FNL_SECTION_MAIN,
+                  pixels);
 }
 
 void
 fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, const FnlRect *row)
 {
   const FnlScene *scene = fnl_timeline_lay_out (self);
-  FnlRect bounds = fnl_scene_get_dock_bounds (scene, strip->dock);
+  FnlRect bounds = fnl_scene_get_section_bounds (scene, strip->section);
   FnlRect part = row != NULL ? *row
                              : (FnlRect){ .y = fnl_scene_get_strip_top (scene, strip),
                                           .height = strip->height };
   int margin = MAX (MIN (bounds.height - part.height, 6 * scene->full_row_height) / 2, 0);
 
   if (part.y < bounds.y)
-    scroll_dock (self, strip->dock, part.y - bounds.y - margin);
+    scroll_section (self, strip->section, part.y - bounds.y - margin);
   else if (part.y + part.height > bounds.y + bounds.height)
-    scroll_dock (self, strip->dock, part.y + part.height - bounds.y - bounds.height + margin);
+    scroll_section (self, strip->section, part.y + part.height - bounds.y - bounds.height + margin);
 }
 
 void

@@ -74,7 +74,7 @@ show_track (FnlTimeline *self, FnlTrackId track)
     fnl_timeline_set_strip_collapsed (self, strip, FALSE);
 
   scene = fnl_timeline_lay_out (self);
-  part.height = MIN (strip->height, fnl_scene_get_dock_bounds (scene, strip->dock).height);
+  part.height = MIN (strip->height, fnl_scene_get_section_bounds (scene, strip->section).height);
   skipped = fnl_strip_shows_samples (strip)
                 ? MIN (strip->height - part.height, strip->part_tops[FNL_PART_INNERMOST])
                 : 0;

@@ -23,7 +23,7 @@ static void
 forget_settings (FnlTimeline *self, FnlStrip *strip)
 {
   strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
-  strip->dock = FNL_DOCK_NONE;
+  strip->section = FNL_SECTION_MAIN;
   strip->max_depth = 0;
   strip->chart.is_whole = FALSE;
   strip->chosen_height = 0;
@@ -121,11 +121,11 @@ fnl_timeline_set_strip_collapsed (FnlTimeline *self, FnlStrip *strip, gboolean c
 }
 
 void
-fnl_timeline_set_strip_dock (FnlTimeline *self, FnlStrip *strip, FnlDock dock)
+fnl_timeline_set_strip_section (FnlTimeline *self, FnlStrip *strip, FnlStripSection section)
 {
-  g_return_if_fail (strip != NULL && dock < FNL_N_DOCKS);
+  g_return_if_fail (strip != NULL && section < FNL_N_SECTIONS);
 
-  strip->dock = strip->kind != FNL_STRIP_GROUP ? dock : FNL_DOCK_NONE;
+  strip->section = strip->kind != FNL_STRIP_GROUP ? section : FNL_SECTION_MAIN;
   rearranged (self);
 }
 
@@ -180,7 +180,7 @@ fnl_timeline_move_strip (FnlTimeline *self, FnlStrip *strip, FnlStrip *target)
 
   g_ptr_array_insert (self->scene.strips, (int) to,
                       g_ptr_array_steal_index (self->scene.strips, from));
-  strip->dock = target->dock;
+  strip->section = target->section;
   self->is_reordered = TRUE;
   rearranged (self);
 }
@@ -191,12 +191,12 @@ fnl_timeline_find_neighbour (FnlTimeline *self, const FnlStrip *strip, gboolean 
   FnlStrip *previous = NULL;
 
   fnl_timeline_lay_out (self);
-  for (FnlDock dock = 0; dock < FNL_N_DOCKS; dock++)
+  for (FnlStripSection section = 0; section < FNL_N_SECTIONS; section++)
     for (guint i = 0; i < self->scene.strips->len; i++)
       {
         FnlStrip *other = g_ptr_array_index (self->scene.strips, i);
 
-        if (other->dock != dock || (other->height == 0 && other != strip))
+        if (other->section != section || (other->height == 0 && other != strip))
           continue;
         if (below ? previous == strip : other == strip)
           return below ? other : previous;
@@ -256,7 +256,7 @@ add_own_strip (FnlTimeline *self, FnlStripKind kind)
 {
   FnlStrip *strip = fnl_strip_new (kind, self->n_plots_added++);
 
-  strip->dock = FNL_DOCK_TOP;
+  strip->section = FNL_SECTION_TOP;
   g_ptr_array_insert (self->scene.strips, 0, strip);
   fnl_timeline_arrange_strips (self);
 
@@ -316,7 +316,7 @@ fnl_timeline_set_plot (FnlTimeline *self,
 
   if (is_new && (flags & FNL_PLOT_UNASKED) != 0)
     {
-      strip->dock = FNL_DOCK_NONE;
+      strip->section = FNL_SECTION_MAIN;
       strip->rank = FNL_RANK_COUNTER;
       fnl_timeline_arrange_strips (self);
     }
@@ -368,7 +368,7 @@ fnl_timeline_set_steps (FnlTimeline *self,
       /* The strip of task stages comes and goes with each click. Pin it to the bottom, where that
        * does not shift the track under the pointer. */
       if (slot == &self->task_strip)
-        strip->dock = FNL_DOCK_BOTTOM;
+        strip->section = FNL_SECTION_BOTTOM;
     }
 
   fnl_strip_retitle (strip, title);

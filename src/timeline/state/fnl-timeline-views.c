@@ -5,7 +5,7 @@
 #include "fnl-basics.h"
 #include "fnl-timeline-private.h"
 
-/* The GVariant type of a strip's settings: was chosen, is hidden, is collapsed, dock, depth,
+/* The GVariant type of a strip's settings: was chosen, is hidden, is collapsed, section, depth,
  * height, scale. */
 #define SETTINGS "(bbbuuiu)"
 
@@ -33,7 +33,7 @@ has_settings (const FnlStrip *strip)
 {
   return strip->kind == FNL_STRIP_PLOT || strip->was_chosen
          || (strip->kind == FNL_STRIP_TRACK && strip->is_hidden) || strip->is_collapsed
-         || strip->dock != FNL_DOCK_NONE || strip->max_depth > 0 || strip->chosen_height > 0
+         || strip->section != FNL_SECTION_MAIN || strip->max_depth > 0 || strip->chosen_height > 0
          || strip->scale != FNL_SCALE_LINEAR;
 }
 
@@ -52,14 +52,14 @@ fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view)
 
       if (!strip->klass->is_annotation && has_settings (strip))
         g_variant_builder_add (&settings, "{s" SETTINGS "}", keys->pdata[i], strip->was_chosen,
-                               strip->is_hidden, strip->is_collapsed, strip->dock, strip->max_depth,
-                               strip->chosen_height, strip->scale);
+                               strip->is_hidden, strip->is_collapsed, strip->section,
+                               strip->max_depth, strip->chosen_height, strip->scale);
     }
 
   g_variant_dict_insert_value (view, "strips", g_variant_builder_end (&settings));
   g_variant_dict_insert (view, "track-filter", "s", self->track_filter);
   g_variant_dict_insert (view, "range", "(xx)", self->scene.range.start, self->scene.range.end);
-  g_variant_dict_insert (view, "scroll", "i", self->scene.layout.docks[FNL_DOCK_NONE].scroll);
+  g_variant_dict_insert (view, "scroll", "i", self->scene.layout.sections[FNL_SECTION_MAIN].scroll);
   if (!self->shows_all)
     g_variant_dict_insert (view, "view", "(xx)", shown.start, shown.end);
   if (self->is_reordered)
@@ -71,16 +71,17 @@ fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view)
 static void
 apply_settings (FnlStrip *strip, GVariant *settings)
 {
-  guint32 dock = FNL_DOCK_NONE, depth = 0, scale = FNL_SCALE_LINEAR;
+  guint32 section = FNL_SECTION_MAIN, depth = 0, scale = FNL_SCALE_LINEAR;
   gint32 height = 0;
 
   strip->was_chosen = strip->is_hidden = strip->is_collapsed = FALSE;
   if (settings != NULL)
     g_variant_get (settings, SETTINGS, &strip->was_chosen, &strip->is_hidden, &strip->is_collapsed,
-                   &dock, &depth, &height, &scale);
+                   &section, &depth, &height, &scale);
 
   strip->is_hidden &= fnl_strip_is_of_session (strip);
-  strip->dock = dock < FNL_N_DOCKS && strip->kind != FNL_STRIP_GROUP ? dock : FNL_DOCK_NONE;
+  strip->section =
+      section < FNL_N_SECTIONS && strip->kind != FNL_STRIP_GROUP ? section : FNL_SECTION_MAIN;
   strip->max_depth = MIN (depth, FNL_MAX_DEPTH);
   strip->chosen_height = height > 0 && strip->klass->is_resizable
                              ? CLAMP (height, FNL_MIN_STRIP_HEIGHT, FNL_MAX_STRIP_HEIGHT)

@@ -204,9 +204,10 @@ static FnlItem
 find_first_span (FnlTimeline *self, FnlTime time)
 {
   const FnlLayout *layout = &fnl_timeline_lay_out (self)->layout;
-  FnlStrip *strip = self->scene.current_strip != NULL
-                        ? self->scene.current_strip
-                        : fnl_scene_find_strip (&self->scene, layout->docks[FNL_DOCK_NONE].top);
+  FnlStrip *strip =
+      self->scene.current_strip != NULL
+          ? self->scene.current_strip
+          : fnl_scene_find_strip (&self->scene, layout->sections[FNL_SECTION_MAIN].top);
   FnlItem item = FNL_NO_ITEM;
 
   for (; strip != NULL && item.kind == FNL_ITEM_NONE;

@@ -56,7 +56,7 @@ shares_axis (const FnlScene *scene, const FnlStrip *a, const FnlStrip *b)
 
   return a == b
          || (a->group != NULL && a->group == b->group && unit != FNL_UNIT_NONE
-             && unit == scene->session->counters[b->id].unit && a->dock == b->dock
+             && unit == scene->session->counters[b->id].unit && a->section == b->section
              && fnl_scene_wants_strip (scene, b));
 }
 

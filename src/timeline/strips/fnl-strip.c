@@ -16,7 +16,7 @@ fnl_strip_new (FnlStripKind kind, guint32 id)
   self->rank = self->klass->rank;
   self->family = self->klass->family;
   self->track = FNL_ID_NONE;
-  self->dock = FNL_DOCK_NONE;
+  self->section = FNL_SECTION_MAIN;
   self->passes_filter = TRUE;
   self->fence_times = g_array_new (FALSE, FALSE, sizeof (FnlTime));
   self->lane_rows = g_array_new (FALSE, TRUE, sizeof (guint));

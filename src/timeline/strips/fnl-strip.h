@@ -88,14 +88,15 @@ FNL_STRIP_KINDS (FNL_STRIP_DECLARE)
 
 extern const FnlStripClass *const fnl_strip_classes[FNL_N_STRIP_KINDS];
 
-/* Strips docked at the top or the bottom stay in place while the others scroll. */
+/* The timeline has three sections of strips. Those pinned to the top or the bottom stay in place
+ * while the main one scrolls. */
 typedef enum
 {
-  FNL_DOCK_TOP,
-  FNL_DOCK_NONE,
-  FNL_DOCK_BOTTOM,
-  FNL_N_DOCKS,
-} FnlDock;
+  FNL_SECTION_TOP,
+  FNL_SECTION_MAIN,
+  FNL_SECTION_BOTTOM,
+  FNL_N_SECTIONS,
+} FnlStripSection;
 
 /* The parts of a track, from the top. A part with nothing to show has no height. */
 typedef enum
@@ -200,7 +201,7 @@ struct _FnlStrip
 
   gboolean is_hidden;
   gboolean is_collapsed;
-  FnlDock dock;
+  FnlStripSection section;
   guint max_depth;   /* the most rows to show, or 0 to use the timeline's limit */
   int chosen_height; /* 0 until the user resizes it */
   FnlGraphScale scale;
@@ -210,7 +211,7 @@ struct _FnlStrip
   gboolean has_link;
   gboolean was_chosen; /* the user showed or hid the strip, which overrides the default */
 
-  int y;               /* the offset from the first strip of the same `dock`, before scrolling */
+  int y;               /* the offset from the first strip of the same `section`, before scrolling */
   int height;          /* 0 while it is not shown */
   int previous_height; /* its height in the previous layout */
   /* for a heading: how many of its strips show, or would if it were expanded */
@@ -243,7 +244,7 @@ fnl_strip_is_shared (const FnlStrip *self)
 static inline gboolean
 fnl_strip_is_folded_away (const FnlStrip *self)
 {
-  return self->heading != NULL && self->heading->is_collapsed && self->dock == FNL_DOCK_NONE
+  return self->heading != NULL && self->heading->is_collapsed && self->section == FNL_SECTION_MAIN
          && !self->has_link;
 }
 

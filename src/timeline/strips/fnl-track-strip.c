@@ -147,7 +147,8 @@ lay_out (FnlStrip *strip, const FnlScene *scene)
     strip->part_tops[part + 1] = strip->part_tops[part] + heights[part];
 
   if ((strip->is_empty
-       || (is_empty && scene->switches[FNL_SWITCH_HIDE_EMPTY] && strip->dock == FNL_DOCK_NONE))
+       || (is_empty && scene->switches[FNL_SWITCH_HIDE_EMPTY]
+           && strip->section == FNL_SECTION_MAIN))
       && !strip->has_link)
     return 0;
 

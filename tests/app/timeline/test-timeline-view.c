@@ -217,7 +217,7 @@ test_arranging_tracks (FnlWindow *window)
   item =
       gtk_widget_get_ancestor (fnl_ui_find ("At the Bottom"), g_type_from_name ("GtkModelButton"));
   fnl_ui_click ("At the Bottom");
-  fnl_ui_wait_until (game->dock == FNL_DOCK_BOTTOM);
+  fnl_ui_wait_until (game->section == FNL_SECTION_BOTTOM);
 
   /* As GTK's hover timer does after a quick click. */
   g_assert_true (gtk_widget_grab_focus (item));

@@ -308,13 +308,13 @@ test_live_signal_may_be_late (Fixture *fixture, gconstpointer data)
 }
 
 static void
-test_docks_clip (Fixture *fixture, gconstpointer data)
+test_sections_clip (Fixture *fixture, gconstpointer data)
 {
   FnlStrip *worker =
       fnl_scene_get_track_strip (fnl_timeline_get_scene (fixture->timeline), FNL_SCENE_WORKER_1);
   FnlRect before;
 
-  fnl_timeline_set_strip_dock (fixture->timeline, worker, FNL_DOCK_TOP);
+  fnl_timeline_set_strip_section (fixture->timeline, worker, FNL_SECTION_TOP);
   fnl_timeline_set_size (fixture->timeline, WIDTH, 160);
   before = get_bounds (fixture, (FnlSpanRef){ FNL_SCENE_WORKER_1 });
   fnl_timeline_scroll_to (fixture->timeline, 110);
@@ -508,7 +508,7 @@ add_paint_tests (void)
   ADD ("kinds-of-arrow-have-badges", test_kinds_of_arrow_have_badges);
   ADD ("queue-switches", test_queue_switches);
   ADD ("live-signal-may-be-late", test_live_signal_may_be_late);
-  ADD ("docks-clip", test_docks_clip);
+  ADD ("sections-clip", test_sections_clip);
   ADD ("cut-text", test_cut_text);
   ADD ("every-script-is-cut", test_every_script_is_cut);
   ADD ("text-scale", test_text_scale);
