@@ -11,6 +11,7 @@
 #define FONT_SIZE 11.5
 #define LINE_HEIGHT 14
 #define MAX_CACHED 4096
+/* Longer text is cut first, because Pango shapes all of a text, however little of it is shown. */
 #define MAX_SHAPED_CHARACTERS 256
 /* Shaped text is ellipsized to a multiple of this many pixels, so that its cached bitmap can mostly
  * be reused while zooming. */
@@ -232,14 +233,12 @@ fnl_font_take_glyph (FnlFont *self, const char **text)
   return glyph;
 }
 
-/* Truncates @text to MAX_SHAPED_CHARACTERS, because Pango shapes all of a text, however little of
- * it is shown. */
-static char *
-dup_head (const char *text)
+char *
+fnl_label_dup_shortened (const char *text, guint max_characters)
 {
   const char *end = text;
 
-  for (guint i = 0; *end != '\0' && i < MAX_SHAPED_CHARACTERS; i++)
+  for (guint i = 0; *end != '\0' && i < max_characters; i++)
     end = g_utf8_next_char (end);
 
   return g_strdup_printf ("%.*s%s", (int) (end - text), text, *end != '\0' ? "…" : "");
@@ -248,7 +247,7 @@ dup_head (const char *text)
 double
 fnl_font_measure_shaped (FnlFont *self, const char *text)
 {
-  g_autofree char *head = dup_head (text);
+  g_autofree char *head = fnl_label_dup_shortened (text, MAX_SHAPED_CHARACTERS);
   gpointer width;
 
   if (!g_hash_table_lookup_extended (self->widths, head, NULL, &width))
@@ -265,7 +264,7 @@ fnl_font_shape (FnlFont *self, const char *text, int width)
 {
   int limit =
       fnl_font_measure_shaped (self, text) <= width ? -1 : MAX (width, 0) / WIDTH_STEP * WIDTH_STEP;
-  g_autofree char *head = dup_head (text);
+  g_autofree char *head = fnl_label_dup_shortened (text, MAX_SHAPED_CHARACTERS);
   g_autofree char *key = g_strdup_printf ("%d %s", limit, head);
   FnlGlyph *glyph = g_hash_table_lookup (self->shaped, key);
 

@@ -52,3 +52,6 @@ const FnlGlyph *fnl_font_shape (FnlFont *self, const char *text, int width);
 /* Lays out @length bytes of @text with Pango, for vector output. It is ellipsized to @width unless
  * that is negative. The line is valid until the next call on the font. */
 PangoLayoutLine *fnl_font_lay_out (FnlFont *self, const char *text, gsize length, int width);
+
+/* Copies @text. If it has more than @max_characters, an ellipsis replaces the rest. */
+char *fnl_label_dup_shortened (const char *text, guint max_characters);

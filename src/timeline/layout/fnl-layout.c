@@ -3,6 +3,7 @@
 /* Lays out the ruler and the strips. The strips lie in three sections: one pinned to the top, a
  * scrolling middle, and one pinned to the bottom. */
 
+#include "fnl-basics.h"
 #include "scene/fnl-scene.h"
 
 /* Zooming in by more than this factor at once counts as a jump of the view, after which the rows
@@ -85,10 +86,8 @@ static void
 measure_strips (FnlScene *self)
 {
   for (int of_headings = FALSE; of_headings <= TRUE; of_headings++)
-    for (guint i = 0; i < self->strips->len; i++)
+    FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->strips)
       {
-        FnlStrip *strip = g_ptr_array_index (self->strips, i);
-
         if ((strip->kind == FNL_STRIP_GROUP) != of_headings)
           continue;
 
@@ -108,9 +107,8 @@ stack_strips (FnlScene *self)
   for (FnlStripSection section = 0; section < FNL_N_SECTIONS; section++)
     self->layout.sections[section].content_height = 0;
 
-  for (guint i = 0; i < self->strips->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->strips)
     {
-      FnlStrip *strip = g_ptr_array_index (self->strips, i);
       int *content_height = &self->layout.sections[strip->section].content_height;
 
       strip->y = *content_height;
@@ -179,13 +177,9 @@ prefetch_after_jump (FnlScene *self)
       && fnl_range_length (view) >= fnl_range_length (before) / MAX_ZOOM_STEP)
     return;
 
-  for (guint i = 0; i < self->strips->len; i++)
-    {
-      const FnlStrip *strip = g_ptr_array_index (self->strips, i);
-
-      if (strip->klass->prefetch_layout != NULL && fnl_scene_wants_strip (self, strip))
-        strip->klass->prefetch_layout (strip, self);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, self->strips)
+    if (strip->klass->prefetch_layout != NULL && fnl_scene_wants_strip (self, strip))
+      strip->klass->prefetch_layout (strip, self);
 }
 
 void

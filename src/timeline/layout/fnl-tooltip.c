@@ -6,7 +6,6 @@
 
 #include "fnl-hit.h"
 #include "fnl-placeholder.h"
-#include "fnl-text.h"
 #include "scene/fnl-item-facts.h"
 
 #define MAX_CHARACTERS 110
@@ -16,12 +15,9 @@ static char *
 dup_escaped (const char *text)
 {
   g_autofree char *printable = fnl_name_dup_label (text);
-  gboolean is_long = g_utf8_strlen (printable, -1) > MAX_CHARACTERS;
+  g_autofree char *shortened = fnl_label_dup_shortened (printable, MAX_CHARACTERS);
 
-  if (is_long)
-    *g_utf8_offset_to_pointer (printable, MAX_CHARACTERS) = '\0';
-
-  return g_markup_printf_escaped ("%s%s", printable, is_long ? "…" : "");
+  return g_markup_escape_text (shortened, -1);
 }
 
 void

@@ -218,7 +218,7 @@ paint_captions (FnlPainter *painter, FnlTime step)
 {
   const FnlScene *scene = painter->scene;
   const FnlLayout *layout = &scene->layout;
-  FnlRect box = { 8, 2, painter->scene->header_width - 12, painter->scene->ticks_height - 4 };
+  FnlRect box = { 8, 2, scene->header_width - 12, scene->ticks_height - 4 };
   FnlColor color = painter->theme->dim_text;
   char length[FNL_TIME_TEXT_SIZE];
   g_autofree char *in_view = g_strdup_printf (
@@ -242,8 +242,7 @@ paint_captions (FnlPainter *painter, FnlTime step)
   if (fnl_canvas_measure_text (&painter->canvas, FNL_FONT_REGULAR, in_view) <= box.width)
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color, in_view);
 
-  box = (FnlRect){ box.x, scene->ticks_height, scene->header_width - 12,
-                   painter->scene->band_height };
+  box = (FnlRect){ box.x, scene->ticks_height, scene->header_width - 12, scene->band_height };
   if (scene->frames != NULL)
     fnl_canvas_draw_text (&painter->canvas, box, FNL_FONT_REGULAR, color,
                           scene->frame_kind == FNL_FRAME_GAME ? _ ("Game frames")
@@ -277,12 +276,11 @@ fnl_paint_ruler (FnlPainter *painter)
   fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, layout->ruler_height - 1, scene->width, 1 },
                    theme->border);
   fnl_canvas_fill (&painter->canvas,
-                   (FnlRect){ painter->scene->header_width - 1, 0, 1, layout->ruler_height },
-                   theme->border);
+                   (FnlRect){ scene->header_width - 1, 0, 1, layout->ruler_height }, theme->border);
   paint_captions (painter, step);
 
-  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ painter->scene->header_width, 0,
-                                                    scene->viewport.width, layout->ruler_height });
+  fnl_canvas_set_clip (&painter->canvas, (FnlRect){ scene->header_width, 0, scene->viewport.width,
+                                                    layout->ruler_height });
   paint_ticks (painter, step);
   paint_frames (painter, scene->ticks_height);
   if (scene->shows_log)

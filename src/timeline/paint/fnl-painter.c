@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-picture.h"
 #include "strips/fnl-sample-chart.h"
 
@@ -218,20 +219,18 @@ paint_section (FnlPainter *painter, FnlStripSection section)
 
   painter->bounds = bounds;
   fnl_canvas_set_clip (&painter->canvas, bounds);
-  fnl_canvas_fill (&painter->canvas,
-                   (FnlRect){ 0, bounds.y, painter->scene->header_width, bounds.height },
+  fnl_canvas_fill (&painter->canvas, (FnlRect){ 0, bounds.y, scene->header_width, bounds.height },
                    painter->theme->header);
   fnl_canvas_fill (&painter->canvas,
-                   (FnlRect){ painter->scene->header_width - 1, bounds.y, 1, bounds.height },
+                   (FnlRect){ scene->header_width - 1, bounds.y, 1, bounds.height },
                    painter->theme->border);
   fnl_painter_fill_rows (painter, bounds.y + filled, bounds.height - filled, painter->backdrop);
 
   /* The first round only prefetches each strip's data, since a disk serves many reads at once far
    * faster than one after another. The second round paints. */
   for (int is_painting = FALSE; is_painting <= TRUE; is_painting++)
-    for (guint i = 0; i < scene->strips->len; i++)
+    FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, scene->strips)
       {
-        const FnlStrip *strip = g_ptr_array_index (scene->strips, i);
         int top = fnl_scene_get_strip_top (scene, strip);
 
         if (strip->section != section || strip->height == 0 || top >= bounds.y + bounds.height

@@ -54,6 +54,21 @@ fnl_facts_add (GArray *facts, const char *label, const char *value)
   return &g_array_index (facts, FnlFact, facts->len - 1);
 }
 
+void
+fnl_facts_add_source (GArray *facts, const char *file, guint32 line, gboolean is_detail)
+{
+  FnlFact *fact;
+
+  if (file == NULL)
+    return;
+
+  fact = fnl_facts_add (facts, _ ("Source"), NULL);
+  fact->value = line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file);
+  fact->is_detail = is_detail;
+  fact->file = g_strdup (file);
+  fact->line = line;
+}
+
 char *
 fnl_facts_dup_text (const GArray *facts, const char *title)
 {
@@ -229,20 +244,6 @@ add_trigger (Facts *facts, const FnlItem *item)
       && !(trigger.kind == FNL_TRIGGER_INNER_WAIT && trigger.item.kind == FNL_ITEM_STRETCH);
   if (trigger.kind != FNL_TRIGGER_UNSIGNALLED)
     fact->link = trigger.item;
-}
-
-static void
-add_source (Facts *facts, const char *file, guint32 line)
-{
-  FnlFact *fact;
-
-  if (file == NULL)
-    return;
-
-  fact = take (facts, _ ("Source"),
-               line > 0 ? g_strdup_printf ("%s:%u", file, line) : g_strdup (file));
-  fact->file = g_strdup (file);
-  fact->line = line;
 }
 
 static void
@@ -432,7 +433,7 @@ add_span (Facts *facts, const FnlItem *item)
     add_task_relatives (facts, task);
   add_link (facts, _ ("Parent"), fnl_item_of_span (fnl_track_get_parent (track, item->span)),
             track->id);
-  add_source (facts, timer->file, timer->line);
+  fnl_facts_add_source (facts->list, timer->file, timer->line, facts->are_details);
   add_moment (facts, _ ("Start"), span.start, track->id);
   add (facts, _ ("Group"), track->info.group);
 }
@@ -495,7 +496,7 @@ add_log_origin (Facts *facts, const FnlLogLine *selected)
     if (line->text == selected->text)
       {
         add (facts, _ ("Category"), line->category);
-        add_source (facts, line->file, line->line);
+        fnl_facts_add_source (facts->list, line->file, line->line, facts->are_details);
         return;
       }
 }

@@ -30,6 +30,9 @@ GArray *fnl_item_list_facts (const FnlItem *item,
 GArray *fnl_facts_new (void);
 FnlFact *fnl_facts_add (GArray *facts, const char *label, const char *value);
 
+/* Adds the fact "Source", which links to @line of @file, unless @file is NULL. */
+void fnl_facts_add_source (GArray *facts, const char *file, guint32 line, gboolean is_detail);
+
 /* Returns plain text: @title, and then a line for each fact. */
 char *fnl_facts_dup_text (const GArray *facts, const char *title);
 

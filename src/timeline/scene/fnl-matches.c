@@ -287,14 +287,12 @@ find_nearest (const FnlMatches *self, const GArray *tracks, Position from, int s
   FnlSpanRef nearest = FNL_SPAN_REF_NONE;
   Position best = { 0 };
 
-  for (guint i = 0; i < tracks->len; i++)
+  FNL_ARRAY_FOREACH (const FnlTrackId, id, tracks)
     {
-      FnlTrackId id = g_array_index (tracks, FnlTrackId, i);
-
-      if (id >= self->session->n_tracks)
+      if (*id >= self->session->n_tracks)
         continue;
 
-      for (guint position = self->first_rows[id]; position < self->first_rows[id + 1]; position++)
+      for (guint position = self->first_rows[*id]; position < self->first_rows[*id + 1]; position++)
         {
           const RowMatches *row = &g_array_index (self->rows, RowMatches, position);
           Position found = { .row = position };

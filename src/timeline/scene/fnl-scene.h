@@ -162,6 +162,13 @@ fnl_scene_get_time_at (const FnlScene *self, double x)
   return fnl_viewport_get_time (&self->viewport, x - self->header_width);
 }
 
+/* The most rows that the user lets @strip show, by its own limit or the timeline's; 0 for all. */
+static inline guint
+fnl_scene_get_depth_limit (const FnlScene *self, const FnlStrip *strip)
+{
+  return strip->max_depth ?: self->max_depth;
+}
+
 /* Returns the arrows of a frame's critical path, or NULL while there is a trail, since the trail's
  * arrows mostly cover the same steps. */
 static inline const FnlLinks *

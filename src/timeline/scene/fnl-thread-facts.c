@@ -69,13 +69,6 @@ fnl_facts_add_call_figures (GArray *facts, const FnlItem *call, const FnlSession
     fnl_facts_add (facts, _ ("Blocked"), fnl_time_format ((double) figures.blocked, time));
 }
 
-static void
-link_to_source (FnlFact *fact, const FnlLocation *location)
-{
-  fact->file = g_strdup (location->file);
-  fact->line = location->line;
-}
-
 void
 fnl_facts_add_call_place (GArray *facts, const FnlItem *call, const FnlSession *session)
 {
@@ -90,14 +83,7 @@ fnl_facts_add_call_place (GArray *facts, const FnlItem *call, const FnlSession *
                    fnl_samples_get_leaf (samples, caller)->name);
   if (location->module != NULL)
     fnl_facts_add (facts, _ ("Module"), location->module);
-  if (location->file != NULL)
-    {
-      g_autofree char *place = g_strdup_printf ("%s:%u", location->file, location->line);
-
-      link_to_source (
-          fnl_facts_add (facts, _ ("Source"), location->line > 0 ? place : location->file),
-          location);
-    }
+  fnl_facts_add_source (facts, location->file, location->line, FALSE);
 }
 
 /* Such as "update (game.c:12, inlined)" or "read (libc.so.6)". */
@@ -147,6 +133,9 @@ fnl_facts_add_stack (GArray *facts, const FnlItem *item, FnlRange range, const F
 
       fact->is_detail = TRUE;
       if (location->file != NULL && fnl_location_is_of_game (location))
-        link_to_source (fact, location);
+        {
+          fact->file = g_strdup (location->file);
+          fact->line = location->line;
+        }
     }
 }

@@ -232,6 +232,15 @@ fnl_selection_get_timer (FnlSelection *self)
   return fnl_session_get_timer (self->session, span.timer)->canonical;
 }
 
+FnlTimerId
+fnl_selection_follow_timer (FnlSelection *self, FnlTimelineChange change, FnlTimerId timer)
+{
+  FnlTimerId selected =
+      change & FNL_CHANGE_SELECTION ? fnl_selection_get_timer (self) : FNL_ID_NONE;
+
+  return selected != FNL_ID_NONE || fnl_selection_has_lost_timer (self, timer) ? selected : timer;
+}
+
 FnlTime
 fnl_selection_get_budget (FnlSelection *self)
 {

@@ -58,6 +58,12 @@ FnlTaskIndex fnl_selection_get_task (FnlSelection *self);
 /* The timer of the selected span or task, as the canonical id for its name; or FNL_ID_NONE. */
 FnlTimerId fnl_selection_get_timer (FnlSelection *self);
 
+/* The timer that a panel about @timer should show after @change: a newly selected one, or else
+ * @timer, or FNL_ID_NONE if a flight recorder has dropped that. */
+FnlTimerId fnl_selection_follow_timer (FnlSelection *self,
+                                       FnlTimelineChange change,
+                                       FnlTimerId timer);
+
 /* A new array of the tracks (FnlTrackId) that the user has not hidden or filtered out. */
 GArray *fnl_selection_list_tracks (FnlSelection *self);
 

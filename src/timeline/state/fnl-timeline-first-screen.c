@@ -6,6 +6,7 @@
 
 #include "fnl-timeline-private.h"
 
+#include "fnl-basics.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-frame-thread.h"
 
@@ -98,14 +99,10 @@ fold_groups (FnlTimeline *self)
 {
   FnlStrip *lead = find_lead (self);
 
-  for (guint i = 0; i < self->scene.strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
-
-      if (strip->kind == FNL_STRIP_GROUP)
-        strip->is_collapsed |= strip->rank == FNL_RANK_CORE ? strip->n_members > MAX_UNFOLDED_CORES
-                                                            : lead != NULL && strip != lead;
-    }
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->scene.strips)
+    if (strip->kind == FNL_STRIP_GROUP)
+      strip->is_collapsed |= strip->rank == FNL_RANK_CORE ? strip->n_members > MAX_UNFOLDED_CORES
+                                                          : lead != NULL && strip != lead;
 
   if (lead != NULL)
     lead->rank = FNL_RANK_LEAD;

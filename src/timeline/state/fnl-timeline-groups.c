@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "fnl-basics.h"
 #include "fnl-timeline-private.h"
 
 #define CORES_GROUP NC_ ("placeholder", "CPU cores")
@@ -42,9 +43,8 @@ count_members (const GPtrArray *tracks, GHashTable *sizes)
 {
   guint total = 0;
 
-  for (guint i = 0; i < tracks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, tracks)
     {
-      const FnlStrip *strip = g_ptr_array_index (tracks, i);
       const char *group = get_group (strip);
 
       total += !strip->is_empty && strip->rank >= FNL_RANK_THREAD;
@@ -67,18 +67,15 @@ update_headings (FnlTimeline *self)
   g_autoptr (GHashTable) headings = g_hash_table_new (g_str_hash, g_str_equal);
   guint total = count_members (tracks, sizes);
 
-  for (guint i = 0; i < self->scene.strips->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->scene.strips)
     {
-      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
-
       strip->n_members = 0;
       if (strip->kind == FNL_STRIP_GROUP)
         g_hash_table_insert (headings, (char *) strip->name, strip);
     }
 
-  for (guint i = 0; i < tracks->len; i++)
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, tracks)
     {
-      FnlStrip *strip = g_ptr_array_index (tracks, i);
       const char *group = get_group (strip);
       guint size = group != NULL ? GPOINTER_TO_UINT (g_hash_table_lookup (sizes, group)) : 0;
 
@@ -122,13 +119,9 @@ adopt_strays (const GPtrArray *tracks)
 {
   g_autoptr (GHashTable) groups = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-  for (guint i = 0; i < tracks->len; i++)
-    {
-      const FnlStrip *strip = g_ptr_array_index (tracks, i);
-
-      if (strip->group != NULL && strpbrk (strip->name, "0123456789") != NULL)
-        g_hash_table_insert (groups, dup_stem (strip, NULL), (gpointer) strip);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, tracks)
+    if (strip->group != NULL && strpbrk (strip->name, "0123456789") != NULL)
+      g_hash_table_insert (groups, dup_stem (strip, NULL), (gpointer) strip);
 
   for (guint i = 0; g_hash_table_size (groups) > 0 && i < tracks->len; i++)
     {

@@ -46,13 +46,9 @@ set_members_hidden (FnlTimeline *self, const FnlStrip *heading, gboolean hidden)
 {
   guint n_before = self->hidings->len;
 
-  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
-    {
-      FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, i);
-
-      if (strip->passes_filter && (heading == NULL || strip->heading == heading))
-        set_hidden (self, strip, hidden, n_before);
-    }
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->scene.by_id[FNL_STRIP_TRACK])
+    if (strip->passes_filter && (heading == NULL || strip->heading == heading))
+      set_hidden (self, strip, hidden, n_before);
 
   fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
 }
@@ -106,14 +102,10 @@ fnl_timeline_count_hidden_graphs (FnlTimeline *self)
   FNL_ARRAY_FOREACH (const FnlHiding, hiding, self->hidings)
     g_hash_table_add (by_user, hiding->strip);
 
-  for (guint i = 0; i < self->scene.strips->len; i++)
-    {
-      const FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
-
-      if (strip->family == FNL_FAMILY_GRAPHS && !strip->is_empty)
-        count += strip->is_hidden ? g_hash_table_contains (by_user, strip)
-                                  : !fnl_scene_wants_strip (&self->scene, strip);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, self->scene.strips)
+    if (strip->family == FNL_FAMILY_GRAPHS && !strip->is_empty)
+      count += strip->is_hidden ? g_hash_table_contains (by_user, strip)
+                                : !fnl_scene_wants_strip (&self->scene, strip);
 
   return count;
 }
@@ -123,12 +115,8 @@ fnl_timeline_count_hidden_tracks (FnlTimeline *self)
 {
   guint count = 0;
 
-  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
-    {
-      const FnlStrip *strip = fnl_scene_get_track_strip (&self->scene, i);
-
-      count += !strip->is_empty && !fnl_scene_wants_strip (&self->scene, strip);
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, self->scene.by_id[FNL_STRIP_TRACK])
+    count += !strip->is_empty && !fnl_scene_wants_strip (&self->scene, strip);
 
   return count;
 }

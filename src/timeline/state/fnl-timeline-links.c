@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-timeline-private.h"
 #include "fnl-waits.h"
 
@@ -79,8 +80,8 @@ set_links (FnlTimeline *self, FnlLinks *links)
   g_clear_pointer (&self->scene.links, fnl_links_free);
   self->scene.links = links;
 
-  for (guint i = 0; i < self->scene.by_id[FNL_STRIP_TRACK]->len; i++)
-    fnl_scene_get_track_strip (&self->scene, i)->has_link = FALSE;
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->scene.by_id[FNL_STRIP_TRACK])
+    strip->has_link = FALSE;
   mark_linked_strips (self, links);
   mark_linked_strips (self, self->scene.trail_links);
   show_task_stages (self);
@@ -177,13 +178,9 @@ list_hidden_linked_strips (FnlTimeline *self)
 {
   GPtrArray *hidden = g_ptr_array_new ();
 
-  for (guint i = 0; i < self->scene.strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
-
-      if (strip->has_link && !fnl_scene_wants_strip (&self->scene, strip))
-        g_ptr_array_add (hidden, strip);
-    }
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->scene.strips)
+    if (strip->has_link && !fnl_scene_wants_strip (&self->scene, strip))
+      g_ptr_array_add (hidden, strip);
 
   return hidden;
 }
@@ -224,6 +221,6 @@ fnl_timeline_show_linked_tracks (FnlTimeline *self)
 {
   g_autoptr (GPtrArray) hidden = list_hidden_linked_strips (self);
 
-  for (guint i = 0; i < hidden->len; i++)
-    fnl_timeline_unhide_strip (self, g_ptr_array_index (hidden, i));
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, hidden)
+    fnl_timeline_unhide_strip (self, strip);
 }

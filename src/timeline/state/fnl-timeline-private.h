@@ -70,6 +70,9 @@ void fnl_timeline_remove_strip (FnlTimeline *self, FnlStrip *strip);
 /* Gives a new plot the settings that a restored view had for it. */
 void fnl_timeline_recall_plot (FnlTimeline *self, FnlStrip *strip);
 
+/* Applies the @settings of a saved view to @strip, or the defaults if they are NULL. */
+void fnl_strip_apply_settings (FnlStrip *strip, GVariant *settings);
+
 /* Names @strip @title, and frees all the strings that it has interned. Only for strips that do not
  * come from the session, such as plots and headings. */
 void fnl_strip_retitle (FnlStrip *strip, const char *title);

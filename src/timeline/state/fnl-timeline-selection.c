@@ -11,7 +11,7 @@
 static void
 uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
 {
-  guint limit = strip->max_depth > 0 ? strip->max_depth : self->scene.max_depth;
+  guint limit = fnl_scene_get_depth_limit (&self->scene, strip);
 
   if (strip->is_collapsed && span.depth + span.lane > 0)
     fnl_timeline_set_strip_collapsed (self, strip, FALSE);

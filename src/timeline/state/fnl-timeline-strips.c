@@ -2,6 +2,7 @@
 
 /* Creates and removes strips, and keeps the user's arrangement of them. */
 
+#include "fnl-basics.h"
 #include "fnl-filter.h"
 #include "fnl-timeline-private.h"
 
@@ -22,12 +23,8 @@ fnl_timeline_reset_strips (FnlTimeline *self)
 static void
 forget_settings (FnlTimeline *self, FnlStrip *strip)
 {
-  strip->is_hidden = strip->is_collapsed = strip->was_chosen = FALSE;
-  strip->section = FNL_SECTION_MAIN;
-  strip->max_depth = 0;
+  fnl_strip_apply_settings (strip, NULL);
   strip->chart.is_whole = FALSE;
-  strip->chosen_height = 0;
-  strip->scale = FNL_SCALE_LINEAR;
   g_array_set_size (strip->fence_times, 0);
   if (strip == self->scene.current_strip)
     self->scene.current_strip = NULL;
@@ -52,9 +49,8 @@ fnl_timeline_update_strips (FnlTimeline *self, gboolean ids_were_freed)
           has_changed = TRUE;
         }
 
-      for (guint id = 0; id < by_id->len; id++)
+      FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, by_id)
         {
-          FnlStrip *strip = g_ptr_array_index (by_id, id);
           const char *old_name = strip->name;
 
           klass->update (strip, session);
@@ -192,10 +188,8 @@ fnl_timeline_find_neighbour (FnlTimeline *self, const FnlStrip *strip, gboolean 
 
   fnl_timeline_lay_out (self);
   for (FnlStripSection section = 0; section < FNL_N_SECTIONS; section++)
-    for (guint i = 0; i < self->scene.strips->len; i++)
+    FNL_PTR_ARRAY_FOREACH (FnlStrip, other, self->scene.strips)
       {
-        FnlStrip *other = g_ptr_array_index (self->scene.strips, i);
-
         if (other->section != section || (other->height == 0 && other != strip))
           continue;
         if (below ? previous == strip : other == strip)
@@ -238,13 +232,9 @@ fnl_timeline_get_counter_visible (FnlTimeline *self, FnlCounterId counter)
 static FnlStrip *
 find_plot (FnlTimeline *self, const char *key)
 {
-  for (guint i = 0; i < self->scene.strips->len; i++)
-    {
-      FnlStrip *strip = g_ptr_array_index (self->scene.strips, i);
-
-      if (g_strcmp0 (strip->key, key) == 0)
-        return strip;
-    }
+  FNL_PTR_ARRAY_FOREACH (FnlStrip, strip, self->scene.strips)
+    if (g_strcmp0 (strip->key, key) == 0)
+      return strip;
 
   return NULL;
 }

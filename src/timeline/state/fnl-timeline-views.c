@@ -16,14 +16,10 @@ list_keys (const GPtrArray *strips)
 {
   GPtrArray *keys = g_ptr_array_new_with_free_func (g_free);
 
-  for (guint i = 0; i < strips->len; i++)
-    {
-      const FnlStrip *strip = strips->pdata[i];
-
-      g_ptr_array_add (keys,
-                       g_strdup_printf ("%u/%s/%s/%u", strip->kind, strip->group ?: "",
-                                        strip->name ?: "", strip->has_namesake ? strip->id : 0));
-    }
+  FNL_PTR_ARRAY_FOREACH (const FnlStrip, strip, strips)
+    g_ptr_array_add (keys,
+                     g_strdup_printf ("%u/%s/%s/%u", strip->kind, strip->group ?: "",
+                                      strip->name ?: "", strip->has_namesake ? strip->id : 0));
 
   return keys;
 }
@@ -67,9 +63,8 @@ fnl_timeline_save_view (FnlTimeline *self, GVariantDict *view)
                                  g_variant_new_strv ((const char *const *) keys->pdata, keys->len));
 }
 
-/* Applies saved @settings to @strip, or the defaults if they are NULL. */
-static void
-apply_settings (FnlStrip *strip, GVariant *settings)
+void
+fnl_strip_apply_settings (FnlStrip *strip, GVariant *settings)
 {
   guint32 section = FNL_SECTION_MAIN, depth = 0, scale = FNL_SCALE_LINEAR;
   gint32 height = 0;
@@ -96,7 +91,7 @@ fnl_timeline_recall_plot (FnlTimeline *self, FnlStrip *strip)
   GVariant *settings = g_hash_table_lookup (self->remembered_strips, keys->pdata[0]);
 
   if (settings != NULL)
-    apply_settings (strip, settings);
+    fnl_strip_apply_settings (strip, settings);
 }
 
 static int
@@ -149,7 +144,7 @@ restore_strips (FnlTimeline *self, GVariantDict *view)
 
       settings = g_hash_table_lookup (self->remembered_strips, keys->pdata[i]);
       if (!strip->klass->is_annotation && (settings != NULL || strip->kind != FNL_STRIP_PLOT))
-        apply_settings (strip, settings);
+        fnl_strip_apply_settings (strip, settings);
     }
 
   self->is_reordered = g_variant_dict_lookup (view, "order", "^a&s", &order);
@@ -158,7 +153,6 @@ restore_strips (FnlTimeline *self, GVariantDict *view)
 
   g_array_set_size (self->hidings, 0);
   fnl_timeline_update_strips (self, FALSE);
-  self->scene.layout.is_fresh = self->scene.layout.is_rearranged = TRUE;
   fnl_timeline_emit (self, FNL_CHANGE_TRACKS);
 }
 

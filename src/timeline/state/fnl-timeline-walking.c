@@ -258,6 +258,8 @@ leaves_part (const FnlItem *item, const FnlSession *session, FnlSelectionMove wa
 void
 fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk)
 {
+  const FnlSession *session = self->scene.session;
+  const FnlItem *item = &self->scene.item;
   FnlRange view = fnl_timeline_get_view (self);
   FnlRange range = view;
   int step = walk == FNL_MOVE_PREVIOUS ? -1 : 1;
@@ -265,32 +267,32 @@ fnl_timeline_walk (FnlTimeline *self, FnlSelectionMove walk)
   FnlSpanRef span;
   FnlTime middle;
 
-  if (self->scene.session == NULL)
+  if (session == NULL)
     return;
 
-  fnl_item_get_range (&self->scene.item, self->scene.session, &range);
+  fnl_item_get_range (item, session, &range);
   view = fnl_range_intersect (view, range);
   middle = view.start + fnl_range_length (view) / 2;
-  span = fnl_item_find_span (&self->scene.item, self->scene.session);
-  array = get_array_of (self->scene.session, self->scene.item.kind, self->scene.item.track);
+  span = fnl_item_find_span (item, session);
+  array = get_array_of (session, item->kind, item->track);
 
-  if (leaves_part (&self->scene.item, self->scene.session, walk))
+  if (leaves_part (item, session, walk))
     walk_across (self, walk == FNL_MOVE_TRACK_BELOW || walk == FNL_MOVE_CHILD, middle);
   else if (array != NULL)
-    fnl_timeline_walk_to (self, step_in_array (self->scene.item, array, range.start, step));
-  else if (self->scene.item.kind == FNL_ITEM_STRETCH)
-    fnl_timeline_walk_to (self, fnl_item_find_stretch (self->scene.session, self->scene.item.track,
-                                                       step > 0 ? range.end : range.start - 1));
-  else if (self->scene.item.kind == FNL_ITEM_CALL)
-    fnl_timeline_walk_to (self, move_call (&self->scene.item, self->scene.session, walk));
+    fnl_timeline_walk_to (self, step_in_array (*item, array, range.start, step));
+  else if (item->kind == FNL_ITEM_STRETCH)
+    fnl_timeline_walk_to (
+        self, fnl_item_find_stretch (session, item->track, step > 0 ? range.end : range.start - 1));
+  else if (item->kind == FNL_ITEM_CALL)
+    fnl_timeline_walk_to (self, move_call (item, session, walk));
   else if (span.track == FNL_ID_NONE)
     fnl_timeline_walk_to (self, find_first_span (self, middle));
   else if (walk == FNL_MOVE_PARENT)
-    fnl_timeline_walk_to (self, fnl_item_of_span (fnl_track_get_parent (
-                                    self->scene.session->tracks[span.track], span)));
+    fnl_timeline_walk_to (
+        self, fnl_item_of_span (fnl_track_get_parent (session->tracks[span.track], span)));
   else if (walk == FNL_MOVE_CHILD)
-    fnl_timeline_walk_to (self, fnl_item_of_span (find_longest_child (
-                                    self->scene.session->tracks[span.track], span)));
+    fnl_timeline_walk_to (
+        self, fnl_item_of_span (find_longest_child (session->tracks[span.track], span)));
   else
     {
       span.index += step;

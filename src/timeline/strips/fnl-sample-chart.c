@@ -136,7 +136,7 @@ get_row_limit (const FnlScene *scene, const FnlStrip *strip)
   guint usual = strip->chart.is_whole ? FNL_MAX_DEPTH
                                       : FNL_CHART_ROWS * scene->full_row_height / scene->row_height;
 
-  return strip->max_depth ?: scene->max_depth ?: usual;
+  return fnl_scene_get_depth_limit (scene, strip) ?: usual;
 }
 
 /* Whether the selected item is a call in the rows of sampled stacks of @strip. */

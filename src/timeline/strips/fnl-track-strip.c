@@ -78,10 +78,7 @@ count_rows_in_view (const FnlLane *lane, guint limit, FnlRange view)
 static guint
 get_row_limit (const FnlScene *scene, const FnlStrip *strip)
 {
-  return strip->is_collapsed    ? 1
-         : strip->max_depth > 0 ? strip->max_depth
-         : scene->max_depth > 0 ? scene->max_depth
-                                : FNL_MAX_DEPTH;
+  return strip->is_collapsed ? 1 : fnl_scene_get_depth_limit (scene, strip) ?: FNL_MAX_DEPTH;
 }
 
 static guint
