@@ -8,6 +8,8 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
+#include "fnl-basics.h"
+
 typedef struct
 {
   char *path;
@@ -28,20 +30,14 @@ fnl_document_get_notes (FnlDocument *self)
   return fnl_document_shows_own_trace (self) ? self->notes : NULL;
 }
 
-static FnlNote *
-find_note (FnlDocument *self, const char *id)
+const FnlNote *
+fnl_document_find_note (FnlDocument *self, const char *id)
 {
   for (guint i = 0; fnl_document_shows_own_trace (self) && i < self->notes->len; i++)
     if (g_strcmp0 (((FnlNote *) self->notes->pdata[i])->id, id) == 0)
       return self->notes->pdata[i];
 
   return NULL;
-}
-
-const FnlNote *
-fnl_document_find_note (FnlDocument *self, const char *id)
-{
-  return find_note (self, id);
 }
 
 static FnlSpanRef
@@ -213,7 +209,7 @@ follow_renaming (FnlDocument *self)
 void
 fnl_document_put_note (FnlDocument *self, const FnlNote *note)
 {
-  FnlNote *own = find_note (self, note->id);
+  FnlNote *own = (FnlNote *) fnl_document_find_note (self, note->id);
   guint position = 0;
 
   g_return_if_fail (fnl_document_shows_own_trace (self));
@@ -243,7 +239,7 @@ fnl_document_put_note (FnlDocument *self, const FnlNote *note)
 void
 fnl_document_remove_note (FnlDocument *self, const char *id)
 {
-  FnlNote *note = find_note (self, id);
+  FnlNote *note = (FnlNote *) fnl_document_find_note (self, id);
 
   if (note == NULL)
     return;
@@ -272,9 +268,9 @@ rescue_notes (FnlDocument *self, const GPtrArray *earlier)
       _ ("The file now holds another trace. The notes on the earlier one are in %s."), file);
   g_autoptr (GError) error = NULL;
 
-  for (guint i = 0; i < earlier->len; i++)
-    if (find_note (self, ((FnlNote *) earlier->pdata[i])->id) == NULL)
-      g_ptr_array_add (missing, earlier->pdata[i]);
+  FNL_PTR_ARRAY_FOREACH (FnlNote, note, earlier)
+    if (fnl_document_find_note (self, note->id) == NULL)
+      g_ptr_array_add (missing, note);
 
   if (missing->len == 0)
     return;
@@ -314,6 +310,6 @@ fnl_document_move_notes (FnlDocument *self, const char *path)
 {
   fnl_document_set_notes_path (self, path);
 
-  for (guint i = 0; i < self->notes->len; i++)
-    store (self, self->notes->pdata[i]);
+  FNL_PTR_ARRAY_FOREACH (const FnlNote, note, self->notes)
+    store (self, note);
 }

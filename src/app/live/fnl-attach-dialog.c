@@ -7,8 +7,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-sampling-group.h"
-#include "widgets/fnl-notice.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define REFRESH_MILLISECONDS 500
 
@@ -61,15 +62,6 @@ create_row (const char *title, const char *subtitle)
   return GTK_WIDGET (row);
 }
 
-static void
-remove_rows (GtkListBox *list)
-{
-  GtkListBoxRow *row;
-
-  while ((row = gtk_list_box_get_row_at_index (list, 0)) != NULL)
-    gtk_list_box_remove (list, GTK_WIDGET (row));
-}
-
 /* Sets the text for an empty list of local games. It must not say that no game is running if the
  * second list has games that announced themselves by broadcast, since those may be local. */
 static void
@@ -90,10 +82,9 @@ list_announced_games (FnlAttachDialog *self)
 {
   const GPtrArray *games = fnl_announcements_get_games (self->announcements);
 
-  remove_rows (self->announced_games);
-  for (guint i = 0; i < games->len; i++)
+  fnl_list_box_remove_all (self->announced_games);
+  FNL_PTR_ARRAY_FOREACH (const FnlAnnouncedGame, game, games)
     {
-      const FnlAnnouncedGame *game = games->pdata[i];
       g_autofree char *subtitle = fnl_announced_game_dup_description (game);
 
       gtk_list_box_append (self->announced_games, create_row (game->said.name, subtitle));
@@ -115,10 +106,9 @@ refresh (gpointer data)
   if (is_same_list (self->listed, games))
     return G_SOURCE_CONTINUE;
 
-  remove_rows (self->games);
-  for (guint i = 0; i < games->len; i++)
+  fnl_list_box_remove_all (self->games);
+  FNL_PTR_ARRAY_FOREACH (const FnlGame, game, games)
     {
-      const FnlGame *game = games->pdata[i];
       g_autofree char *process = g_strdup_printf (_ ("Process %u"), game->pid);
 
       gtk_list_box_append (self->games, create_row (game->name, process));
@@ -135,18 +125,7 @@ refresh (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
-static void
-attach (FnlAttachDialog *self, FnlSource *source, const GError *error)
-{
-  g_assert (source != NULL || error != NULL);
-
-  if (source == NULL)
-    fnl_notice_show (self->notice, FNL_MESSAGE_ERROR, error->message);
-  else
-    fnl_dialog_choose_source (FNL_DIALOG (self), source);
-}
-
-/* Like attach(), but also adds the stack sampler, for a game that may be on this computer. */
+/* Finishes the dialog with the stack sampler added, for a game that may be on this computer. */
 static void
 attach_sampled (FnlAttachDialog *self, FnlSource *source, const GError *error)
 {
@@ -159,7 +138,7 @@ attach_sampled (FnlAttachDialog *self, FnlSource *source, const GError *error)
   if (sampler != NULL)
     fnl_source_add_instrument (source, sampler);
 
-  attach (self, source, refusal != NULL ? refusal : error);
+  fnl_dialog_finish (self, source, self->notice, refusal != NULL ? refusal : error);
 }
 
 static void
@@ -189,7 +168,7 @@ on_announced_game_activated (FnlAttachDialog *self, GtkListBoxRow *row)
   FnlSource *source =
       fnl_source_new_for_announced_game (games->pdata[gtk_list_box_row_get_index (row)], &error);
 
-  attach (self, source, error);
+  fnl_dialog_finish (self, source, self->notice, error);
 }
 
 static void
@@ -211,7 +190,7 @@ on_connect (FnlAttachDialog *self)
                                                   gtk_editable_get_text (self->token), &error);
 
   fnl_dialog_remember (self->address, "attach-address");
-  attach (self, source, error);
+  fnl_dialog_finish (self, source, self->notice, error);
 }
 
 static void

@@ -7,7 +7,6 @@
 #include "fnl-sampling-group.h"
 #include "fnl-settings.h"
 #include "widgets/fnl-file-dialog.h"
-#include "widgets/fnl-notice.h"
 
 G_DEFINE_ABSTRACT_TYPE (FnlDialog, fnl_dialog, ADW_TYPE_WINDOW)
 
@@ -23,9 +22,17 @@ fnl_dialog_present (GType type, GtkWindow *parent)
 }
 
 void
-fnl_dialog_choose_source (FnlDialog *self, FnlSource *source)
+fnl_dialog_finish (gpointer self, FnlSource *source, FnlNotice *notice, const GError *error)
 {
   g_autoptr (FnlDialog) dialog = g_object_ref (self);
+
+  g_return_if_fail (source != NULL || error != NULL);
+
+  if (source == NULL)
+    {
+      fnl_notice_show (notice, FNL_MESSAGE_ERROR, error->message);
+      return;
+    }
 
   gtk_window_destroy (GTK_WINDOW (dialog));
   g_signal_emit_by_name (dialog, "source-chosen", source);

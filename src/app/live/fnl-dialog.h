@@ -7,6 +7,7 @@
 #include <adwaita.h>
 
 #include "sources/fnl-source.h"
+#include "widgets/fnl-notice.h"
 
 #define FNL_TYPE_DIALOG (fnl_dialog_get_type ())
 G_DECLARE_DERIVABLE_TYPE (FnlDialog, fnl_dialog, FNL, DIALOG, AdwWindow)
@@ -24,8 +25,9 @@ const FnlAnnouncements *fnl_attach_dialog_get_announcements (FnlAttachDialog *se
 
 FnlDialog *fnl_dialog_present (GType type, GtkWindow *parent);
 
-/* Closes the dialog, and emits "source-chosen" with @source, whose ownership it takes. */
-void fnl_dialog_choose_source (FnlDialog *self, FnlSource *source);
+/* Closes the dialog, and emits "source-chosen" with @source, whose ownership it takes. If @source
+ * is NULL, the dialog stays open and @notice shows @error. */
+void fnl_dialog_finish (gpointer self, FnlSource *source, FnlNotice *notice, const GError *error);
 
 /* The text of @editable without leading and trailing space, or NULL if that leaves nothing. */
 char *fnl_dialog_dup_text (GtkEditable *editable);

@@ -8,7 +8,6 @@
 
 #include "fnl-file-names.h"
 #include "fnl-settings.h"
-#include "widgets/fnl-notice.h"
 
 /* The GVariant type of the flight recorder's settings. They are one tuple under one key, so that a
  * running recording never sees half of a change. */

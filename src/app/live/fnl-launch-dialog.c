@@ -8,7 +8,6 @@
 
 #include "fnl-error.h"
 #include "fnl-sampling-group.h"
-#include "widgets/fnl-notice.h"
 
 struct _FnlLaunchDialog
 {
@@ -99,10 +98,7 @@ on_launch (FnlLaunchDialog *self)
   fnl_dialog_remember (self->environment, "launch-environment");
   fnl_dialog_remember (self->follow, "launch-follow");
 
-  if (source == NULL)
-    fnl_notice_show (self->notice, FNL_MESSAGE_ERROR, error->message);
-  else
-    fnl_dialog_choose_source (FNL_DIALOG (self), source);
+  fnl_dialog_finish (self, source, self->notice, error);
 }
 
 static void

@@ -6,6 +6,7 @@
 
 #include "fnl-flight-dialog.h"
 #include "fnl-text.h"
+#include "widgets/fnl-gtk-basics.h"
 
 struct _FnlLiveBar
 {
@@ -75,15 +76,6 @@ dup_figures (const FnlRecordingStatus *status)
   return g_strjoinv (" · ", parts);
 }
 
-static void
-set_class (gpointer widget, const char *name, gboolean has_it)
-{
-  if (has_it)
-    gtk_widget_add_css_class (widget, name);
-  else
-    gtk_widget_remove_css_class (widget, name);
-}
-
 /* Skips unchanged text, since GTK lays the window out again whenever a label is set. */
 static void
 set_text (GtkLabel *label, const char *text)
@@ -113,9 +105,9 @@ fnl_live_bar_update (FnlLiveBar *self, FnlDocument *document)
   set_text (self->state, get_state_text (document, status.state));
   set_text (self->figures, figures);
   set_text (self->drops, n_drops > 0 ? drops : _ ("No drops"));
-  set_class (self->drops, "warning", n_drops > 0);
-  set_class (self->drops, "dim-label", n_drops == 0);
-  set_class (self, "receiving", status.state == FNL_RECORDING_RECEIVING);
+  fnl_widget_set_css_class (self->drops, "warning", n_drops > 0);
+  fnl_widget_set_css_class (self->drops, "dim-label", n_drops == 0);
+  fnl_widget_set_css_class (self, "receiving", status.state == FNL_RECORDING_RECEIVING);
 
   gtk_widget_set_visible (GTK_WIDGET (self->drops), status.state != FNL_RECORDING_WAITING);
   gtk_widget_set_visible (self->follow_button, status.state == FNL_RECORDING_RECEIVING);

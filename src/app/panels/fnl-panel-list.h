@@ -50,3 +50,10 @@ typedef struct
 
 /* All panels, in the order of their tabs. Ends with an entry whose id is NULL. */
 extern const FnlPanelInfo fnl_panel_list[];
+
+/* The `is_present` of the panels that are about timers. */
+static inline gboolean
+fnl_session_has_timers (const FnlSession *session)
+{
+  return fnl_paged_array_length (&session->timers) > 0;
+}

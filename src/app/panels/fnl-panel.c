@@ -7,7 +7,7 @@
 #include "fnl-error.h"
 #include "fnl-settings.h"
 #include "fnl-worker.h"
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* Milliseconds before a panel shows "Calculating…". Most answers come sooner. */
 #define PATIENCE 1000
@@ -176,6 +176,12 @@ fnl_panel_get_selection (gpointer self)
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (self);
 
   return priv->selection;
+}
+
+FnlSession *
+fnl_panel_get_session (gpointer self)
+{
+  return fnl_selection_get_session (fnl_panel_get_selection (self));
 }
 
 FnlTimeline *
@@ -347,14 +353,6 @@ fnl_panel_unmap (GtkWidget *widget)
   GTK_WIDGET_CLASS (fnl_panel_parent_class)->unmap (widget);
 }
 
-/* Passes focus movement on to the content. GTK's default handler calls grab_focus as the focus
- * enters and leaves, which would skip controls and trap Shift+Tab. */
-static gboolean
-fnl_panel_focus (GtkWidget *widget, GtkDirectionType direction)
-{
-  return gtk_widget_child_focus (adw_bin_get_child (ADW_BIN (widget)), direction);
-}
-
 static gboolean
 focus_first_table (GtkWidget *widget)
 {
@@ -374,7 +372,7 @@ focus_first_table (GtkWidget *widget)
 static gboolean
 fnl_panel_grab_focus (GtkWidget *widget)
 {
-  return focus_first_table (widget) || fnl_panel_focus (widget, GTK_DIR_TAB_FORWARD);
+  return focus_first_table (widget) || fnl_widget_pass_focus_on (widget, GTK_DIR_TAB_FORWARD);
 }
 
 /* Hands the document to the table views and the nested panels among the descendants of @parent. */
@@ -413,6 +411,18 @@ fnl_panel_set_property (GObject *object, guint id, const GValue *value, GParamSp
 }
 
 static void
+fnl_panel_dispose (GObject *object)
+{
+  const FnlPanelClass *klass = FNL_PANEL_GET_CLASS (object);
+
+  /* `reset` may use the panel's widgets, which are gone if dispose has run before. */
+  if (klass->reset != NULL && adw_bin_get_child (ADW_BIN (object)) != NULL)
+    klass->reset (FNL_PANEL (object));
+
+  G_OBJECT_CLASS (fnl_panel_parent_class)->dispose (object);
+}
+
+static void
 fnl_panel_finalize (GObject *object)
 {
   FnlPanelPrivate *priv = fnl_panel_get_instance_private (FNL_PANEL (object));
@@ -432,10 +442,11 @@ fnl_panel_class_init (FnlPanelClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   object_class->set_property = fnl_panel_set_property;
+  object_class->dispose = fnl_panel_dispose;
   object_class->finalize = fnl_panel_finalize;
   widget_class->map = fnl_panel_map;
   widget_class->unmap = fnl_panel_unmap;
-  widget_class->focus = fnl_panel_focus;
+  widget_class->focus = fnl_widget_pass_focus_on;
   widget_class->grab_focus = fnl_panel_grab_focus;
   klass->free_options = g_free;
   klass->free_result = (GDestroyNotify) fnl_table_unref;

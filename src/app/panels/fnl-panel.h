@@ -64,8 +64,8 @@ struct _FnlPanelClass
   /* Called once, when the panel gets its document. It is also a signal. */
   void (*attached) (FnlPanel *self);
 
-  /* Called when another trace is opened, even while the panel is hidden, to forget the previous
-   * trace's ids and choices. It is also a signal. */
+  /* Forgets the trace's ids, choices and cached results. Called on dispose, and when another trace
+   * is opened, even while the panel is hidden; only then is it also emitted as a signal. */
   void (*reset) (FnlPanel *self);
 
   /* Called for every change of the timeline, even while the panel is hidden. It is also a
@@ -75,9 +75,9 @@ struct _FnlPanelClass
 
 FnlDocument *fnl_panel_get_document (gpointer self);
 FnlSelection *fnl_panel_get_selection (gpointer self);
+FnlSession *fnl_panel_get_session (gpointer self);
 
-/* The timeline, for moving the view and adding plots. The session and the range are in the
- * FnlSelection. */
+/* The timeline, for moving the view and adding plots. The range is in the FnlSelection. */
 FnlTimeline *fnl_panel_get_timeline (gpointer self);
 
 /* For a panel whose result is an FnlTable: @view shows each result. */

@@ -78,8 +78,7 @@ prepare_job (gpointer owner)
     return NULL;
 
   job = g_new (Job, 1);
-  *job = (Job){ self->funcs,
-                fnl_session_ref (fnl_document_get_session (fnl_panel_get_document (self->panel))),
+  *job = (Job){ self->funcs, fnl_session_ref (fnl_panel_get_session (self->panel)),
                 g_ptr_array_new_with_free_func ((GDestroyNotify) g_variant_unref), self->choice };
   for (guint i = 0; i < self->plots->len; i++)
     g_ptr_array_add (job->subjects, g_variant_ref (get_plot (self, i)->subject));
@@ -186,7 +185,7 @@ static void
 on_restore_view (GObject *panel, GVariantDict *view)
 {
   FnlPlotSet *self = g_object_get_data (panel, DATA_KEY);
-  const FnlSession *session = fnl_document_get_session (fnl_panel_get_document (panel));
+  const FnlSession *session = fnl_panel_get_session (panel);
   g_autoptr (GVariant) subjects =
       g_variant_dict_lookup_value (view, self->funcs->name, G_VARIANT_TYPE ("av"));
 

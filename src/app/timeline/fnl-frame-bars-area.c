@@ -5,6 +5,7 @@
 #include "fnl-painting.h"
 #include "fnl-scrolling.h"
 #include "state/fnl-timeline-controls.h"
+#include "widgets/fnl-gtk-basics.h"
 
 struct _FnlFrameBarsArea
 {
@@ -134,8 +135,8 @@ fnl_frame_bars_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FnlFrameBarsArea *self = FNL_FRAME_BARS_AREA (widget);
 
-  fnl_snapshot_append_painting (snapshot, widget, &self->bars, fnl_scene_paint_frame_bars,
-                                self->scene);
+  fnl_snapshot_append_painting (snapshot, widget, &self->bars,
+                                (FnlPaintingFunc) fnl_scene_paint_frame_bars, self->scene);
 }
 
 static void
@@ -166,7 +167,6 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   static const FnlScrollFuncs scrolling = { on_scroll, zoom };
   GtkWidget *widget = GTK_WIDGET (self);
   GtkGesture *drag = gtk_gesture_drag_new ();
-  GtkEventController *motion = gtk_event_controller_motion_new ();
 
   gtk_widget_set_has_tooltip (widget, TRUE);
 
@@ -177,6 +177,6 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
 
   /* Query the tooltip on each motion, or GTK shows none after the pointer jumps until it moves
    * again. */
-  g_signal_connect_swapped (motion, "motion", G_CALLBACK (gtk_widget_trigger_tooltip_query), self);
-  gtk_widget_add_controller (widget, motion);
+  fnl_widget_add_handler (self, gtk_event_controller_motion_new (), "motion",
+                          G_CALLBACK (gtk_widget_trigger_tooltip_query));
 }

@@ -3,7 +3,7 @@
 #include "fnl-painting.h"
 
 static cairo_surface_t *
-paint_surface (int width, int height, int scale, FnlScenePaintFunc paint, const FnlScene *scene)
+paint_surface (int width, int height, int scale, FnlPaintingFunc paint, gconstpointer data)
 {
   static const cairo_user_data_key_t pixels_key;
   int stride = cairo_format_stride_for_width (CAIRO_FORMAT_ARGB32, width * scale);
@@ -16,7 +16,7 @@ paint_surface (int width, int height, int scale, FnlScenePaintFunc paint, const 
   cairo_surface_set_user_data (surface, &pixels_key, pixels, g_free);
   cairo_surface_set_device_scale (surface, scale, scale);
   cr = cairo_create (surface);
-  paint (scene, cr, 0);
+  paint (data, cr, 0);
   cairo_destroy (cr);
 
   return surface;
@@ -59,8 +59,8 @@ void
 fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                               GtkWidget *widget,
                               FnlPainting *painting,
-                              FnlScenePaintFunc paint,
-                              const FnlScene *scene)
+                              FnlPaintingFunc paint,
+                              gconstpointer data)
 {
   int scale = gtk_widget_get_scale_factor (widget);
   int width = gtk_widget_get_width (widget);
@@ -73,7 +73,7 @@ fnl_snapshot_append_painting (GtkSnapshot *snapshot,
       || painting->scale != scale)
     {
       GskRenderer *renderer = gtk_native_get_renderer (gtk_widget_get_native (widget));
-      cairo_surface_t *surface = paint_surface (width, height, scale, paint, scene);
+      cairo_surface_t *surface = paint_surface (width, height, scale, paint, data);
       graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, width, height);
 
       /* Use a cairo node with the software renderer, which in GTK 4.8 would convert every pixel of

@@ -1,12 +1,12 @@
-/* Turns what the timeline's painters draw into a cached render node for a widget. */
+/* Turns what a painter draws into a cached render node for a widget. It paints on an image surface,
+ * where FnlCanvas is far faster than on the cairo surface that GTK provides. */
 
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "scene/fnl-scene.h"
-
-typedef void (*FnlScenePaintFunc) (const FnlScene *scene, cairo_t *cr, int top);
+/* Paints @data, such as an FnlScene, over every pixel of @cr from the y @top down. */
+typedef void (*FnlPaintingFunc) (gconstpointer data, cairo_t *cr, int top);
 
 /* A cached render node, and the size that it was painted for. A zeroed struct is empty. */
 typedef struct
@@ -24,8 +24,8 @@ void fnl_painting_clear (FnlPainting *self);
 void fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                                    GtkWidget *widget,
                                    FnlPainting *painting,
-                                   FnlScenePaintFunc paint,
-                                   const FnlScene *scene);
+                                   FnlPaintingFunc paint,
+                                   gconstpointer data);
 
 /* A node for a GPU renderer. @surface is an image, which fills @bounds and must not change any
  * more. */

@@ -3,6 +3,7 @@
 /* The actions "timeline.…", behind the timeline's keys, menus and buttons. */
 
 #include "fnl-timeline-view-private.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* The pixels by which one key press resizes a graph or the column of track names. */
 #define RESIZE_STEP 24
@@ -261,14 +262,6 @@ on_search (FnlTimelineView *self)
   gtk_editable_select_region (self->search_entry, 0, -1);
 }
 
-static void
-add_property_action (FnlTimelineView *self, const char *name)
-{
-  g_autoptr (GPropertyAction) action = g_property_action_new (name, self->timeline, name);
-
-  g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (action));
-}
-
 void
 fnl_timeline_view_init_actions (FnlTimelineView *self)
 {
@@ -337,65 +330,60 @@ fnl_timeline_view_init_actions (FnlTimelineView *self)
     }
   for (guint i = 0; i < n_specs; i++)
     if (G_IS_PARAM_SPEC_BOOLEAN (specs[i]))
-      add_property_action (self, specs[i]->name);
-  add_property_action (self, "max-depth");
+      fnl_action_map_add_property (self->actions, self->timeline, specs[i]->name);
+  fnl_action_map_add_property (self->actions, self->timeline, "max-depth");
 
   gtk_widget_insert_action_group (GTK_WIDGET (self), "timeline", G_ACTION_GROUP (self->actions));
-}
-
-static GSimpleAction *
-enable (FnlTimelineView *self, const char *name, gboolean is_enabled)
-{
-  GSimpleAction *action =
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), name));
-
-  g_simple_action_set_enabled (action, is_enabled);
-
-  return action;
 }
 
 void
 fnl_timeline_view_update_actions (FnlTimelineView *self)
 {
+  GSimpleActionGroup *map = self->actions;
   FnlTimeline *timeline = self->timeline;
   const FnlSession *session = fnl_timeline_get_session (timeline);
   const FnlStrip *strip = get_strip (self);
   FnlItemKind kind = fnl_selection_get_item (self->selection)->kind;
   gboolean has_timer = fnl_selection_get_timer (self->selection) != FNL_ID_NONE;
 
-  enable (self, "back", fnl_timeline_can_travel (timeline, FALSE));
-  enable (self, "forward", fnl_timeline_can_travel (timeline, TRUE));
-  enable (self, "fit-selection",
-          kind != FNL_ITEM_NONE || fnl_selection_has_range (self->selection));
-  enable (self, "select-range",
-          kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK
-              || kind == FNL_ITEM_STALL || kind == FNL_ITEM_STRETCH || kind == FNL_ITEM_CALL);
-  enable (self, "highlight",
-          has_timer || fnl_timeline_get_highlighted_timer (timeline) != FNL_ID_NONE);
-  enable (self, "plot", has_timer && fnl_timeline_get_scene (timeline)->frames != NULL);
-  enable (self, "copy", kind != FNL_ITEM_NONE);
-  enable (self, "use-as-frames",
-          session != NULL && session->is_complete
-              && (kind == FNL_ITEM_SPAN || kind == FNL_ITEM_INSTANT || kind == FNL_ITEM_BOOKMARK));
-  enable (self, "hide", strip != NULL);
-  enable (self, "move", strip != NULL && strip->kind != FNL_STRIP_GROUP);
-  enable (self, "follow-arrow", kind != FNL_ITEM_NONE);
-  enable (self, "resize-strip", strip != NULL && strip->klass->is_resizable);
-  enable (self, "go-to-longest", strip != NULL && strip->track != FNL_ID_NONE);
+  fnl_action_map_enable (map, "back", fnl_timeline_can_travel (timeline, FALSE));
+  fnl_action_map_enable (map, "forward", fnl_timeline_can_travel (timeline, TRUE));
+  fnl_action_map_enable (map, "fit-selection",
+                         kind != FNL_ITEM_NONE || fnl_selection_has_range (self->selection));
+  fnl_action_map_enable (map, "select-range",
+                         kind == FNL_ITEM_SPAN || kind == FNL_ITEM_TASK || kind == FNL_ITEM_GPU_WORK
+                             || kind == FNL_ITEM_STALL || kind == FNL_ITEM_STRETCH
+                             || kind == FNL_ITEM_CALL);
+  fnl_action_map_enable (map, "highlight",
+                         has_timer || fnl_timeline_get_highlighted_timer (timeline) != FNL_ID_NONE);
+  fnl_action_map_enable (map, "plot",
+                         has_timer && fnl_timeline_get_scene (timeline)->frames != NULL);
+  fnl_action_map_enable (map, "copy", kind != FNL_ITEM_NONE);
+  fnl_action_map_enable (
+      map, "use-as-frames",
+      session != NULL && session->is_complete
+          && (kind == FNL_ITEM_SPAN || kind == FNL_ITEM_INSTANT || kind == FNL_ITEM_BOOKMARK));
+  fnl_action_map_enable (map, "hide", strip != NULL);
+  fnl_action_map_enable (map, "move", strip != NULL && strip->kind != FNL_STRIP_GROUP);
+  fnl_action_map_enable (map, "follow-arrow", kind != FNL_ITEM_NONE);
+  fnl_action_map_enable (map, "resize-strip", strip != NULL && strip->klass->is_resizable);
+  fnl_action_map_enable (map, "go-to-longest", strip != NULL && strip->track != FNL_ID_NONE);
 
-  g_simple_action_set_state (enable (self, "collapse", strip != NULL),
+  g_simple_action_set_state (fnl_action_map_enable (map, "collapse", strip != NULL),
                              g_variant_new_boolean (strip != NULL && strip->is_collapsed));
   g_simple_action_set_state (
-      enable (self, "section", strip != NULL && strip->kind != FNL_STRIP_GROUP),
+      fnl_action_map_enable (map, "section", strip != NULL && strip->kind != FNL_STRIP_GROUP),
       g_variant_new_int32 (strip != NULL ? (int) strip->section : FNL_SECTION_MAIN));
-  g_simple_action_set_state (enable (self, "track-depth", strip != NULL && strip->klass->has_depth),
-                             g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
-  g_simple_action_set_state (enable (self, "whole-stacks",
-                                     strip != NULL
-                                         && !fnl_thread_samples_is_empty (fnl_samples_get_thread (
-                                             &session->samples, strip->track))),
-                             g_variant_new_boolean (strip != NULL && strip->chart.is_whole));
   g_simple_action_set_state (
-      enable (self, "scale", strip != NULL && strip->family == FNL_FAMILY_GRAPHS),
+      fnl_action_map_enable (map, "track-depth", strip != NULL && strip->klass->has_depth),
+      g_variant_new_uint32 (strip != NULL ? strip->max_depth : 0));
+  g_simple_action_set_state (
+      fnl_action_map_enable (map, "whole-stacks",
+                             strip != NULL
+                                 && !fnl_thread_samples_is_empty (
+                                     fnl_samples_get_thread (&session->samples, strip->track))),
+      g_variant_new_boolean (strip != NULL && strip->chart.is_whole));
+  g_simple_action_set_state (
+      fnl_action_map_enable (map, "scale", strip != NULL && strip->family == FNL_FAMILY_GRAPHS),
       g_variant_new_uint32 (strip != NULL ? strip->scale : 0));
 }

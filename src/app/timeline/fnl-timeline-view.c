@@ -7,6 +7,7 @@
 
 #include "fnl-settings.h"
 #include "fnl-text.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define COMPACT_ANIMATION_MS 160
 
@@ -338,14 +339,6 @@ fnl_timeline_view_new (FnlTimeline *timeline)
   return GTK_WIDGET (self);
 }
 
-/* Passes focus movement on to the children. GTK's default handler would call grab_focus, which
- * skips controls and traps Shift+Tab. */
-static gboolean
-fnl_timeline_view_focus (GtkWidget *widget, GtkDirectionType direction)
-{
-  return gtk_widget_child_focus (adw_bin_get_child (ADW_BIN (widget)), direction);
-}
-
 static gboolean
 fnl_timeline_view_grab_focus (GtkWidget *widget)
 {
@@ -397,7 +390,7 @@ fnl_timeline_view_class_init (FnlTimelineViewClass *klass)
   object_class->get_property = fnl_timeline_view_get_property;
   object_class->set_property = fnl_timeline_view_set_property;
   object_class->dispose = fnl_timeline_view_dispose;
-  widget_class->focus = fnl_timeline_view_focus;
+  widget_class->focus = fnl_widget_pass_focus_on;
   widget_class->grab_focus = fnl_timeline_view_grab_focus;
 
   properties[PROP_SEARCHING] =

@@ -2,7 +2,7 @@
 
 #include "fnl-track-area-private.h"
 
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define PAUSE_BETWEEN_MOVES (700 * G_TIME_SPAN_MILLISECOND)
 
@@ -126,10 +126,7 @@ append_pointer_line (FnlTrackArea *self, GtkSnapshot *snapshot)
   append_color (snapshot, fnl_color_with_alpha (scene->theme->text, 0.35),
                 (FnlRect){ x, plate.y, 1, scene->height });
   append_color (snapshot, scene->theme->dim_text, plate);
-  gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (plate.x + 4, plate.y));
-  gtk_snapshot_append_layout (snapshot, layout, &color);
-  gtk_snapshot_restore (snapshot);
+  fnl_snapshot_append_layout_at (snapshot, layout, plate.x + 4, plate.y, &color);
 }
 
 static void
@@ -140,7 +137,7 @@ fnl_track_area_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   int width = gtk_widget_get_width (widget);
   FnlRect bounds;
 
-  fnl_snapshot_append_painting (snapshot, widget, &self->tracks, fnl_scene_paint,
+  fnl_snapshot_append_painting (snapshot, widget, &self->tracks, (FnlPaintingFunc) fnl_scene_paint,
                                 fnl_timeline_lay_out (self->timeline));
 
   /* Highlight the hovered item here, so that hovering repaints neither tracks nor overlay. */

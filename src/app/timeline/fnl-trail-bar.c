@@ -6,6 +6,7 @@
 
 #include "fnl-placeholder.h"
 #include "state/fnl-timeline-controls.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* A trail with more steps than this shows only its first and its latest ones. */
 #define MAX_BUTTONS 6
@@ -55,15 +56,13 @@ static void
 on_changed (FnlTrailBar *self, FnlTimelineChange change, FnlTimeline *timeline)
 {
   const GArray *trail = fnl_timeline_get_trail (timeline);
-  GtkWidget *child;
 
   if (trail->len == self->n_stops && (trail->len == 0 || (change & FNL_CHANGE_SELECTION) == 0))
     return;
 
   if (gtk_widget_get_focus_child (GTK_WIDGET (self)) != NULL)
     gtk_widget_activate_action (GTK_WIDGET (self), "timeline.focus", NULL);
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
-    gtk_box_remove (GTK_BOX (self), child);
+  fnl_widget_remove_children (self);
 
   add_label (self, _ ("Trail"));
   for (guint i = 0; i < trail->len; i++)

@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "fnl-gtk-basics.h"
 #include "fnl-text.h"
 
 #define LABEL_SPACING 90
@@ -132,15 +133,6 @@ find_tick (FnlHistogramView *self, double value)
                                      : ceil (value / step) * step;
 }
 
-static void
-draw_text (GtkSnapshot *snapshot, PangoLayout *layout, int x, int y, const GdkRGBA *color)
-{
-  gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (x, y));
-  gtk_snapshot_append_layout (snapshot, layout, color);
-  gtk_snapshot_restore (snapshot);
-}
-
 /* Draws the axis, and returns the height that its labels take. */
 static int
 draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot, GdkRGBA color)
@@ -169,7 +161,7 @@ draw_axis (FnlHistogramView *self, GtkSnapshot *snapshot, GdkRGBA color)
       if (left >= free_from)
         {
           gtk_snapshot_append_color (snapshot, &color, &GRAPHENE_RECT_INIT (x, top - 3, 1, 3));
-          draw_text (snapshot, layout, left, top, &color);
+          fnl_snapshot_append_layout_at (snapshot, layout, left, top, &color);
           free_from = left + text_width + LABEL_GAP;
         }
       value = find_tick (self, value + 1);
@@ -192,10 +184,10 @@ draw_budget (FnlHistogramView *self, GtkSnapshot *snapshot, int base, const GdkR
     gtk_snapshot_append_color (snapshot, color, &GRAPHENE_RECT_INIT (x, y, 1, MIN (4, base - y)));
 
   pango_layout_get_pixel_size (layout, &text_width, NULL);
-  draw_text (snapshot, layout,
-             x + 4 + text_width <= gtk_widget_get_width (GTK_WIDGET (self)) ? x + 4
-                                                                            : x - 4 - text_width,
-             0, color);
+  fnl_snapshot_append_layout_at (
+      snapshot, layout,
+      x + 4 + text_width <= gtk_widget_get_width (GTK_WIDGET (self)) ? x + 4 : x - 4 - text_width,
+      0, color);
 }
 
 static void

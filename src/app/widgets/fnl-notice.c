@@ -2,6 +2,7 @@
 
 #include "fnl-notice.h"
 
+#include "fnl-gtk-basics.h"
 #include "fnl-text.h"
 
 /* The longest label of a button from fnl_notice_offer(), in characters. */
@@ -32,12 +33,10 @@ fnl_notice_show (FnlNotice *self, FnlMessageKind kind, const char *text)
     [FNL_MESSAGE_ERROR] = { "failure", "dialog-error-symbolic" },
   };
   g_autofree char *valid = g_utf8_make_valid (text, -1);
-  GtkWidget *choice;
 
   g_return_if_fail (kind >= FNL_MESSAGE_NOTE && kind <= FNL_MESSAGE_ERROR);
 
-  while ((choice = gtk_widget_get_first_child (GTK_WIDGET (self->choices))) != NULL)
-    gtk_box_remove (self->choices, choice);
+  fnl_widget_remove_children (self->choices);
 
   gtk_widget_set_css_classes (GTK_WIDGET (self), (const char *[]){ looks[kind].css_class, NULL });
   gtk_image_set_from_icon_name (self->icon, looks[kind].icon_name);

@@ -4,7 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "fnl-basics.h"
 #include "fnl-wrap-layout.h"
+#include "widgets/fnl-gtk-basics.h"
 
 typedef struct
 {
@@ -50,13 +52,9 @@ get_page (FnlPanelDock *self, guint index)
 static Page *
 find_present_page (FnlPanelDock *self, const char *id)
 {
-  for (guint i = 0; i < self->pages->len; i++)
-    {
-      Page *page = get_page (self, i);
-
-      if (gtk_widget_get_visible (page->tab) && (id == NULL || g_str_equal (page->info->id, id)))
-        return page;
-    }
+  FNL_ARRAY_FOREACH (Page, page, self->pages)
+    if (gtk_widget_get_visible (page->tab) && (id == NULL || g_str_equal (page->info->id, id)))
+      return page;
 
   return NULL;
 }
@@ -88,10 +86,8 @@ update_scope (FnlPanelDock *self)
       self->scope,
       scope != 0 && fnl_range_length (fnl_timeline_get_session (self->timeline)->extent) > 0);
   gtk_widget_set_child_visible (self->clear_range_button, fnl_selection_has_range (selection));
-  if (fnl_selection_has_range (selection) || n_hidden > 0)
-    gtk_widget_add_css_class (self->scope, "narrowed");
-  else
-    gtk_widget_remove_css_class (self->scope, "narrowed");
+  fnl_widget_set_css_class (self->scope, "narrowed",
+                            fnl_selection_has_range (selection) || n_hidden > 0);
 }
 
 static void
@@ -113,9 +109,8 @@ update_tabs (FnlPanelDock *self)
 {
   const Page *shown = gtk_widget_get_visible (self->body) ? get_shown_page (self) : NULL;
 
-  for (guint i = 0; i < self->pages->len; i++)
-    gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (get_page (self, i)->tab),
-                                  get_page (self, i) == shown);
+  FNL_ARRAY_FOREACH (const Page, page, self->pages)
+    gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (page->tab), page == shown);
 }
 
 static void
@@ -194,9 +189,8 @@ fnl_panel_dock_update_panels (FnlPanelDock *self, const FnlSession *session)
   gboolean has_changed = FALSE;
   const Page *shown;
 
-  for (guint i = 0; i < self->pages->len; i++)
+  FNL_ARRAY_FOREACH (const Page, page, self->pages)
     {
-      const Page *page = get_page (self, i);
       gboolean is_present = fnl_panel_is_present (page->panel, session);
 
       has_changed |= is_present != gtk_widget_get_visible (page->tab);

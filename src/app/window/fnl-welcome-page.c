@@ -4,6 +4,7 @@
 
 #include "fnl-file-names.h"
 #include "fnl-settings.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define MAX_ROWS 4
 
@@ -38,10 +39,8 @@ static void
 update_recent (FnlWelcomePage *self)
 {
   g_auto (GStrv) uris = g_settings_get_strv (fnl_settings_get (), FNL_RECENT_FILES);
-  GtkListBoxRow *row;
 
-  while ((row = gtk_list_box_get_row_at_index (self->recent_list, 0)) != NULL)
-    gtk_list_box_remove (self->recent_list, GTK_WIDGET (row));
+  fnl_list_box_remove_all (self->recent_list);
 
   for (guint i = 0; i < MAX_ROWS && uris[i] != NULL; i++)
     gtk_list_box_append (self->recent_list, create_row (uris[i]));

@@ -10,6 +10,7 @@
 #include "fnl-program.h"
 #include "fnl-settings.h"
 #include "widgets/fnl-file-opener.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define FIRST_PAGE "getting-started.md"
 
@@ -93,21 +94,6 @@ on_step_hitch (GSimpleAction *action, GVariant *parameter, gpointer data)
   gtk_widget_activate_action (GTK_WIDGET (workspace), "hitches.step", "i", step);
 }
 
-static void
-add_workspace_property (FnlWindow *self, const char *name)
-{
-  g_autoptr (GPropertyAction) action = g_property_action_new (name, self->workspace, name);
-
-  g_action_map_add_action (G_ACTION_MAP (self), G_ACTION (action));
-}
-
-void
-fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabled)
-{
-  g_simple_action_set_enabled (
-      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), enabled);
-}
-
 void
 fnl_window_init_actions (FnlWindow *self)
 {
@@ -125,6 +111,6 @@ fnl_window_init_actions (FnlWindow *self)
 
   gtk_widget_insert_action_group (GTK_WIDGET (self), "settings", G_ACTION_GROUP (settings));
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  add_workspace_property (self, "show-side-panels");
-  add_workspace_property (self, "show-bottom-panels");
+  fnl_action_map_add_property (self, self->workspace, "show-side-panels");
+  fnl_action_map_add_property (self, self->workspace, "show-bottom-panels");
 }

@@ -8,6 +8,7 @@
 #include "live/fnl-dialog.h"
 #include "live/fnl-flight-dialog.h"
 #include "live/fnl-sampling-group.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* The toggle actions that switch a kind of data on and off in the game. */
 static const struct
@@ -49,17 +50,13 @@ fnl_window_update_live (FnlWindow *self)
     }
 
   fnl_live_bar_update (self->live_bar, self->document);
-  fnl_window_set_action_enabled (self, "stop-recording", status.state != FNL_RECORDING_ENDED);
-  fnl_window_set_action_enabled (self, "capture-memory", status.takes_commands);
+  fnl_action_map_enable (self, "stop-recording", status.state != FNL_RECORDING_ENDED);
+  fnl_action_map_enable (self, "capture-memory", status.takes_commands);
 
   /* The toggles show the state that the game reports, not the last command that was sent to it. */
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
-    {
-      fnl_window_set_action_enabled (self, kinds[i].action, status.takes_commands);
-      g_simple_action_set_state (
-          G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), kinds[i].action)),
-          g_variant_new_boolean ((status.kinds & kinds[i].kind) != 0));
-    }
+    g_simple_action_set_state (fnl_action_map_enable (self, kinds[i].action, status.takes_commands),
+                               g_variant_new_boolean ((status.kinds & kinds[i].kind) != 0));
 }
 
 static void

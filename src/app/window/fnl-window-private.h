@@ -33,7 +33,6 @@ struct _FnlWindow
 };
 
 FnlWindow *fnl_window_present_another (FnlWindow *self);
-void fnl_window_set_action_enabled (FnlWindow *self, const char *name, gboolean enabled);
 void fnl_window_update_live (FnlWindow *self);
 
 /* Each of these adds the actions and signal handlers from one of the fnl-window-*.c files. */

@@ -7,6 +7,7 @@
 #include "fnl-settings.h"
 #include "fnl-welcome-page.h"
 #include "widgets/fnl-focus-guard.h"
+#include "widgets/fnl-gtk-basics.h"
 
 G_DEFINE_FINAL_TYPE (FnlWindow, fnl_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -73,8 +74,8 @@ on_document_changed (FnlWindow *self)
   if (!is_loading)
     gtk_revealer_set_reveal_child (self->progress_revealer, FALSE);
 
-  fnl_window_set_action_enabled (self, "reload", fnl_document_get_file (self->document) != NULL);
-  fnl_window_set_action_enabled (self, "cancel-load", is_loading);
+  fnl_action_map_enable (self, "reload", fnl_document_get_file (self->document) != NULL);
+  fnl_action_map_enable (self, "cancel-load", is_loading);
   fnl_window_update_live (self);
 }
 
@@ -84,17 +85,16 @@ on_selection_changed (FnlWindow *self, FnlTimelineChange change, FnlSelection *s
   const FnlSession *session = fnl_document_get_session (self->document);
   gboolean has_session = session != NULL;
 
-  fnl_window_set_action_enabled (self, "save-range",
-                                 has_session && fnl_selection_has_range (selection));
+  fnl_action_map_enable (self, "save-range", has_session && fnl_selection_has_range (selection));
   if ((change & FNL_CHANGE_SESSION) == 0)
     return;
 
-  fnl_window_set_action_enabled (self, "save", has_session);
-  fnl_window_set_action_enabled (self, "copy-finding", has_session);
-  fnl_window_set_action_enabled (self, "save-finding", has_session);
-  fnl_window_set_action_enabled (self, "focus-next-area", has_session);
-  fnl_window_set_action_enabled (self, "maximize-dock", has_session);
-  fnl_window_set_action_enabled (self, "use-as-frames", has_session && session->is_complete);
+  fnl_action_map_enable (self, "save", has_session);
+  fnl_action_map_enable (self, "copy-finding", has_session);
+  fnl_action_map_enable (self, "save-finding", has_session);
+  fnl_action_map_enable (self, "focus-next-area", has_session);
+  fnl_action_map_enable (self, "maximize-dock", has_session);
+  fnl_action_map_enable (self, "use-as-frames", has_session && session->is_complete);
   fnl_notice_hide (self->frames_notice);
   if (has_session == gtk_widget_get_visible (self->session_buttons))
     return;

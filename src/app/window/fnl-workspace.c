@@ -6,6 +6,7 @@
 #include "fnl-settings.h"
 #include "state/fnl-timeline-controls.h"
 #include "timeline/fnl-timeline-view.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* The size of a pane that has no saved size, in percent of the workspace. */
 #define DEFAULT_PERCENTAGE 27
@@ -188,14 +189,6 @@ fnl_workspace_toggle_maximized (FnlWorkspace *self)
   set_shows (self, place, TRUE);
 }
 
-/* Passes focus movement on to the children. GTK's default handler calls grab_focus as the focus
- * leaves, which would trap Shift+Tab. */
-static gboolean
-fnl_workspace_focus (GtkWidget *widget, GtkDirectionType direction)
-{
-  return gtk_widget_child_focus (GTK_WIDGET (FNL_WORKSPACE (widget)->columns), direction);
-}
-
 static gboolean
 fnl_workspace_grab_focus (GtkWidget *widget)
 {
@@ -366,7 +359,7 @@ fnl_workspace_class_init (FnlWorkspaceClass *klass)
   object_class->get_property = fnl_workspace_get_property;
   object_class->set_property = fnl_workspace_set_property;
   object_class->dispose = fnl_workspace_dispose;
-  widget_class->focus = fnl_workspace_focus;
+  widget_class->focus = fnl_widget_pass_focus_on;
   widget_class->grab_focus = fnl_workspace_grab_focus;
   widget_class->measure = fnl_workspace_measure;
   widget_class->size_allocate = fnl_workspace_size_allocate;

@@ -25,7 +25,6 @@ static const char *const game_thread[] = { "Exclusive/GameThread/", NULL };
 /* The panel's options, copied for one run of `compute`. */
 typedef struct
 {
-  View view;
   guint capture;
   GStrv columns;       /* name patterns of the series to show in VIEW_VALUES; NULL for all */
   FnlStatSheet *sheet; /* the cached sheet, which `compute` replaces for a new session; or NULL */
@@ -91,7 +90,6 @@ dup_options (FnlPanel *panel)
 {
   FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (panel);
   Job job = {
-    gtk_drop_down_get_selected (self->view),
     get_capture (self),
     g_strdupv (self->columns),
     self->sheet != NULL ? fnl_stat_sheet_ref (self->sheet) : NULL,
@@ -101,13 +99,13 @@ dup_options (FnlPanel *panel)
 }
 
 static FnlTable *
-new_table (const Job *job, FnlRange range, GCancellable *cancellable, GError **error)
+new_table (const Job *job, View view, FnlRange range, GCancellable *cancellable, GError **error)
 {
   FnlStatSheet *sheet = job->sheet;
   g_autoptr (GArray) columns =
       fnl_stat_sheet_list_matches (sheet, (const char *const *) job->columns);
 
-  switch (job->view)
+  switch (view)
     {
     case VIEW_SERIES:
       return fnl_series_table_new (sheet, range, TRUE, cancellable, error);
@@ -131,7 +129,8 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       job->sheet = fnl_stat_sheet_new (query->session, job->capture, cancellable, error);
     }
 
-  return job->sheet != NULL ? new_table (job, query->range, cancellable, error) : NULL;
+  return job->sheet != NULL ? new_table (job, query->choice, query->range, cancellable, error)
+                            : NULL;
 }
 
 static void
@@ -163,8 +162,8 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   stackable = fnl_stat_sheet_list_matches (self->sheet, game_thread);
   gtk_widget_set_visible (self->stack_button, stackable->len > 0);
   gtk_widget_set_visible (self->all_series_button, self->columns != NULL);
-  fnl_table_view_set_table (get_table_view (self, job->view), result);
-  gtk_stack_set_visible_child (self->tables, GTK_WIDGET (get_table_view (self, job->view)));
+  fnl_table_view_set_table (get_table_view (self, query->choice), result);
+  gtk_stack_set_visible_child (self->tables, GTK_WIDGET (get_table_view (self, query->choice)));
 }
 
 static void
@@ -332,23 +331,10 @@ on_export (GtkWidget *widget, const char *action, GVariant *parameter)
 /* GObject boilerplate */
 
 static void
-fnl_frame_stats_panel_finalize (GObject *object)
-{
-  FnlFrameStatsPanel *self = FNL_FRAME_STATS_PANEL (object);
-
-  g_clear_pointer (&self->sheet, fnl_stat_sheet_unref);
-  g_strfreev (self->columns);
-
-  G_OBJECT_CLASS (fnl_frame_stats_panel_parent_class)->finalize (object);
-}
-
-static void
 fnl_frame_stats_panel_class_init (FnlFrameStatsPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
-
-  G_OBJECT_CLASS (klass)->finalize = fnl_frame_stats_panel_finalize;
 
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = is_present;
@@ -378,7 +364,6 @@ fnl_frame_stats_panel_class_init (FnlFrameStatsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, values_table);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, events_table);
   gtk_widget_class_bind_template_child (widget_class, FnlFrameStatsPanel, metadata_table);
-  gtk_widget_class_bind_template_callback (widget_class, fnl_panel_refresh);
   gtk_widget_class_bind_template_callback (widget_class, on_capture_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_event_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_series_activated);
@@ -390,6 +375,7 @@ static void
 fnl_frame_stats_panel_init (FnlFrameStatsPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  fnl_panel_set_chooser (FNL_PANEL (self), self->view);
   fnl_table_view_set_style_func (self->series_table, style_series_cell, self);
   self->plots = fnl_stat_plots_new (FNL_PANEL (self));
 }

@@ -27,7 +27,7 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlBottleneckPanel *self = FNL_BOTTLENECK_PANEL (panel);
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
+  const FnlSession *session = fnl_panel_get_session (self);
 
   if ((change & FNL_CHANGE_SESSION) == 0 || session == NULL)
     return;

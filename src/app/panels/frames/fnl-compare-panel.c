@@ -15,8 +15,8 @@
 #include "panels/fnl-findings-link.h"
 #include "panels/stacks/fnl-sample-picker.h"
 #include "widgets/fnl-file-dialog.h"
+#include "widgets/fnl-gtk-basics.h"
 #include "widgets/fnl-histogram-view.h"
-#include "widgets/fnl-rgba.h"
 #include "widgets/fnl-tick-rate-dialog.h"
 
 /* The tables, in the order of the drop-down list `part`. */

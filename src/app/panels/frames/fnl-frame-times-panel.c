@@ -165,7 +165,7 @@ show_caption (FnlFrameTimesPanel *self, const FnlFrameRate *rate)
 static void
 on_swap_chain_chosen (FnlFrameTimesPanel *self)
 {
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
+  const FnlSession *session = fnl_panel_get_session (self);
   guint selected = gtk_drop_down_get_selected (self->swap_chain);
   FnlReadOptions options = *fnl_document_get_read_options (fnl_panel_get_document (self));
 

@@ -6,9 +6,9 @@
 #include "panels/fnl-panel-list.h"
 
 #include "explain/fnl-explain.h"
+#include "fnl-findings.h"
 #include "frames/fnl-frame-summary.h"
 #include "frames/fnl-hitches.h"
-#include "panels/fnl-findings-link.h"
 
 /* Finding the causes of all hitches is slow, so each run of `compute` spends only this long on it.
  * The list shows the causes found so far, and the next run continues. */
@@ -109,7 +109,7 @@ static void
 on_step (GtkWidget *widget, const char *action, GVariant *step)
 {
   FnlHitchesPanel *self = FNL_HITCHES_PANEL (widget);
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
+  const FnlSession *session = fnl_panel_get_session (self);
 
   if (session == NULL || !fnl_session_has_game_frames (session))
     {
@@ -262,20 +262,11 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 }
 
 static void
-fnl_hitches_panel_finalize (GObject *object)
-{
-  reset (FNL_PANEL (object));
-
-  G_OBJECT_CLASS (fnl_hitches_panel_parent_class)->finalize (object);
-}
-
-static void
 fnl_hitches_panel_class_init (FnlHitchesPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = fnl_hitches_panel_finalize;
   panel_class->is_present = fnl_session_has_game_frames;
   panel_class->dup_options = dup_options;
   panel_class->free_options = free_options;

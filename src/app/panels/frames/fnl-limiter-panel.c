@@ -5,11 +5,9 @@
 
 #include "panels/fnl-panel-list.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "frames/fnl-limiter.h"
 #include "panels/fnl-findings-link.h"
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 #include "widgets/fnl-wait-button.h"
 
 /* The number of threads that get their own colour as a limiter. All others share one CPU colour. */
@@ -36,7 +34,6 @@ typedef struct
 typedef struct
 {
   Survey *survey; /* the cached limiters, which `compute` replaces if stale; or NULL */
-  gboolean wants_functions;
 } Job;
 
 struct _FnlLimiterPanel
@@ -84,8 +81,6 @@ dup_options (FnlPanel *panel)
   Job *job = g_new0 (Job, 1);
 
   job->survey = survey != NULL ? g_atomic_rc_box_acquire (survey) : NULL;
-  job->wants_functions =
-      gtk_drop_down_get_selected (FNL_LIMITER_PANEL (panel)->part) == PART_FUNCTIONS;
 
   return job;
 }
@@ -133,7 +128,7 @@ compute (const FnlPanelQuery *query, GCancellable *cancellable, GError **error)
       choose_colored_threads (job->survey);
     }
 
-  if (job->wants_functions)
+  if (query->choice == PART_FUNCTIONS)
     return fnl_limiting_function_table_new (query->session, query->range, query->wait_pattern,
                                             cancellable, error);
 
@@ -233,8 +228,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
       update_bars (self);
     }
 
-  fnl_findings_link_set_table (self->link, job->wants_functions ? PART_FUNCTIONS : PART_LIMITERS,
-                               result, NULL);
+  fnl_findings_link_set_table (self->link, query->choice, result, NULL);
 
   gtk_widget_set_visible (GTK_WIDGET (self->part), fnl_samples_has_any (&query->session->samples));
   if (!gtk_widget_get_visible (GTK_WIDGET (self->part)))
@@ -248,20 +242,11 @@ reset (FnlPanel *panel)
 }
 
 static void
-fnl_limiter_panel_finalize (GObject *object)
-{
-  g_clear_pointer (&FNL_LIMITER_PANEL (object)->survey, survey_unref);
-
-  G_OBJECT_CLASS (fnl_limiter_panel_parent_class)->finalize (object);
-}
-
-static void
 fnl_limiter_panel_class_init (FnlLimiterPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = fnl_limiter_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE;
   panel_class->is_present = fnl_session_has_game_frames;
   panel_class->dup_options = dup_options;
@@ -284,7 +269,7 @@ fnl_limiter_panel_init (FnlLimiterPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->link = fnl_findings_link_new (self, self->table, self->part);
-  g_signal_connect_swapped (self->part, "notify::selected", G_CALLBACK (fnl_panel_refresh), self);
+  fnl_panel_set_chooser (FNL_PANEL (self), self->part);
   fnl_table_view_set_style_func (self->table, style_cell, self);
   g_signal_connect_after (self, "map", G_CALLBACK (update_bars), NULL);
   g_signal_connect_after (self, "unmap", G_CALLBACK (update_bars), NULL);

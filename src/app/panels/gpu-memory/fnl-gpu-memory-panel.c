@@ -14,7 +14,7 @@
 #include "fnl-treemap-painter.h"
 #include "fnl-treemap-view.h"
 #include "gpu-memory/fnl-gpu-memory-difference.h"
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define PLOT_KEY "memory-plot-heaps"
 #define N_SIDES 2

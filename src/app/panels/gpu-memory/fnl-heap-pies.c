@@ -9,6 +9,7 @@
 #include "fnl-text.h"
 #include "fnl-treemap-painter.h"
 #include "gpu-memory/fnl-gpu-memory-names.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define PIE_SIZE 40
 #define DISC_RADIUS 12
@@ -142,10 +143,7 @@ create_key (void)
 void
 fnl_heap_pies_fill (GtkBox *box, const FnlGpuMemorySnapshot *snapshot)
 {
-  GtkWidget *child;
-
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (box))) != NULL)
-    gtk_box_remove (box, child);
+  fnl_widget_remove_children (box);
 
   for (guint i = 0; i < MIN (snapshot->heaps->len, MAX_PIES); i++)
     gtk_box_append (box, create_card (&g_array_index (snapshot->heaps, FnlGpuMemoryHeap, i)));

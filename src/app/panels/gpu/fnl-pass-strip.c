@@ -6,7 +6,7 @@
 
 #include "fnl-placeholder.h"
 #include "fnl-waits.h"
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define ROW_HEIGHT 17
 #define N_FULL_ROWS 4
@@ -73,13 +73,9 @@ draw_label (FnlPassStrip *self,
   if (height > bounds->size.height + 3)
     return;
 
-  gtk_snapshot_save (snapshot);
-  gtk_snapshot_translate (
-      snapshot,
-      &GRAPHENE_POINT_INIT (bounds->origin.x + 3,
-                            bounds->origin.y + floorf ((bounds->size.height - height) / 2)));
-  gtk_snapshot_append_layout (snapshot, layout, &color);
-  gtk_snapshot_restore (snapshot);
+  fnl_snapshot_append_layout_at (snapshot, layout, bounds->origin.x + 3,
+                                 bounds->origin.y + floorf ((bounds->size.height - height) / 2),
+                                 &color);
 }
 
 static void
@@ -178,9 +174,6 @@ fnl_pass_strip_class_init (FnlPassStripClass *klass)
 static void
 fnl_pass_strip_init (FnlPassStrip *self)
 {
-  GtkGesture *click = gtk_gesture_click_new ();
-
-  g_signal_connect_swapped (click, "pressed", G_CALLBACK (on_pressed), self);
-  gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (click));
+  fnl_widget_add_handler (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
 }

@@ -144,7 +144,7 @@ timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlPassTablePanelPrivate *priv =
       fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (panel));
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (panel));
+  const FnlSession *session = fnl_panel_get_session (panel);
   gboolean is_live = session != NULL && !session->is_complete;
 
   gtk_widget_set_visible (GTK_WIDGET (priv->pause_button), is_live);
@@ -185,22 +185,10 @@ fnl_pass_table_panel_set_widgets (FnlPassTablePanel *self,
 }
 
 static void
-fnl_pass_table_panel_finalize (GObject *object)
-{
-  FnlPassTablePanelPrivate *priv =
-      fnl_pass_table_panel_get_instance_private (FNL_PASS_TABLE_PANEL (object));
-
-  g_clear_pointer (&priv->live_passes, fnl_passes_unref);
-
-  G_OBJECT_CLASS (fnl_pass_table_panel_parent_class)->finalize (object);
-}
-
-static void
 fnl_pass_table_panel_class_init (FnlPassTablePanelClass *klass)
 {
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = fnl_pass_table_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_OPTIONS;
   panel_class->dup_options = dup_options;
   panel_class->free_options = free_options;

@@ -46,15 +46,13 @@ style_cell (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 static void
 go_to_row (FnlLogPanel *self, guint row)
 {
-  const FnlLogLine *line;
+  FnlItem item;
 
   if (row == FNL_TABLE_NO_ROW)
     return;
 
-  line = fnl_log_table_get (fnl_table_view_get_table (self->table), row);
-  fnl_timeline_go_to (
-      fnl_panel_get_timeline (self),
-      &(FnlItem){ .kind = FNL_ITEM_LOG_LINE, .track = line->track, .log_line = *line });
+  item = fnl_item_of_log_line (fnl_log_table_get (fnl_table_view_get_table (self->table), row));
+  fnl_timeline_go_to (fnl_panel_get_timeline (self), &item);
 }
 
 static void

@@ -97,7 +97,7 @@ list_notes (FnlNotesPanel *self)
     { "start_ns", N_ ("Start"), FNL_COLUMN_MOMENT },
     { "id", "", FNL_COLUMN_TEXT },
   };
-  FnlSession *session = fnl_document_get_session (fnl_panel_get_document (self));
+  FnlSession *session = fnl_panel_get_session (self);
   const GPtrArray *notes = fnl_document_get_notes (fnl_panel_get_document (self));
   FnlFindings *findings = notes != NULL ? fnl_findings_new (session, columns, N_COLUMNS) : NULL;
   g_autoptr (FnlTable) table = NULL;

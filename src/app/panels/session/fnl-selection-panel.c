@@ -13,6 +13,7 @@
 #include "fnl-text.h"
 #include "fnl-waits.h"
 #include "frames/fnl-frame-summary.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* Limits on what the panel shows. Copying to the clipboard has none. */
 #define MAX_SHOWN_FACTS 256
@@ -187,7 +188,6 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   const Summary *summary = result;
   g_autofree char *old_text = self->text;
   g_autofree char *title = dup_shown_text (summary->title);
-  GtkWidget *child;
 
   g_clear_pointer (&self->shown, g_array_unref);
   self->shown = g_array_ref (summary->facts);
@@ -198,8 +198,7 @@ present (FnlPanel *panel, const FnlPanelQuery *query, gpointer result)
   if (g_strcmp0 (old_text, self->text) == 0)
     return;
 
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self->facts))) != NULL)
-    gtk_grid_remove (self->facts, child);
+  fnl_widget_remove_children (self->facts);
 
   gtk_label_set_text (self->selection_title, title);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->selection_title), title);

@@ -13,7 +13,7 @@
 #include "fnl-sample-picker.h"
 #include "fnl-waits.h"
 #include "samples/fnl-tick-margin.h"
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define MAX_NAME_LENGTH 32
 
@@ -77,7 +77,7 @@ G_DEFINE_FINAL_TYPE (FnlFlamePanel, fnl_flame_panel, FNL_TYPE_PANEL)
 static gboolean
 is_present (const FnlSession *session)
 {
-  return fnl_paged_array_length (&session->timers) > 0 || fnl_samples_has_any (&session->samples);
+  return fnl_session_has_timers (session) || fnl_samples_has_any (&session->samples);
 }
 
 static gpointer

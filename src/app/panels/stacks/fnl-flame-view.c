@@ -7,6 +7,8 @@
 #include "fnl-basics.h"
 #include "fnl-placeholder.h"
 #include "fnl-text.h"
+#include "timeline/fnl-painting.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define ROWS_PER_WHEEL_STEP 3
 
@@ -319,39 +321,34 @@ fnl_flame_view_query_tooltip (GtkWidget *widget,
   return box != NULL;
 }
 
-/* Paints into an image surface first, because FnlCanvas is far faster on one than on the cairo
- * surface that GTK provides. */
+static void
+paint (gconstpointer data, cairo_t *cr, int top)
+{
+  FnlFlameView *self = (FnlFlameView *) data;
+  int height = gtk_widget_get_height (GTK_WIDGET (self));
+  int scale = fnl_canvas_get_scale (cr);
+  FnlCanvas canvas;
+
+  fnl_canvas_begin (&canvas, cr, (FnlRect){ 0, top, self->graph.width, height },
+                    fnl_scene_get_fonts (self->scene, scale), scale, FALSE);
+  fnl_flame_graph_paint (&self->graph, self->boxes, &canvas, get_scroll (self), height);
+  fnl_canvas_end (&canvas);
+}
+
 static void
 fnl_flame_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   FnlFlameView *self = FNL_FLAME_VIEW (widget);
-  int width = self->graph.width, height = gtk_widget_get_height (widget);
-  int scale = gtk_widget_get_scale_factor (widget);
-  cairo_surface_t *image;
-  FnlCanvas canvas;
-  cairo_t *cr;
+  FnlPainting painting = { 0 };
 
-  if (self->tree == NULL || self->scene->session == NULL || width <= 0 || height <= 0)
+  if (self->tree == NULL || self->scene->session == NULL)
     return;
 
   self->graph.theme = self->scene->theme;
   self->graph.waits = fnl_scene_get_wait_names (self->scene);
   self->graph.matches = self->matches;
-
-  image = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width * scale, height * scale);
-  cairo_surface_set_device_scale (image, scale, scale);
-  cr = cairo_create (image);
-  fnl_canvas_begin (&canvas, cr, (FnlRect){ 0, 0, width, height },
-                    fnl_scene_get_fonts (self->scene, scale), scale, FALSE);
-  fnl_flame_graph_paint (&self->graph, self->boxes, &canvas, get_scroll (self), height);
-  fnl_canvas_end (&canvas);
-  cairo_destroy (cr);
-
-  cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, width, height));
-  cairo_set_source_surface (cr, image, 0, 0);
-  cairo_paint (cr);
-  cairo_destroy (cr);
-  cairo_surface_destroy (image);
+  fnl_snapshot_append_painting (snapshot, widget, &painting, paint, self);
+  fnl_painting_clear (&painting);
 }
 
 static void
@@ -393,13 +390,6 @@ fnl_flame_view_class_init (FnlFlameViewClass *klass)
 }
 
 static void
-add_controller (FnlFlameView *self, gpointer controller, const char *signal, GCallback callback)
-{
-  g_signal_connect_swapped (controller, signal, callback, self);
-  gtk_widget_add_controller (GTK_WIDGET (self), controller);
-}
-
-static void
 fnl_flame_view_init (FnlFlameView *self)
 {
   self->graph.selected = FNL_STACK_NONE;
@@ -410,9 +400,10 @@ fnl_flame_view_init (FnlFlameView *self)
 
   gtk_widget_set_focusable (GTK_WIDGET (self), TRUE);
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
-  add_controller (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
-  add_controller (self, gtk_event_controller_key_new (), "key-pressed",
-                  G_CALLBACK (on_key_pressed));
-  add_controller (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
-                  "scroll", G_CALLBACK (on_scroll));
+  fnl_widget_add_handler (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_pressed));
+  fnl_widget_add_handler (self, gtk_event_controller_key_new (), "key-pressed",
+                          G_CALLBACK (on_key_pressed));
+  fnl_widget_add_handler (self,
+                          gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
+                          "scroll", G_CALLBACK (on_scroll));
 }

@@ -12,7 +12,7 @@
 #include "fnl-sample-picker.h"
 #include "samples/fnl-functions.h"
 #include "samples/fnl-tick-margin.h"
-#include "widgets/fnl-rgba.h"
+#include "widgets/fnl-gtk-basics.h"
 
 /* The "lines" item of the drop-down list `part`. Items 0 and 1 are the FnlCallDirection values. */
 #define PART_LINES 2
@@ -55,8 +55,7 @@ find_function (const FnlSession *session, FnlFunctionId id)
 static void
 set_function (FnlFunctionsPanel *self, FnlFunctionId id)
 {
-  const FnlLocation *function =
-      find_function (fnl_selection_get_session (fnl_panel_get_selection (self)), id);
+  const FnlLocation *function = find_function (fnl_panel_get_session (self), id);
 
   if (id == self->function)
     return;
@@ -183,8 +182,7 @@ style_call (const FnlTable *table, guint row, guint column, FnlCellStyle *style,
 {
   if (column == FNL_CALL_COLUMN_NAME)
     add_swatch (data, style,
-                find_function (fnl_selection_get_session (fnl_panel_get_selection (data)),
-                               fnl_call_tree_get_key (table, row)));
+                find_function (fnl_panel_get_session (data), fnl_call_tree_get_key (table, row)));
   else if (column == FNL_CALL_COLUMN_INCLUSIVE)
     style->bar = fnl_table_get_cell (table, row, FNL_CALL_COLUMN_SHARE).number;
 }
@@ -229,7 +227,7 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlFunctionsPanel *self = FNL_FUNCTIONS_PANEL (panel);
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (panel));
+  const FnlSession *session = fnl_panel_get_session (panel);
   const FnlItem *item = fnl_selection_get_item (fnl_panel_get_selection (panel));
   const FnlLocation *function = find_function (session, self->function);
   FnlStackId stack = (change & FNL_CHANGE_SELECTION) && item->kind == FNL_ITEM_CALL

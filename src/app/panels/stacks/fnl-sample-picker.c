@@ -126,10 +126,7 @@ static void
 name_scopes (FnlSamplePicker *self, const char *timer_name)
 {
   g_autofree char *label = fnl_name_dup_label (timer_name);
-  g_autofree char *name =
-      g_utf8_strlen (label, -1) > MAX_NAME_LENGTH ? g_strdup_printf (
-          "%.*s…", (int) (g_utf8_offset_to_pointer (label, MAX_NAME_LENGTH) - label), label)
-                                                  : g_strdup (label);
+  g_autofree char *name = fnl_label_dup_shortened (label, MAX_NAME_LENGTH);
   /* Translators: %s is the name of the selected span. */
   g_autofree char *this = g_strdup_printf (_ ("Inside This “%s”"), name);
   g_autofree char *every = g_strdup_printf (_ ("Inside Every “%s”"), name);

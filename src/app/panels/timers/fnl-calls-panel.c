@@ -38,12 +38,6 @@ on_set_timer (GtkWidget *widget, const char *action, GVariant *timer)
   set_timer (FNL_CALLS_PANEL (widget), g_variant_get_uint32 (timer));
 }
 
-static gboolean
-is_present (const FnlSession *session)
-{
-  return fnl_paged_array_length (&session->timers) > 0;
-}
-
 static gpointer
 dup_options (FnlPanel *panel)
 {
@@ -107,14 +101,10 @@ on_row_activated (FnlCallsPanel *self, guint row, FnlTableView *view)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
-  FnlTimerId timer = change & FNL_CHANGE_SELECTION
-                         ? fnl_selection_get_timer (fnl_panel_get_selection (panel))
-                         : FNL_ID_NONE;
+  FnlCallsPanel *self = FNL_CALLS_PANEL (panel);
 
-  if (timer != FNL_ID_NONE
-      || fnl_selection_has_lost_timer (fnl_panel_get_selection (panel),
-                                       FNL_CALLS_PANEL (panel)->timer))
-    set_timer (FNL_CALLS_PANEL (panel), timer);
+  set_timer (self,
+             fnl_selection_follow_timer (fnl_panel_get_selection (self), change, self->timer));
 }
 
 static void
@@ -130,7 +120,7 @@ fnl_calls_panel_class_init (FnlCallsPanelClass *klass)
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
-  panel_class->is_present = is_present;
+  panel_class->is_present = fnl_session_has_timers;
   panel_class->dup_options = dup_options;
   panel_class->compute = compute;
   panel_class->free_result = (GDestroyNotify) g_ptr_array_unref;

@@ -104,12 +104,6 @@ on_list_lengths (GtkWidget *widget, const char *action, GVariant *parameter)
   fnl_panel_refresh (self);
 }
 
-static gboolean
-is_present (const FnlSession *session)
-{
-  return fnl_paged_array_length (&session->timers) > 0;
-}
-
 /* The key of the argument that the list is grouped by, or NULL. */
 static const char *
 get_key (FnlInstancesPanel *self)
@@ -254,12 +248,9 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlInstancesPanel *self = FNL_INSTANCES_PANEL (panel);
-  FnlSelection *selection = fnl_panel_get_selection (panel);
-  FnlTimerId timer =
-      change & FNL_CHANGE_SELECTION ? fnl_selection_get_timer (selection) : FNL_ID_NONE;
 
-  if (timer != FNL_ID_NONE || fnl_selection_has_lost_timer (selection, self->timer))
-    set_timer (self, timer);
+  set_timer (self,
+             fnl_selection_follow_timer (fnl_panel_get_selection (self), change, self->timer));
 }
 
 static void
@@ -284,7 +275,7 @@ fnl_instances_panel_class_init (FnlInstancesPanelClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = fnl_instances_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
-  panel_class->is_present = is_present;
+  panel_class->is_present = fnl_session_has_timers;
   panel_class->dup_options = dup_options;
   panel_class->free_options = job_free;
   panel_class->compute = compute;

@@ -76,7 +76,7 @@ set_place (FnlSourcePanel *self, const char *name, guint line)
 static void
 on_set_timer (GtkWidget *widget, const char *action, GVariant *id)
 {
-  const FnlSession *session = fnl_document_get_session (fnl_panel_get_document (widget));
+  const FnlSession *session = fnl_panel_get_session (widget);
 
   FNL_FOR_ALL (FnlTimer, timer, &session->timers)
     if (timer->canonical == g_variant_get_uint32 (id) && timer->file != NULL)
@@ -91,7 +91,7 @@ on_set_timer (GtkWidget *widget, const char *action, GVariant *id)
 static void
 follow_selection (FnlSourcePanel *self)
 {
-  const FnlSession *session = fnl_document_get_session (fnl_panel_get_document (self));
+  const FnlSession *session = fnl_panel_get_session (self);
   const FnlItem *item = fnl_selection_get_item (fnl_panel_get_selection (self));
   FnlStackId stack = fnl_item_find_stack (item, session);
   FnlSpan span;
@@ -345,7 +345,7 @@ on_open (FnlSourcePanel *self)
 static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (panel));
+  const FnlSession *session = fnl_panel_get_session (panel);
 
   if (change & FNL_CHANGE_SELECTION)
     follow_selection (FNL_SOURCE_PANEL (panel));

@@ -38,12 +38,6 @@ struct _FnlTimersPanel
 
 G_DEFINE_FINAL_TYPE (FnlTimersPanel, fnl_timers_panel, FNL_TYPE_PANEL)
 
-static gboolean
-is_present (const FnlSession *session)
-{
-  return fnl_paged_array_length (&session->timers) > 0;
-}
-
 static FnlPercentiles
 get_wanted_percentiles (FnlTimersPanel *self)
 {
@@ -277,7 +271,7 @@ static void
 on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (widget);
-  const FnlSession *session = fnl_selection_get_session (fnl_panel_get_selection (self));
+  const FnlSession *session = fnl_panel_get_session (self);
 
   if (fnl_paged_array_length (&session->frames[FNL_FRAME_GAME])
           + fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER])
@@ -293,8 +287,7 @@ on_plot (GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 on_toggle_plot (GtkWidget *widget, const char *action, GVariant *timer)
 {
-  fnl_timer_plots_toggle (FNL_TIMERS_PANEL (widget)->plots,
-                          fnl_document_get_session (fnl_panel_get_document (widget)),
+  fnl_timer_plots_toggle (FNL_TIMERS_PANEL (widget)->plots, fnl_panel_get_session (widget),
                           g_variant_get_uint32 (timer), FNL_PER_INSTANCE);
 }
 
@@ -323,9 +316,8 @@ static void
 timeline_changed (FnlPanel *panel, FnlTimelineChange change)
 {
   FnlTimersPanel *self = FNL_TIMERS_PANEL (panel);
-  FnlTimerId timer = change & FNL_CHANGE_SELECTION
-                         ? fnl_selection_get_timer (fnl_panel_get_selection (self))
-                         : FNL_ID_NONE;
+  FnlTimerId timer =
+      fnl_selection_follow_timer (fnl_panel_get_selection (self), change, FNL_ID_NONE);
 
   if (timer != FNL_ID_NONE)
     {
@@ -344,23 +336,14 @@ reset (FnlPanel *panel)
 }
 
 static void
-fnl_timers_panel_finalize (GObject *object)
-{
-  g_clear_pointer (&FNL_TIMERS_PANEL (object)->latest, fnl_table_unref);
-
-  G_OBJECT_CLASS (fnl_timers_panel_parent_class)->finalize (object);
-}
-
-static void
 fnl_timers_panel_class_init (FnlTimersPanelClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
   FnlPanelClass *panel_class = FNL_PANEL_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = fnl_timers_panel_finalize;
   panel_class->interests = FNL_CHANGE_RANGE | FNL_CHANGE_TRACKS;
   panel_class->restyles = FNL_CHANGE_HIGHLIGHT | FNL_CHANGE_OPTIONS;
-  panel_class->is_present = is_present;
+  panel_class->is_present = fnl_session_has_timers;
   panel_class->dup_options = dup_options;
   panel_class->free_options = free_options;
   panel_class->compute = compute;

@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "fnl-table-view-private.h"
+#include "widgets/fnl-gtk-basics.h"
 
 #define GRIP_WIDTH 4
 #define RESIZE_STEP 16
@@ -241,19 +242,17 @@ static void
 fnl_table_header_init (FnlTableHeader *self)
 {
   GtkWidget *widget = GTK_WIDGET (self);
-  GtkEventController *motion = gtk_event_controller_motion_new ();
-  GtkEventController *keys = gtk_event_controller_key_new ();
   GtkEventController *drag = GTK_EVENT_CONTROLLER (gtk_gesture_drag_new ());
 
-  g_signal_connect_swapped (motion, "motion", G_CALLBACK (on_motion), self);
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key_pressed), self);
+  fnl_widget_add_handler (self, gtk_event_controller_motion_new (), "motion",
+                          G_CALLBACK (on_motion));
+  fnl_widget_add_handler (self, gtk_event_controller_key_new (), "key-pressed",
+                          G_CALLBACK (on_key_pressed));
   g_signal_connect_swapped (drag, "drag-begin", G_CALLBACK (on_drag_begin), self);
   g_signal_connect_swapped (drag, "drag-update", G_CALLBACK (on_drag_update), self);
   g_signal_connect_swapped (drag, "drag-end", G_CALLBACK (on_drag_end), self);
   g_signal_connect (self, "state-flags-changed", G_CALLBACK (gtk_widget_queue_draw), NULL);
 
-  gtk_widget_add_controller (widget, motion);
-  gtk_widget_add_controller (widget, keys);
   gtk_widget_add_controller (widget, drag);
   gtk_widget_set_focusable (widget, TRUE);
   gtk_widget_set_has_tooltip (widget, TRUE);

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "fnl-table-view-private.h"
+#include "widgets/fnl-gtk-basics.h"
 
 G_DEFINE_FINAL_TYPE (FnlTableView, fnl_table_view, GTK_TYPE_WIDGET)
 
@@ -199,15 +200,13 @@ static void
 fnl_table_view_dispose (GObject *object)
 {
   FnlTableView *self = FNL_TABLE_VIEW (object);
-  GtkWidget *child;
 
   fnl_worker_cancel (self->worker);
   if (self->horizontal != NULL)
     g_signal_handlers_disconnect_by_data (self->horizontal, self);
 
   gtk_widget_dispose_template (GTK_WIDGET (self), FNL_TYPE_TABLE_VIEW);
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
-    gtk_widget_unparent (child);
+  fnl_widget_remove_children (self);
 
   G_OBJECT_CLASS (fnl_table_view_parent_class)->dispose (object);
 }
