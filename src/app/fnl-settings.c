@@ -7,8 +7,7 @@
 
 #define MAX_RECENT_FILES 8
 
-/* Looks for the schema beside the program, so that it runs from the build tree and from any
- * prefix. */
+/* Looks for the schema beside the program, so that it runs from the build tree or any prefix. */
 static GSettingsSchema *
 find_schema_near_program (void)
 {

@@ -7,8 +7,7 @@
 
 #define ELLIPSIS "…"
 
-/* Two SIMD views of the same four pixels: as 32-bit pixels, and as 16-bit lanes of two channels
- * each. */
+/* Two SIMD views of four pixels: as 32-bit pixels, and as 16-bit lanes of two channels each. */
 typedef guint32 Pixels __attribute__ ((vector_size (16)));
 typedef guint16 Channels __attribute__ ((vector_size (16)));
 
@@ -296,8 +295,7 @@ show_line (FnlCanvas *canvas, PangoLayoutLine *line, double x, int baseline, Fnl
   cairo_restore (canvas->cr);
 }
 
-/* Draws text that Pango has to shape, and returns its width. @box and the result are in device
- * pixels. */
+/* Draws text that Pango has to shape. @box and the returned width are in device pixels. */
 static double
 draw_shaped (FnlCanvas *canvas, FnlFont *font, FnlRect box, FnlColor color, const char *text)
 {

@@ -56,8 +56,7 @@ void fnl_canvas_set_clip (FnlCanvas *canvas, FnlRect clip);
 void fnl_canvas_fill (FnlCanvas *canvas, FnlRect rect, FnlColor color);
 void fnl_canvas_fill_device (FnlCanvas *canvas, FnlRect rect, FnlColor color);
 
-/* Fills @rect with vertical stripes: @columns has one opaque colour for each device pixel of its
- * width. */
+/* Fills @rect with vertical stripes: @columns has an opaque colour for each device column. */
 void fnl_canvas_fill_columns (FnlCanvas *canvas, FnlRect rect, const FnlColor *columns);
 
 double fnl_canvas_measure_text (FnlCanvas *canvas, FnlFontStyle style, const char *text);

@@ -13,11 +13,10 @@
 #define LABEL_PADDING 3
 
 /* Sums over a node's children stop after this many, to bound the cost. The widest children come
- * first, so the error is small. */
+ * first, so it is the narrowest that are left out. */
 #define MAX_SUMMED_CHILDREN 256
 
-/* A difference from the baseline is drawn paler while it is less than this share of the picture's
- * width. */
+/* A difference from the baseline is drawn paler below this share of the picture's width. */
 #define TELLING_SHARE 0.03
 
 #define MORE_COLOR 0xFFF2453D

@@ -123,8 +123,7 @@ get_line_width (PangoLayoutLine *line)
   return extents.width;
 }
 
-/* Returns the pixels of @surface as a mask, cropped to the bounding box of those that are not
- * blank. */
+/* Returns the pixels of @surface as a mask, cropped to those that are not blank. */
 static FnlMask
 crop (cairo_surface_t *surface, int margin)
 {

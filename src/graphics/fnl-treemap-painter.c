@@ -125,8 +125,7 @@ fnl_treemap_paint (const FnlTreemap *treemap,
         {
           draw_mark (&painter, rect, node->kind);
 
-          /* In a cell with room for only one line, the label must leave room for the corner
-           * mark. */
+          /* In a cell of only one line, the label must leave room for the corner mark. */
           if (rect.height < 2 * FNL_TREEMAP_TITLE_HEIGHT)
             rect.width -= MARK_WIDTH;
         }

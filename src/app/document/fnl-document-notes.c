@@ -255,8 +255,8 @@ fnl_document_remove_note (FnlDocument *self, const char *id)
   fnl_document_show_notes (self);
 }
 
-/* Saves those of the @earlier notes that the reloaded file lacks to a file beside it. Notes are
- * stored inside a .fnl file, so when another run overwrites it, the window has the only copy. */
+/* Saves to a side file any of the @earlier notes that the reloaded trace lacks. Notes are stored
+ * inside a .fnl file, so when another run overwrites it, the window may have the only copy. */
 static void
 rescue_notes (FnlDocument *self, const GPtrArray *earlier)
 {

@@ -34,10 +34,10 @@ struct _FnlDocument
 
   gint64 lineage;   /* the FnlSession.lineage of the document's own trace; -1 for none */
   GPtrArray *notes; /* FnlNote */
-  /* the trace file that the notes are stored with; NULL for an unsaved recording */
+  /* The trace file that the notes are stored with; NULL for an unsaved recording. */
   char *notes_path;
   int notes_fd; /* an O_PATH fd of `notes_path`, to follow a rename; or -1 */
-  /* the trace's extent when its notes were loaded, to detect an overwritten file */
+  /* The trace's extent when its notes were loaded, to detect an overwritten file. */
   FnlRange notes_extent;
   GThreadPool *notes_writer; /* one thread, so that changes are stored in order; or NULL */
   gboolean has_notes_error;  /* a failure to store notes was shown, and is not repeated */

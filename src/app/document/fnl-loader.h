@@ -31,8 +31,7 @@ void fnl_loader_free (FnlLoader *self);
 GFile *fnl_loader_get_file (const FnlLoader *self);
 const FnlReadOptions *fnl_loader_get_options (const FnlLoader *self);
 
-/* A cancellable that is cancelled when the cached index proves damaged. NULL without
- * `watches_damage`. */
+/* Cancelled when the cached index proves damaged. NULL without `watches_damage`. */
 GCancellable *fnl_loader_get_damaged (const FnlLoader *self);
 
 /* Turns the cache off for all later loads of this process, whatever the setting says. */

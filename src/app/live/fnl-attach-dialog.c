@@ -1,5 +1,4 @@
-/* The dialog that attaches to a game: on this computer, on the network, or made with Unreal
- * Engine. */
+/* The dialog that attaches to a local game, to one on the network, or to an Unreal game. */
 
 #include "config.h"
 

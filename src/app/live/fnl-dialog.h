@@ -17,7 +17,7 @@ struct _FnlDialogClass
   AdwWindowClass parent_class;
 };
 
-/* These subclasses are declared here, since they are too small for headers of their own. */
+/* These subclasses are declared here, since they have too few methods for headers of their own. */
 G_DECLARE_FINAL_TYPE (FnlAttachDialog, fnl_attach_dialog, FNL, ATTACH_DIALOG, FnlDialog)
 G_DECLARE_FINAL_TYPE (FnlLaunchDialog, fnl_launch_dialog, FNL, LAUNCH_DIALOG, FnlDialog)
 

@@ -1,5 +1,4 @@
-/* The flight recorder's settings, which hold for every recording, and the dialog that edits
- * them. */
+/* The flight recorder's settings, which hold for every recording, and their dialog. */
 
 #pragma once
 

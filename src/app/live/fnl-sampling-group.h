@@ -1,5 +1,4 @@
-/* The choice of how programs are sampled, in the Launch and Attach dialogs. It edits the settings.
- */
+/* The Launch and Attach dialogs' choice of how programs are sampled. It edits the settings. */
 
 #pragma once
 

@@ -68,8 +68,7 @@ struct _FnlPanelClass
    * is opened, even while the panel is hidden; only then is it also emitted as a signal. */
   void (*reset) (FnlPanel *self);
 
-  /* Called for every change of the timeline, even while the panel is hidden. It is also a
-   * signal. */
+  /* Called for every change of the timeline, even while the panel is hidden. Also a signal. */
   void (*timeline_changed) (FnlPanel *self, FnlTimelineChange change);
 };
 

@@ -16,8 +16,7 @@ typedef struct
    * matches @subject. It may replace @subject with one that is updated for @session. */
   char *(*revive) (const FnlSession *session, GVariant **subject);
 
-  /* Runs on another thread, once for all @subjects. A result of NULL leaves the plots as they are.
-   */
+  /* Runs on another thread, once for all @subjects. A NULL result leaves the plots unchanged. */
   gpointer (*compute) (FnlSession *session,
                        const GPtrArray *subjects,
                        guint choice,

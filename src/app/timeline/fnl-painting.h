@@ -27,8 +27,7 @@ void fnl_snapshot_append_painting (GtkSnapshot *snapshot,
                                    FnlPaintingFunc paint,
                                    gconstpointer data);
 
-/* A node for a GPU renderer. @surface is an image, which fills @bounds and must not change any
- * more. */
+/* A node for a GPU renderer. The image @surface fills @bounds, and must not change any more. */
 GskRenderNode *fnl_texture_node_new_for_surface (cairo_surface_t *surface,
                                                  const graphene_rect_t *bounds);
 

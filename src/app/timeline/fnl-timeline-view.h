@@ -1,5 +1,4 @@
-/* The middle of the window: frame bars, tracks, scrollbars, search, and the menus that arrange
- * them. */
+/* The middle of the window: frame bars, tracks, scrollbars, search, and their menus. */
 
 #pragma once
 

@@ -45,8 +45,7 @@ typedef struct
   const char *action;
 } Binding;
 
-/* The keys that mean something else to other widgets, and so act only while the tracks have the
- * focus. */
+/* The keys that other widgets use too, and so act only while the tracks have the focus. */
 static const Binding focus_bindings[] = {
   { "Left", "timeline.walk::previous" },
   { "Right", "timeline.walk::next" },

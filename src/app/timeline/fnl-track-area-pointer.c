@@ -348,8 +348,8 @@ on_released (FnlTrackArea *self, int n_presses, double x, double y, GtkGestureSi
 
   if (button == GDK_BUTTON_SECONDARY)
     {
-      /* Select what was clicked, unless it is an arrow or a step of a path: selecting those could
-       * remove the strip of steps that the menu is for. */
+      /* Select what was clicked, unless it is an arrow or in a strip of steps: selecting those
+       * could remove the strip that the menu is for. */
       if (hit.area != FNL_AREA_ARROW && (hit.strip == NULL || !hit.strip->klass->is_annotation))
         fnl_selection_set_item (self->selection, &hit.item);
       fnl_timeline_set_current_strip (self->timeline, hit.strip);

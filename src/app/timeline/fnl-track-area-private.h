@@ -37,14 +37,14 @@ struct _FnlTrackArea
   double unscrolled; /* the fraction of a pixel that is still to be scrolled */
 
   FnlDrag drag;
-  /* a drag has begun since the button went down, so its release is no click */
+  /* A drag has begun since the button went down, so its release is no click. */
   gboolean was_dragged;
   FnlTime range_anchor;
   double dragged_x;
   double dragged_y;
   int drop_y; /* the y at which a dragged strip would be dropped; 0 for none */
 
-  /* for each key that pans or zooms: its key code while it is down, or 0 */
+  /* For each key that moves the view: its key code while it is down, or 0. */
   guint held_keys[FNL_N_MOTION_KEYS];
   gint64 last_tick;
   guint tick_id;

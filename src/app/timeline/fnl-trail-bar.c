@@ -8,7 +8,7 @@
 #include "state/fnl-timeline-controls.h"
 #include "widgets/fnl-gtk-basics.h"
 
-/* A trail with more steps than this shows only its first and its latest ones. */
+/* A trail with more stops than this shows only its first and its latest ones. */
 #define MAX_BUTTONS 6
 
 struct _FnlTrailBar

@@ -1,4 +1,4 @@
-/* A row of buttons for the steps of the timeline's trail. It is hidden while the trail is empty. */
+/* A row of buttons for the stops of the timeline's trail. It is hidden while the trail is empty. */
 
 #pragma once
 

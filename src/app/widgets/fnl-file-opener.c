@@ -31,8 +31,7 @@ fnl_open_text_file (GtkWidget *widget,
     fnl_document_post_message (document, FNL_MESSAGE_BRIEF, message);
 }
 
-/* The command that opens a file at a line in the desktop's text editor, or NULL if none is
- * known. */
+/* The command that opens a file at a line in the desktop's text editor, or NULL if unknown. */
 static char *
 dup_default_command (void)
 {

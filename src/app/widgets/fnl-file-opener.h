@@ -14,5 +14,5 @@ void fnl_open_text_file (GtkWidget *widget,
                          const char *content_type);
 
 /* Opens the file at the absolute @path at @line, with the user's editor command, or else with the
- * desktop's text editor. @path is passed as a single argument, and is never executed. */
+ * desktop's text editor. @path stays within one argument, and never chooses the program. */
 void fnl_open_in_editor (GtkWidget *widget, FnlDocument *document, const char *path, guint line);

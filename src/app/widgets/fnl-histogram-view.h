@@ -13,8 +13,7 @@ G_DECLARE_FINAL_TYPE (FnlHistogramView, fnl_histogram_view, FNL, HISTOGRAM_VIEW,
 void fnl_histogram_view_set_histogram (FnlHistogramView *self, const FnlHistogram *histogram);
 const FnlHistogram *fnl_histogram_view_get_histogram (FnlHistogramView *self);
 
-/* Draws @other as an outline over the bars, until another histogram is set. It must have the same
- * bins. */
+/* Outlines @other, which must have the same bins, over the bars until another histogram is set. */
 void fnl_histogram_view_set_outline (FnlHistogramView *self, const FnlHistogram *other);
 
 /* Marks @budget with a line, if it lies among the values. */

@@ -33,8 +33,7 @@ struct _FnlTickRateDialog
 
 G_DEFINE_FINAL_TYPE (FnlTickRateDialog, fnl_tick_rate_dialog, ADW_TYPE_MESSAGE_DIALOG)
 
-/* The tick rate, or 0 until the user has chosen one. None is preselected, because that would be a
- * guess. */
+/* The tick rate, or 0 until the user chooses one. None is preselected, as that would be a guess. */
 static guint64
 get_rate (FnlTickRateDialog *self)
 {

@@ -20,7 +20,7 @@ struct _FnlPanelDock
   GtkBox parent_instance;
 
   GArray *pages;
-  /* the id of the panel that the user last chose, even while it has no tab */
+  /* The id of the panel that the user last chose, even while it has no tab. */
   const char *chosen_id;
   gboolean maximized;
   FnlTimeline *timeline;

@@ -14,8 +14,7 @@
 
 static void load (GtkWidget *window, GFile *file, const FnlReadOptions *options);
 
-/* Closing the window cancels its load, so @window is still alive unless the error is
- * G_IO_ERROR_CANCELLED. */
+/* Closing the window cancels its load, so @window is alive unless the load was cancelled. */
 static void
 on_loaded (GObject *source, GAsyncResult *result, gpointer window)
 {

@@ -24,8 +24,8 @@ finding_free (gpointer data)
   g_free ((char *) finding->picture_name);
 }
 
-/* Makes the finding (a report) for the selection. It includes the notes within the selected range,
- * or else those on the selected item, or else all notes. */
+/* Makes the finding (a report) for the selection. It includes the notes within the selected range;
+ * without a range, those on the selected item; and without either, all notes. */
 static FnlFinding *
 finding_new (FnlDocument *document)
 {

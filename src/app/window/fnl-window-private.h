@@ -13,7 +13,7 @@ struct _FnlWindow
 
   FnlDocument *document;
   gboolean awaits_demo; /* the demo's window is about to open over this one */
-  /* FnlSpool: recordings left by a crash, still to be offered for recovery */
+  /* The recordings (FnlSpool) that a crash left, still to be offered for recovery. */
   GPtrArray *abandoned_spools;
 
   /* From the template. */

@@ -19,7 +19,7 @@ struct _FnlWorkspace
   gboolean shows[FNL_N_PLACES];
   gboolean has_time; /* the trace has something for the timeline to show */
   gboolean has_restored_sizes;
-  /* the FnlSession.lineage that the initial panels were chosen for, or -1 */
+  /* The FnlSession.lineage that the initial panels were chosen for, or -1. */
   gint64 settled_lineage;
 
   GtkPaned *rows;

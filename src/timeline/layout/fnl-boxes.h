@@ -43,12 +43,10 @@ guint fnl_boxes_of_fences (const FnlPagedArray *markers,
 /* The size in pixels of the triangle that marks a signal or a wait, at the left of its box. */
 #define FNL_FENCE_MARK_SIZE 8
 
-/* fnl_fence_box_find() searches only this many of a box's latest markers, so that dense rows stay
- * quick. */
+/* fnl_fence_box_find() searches only this many of a box's latest markers, to stay quick. */
 #define FNL_MAX_MARKERS_CHECKED 8
 
-/* Returns the index of the latest marker with @operation in @box, or the box's `end` if none is
- * found. */
+/* The index of the latest marker with @operation in @box, or the box's `end` if none is found. */
 guint64 fnl_fence_box_find (const FnlFenceBox *box,
                             const FnlPagedArray *markers,
                             FnlFenceOperation operation);

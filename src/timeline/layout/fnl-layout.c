@@ -1,7 +1,6 @@
 #include "config.h"
 
-/* Lays out the ruler and the strips. The strips lie in three sections: one pinned to the top, a
- * scrolling middle, and one pinned to the bottom. */
+/* Lays out the ruler, and the strips in the top, main and bottom sections. */
 
 #include "fnl-basics.h"
 #include "scene/fnl-scene.h"
@@ -50,7 +49,7 @@ lay_out_sections (FnlScene *self)
 typedef struct
 {
   FnlStrip *strip; /* NULL if there is no anchor */
-  /* The strip's offset from the top of the scrolling area. It is relative so that a newly pinned
+  /* The strip's offset from the top of the main section. It is relative so that a newly pinned
    * strip above pushes the tracks down and does not cover the first. */
   int top;
   int pointer; /* the pointer's offset from the top of the strip */
@@ -132,8 +131,7 @@ prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
       FnlStrip *strip = g_ptr_array_index (self->strips, i);
       int kept = MIN (strip->previous_height - strip->height, missing);
 
-      /* A strip that had vanished needs at least room for its name. Scrolling makes up for any
-       * excess. */
+      /* A strip that had vanished needs room for its name. Scrolling makes up for any excess. */
       if (strip->height == 0 && kept > 0)
         kept = MAX (kept, fnl_scene_grow (self, FNL_MIN_STRIP_HEIGHT));
 

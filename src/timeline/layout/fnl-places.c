@@ -116,8 +116,8 @@ place_end (const FnlScene *self, const FnlLinkEnd *end, double *x, double *y)
   *x = CLAMP (fnl_scene_get_x (self, end->time), self->header_width - OFF_SCREEN,
               self->width + OFF_SCREEN);
 
-  /* Clamp an end that is scrolled out of view to the edge of its scrolling area, so that the arrow
-   * does not point into a neighbouring one. */
+  /* Clamp an end that is scrolled out of view to the edge of its section of strips, so that the
+   * arrow does not point into a neighbouring one. */
   *y = CLAMP (row.y + row.height / 2.0, bounds.y, bounds.y + bounds.height);
 
   return TRUE;

@@ -271,8 +271,7 @@ fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *ar
     {
       const FnlPlacedArrow *arrow = &g_array_index (arrows, FnlPlacedArrow, i);
 
-      /* A frame's critical path needs no "To …" and "From …" signs: its own strip names the
-       * steps. */
+      /* A frame's critical path needs no "To …" and "From …" signs: its strip names the steps. */
       if (arrow->link->kind == FNL_ARROW_FRAME_PATH)
         continue;
 

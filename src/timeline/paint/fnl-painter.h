@@ -21,7 +21,7 @@ struct _FnlPainter
   const FnlTheme *theme;
   FnlCanvas canvas;
   FnlViewport viewport; /* the scene's viewport, but with a column for each device pixel */
-  /* the area being painted: the scrolling strips, or those pinned above or below */
+  /* The area that is being painted: one section of the strips, or all for the ruler. */
   FnlRect bounds;
 
   /* Each of the arrays below has an entry for every column, and FNL_PAINTER_SPARE_COLUMNS more. */
@@ -35,8 +35,7 @@ struct _FnlPainter
 
 /* Each fnl_scene_paint…() draws from @top downwards. fnl_canvas_begin() says how to set up @cr. */
 
-/* Paints the ruler and the strips, which do not depend on the selection. The scene must be laid
- * out. */
+/* Paints the ruler and the strips of a laid-out scene. They do not depend on the selection. */
 void fnl_scene_paint (const FnlScene *self, cairo_t *cr, int top);
 
 /* Paints the range, the selected item and its arrows. The scene must be laid out. @cr may have any

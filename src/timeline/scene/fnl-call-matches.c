@@ -12,7 +12,7 @@ struct _FnlCallMatches
 {
   guint8 *is_match; /* location id -> whether its function's name matches */
   guint64 n_locations;
-  /* track id -> GArray of its matching FnlSampledCall; empty if no name matches */
+  /* For each track id, a GArray of its matching FnlSampledCall. Empty if no name matches. */
   GPtrArray *threads;
 };
 

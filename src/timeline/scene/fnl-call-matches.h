@@ -1,5 +1,4 @@
-/* The sampled calls that a search finds: in each stack, the outermost function whose name matches.
- */
+/* The sampled calls that a search finds: the outermost function of each stack that matches. */
 
 #pragma once
 
@@ -25,8 +24,7 @@ gboolean fnl_call_matches_find_from (const FnlCallMatches *self,
                                      FnlTime time,
                                      FnlSampledCall *call);
 
-/* The functions below order matches by start and then by track, and look only at @tracks
- * (FnlTrackId). */
+/* The functions below order matches by start, then track, and look only at @tracks (FnlTrackId). */
 
 /* Counts the matches that come before @place. */
 guint64 fnl_call_matches_count_before (const FnlCallMatches *self,

@@ -12,8 +12,7 @@
 #include "tasks/fnl-task-arrows.h"
 #include "triggers/fnl-trigger.h"
 
-/* A span with more children than this gets no exclusive time, as summing would delay its
- * tooltip. */
+/* A span with more children than this gets no exclusive time: summing would delay its tooltip. */
 #define MAX_CHILDREN_TO_SUM 2000000
 #define MAX_NAMES_LISTED 8
 
@@ -154,8 +153,7 @@ add_link (Facts *facts, const char *label, FnlItem item, FnlTrackId own_track)
         ->link = item;
 }
 
-/* Adds a fact that links to the span that is open at @moment, or that gives the time if there is
- * none. */
+/* Adds a fact that links to the span that is open at @moment, or else gives the time. */
 static void
 add_place (Facts *facts, const char *label, FnlMoment moment)
 {
@@ -213,8 +211,7 @@ dup_trigger_text (const Facts *facts, const FnlTrigger *trigger, FnlTrackId own_
                        trigger->from.track != own_track ? trigger->from.track : FNL_ID_NONE);
 }
 
-/* Adds the fact about the trigger of @item: what a wait waited for, or what other items came
- * after. */
+/* Adds the trigger of @item: what a wait waited for, or what any other item came after. */
 static void
 add_trigger (Facts *facts, const FnlItem *item)
 {
@@ -233,8 +230,7 @@ add_trigger (Facts *facts, const FnlItem *item)
       && (trigger.kind == FNL_TRIGGER_NONE || trigger.kind == FNL_TRIGGER_SUBMIT))
     return;
 
-  /* Do not say that the cause is unknown if the item has a stack, which shows what it waited
-   * for. */
+  /* Do not call the cause unknown if the item has a stack, which shows what it waited for. */
   if (trigger.kind == FNL_TRIGGER_NONE && fnl_item_find_stack (item, facts->session) != FNL_ID_NONE)
     return;
 

@@ -7,8 +7,8 @@
 #include "fnl-parallel.h"
 #include "instances/fnl-span-search.h"
 
-/* A row's matches are copied so that they show at any zoom. A *dense* row needs no copy for that:
- * it has more than DENSE_COUNT matches, and more than one in DENSE_PART of its spans match. */
+/* A row's matches are copied so that they show at any zoom. A dense row needs no copy for that: it
+ * has more than DENSE_COUNT matches, and more than one in DENSE_PART of its spans match. */
 #define DENSE_COUNT 65536
 #define DENSE_PART 32
 
@@ -36,7 +36,7 @@ struct _FnlMatches
   FnlTimerMask mask;       /* the timers whose names match, for skipping chunks without them */
   gboolean has_conditions; /* some timers match only in some of their spans */
   GArray *rows;            /* RowMatches for every row, sorted by track, lane and depth */
-  /* track id -> index of its first row in `rows`; one more entry ends the last */
+  /* For each track id, the index of its first row in `rows`; then the number of rows. */
   guint *first_rows;
   GCancellable *cancellable;
 };
@@ -246,8 +246,7 @@ typedef struct
   guint64 index;
 } Position;
 
-/* Finds the first match of @row at or after @index; with a @step of -1, the last at or before
- * it. */
+/* Finds the first match of @row at or after @index, or with a @step of -1 at or before it. */
 static gboolean
 scan_row (const FnlMatches *self, const RowMatches *row, guint64 index, int step, Position *found)
 {

@@ -102,8 +102,7 @@ fnl_scene_forget_fonts (const FnlScene *self)
   self->cache->font_scale = 0;
 }
 
-/* Translations are cached, since a picture has thousands of labels and gettext is too slow for
- * that. */
+/* Translations are cached, since gettext is too slow for a picture's thousands of labels. */
 const char *
 fnl_scene_get_label (const FnlScene *self, const char *name)
 {

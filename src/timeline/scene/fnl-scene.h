@@ -41,7 +41,7 @@ typedef enum
   FNL_SWITCH_GPU_OVERLAYS,
   FNL_SWITCH_GPU_LINES,
   FNL_SWITCH_FENCE_LINES,
-  /* the first of the switches for task arrows, one for each FnlTaskSwitches bit */
+  /* The first of the switches for task arrows, one for each FnlTaskSwitches bit. */
   FNL_SWITCH_FIRST_TASK,
   FNL_N_SWITCHES = FNL_SWITCH_FIRST_TASK + 7,
 } FnlTimelineSwitch;
@@ -87,7 +87,7 @@ typedef struct
   GHashTable *labels; /* name -> its translation, or NULL if it needs none */
   FnlWordPattern *wait_names;
   FnlColor *timer_colors; /* timer id -> its colour, or 0 until that is first needed */
-  /* FnlRect: where the last picture has text, so that arrows can avoid it */
+  /* Where (FnlRect) the last picture has text, which arrows pass under and their notes avoid. */
   GArray *label_bounds;
 } FnlSceneCache;
 
@@ -197,8 +197,7 @@ const FnlWordPattern *fnl_scene_get_wait_names (const FnlScene *self);
  * matches the property "wait-pattern". */
 FnlColor fnl_scene_get_timer_color (const FnlScene *self, FnlTimerId id);
 
-/* Returns @name, translated if it is a made-up one such as "Thread 12". Valid until the next
- * call. */
+/* @name, translated if it is a made-up one such as "Thread 12". Valid until the next call. */
 const char *fnl_scene_get_label (const FnlScene *self, const char *name);
 
 /* The fonts for fnl_canvas_begin(), at the device @scale. */

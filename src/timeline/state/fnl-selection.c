@@ -11,8 +11,7 @@ struct _FnlSelection
   GObject parent_instance;
 
   FnlSession *session;
-  /* The old snapshot while "changed" is emitted, if the new one may have reused its ids; otherwise
-   * NULL. */
+  /* The old snapshot during "changed", if the new one may have reused its ids; else NULL. */
   FnlSession *previous;
   FnlRange range;
   FnlItem item;
@@ -44,8 +43,7 @@ follow_unfinished_frame (FnlSelection *self, const FnlSession *old)
   return FALSE;
 }
 
-/* Finds the selected task again by its id, since a flight recorder may have moved it to another
- * index. */
+/* Finds the selected task again by its id, since a flight recorder may have changed its index. */
 static void
 find_selected_task (FnlSelection *self, const FnlSession *old)
 {

@@ -27,8 +27,7 @@ typedef enum
 #define FNL_TYPE_SELECTION (fnl_selection_get_type ())
 G_DECLARE_FINAL_TYPE (FnlSelection, fnl_selection, FNL, SELECTION, GObject)
 
-/* Sets the session, which may be NULL. A newer snapshot of the same trace keeps the range and the
- * item. */
+/* @session may be NULL. A newer snapshot of the same trace keeps the range and the item. */
 void fnl_selection_set_session (FnlSelection *self, FnlSession *session);
 FnlSession *fnl_selection_get_session (FnlSelection *self);
 

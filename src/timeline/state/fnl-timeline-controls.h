@@ -37,20 +37,17 @@ void fnl_timeline_fit_selection (FnlTimeline *self);
 /* Selects and shows the frame that is @step frames after the selected one. */
 void fnl_timeline_step_frame (FnlTimeline *self, int step);
 
-/* Adds the current view to the back and forward history. Call it before a gesture moves the
- * view. */
+/* Adds the current view to the Back history. Call it before a gesture moves the view. */
 void fnl_timeline_remember_view (FnlTimeline *self);
 gboolean fnl_timeline_can_travel (FnlTimeline *self, gboolean forward);
 void fnl_timeline_travel (FnlTimeline *self, gboolean forward);
 
-/* The position, height and scroll offset of the main scrolling area, which holds the strips that
- * are not pinned to the top or bottom. */
+/* The position, height and scroll offset of the main section, whose strips are not pinned. */
 const FnlSectionLayout *fnl_timeline_get_scroll (FnlTimeline *self);
 void fnl_timeline_scroll_to (FnlTimeline *self, int position);
 void fnl_timeline_scroll_to_selection (FnlTimeline *self);
 
-/* Scrolls the pinned top or bottom area at @y if its strips overflow it, and otherwise the main
- * area. */
+/* Scrolls the section at @y if its strips overflow it, and otherwise the main section. */
 void fnl_timeline_scroll_at (FnlTimeline *self, double y, int pixels);
 
 /* Keeps the track at @y in place when a change of the view alters the heights of tracks. A @y of 0
@@ -68,7 +65,7 @@ typedef enum
   FNL_MOVE_NEXT,
   FNL_MOVE_PARENT,
   FNL_MOVE_CHILD,       /* to the longest child */
-  FNL_MOVE_TRACK_ABOVE, /* also visits each part of a track, such as its fences */
+  FNL_MOVE_TRACK_ABOVE, /* above and below also stop at each part of a track, such as its fences */
   FNL_MOVE_TRACK_BELOW,
 } FnlSelectionMove;
 

@@ -39,8 +39,7 @@ set_hidden (FnlTimeline *self, FnlStrip *strip, gboolean hidden, guint n_before)
   strip->is_hidden = !!hidden;
 }
 
-/* Hides or shows the tracks under @heading that pass the filter. A NULL @heading stands for all
- * tracks. */
+/* Hides or shows the tracks that pass the filter: those under @heading, or all if it is NULL. */
 static void
 set_members_hidden (FnlTimeline *self, const FnlStrip *heading, gboolean hidden)
 {
@@ -121,8 +120,7 @@ fnl_timeline_count_hidden_tracks (FnlTimeline *self)
   return count;
 }
 
-/* Entries of the undo list are skipped if the user has already shown their strips again in another
- * way. */
+/* Skips the entries of the undo list whose strips the user has shown again in another way. */
 gboolean
 fnl_timeline_undo_hiding (FnlTimeline *self)
 {

@@ -167,8 +167,7 @@ fnl_timeline_update_links (FnlTimeline *self, gboolean is_new)
   else if (item->kind != FNL_ITEM_NONE)
     fnl_worker_queue (self->links_worker);
 
-  /* Remove the arrows of the previous selection at once, even if the new ones are still being
-   * worked out. */
+  /* Remove the previous selection's arrows at once, even if the new ones are not ready. */
   if ((links != NULL || is_new) && set_links (self, links ?: fnl_links_new_for_arrows (NULL, 0)))
     self->scene.layout.is_valid = FALSE;
 }

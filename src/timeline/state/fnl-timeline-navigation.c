@@ -52,8 +52,7 @@ limit_position (FnlTimeline *self)
   double before = fnl_viewport_get_x (viewport, extent.start) - margin;
   double after = viewport->width - margin - fnl_viewport_get_x (viewport, extent.end);
 
-  /* If the view is longer than the trace, pan only as far as needed to keep all of the trace in
-   * sight. */
+  /* If the view is longer than the trace, pan only enough to keep all of the trace in sight. */
   if (before > 0 && before > after)
     fnl_viewport_pan (viewport, MIN (before, MAX (-after, 0)));
   else if (after > 0)

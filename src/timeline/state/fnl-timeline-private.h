@@ -5,8 +5,7 @@
 #include "fnl-timeline-controls.h"
 #include "fnl-worker.h"
 
-/* An entry of the undo list for hiding: a strip that the user hid, or a whole `family` if `strip`
- * is NULL. */
+/* An entry of the undo list: a `strip` that the user hid, or if that is NULL a whole `family`. */
 typedef struct
 {
   FnlStrip *strip;
@@ -44,7 +43,7 @@ struct _FnlTimeline
   FnlTimerId highlighted;
   FnlWorker *search_worker;
   gboolean matches_are_current; /* FALSE while `scene.matches` are those of an earlier search */
-  /* 1 or -1 to go to the next or previous match once the search ends */
+  /* The step to take when the search ends: 1 to the next match, -1 to the previous, or 0. */
   int pending_match_step;
 };
 
@@ -77,8 +76,7 @@ void fnl_strip_apply_settings (FnlStrip *strip, GVariant *settings);
  * come from the session, such as plots and headings. */
 void fnl_strip_retitle (FnlStrip *strip, const char *title);
 
-/* Clears the trail unless it ends at the selected item and all its items are still in the
- * session. */
+/* Clears the trail unless it ends at the selected item and the session still has all its items. */
 void fnl_timeline_check_trail (FnlTimeline *self);
 
 /* Selects @item and pans to it, showing its track if need be. It zooms only if @item is more than
@@ -107,5 +105,5 @@ void fnl_timeline_set_steps (FnlTimeline *self,
 /* Brings @range into view, zooming only if it would be too wide or too thin. */
 void fnl_timeline_reveal_range (FnlTimeline *self, FnlRange range);
 
-/* Scrolls the area that holds @strip until @row is visible, or all of the strip if @row is NULL. */
+/* Scrolls the section of @strip until @row is visible, or all of the strip if @row is NULL. */
 void fnl_timeline_scroll_into_view (FnlTimeline *self, const FnlStrip *strip, const FnlRect *row);

@@ -51,8 +51,8 @@ find_nearest_link (FnlTimeline *self, gboolean forward)
 }
 
 /* Finds the arrow to follow next: the user's choice, or else the nearest. Going back, the arrow
- * from the item's trigger is preferred to the nearest, unless the trigger is only an earlier
- * wait. */
+ * from the item's trigger is preferred to the nearest, unless the trigger is merely an earlier wait
+ * and another arrow comes to the item. */
 static gboolean
 find_step (FnlTimeline *self, gboolean forward, FnlLink *step)
 {

@@ -18,8 +18,7 @@ find_longest_child (const FnlTrack *track, FnlSpanRef ref)
       || !fnl_row_get (fnl_track_get_row (track, ref.lane, ref.depth), ref.index, &parent))
     return FNL_SPAN_REF_NONE;
 
-  /* Search 1 ns inside the parent's ends, since the children of neighbouring spans may touch
-   * them. */
+  /* Search 1 ns inside the parent's ends, since its neighbours' children may touch them. */
   if (!fnl_row_find_longest (row, (FnlRange){ parent.start + 1, parent.end - 1 }, &child.index)
       || child.index < first || child.index >= end)
     child.index = first;
@@ -241,8 +240,7 @@ move_call (const FnlItem *item, const FnlSession *session, FnlSelectionMove walk
   return has_moved ? fnl_item_of_call (item->track, &call) : FNL_NO_ITEM;
 }
 
-/* Whether @walk moves out of the part of the track that holds @item, such as its spans, fences or
- * instants. */
+/* Whether @walk leaves the part of the track that holds @item, such as its spans or fences. */
 static gboolean
 leaves_part (const FnlItem *item, const FnlSession *session, FnlSelectionMove walk)
 {

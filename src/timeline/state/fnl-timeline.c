@@ -23,7 +23,7 @@ static const struct
 {
   const char *name;
   gboolean is_on;
-  /* emitted in addition to FNL_CHANGE_OPTIONS when the option is toggled */
+  /* The flags to emit, besides FNL_CHANGE_OPTIONS, when the option is toggled. */
   FnlTimelineChange change;
 } switch_specs[FNL_N_SWITCHES] = {
   [FNL_SWITCH_DARK] = { "dark" },

@@ -46,16 +46,15 @@ gboolean fnl_timeline_get_following (FnlTimeline *self);
 void fnl_timeline_select_frame (FnlTimeline *self, FnlFrameKind kind, guint64 index);
 
 /* Selects @item and brings it into view, showing its track and zooming if need be. An
- * FNL_ITEM_RANGE cannot be selected, so for that it only scrolls to the sampled stacks of the
- * item's track. */
+ * FNL_ITEM_RANGE cannot be selected, so for that it shows the item's track and its sampled
+ * stacks. */
 void fnl_timeline_go_to (FnlTimeline *self, const FnlItem *item);
 void fnl_timeline_go_to_span (FnlTimeline *self, FnlSpanRef span);
 
 /* Counts the tracks with data that are hidden or filtered out, and so left out of the panels. */
 guint fnl_timeline_count_hidden_tracks (FnlTimeline *self);
 
-/* Counts the graphs that the user has hidden. Counters that are hidden by default are not
- * counted. */
+/* Counts the graphs that the user has hidden, but not the counters that are hidden by default. */
 guint fnl_timeline_count_hidden_graphs (FnlTimeline *self);
 
 /* Fades all but the instances of @timer; FNL_ID_NONE ends that. */
@@ -76,8 +75,7 @@ void fnl_timeline_set_plot (FnlTimeline *self,
                             FnlPlotFlags flags);
 void fnl_timeline_remove_plot (FnlTimeline *self, const char *key);
 
-/* Whether the plot @key exists. It no longer does once the user has removed it from the
- * timeline. */
+/* Whether the plot @key exists. The user may have removed it from the timeline. */
 gboolean fnl_timeline_has_plot (FnlTimeline *self, const char *key);
 
 /* Annotations that analyses add to the timeline. They are removed when another trace is set. */
@@ -102,8 +100,7 @@ void fnl_timeline_set_path (FnlTimeline *self,
                             guint n_arrows);
 gboolean fnl_timeline_has_path (FnlTimeline *self);
 
-/* Shows the user's notes on the timeline, each as the first line of its text. Everything is
- * copied. */
+/* Shows the first line of each of the user's notes on the timeline. Everything is copied. */
 void fnl_timeline_set_notes (FnlTimeline *self, const FnlNoteMark *marks, guint n_marks);
 
 /* Saved views. A view holds the visible time, the range, and the arrangement of the strips. Strips

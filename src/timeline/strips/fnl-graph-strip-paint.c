@@ -27,9 +27,9 @@ typedef struct
   const FnlCounter *series;
   guint n_series;
   gboolean is_stacked;
-  /* if so, `extremes.min` is above 0, and lower values are drawn at the bottom */
+  /* On a logarithmic axis, `extremes.min` is above 0, and lower values are drawn at the bottom. */
   gboolean is_logarithmic;
-  /* the range of each series in each pixel column; min > max if it has no value */
+  /* The range of each series in each pixel column; min > max if it has no value. */
   FnlValueRange *columns;
   FnlValueRange extremes;
   int top; /* `top` and `height` are in device pixels */
@@ -177,8 +177,7 @@ get_series_color (const FnlPainter *painter, const FnlStrip *strip, guint index)
       ->series[(index + (strip->kind == FNL_STRIP_COUNTER ? strip->id : 0)) % FNL_N_SERIES_COLORS];
 }
 
-/* Draws text on a backing box, so that it can be read over the graph. Returns the box's right
- * edge. */
+/* Draws text on a backing box, to be readable over the graph. Returns the box's right edge. */
 static int
 paint_caption (FnlPainter *painter, int x, int top, const char *text, FnlColor swatch)
 {

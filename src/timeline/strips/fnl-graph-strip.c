@@ -1,7 +1,6 @@
 #include "config.h"
 
-/* The strips of counters and plots: which are shown by default, their heights and their
- * tooltips. */
+/* The strips of counters and plots: which are shown by default, their heights and tooltips. */
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

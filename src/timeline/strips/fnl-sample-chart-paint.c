@@ -23,7 +23,7 @@ typedef struct
   GArray *runs;
   FnlCallBox *boxes;
   guint n_preemptions; /* how many boxes of preempted time are in `painter->boxes` */
-  /* a row's colours between its top and bottom lines, where boxes may be hollow */
+  /* A row's colours between its top and bottom lines, where boxes may be hollow. */
   FnlColor *inside;
 } Chart;
 
@@ -61,7 +61,7 @@ color_boxes (const Chart *self, guint n_boxes)
       gboolean has_edge =
           box->right - box->left >= 4 * scale && box->right < painter->viewport.width;
 
-      /* A blocked call is drawn as an outline only, so it needs a colour with more contrast. */
+      /* A wide blocked call is drawn hollow, so its outline needs a colour with more contrast. */
       if (box->is_blocked && box->right - box->left >= MIN_HOLLOW_WIDTH * scale)
         color = fnl_color_over (fnl_color_with_alpha (painter->theme->text, 0.2), color);
       fnl_painter_tint (painter, painter->colors, box->left, box->right - has_edge,

@@ -160,8 +160,8 @@ choose_rows (FnlStrip *strip, const FnlScene *scene, const Survey *in_view)
   guint limit = get_row_limit (scene, strip);
   guint first = 0, n_rows;
 
-  /* A thread that is idle or runs none of the game's code, such as a driver's worker, gets no rows
-   * of stacks. It shows only its innermost function. */
+  /* A thread that is idle or runs none of the game's code, such as a driver's worker, shows just
+   * its innermost function, unless it is a main thread or the user asks for its stacks. */
   if (!is_asked_for && !chart->is_main && !(is_steady && is_following)
       && (in_view->is_idle || start_of_game == G_MAXUINT))
     {

@@ -144,7 +144,7 @@ typedef enum
 {
   FNL_PLOT_STACKED = 1 << 0, /* the series add up, and are not overlaid */
   FNL_PLOT_BUDGET = 1 << 1,  /* the frame budget is drawn as a line */
-  /* the plot was added automatically, so it goes below the tracks and not above */
+  /* The plot was added automatically, so it goes below the tracks and not above. */
   FNL_PLOT_UNASKED = 1 << 2,
 } FnlPlotFlags;
 
@@ -207,16 +207,16 @@ struct _FnlStrip
   FnlGraphScale scale;
 
   gboolean passes_filter;
-  /* an arrow ends on the strip, so it shows even if empty or in a collapsed group */
+  /* An arrow ends on the strip, so it shows even if empty or in a collapsed group. */
   gboolean has_link;
   gboolean was_chosen; /* the user showed or hid the strip, which overrides the default */
 
   int y;               /* the offset from the first strip of the same `section`, before scrolling */
   int height;          /* 0 while it is not shown */
   int previous_height; /* its height in the previous layout */
-  /* for a heading: how many of its strips show, or would if it were expanded */
+  /* For a heading: how many of its strips show, or would if it were expanded. */
   guint n_members_shown;
-  /* FnlCounter, borrowed: all counters in this strip's graph; NULL for other kinds */
+  /* For a counter's strip: all counters in its graph (FnlCounter, borrowed). Otherwise NULL. */
   GArray *shared;
   int part_tops[FNL_N_PARTS + 1];
   GArray *lane_rows; /* guint: how many rows each lane shows */

@@ -194,8 +194,8 @@ find_in_row (const FnlScene *scene, const FnlRow *row, double x, guint64 *index)
   FnlTime time = fnl_scene_get_time_at (scene, x);
   FnlSpan span;
 
-  /* A span that is at least a pixel wide is hit only where it lies. Among narrower spans the
-   * longest wins, since that one is drawn. */
+  /* Take the span under the pointer if it is at least a pixel wide. Otherwise the longest span in
+   * or near the pointer's column wins, since the longest is the one that is drawn. */
   *index = fnl_row_search (row, time + 1);
   if (fnl_row_get (row, *index, &span) && span.start <= time
       && (double) (span.end - span.start) >= scene->viewport.scale)
@@ -260,8 +260,8 @@ hit_line (const FnlScene *scene, const FnlTrack *track, double x, FnlHit *hit)
     hit->item = fnl_item_of_stall (track->id, stall);
 }
 
-/* Finds the fence marker nearest to @x, preferring one of @operation. That tells whether the
- * pointer is in the upper half of the row, where signals are drawn, or in the lower, with waits. */
+/* Finds the fence marker nearest to @x, preferring one of @operation. The pointer's y chooses that:
+ * signals are drawn in the upper half of the row, and waits in the lower. */
 static void
 hit_fences (const FnlScene *scene,
             const FnlTrack *track,

@@ -1,5 +1,5 @@
 /* The Frame Times panel: the frame rate and the distribution of frame times. For a frame log, it
- * also chooses the swap chain, and whether to measure presented or displayed times. */
+ * also lets the user choose the swap chain, and between presented and displayed times. */
 
 #include "config.h"
 

@@ -1,5 +1,4 @@
-/* The Hitches panel: a list of the hitches of the whole trace, above the explanation of one
- * frame. */
+/* The Hitches panel: the hitches of the whole trace, above the explanation of one frame. */
 
 #include "config.h"
 
@@ -24,7 +23,7 @@ typedef struct
 {
   GHashTable *by_frame; /* frame index -> the text of its cause */
   char *wait_pattern;   /* the wait pattern that the causes were found with */
-  /* the causes' session if it is complete; compared, never dereferenced */
+  /* The causes' session if it is complete. It is compared, and never dereferenced. */
   const FnlSession *complete;
 } Causes;
 

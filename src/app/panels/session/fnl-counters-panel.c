@@ -1,5 +1,4 @@
-/* The Counters panel: the counters over the selected range, and which of them the timeline
- * plots. */
+/* The Counters panel: the counters over the selected range, and which of them are plotted. */
 
 #include "config.h"
 

@@ -1,5 +1,4 @@
-/* The Flame Graph panel: the call tree of the range's spans or samples, as a picture or as a table.
- */
+/* The Flame Graph panel: the call tree of the range's spans or samples, as a picture or table. */
 
 #include "config.h"
 

@@ -30,7 +30,7 @@ struct _FnlFunctionsPanel
   FnlPanel parent_instance;
 
   FnlFunctionId function; /* the chosen function, or FNL_ID_NONE */
-  /* of `function`'s name, to detect that the flight recorder reused its id */
+  /* The hash of the function's name, to detect that the flight recorder has reused its id. */
   guint32 name_hash;
 
   FnlSamplePicker *picker;

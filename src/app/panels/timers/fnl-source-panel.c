@@ -39,7 +39,7 @@ struct _FnlSourcePanel
   char *name; /* the source file's path as recorded in the trace, or NULL */
   guint line;
   char *path; /* the local path of the file that is shown, or NULL */
-  /* the text view is up to date, so a live snapshot must not reset its scrolling */
+  /* The text view is up to date, so a live snapshot must not reset its scrolling. */
   gboolean is_shown;
 
   GtkLabel *place;

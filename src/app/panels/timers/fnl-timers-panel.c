@@ -81,8 +81,8 @@ count_instances (const FnlTable *table)
   return count;
 }
 
-/* Percentiles need a scan of every span, while the other figures can come from the session's
- * summaries. So a large table first comes without percentiles, and a second run fills them in. */
+/* Percentiles need a scan of every span. So where the session's summaries can give the other
+ * figures, a large table first comes without percentiles, and a second run fills them in. */
 static gpointer
 compute (const FnlPanelQuery *asked, GCancellable *cancellable, GError **error)
 {

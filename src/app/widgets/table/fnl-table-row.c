@@ -90,8 +90,7 @@ fill_rounded (Pen *pen, const GdkRGBA *color, const graphene_rect_t *bounds)
   gtk_snapshot_pop (pen->snapshot);
 }
 
-/* The heat tint and the bar are translucent, so that text stays readable in light and dark
- * themes. */
+/* The heat tint and the bar are translucent, to keep text readable in light and dark themes. */
 static void
 draw_backdrop (Pen *pen, const FnlColumnPlace *place, const FnlCellStyle *style)
 {
@@ -172,8 +171,7 @@ draw_text (Pen *pen, const char *text, gboolean is_figure, FnlCellFlags flags)
   return width - (pen->right - pen->x);
 }
 
-/* A cell's text, truncated if it is very long, because laying out a megabyte would stall the
- * window. */
+/* A cell's text, truncated if very long, because laying out a megabyte would stall the window. */
 static char *
 dup_short_text (const FnlTable *table, guint row, guint column)
 {

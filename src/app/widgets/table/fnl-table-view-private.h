@@ -59,7 +59,7 @@ struct _FnlTableView
   GHashTable *widths;      /* column key -> measured width in pixels, which only ever grows */
   GHashTable *user_widths; /* column key -> the width in pixels that the user dragged it to */
   GArray *shown;           /* FnlShownColumn */
-  /* the index in `shown` of the column that takes spare width, or G_MAXUINT */
+  /* The index in `shown` of the column that takes spare width, or G_MAXUINT. */
   guint main_index;
   guint widen_tick; /* the tick callback that will update the column widths, or 0 */
   int total_width;

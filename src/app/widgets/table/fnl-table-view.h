@@ -104,8 +104,7 @@ GArray *fnl_table_view_list_selected_rows (FnlTableView *self);
 void fnl_table_view_select (FnlTableView *self, guint64 identity);
 void fnl_table_view_unselect_all (FnlTableView *self);
 
-/* Where a cell, or with FNL_TABLE_NO_ROW a heading, lies in the widget. FALSE when it is not in
- * view. */
+/* Where a cell, or with FNL_TABLE_NO_ROW a heading, lies in the widget. FALSE if out of view. */
 gboolean fnl_table_view_get_cell_bounds (FnlTableView *self,
                                          guint row,
                                          guint column,
