@@ -2,6 +2,16 @@
 
 #include "fnl-basics.h"
 
+#include <math.h>
+
+double
+fnl_round_up_for_axis (double value)
+{
+  double power = pow (10, floor (log10 (value)));
+
+  return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
+}
+
 void
 fnl_array_reverse (GArray *array)
 {

@@ -31,6 +31,9 @@ fnl_size_add (guint64 a, guint64 b)
   return a + MIN (b, G_MAXUINT64 - a);
 }
 
+/* The first of 0.1, 0.2, 0.5, 1, 2, 5, 10 and so on that is at least the positive @value. */
+double fnl_round_up_for_axis (double value);
+
 void fnl_array_reverse (GArray *array);
 
 /* Counts the elements whose key is below @key, by binary search. An element's key is its first

@@ -165,16 +165,6 @@ is_the_game (const FnlStream *self)
   return self->has_frames || !source->class->awaits_frames || source->protocol->hosts_layer;
 }
 
-static gboolean
-has_detail (const FnlSession *session, const char *key)
-{
-  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
-    if (g_str_equal (detail->key, key))
-      return TRUE;
-
-  return FALSE;
-}
-
 /* Passes the recording's settings to the stream's flight recorder. A hidden stream obeys the
  * limits, but saves no spikes. */
 static void
@@ -221,8 +211,8 @@ publish (FnlStream *self, FnlSession *session)
   self->has_frames |=
       session->frames[FNL_FRAME_GAME].end + session->frames[FNL_FRAME_RENDER].end > 0;
   if (self->is_candidate)
-    self->uses_only_opengl =
-        has_detail (session, "OpenGL renderer") && !has_detail (session, "Vulkan device");
+    self->uses_only_opengl = fnl_session_find_detail (session, "OpenGL renderer") != NULL
+                             && fnl_session_find_detail (session, "Vulkan device") == NULL;
   if (fnl_intake_has_forgotten (self->intake))
     fnl_instrument_set_refresh (recording->source->instruments);
   if (self->is_hidden)

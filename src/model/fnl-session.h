@@ -169,6 +169,9 @@ fnl_session_get_timer (const FnlSession *self, FnlTimerId id)
   return fnl_paged_array_get (&self->timers, id);
 }
 
+/* The value of the detail @key, or NULL. */
+const char *fnl_session_find_detail (const FnlSession *self, const char *key);
+
 /* The text of a bookmark, a log line or a frame-stat event. */
 static inline const char *
 fnl_session_get_text (const FnlSession *self, FnlBlobRef ref)

@@ -30,11 +30,11 @@ fnl_frame_measure_get_key (FnlFrameMeasure measure)
 static FnlFrameMeasure
 find_measure (const FnlSession *session)
 {
-  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
-    for (guint measure = 0; measure < G_N_ELEMENTS (measure_keys); measure++)
-      if (g_str_equal (detail->key, FNL_FRAME_TIME_DETAIL)
-          && g_strcmp0 (detail->value, measure_keys[measure]) == 0)
-        return measure;
+  const char *key = fnl_session_find_detail (session, FNL_FRAME_TIME_DETAIL);
+
+  for (guint measure = 0; key != NULL && measure < G_N_ELEMENTS (measure_keys); measure++)
+    if (g_strcmp0 (key, measure_keys[measure]) == 0)
+      return measure;
 
   return FNL_FRAME_MEASURE_UNSTATED;
 }

@@ -13,15 +13,10 @@
 static FnlTime
 find_tick (const FnlSession *session)
 {
-  FNL_FOR_ALL (FnlKeyValue, detail, &session->details)
-    if (g_str_equal (detail->key, FNL_DETAIL_SAMPLING_TICK))
-      {
-        FnlTime tick = g_ascii_strtoll (detail->value, NULL, 10);
+  const char *text = fnl_session_find_detail (session, FNL_DETAIL_SAMPLING_TICK);
+  FnlTime tick = text != NULL ? g_ascii_strtoll (text, NULL, 10) : 0;
 
-        return tick > 0 && tick < FNL_SECOND ? tick : 0;
-      }
-
-  return 0;
+  return tick > 0 && tick < FNL_SECOND ? tick : 0;
 }
 
 /* A histogram of the frames' start times modulo the period of the kernel's tick. */

@@ -115,9 +115,7 @@ get_value_x (FnlHistogramView *self, double value)
 static double
 round_up (double value)
 {
-  double power = pow (10, floor (log10 (MAX (value, 1))));
-
-  return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
+  return fnl_round_up_for_axis (MAX (value, 1));
 }
 
 /* The first round value that is at least @value, for a tick on the axis. */

@@ -328,10 +328,8 @@ define_problem (FnlNativeReader *self, const FnlWireFields *record)
 static void
 define_process (FnlNativeReader *self, const FnlWireFields *record)
 {
-  g_autofree char *pid = g_strdup_printf ("%" G_GUINT64_FORMAT, record->id);
-
   fnl_builder_set_detail (self->builder, "Process", record->name);
-  fnl_builder_set_detail (self->builder, "Process ID", pid);
+  fnl_builder_set_number_detail (self->builder, "Process ID", record->id);
 }
 
 /* Returns whether @key is new to @seen, and if so stores the session's @id under it. */

@@ -401,15 +401,13 @@ describe_choice (FnlPerfetto *self,
                  const Layer *chosen,
                  guint64 n_missed)
 {
-  g_autofree char *missed = g_strdup_printf ("%" G_GUINT64_FORMAT, n_missed);
-
   FNL_PTR_ARRAY_FOREACH (const Layer, layer, candidates)
     fnl_builder_add_swap_chain (
         self->builder, &(FnlSwapChain){ layer->selector, layer->n_frames, layer == chosen });
 
   fnl_builder_set_detail (self->builder, "Process", chosen->selector);
   fnl_builder_set_detail (self->builder, FNL_FRAME_TIME_DETAIL, FNL_FRAME_TIME_DRAWN_TEXT);
-  fnl_builder_set_detail (self->builder, NC_ ("detail", "Missed deadlines"), missed);
+  fnl_builder_set_number_detail (self->builder, NC_ ("detail", "Missed deadlines"), n_missed);
 
   if (self->frame_timeline->wanted == NULL && candidates->len > 1)
     fnl_builder_add_problem (

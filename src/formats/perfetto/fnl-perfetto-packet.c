@@ -49,10 +49,8 @@ fnl_perfetto_report (FnlPerfetto *self,
 void
 fnl_perfetto_set_count (FnlPerfetto *self, const char *title, guint64 count)
 {
-  g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT, count);
-
   if (count > 0)
-    fnl_builder_set_detail (self->builder, title, text);
+    fnl_builder_set_number_detail (self->builder, title, count);
 }
 
 FnlNameId

@@ -61,6 +61,10 @@ gsize fnl_builder_get_droppable_size (const FnlBuilder *self, const FnlSession *
 
 void fnl_builder_set_format (FnlBuilder *self, const char *format);
 void fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value);
+void fnl_builder_set_number_detail (FnlBuilder *self, const char *key, guint64 value);
+
+/* Sets the detail "Started" to @unix_seconds as a date, unless that is 0 or above G_MAXUINT32. */
+void fnl_builder_set_start_date (FnlBuilder *self, guint64 unix_seconds);
 void fnl_builder_add_attachment (FnlBuilder *self, const char *key, const char *text);
 
 /* Widens the session's extent to include @time, such as the moment that the recording began. */

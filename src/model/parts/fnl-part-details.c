@@ -44,6 +44,36 @@ fnl_builder_set_detail (FnlBuilder *self, const char *key, const char *value)
   fnl_builder_set_pair (self, &self->session->details, &self->details_by_key, key, value);
 }
 
+void
+fnl_builder_set_number_detail (FnlBuilder *self, const char *key, guint64 value)
+{
+  g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT, value);
+
+  fnl_builder_set_detail (self, key, text);
+}
+
+void
+fnl_builder_set_start_date (FnlBuilder *self, guint64 unix_seconds)
+{
+  if (unix_seconds > 0 && unix_seconds <= G_MAXUINT32)
+    {
+      g_autoptr (GDateTime) date = g_date_time_new_from_unix_utc ((gint64) unix_seconds);
+      g_autofree char *text = g_date_time_format_iso8601 (date);
+
+      fnl_builder_set_detail (self, "Started", text);
+    }
+}
+
+const char *
+fnl_session_find_detail (const FnlSession *self, const char *key)
+{
+  FNL_FOR_ALL (FnlKeyValue, detail, &self->details)
+    if (g_str_equal (detail->key, key))
+      return detail->value;
+
+  return NULL;
+}
+
 static void
 clear_builder (FnlBuilder *self)
 {

@@ -245,14 +245,13 @@ choose_tick_step (const Graph *graph)
   int room = graph->height / graph->painter->canvas.scale
              / fnl_scene_grow (graph->painter->scene, MIN_TICK_DISTANCE);
   double least = (graph->extremes.max - graph->extremes.min) / CLAMP (room, 1, MAX_TICKS);
-  double power = pow (10, floor (log10 (least)));
 
   if (room == 0 || !isnormal (least))
     return 0;
   if (graph->series->unit == FNL_UNIT_BYTES)
     return exp2 (ceil (log2 (least)));
 
-  return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+  return fnl_round_up_for_axis (least);
 }
 
 /* Widens the extremes to whole ticks, so that the axis has a label at its top. */

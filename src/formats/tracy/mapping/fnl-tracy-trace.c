@@ -138,19 +138,13 @@ fnl_tracy_trace_forget (FnlTracyTrace *self, FnlUsage *usage)
 void
 fnl_tracy_set_program (FnlTracyTrace *self, FnlSlice name, guint64 pid, guint64 unix_start)
 {
-  g_autoptr (GDateTime) start = unix_start > 0 && unix_start <= G_MAXUINT32
-                                    ? g_date_time_new_from_unix_utc ((gint64) unix_start)
-                                    : NULL;
-  g_autofree char *start_text = start != NULL ? g_date_time_format_iso8601 (start) : NULL;
-  g_autofree char *pid_text = g_strdup_printf ("%" G_GUINT64_FORMAT, pid);
   g_autofree char *program = g_strndup (name.data, name.length);
 
   if (name.length > 0)
     fnl_builder_set_detail (self->builder, "Process", program);
   if (pid != 0)
-    fnl_builder_set_detail (self->builder, "Process ID", pid_text);
-  if (start_text != NULL)
-    fnl_builder_set_detail (self->builder, "Started", start_text);
+    fnl_builder_set_number_detail (self->builder, "Process ID", pid);
+  fnl_builder_set_start_date (self->builder, unix_start);
 }
 
 /* @description has lines of "Key: value". Only known keys are kept, because recordings get shared

@@ -346,7 +346,6 @@ void
 fnl_tracy_stream_connect (gpointer reader, guint32 protocol, const FnlTracyLink *link)
 {
   const FnlTracyProtocol *known = fnl_tracy_find_protocol (protocol);
-  g_autofree char *number = g_strdup_printf ("%u", protocol);
   FnlTracyStream *self = reader;
 
   g_return_if_fail (known != NULL && link != NULL);
@@ -354,7 +353,7 @@ fnl_tracy_stream_connect (gpointer reader, guint32 protocol, const FnlTracyLink 
   self->protocol = protocol;
   self->link = *link;
   fnl_tracy_item_table_init (&self->table, protocol);
-  fnl_builder_set_detail (self->builder, NC_ ("detail", "Tracy protocol"), number);
+  fnl_builder_set_number_detail (self->builder, NC_ ("detail", "Tracy protocol"), protocol);
   if (known->release != NULL)
     fnl_builder_set_detail (self->builder, NC_ ("detail", "Tracy version"), known->release);
 }

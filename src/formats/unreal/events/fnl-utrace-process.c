@@ -84,7 +84,6 @@ on_session (gpointer data, const FnlUtraceEvent *event)
   static const char *const targets[] = { NULL, "Game", "Server", "Client", "Editor", "Program" };
   Process *self = data;
   guint64 changelist = fnl_utrace_event_get_uint (event, "Changelist");
-  g_autofree char *changelist_text = g_strdup_printf ("%" G_GUINT64_FORMAT, changelist);
 
   for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
     {
@@ -98,7 +97,7 @@ on_session (gpointer data, const FnlUtraceEvent *event)
                      configurations);
   set_listed_detail (self, "Target", fnl_utrace_event_get_uint (event, "TargetType"), targets);
   if (changelist > 0)
-    fnl_builder_set_detail (self->reader->builder, "Changelist", changelist_text);
+    fnl_builder_set_number_detail (self->reader->builder, "Changelist", changelist);
 }
 
 static void

@@ -136,20 +136,14 @@ static void
 set_clock (FnlUtrace *reader, const FnlUtraceEvent *event)
 {
   double unix_time = fnl_utrace_event_get_double (event, "StartDateTime");
-  g_autoptr (GDateTime) date = NULL;
-  g_autofree char *text = NULL;
 
   if (reader->clock.frequency > 0
       || !fnl_utrace_clock_init (&reader->clock, fnl_utrace_event_get_uint (event, "StartCycle"),
                                  fnl_utrace_event_get_uint (event, "CycleFrequency")))
     return;
 
-  if (unix_time > 0 && unix_time < G_MAXUINT32
-      && (date = g_date_time_new_from_unix_utc ((gint64) unix_time)) != NULL)
-    {
-      text = g_date_time_format_iso8601 (date);
-      fnl_builder_set_detail (reader->builder, "Started", text);
-    }
+  if (unix_time > 0 && unix_time < G_MAXUINT32)
+    fnl_builder_set_start_date (reader->builder, (guint64) unix_time);
 }
 
 /* Reads the stream's declarations and clock. Returns TRUE if any type is new. */
