@@ -86,7 +86,7 @@ assert_drawn_by (FnlWindow *window, const Renderer *renderer)
   fnl_ui_assert_renderer (window, renderer->name);
 
   fnl_snapshot_append_painting (snapshot, fnl_ui_find (FRAME_BARS), &painting,
-                                fnl_scene_paint_frame_bars,
+                                (FnlPaintingFunc) fnl_scene_paint_frame_bars,
                                 fnl_timeline_get_scene (fnl_ui_get_timeline (window)));
   g_assert_cmpint (gsk_render_node_get_node_type (painting.node), ==, renderer->node_type);
   fnl_painting_clear (&painting);
