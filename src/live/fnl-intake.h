@@ -41,8 +41,8 @@ gboolean fnl_intake_run_instruments (FnlIntake *self,
                                      FnlInstrumentSet *instruments,
                                      GError **error);
 
-/* Whether old definitions have been dropped since the instruments last ran, so that they must
- * repeat theirs. */
+/* Whether the stream drops old blocks, which may define names that the instruments still use. If
+ * so, the instruments must write those definitions again. Running them clears this. */
 gboolean fnl_intake_has_forgotten (const FnlIntake *self);
 
 /* The latest time that has been read, or FNL_TIME_NONE. */

@@ -165,7 +165,8 @@ is_in_work_span (const FnlPathWalk *walk, FnlTrackId thread, FnlTime time)
          && !fnl_waits_has (walk->accountant->waits, span.timer);
 }
 
-/* Whether @wait was plausibly a wait for @thread, which may also just work in the background. */
+/* Whether @wait was plausibly a wait for @thread, as opposed to @thread doing unrelated background
+ * work at the same time. */
 static gboolean
 is_plausible (FnlPathWalk *walk,
               const FnlSegment *segment,

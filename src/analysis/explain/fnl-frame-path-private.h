@@ -26,7 +26,8 @@ typedef struct
   /* When the backward walk reaches `home.time`, it returns to `home.track`. This is the frame's
    * start and thread, except during a temporary detour, such as to the holder of a lock. */
   FnlMoment home;
-  /* FnlMoment: a stack of saved values of `home`, one for each open detour */
+  /* FnlMoment: a stack of the walk's return points. `home` is pushed when the walk makes a detour
+   * to another thread, such as a lock's holder, and popped when it returns. */
   GArray *earlier_homes;
 
   /* Set when the walk has just followed a fence to its `signal`. If the signalling thread shows no

@@ -13,7 +13,8 @@
 /* The "usual frame" baseline is the mean of up to this many frames, whose lengths lie between the
  * first and third quartiles. */
 #define MAX_USUAL_FRAMES 32
-#define MAX_USUAL_SAMPLED_FRAMES 1024 /* more, since one frame has few samples */
+/* A baseline of samples averages more frames than one of spans, as each frame has few samples. */
+#define MAX_USUAL_SAMPLED_FRAMES 1024
 #define MIN_FRAMES 3
 
 /* The number of game frames in @range. A frame that is partly inside counts as a fraction. */

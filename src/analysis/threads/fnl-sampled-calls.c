@@ -9,7 +9,8 @@
 /* The time that a sample stands for spans at most this many preemptions. It may span many, since a
  * timer takes a sample only when the kernel's tick finds the thread on a core. */
 #define MAX_PREEMPTIONS 64
-/* The most steps that a loop takes from one sample's time range (FnlCover) to the next. */
+/* The most samples and waits that are visited to extend a call one way, or to find the next
+ * call. */
 #define MAX_STEPS 10000
 #define N_REMEMBERED 256
 

@@ -64,8 +64,8 @@ struct _FnlPanelClass
   /* Called once, when the panel gets its document. It is also a signal. */
   void (*attached) (FnlPanel *self);
 
-  /* Forgets the trace's ids, choices and cached results. Called on dispose, and when another trace
-   * is opened, even while the panel is hidden; only then is it also emitted as a signal. */
+  /* Forgets the trace's ids, choices and cached results. Emitted as a signal when another trace is
+   * opened, even while the panel is hidden. Dispose calls it directly, with no signal. */
   void (*reset) (FnlPanel *self);
 
   /* Called for every change of the timeline, even while the panel is hidden. Also a signal. */

@@ -74,7 +74,8 @@ on_saved (GObject *source, GAsyncResult *result, gpointer data)
   if (!fnl_document_write_finish (document, result, NULL))
     return;
 
-  /* Keep the spool if the format lost data, so that it is offered again at the next start. */
+  /* If the chosen export format could not hold all the data, keep the spool, so that recovery is
+   * offered again at the next start. */
   if (recovery->omissions == NULL)
     fnl_spool_discard (recovery->spool);
   else

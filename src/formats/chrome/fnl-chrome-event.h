@@ -37,7 +37,9 @@ typedef enum
 typedef struct
 {
   guint32 present; /* FNL_CHROME_BIT() of each field that the event has */
-  guint32 odd;     /* FNL_CHROME_BIT() of each unusable time, and each pid or tid that is text */
+  /* FNL_CHROME_BIT() of each numeric field that failed to convert: a ts or dur that is not a valid
+   * time, or a pid or tid that is not an integer. */
+  guint32 odd;
 
   /* The values of ts and dur in nanoseconds, and of pid and tid (hashed if they are text). */
   gint64 numbers[FNL_CHROME_N_NUMBERS];

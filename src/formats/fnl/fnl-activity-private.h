@@ -26,7 +26,9 @@ typedef enum
 typedef struct
 {
   FnlEntryKind kind;
-  FnlTime time; /* a wait's start; for a turn on a core or FNL_ENTRY_RUNNING, the end */
+  /* When a sample was taken, a wait began, or a turn on a core ended. For FNL_ENTRY_RUNNING, the
+   * end of the running time that the entry reports. */
+  FnlTime time;
   union
   {
     guint64 lengths[3];

@@ -40,7 +40,8 @@ typedef struct Level
   /* The end time of each span of the batch, then sentinels that stop the search for a parent. */
   FnlTime ends[FNL_METER_BATCH + LOOKAHEAD];
   FnlMeasure measures[FNL_METER_BATCH];
-  /* For each span, a Bloom filter of its timer and those of its ancestors in the same band. */
+  /* For each span, a Bloom filter for finding recursion: its timer, and its ancestors' timers
+   * within the same group of BAND_DEPTH rows. */
   guint64 filters[FNL_METER_BATCH];
   /* For each span, the index of its parent in the level `above`. */
   guint16 parents[FNL_METER_BATCH];

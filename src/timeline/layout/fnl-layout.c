@@ -131,7 +131,8 @@ prop_up (FnlScene *self, const FnlStrip *anchor, int missing)
       FnlStrip *strip = g_ptr_array_index (self->strips, i);
       int kept = MIN (strip->previous_height - strip->height, missing);
 
-      /* A strip that had vanished needs room for its name. Scrolling makes up for any excess. */
+      /* A strip whose height is now 0 gets at least the minimum height, so that its name fits. If
+       * that pushes @anchor too far down, keep_anchor() scrolls to compensate. */
       if (strip->height == 0 && kept > 0)
         kept = MAX (kept, fnl_scene_grow (self, FNL_MIN_STRIP_HEIGHT));
 
