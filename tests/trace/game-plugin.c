@@ -1,4 +1,5 @@
-/* Stands in for the Vulkan layer: a module with a copy of the library of its own. */
+/* Stands in for the Vulkan layer or the OpenGL library: a module with its own copy of the trace
+ * library. */
 
 #include <fenceline/trace.h>
 
@@ -7,12 +8,14 @@ void present (void);
 void turn (void);
 void draw (void);
 
-/* What a launcher or a crash reporter does that looks at the GPU. */
+/* What a launcher or a crash reporter does that looks at the GPU. The Vulkan layer's scopes have
+ * sites, and the OpenGL library's have names. */
 void
 make_device (void)
 {
   fnl_trace_init (&(FnlTraceOptions){ .flags = FNL_TRACE_INIT_FALLBACK, .name = "Layer" });
   FNL_TRACE_SCOPE ("Allocate");
+  FNL_TRACE_SCOPE_NAMED ("Compile");
   fnl_trace_counter_set (fnl_trace_counter_new ("Heap", FNL_TRACE_UNIT_BYTES), 1);
 }
 

@@ -11,11 +11,16 @@
 #undef fnl_trace_begin_named_at
 #undef fnl_trace_end_at
 
+static uint32_t
+get_layer_flag (void)
+{
+  return fnl_trace_is_fallback () ? FNL_TRACE_SCOPE_OF_LAYER : 0;
+}
+
 static __attribute__ ((noinline)) uint32_t
 define_site (const FnlTraceSite *site)
 {
-  uint32_t flags = (site->flags & ~FNL_TRACE_SITE_SIGNATURE_)
-                   | (fnl_trace_is_fallback () ? FNL_TRACE_SITE_OF_LAYER : 0);
+  uint32_t flags = (site->flags & ~FNL_TRACE_SITE_SIGNATURE_) | get_layer_flag ();
   const char *name = site->name;
   char qualified[512]; /* kept small, since this may run on a fiber's small stack */
 
@@ -70,9 +75,10 @@ static void
 record_named_begin (const char *name, uint32_t flags, uint32_t tag, uint32_t function, int64_t time)
 {
   if (is_scope_recorded (+1))
-    fnl_trace_core ()->record (time, FNL_WIRE_RECORD (FNL_TRACE_RECORD_BEGIN_NAMED,
-                                                      FNL_WIRE_NUMBERS (flags, tag, function),
-                                                      FNL_WIRE_STRINGS (name)));
+    fnl_trace_core ()->record (
+        time, FNL_WIRE_RECORD (FNL_TRACE_RECORD_BEGIN_NAMED,
+                               FNL_WIRE_NUMBERS (flags | get_layer_flag (), tag, function),
+                               FNL_WIRE_STRINGS (name)));
 }
 
 void

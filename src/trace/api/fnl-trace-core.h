@@ -41,9 +41,8 @@ enum
   FNL_TRACE_RECORD_FIBER_END,
 };
 
-/* A flag of FnlTraceSite: the scope is in a layer, such as the Vulkan layer, and not in the
- * game. */
-#define FNL_TRACE_SITE_OF_LAYER (1u << 6)
+/* A flag of a site or a named scope: the scope is a layer's, and not the game's. */
+#define FNL_TRACE_SCOPE_OF_LAYER (1u << 6)
 
 typedef enum
 {

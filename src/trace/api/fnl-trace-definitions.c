@@ -167,7 +167,7 @@ fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record)
   uint32_t id = 0;
 
   if (record->type == FNL_WIRE_SITE
-      && !(FNL_WIRE_GET (record, site, flags) & FNL_TRACE_SITE_OF_LAYER))
+      && !(FNL_WIRE_GET (record, site, flags) & FNL_TRACE_SCOPE_OF_LAYER))
     __atomic_store_n (&has_game_site, true, __ATOMIC_RELAXED);
 
   fnl_trace_definitions_lock ();

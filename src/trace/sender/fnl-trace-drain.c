@@ -119,8 +119,9 @@ begin_scope (Drain *self,
   depth = scopes->depth;
   if (name != NULL)
     {
-      fnl_wire_scopes_begin_named (scopes, time, name, number);
-      self->found |= FNL_TRACE_FOUND_GAME;
+      fnl_wire_scopes_begin_named (scopes, time, name, number & ~FNL_TRACE_SCOPE_OF_LAYER);
+      if (!(number & FNL_TRACE_SCOPE_OF_LAYER))
+        self->found |= FNL_TRACE_FOUND_GAME;
     }
   else
     {

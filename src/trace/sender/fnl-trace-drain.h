@@ -16,7 +16,7 @@ typedef enum
 
 typedef enum
 {
-  /* a frame or a scope, which shows that this process is the game */
+  /* a frame, or a scope that is not a layer's; either shows that this process is the game */
   FNL_TRACE_FOUND_GAME = 1 << 0,
   FNL_TRACE_FOUND_EVENTS = 1 << 1, /* other events, such as a log line or GPU work */
   /* counters and memory, which the layer reports for any Vulkan program */
