@@ -198,19 +198,12 @@ record_picture (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer 
   end_pass (renderer->gpu, commands);
 }
 
-const DemoRecipe demo_recipes[DEMO_N_STAGES] = {
-  { { DEMO_QUEUE_TRANSFER, DEMO_FENCE_STREAMED, DEMO_FENCE_UPLOADED },
-    "Submit upload",
-    record_upload },
-  { { DEMO_QUEUE_COMPUTE, DEMO_FENCE_UPLOADED, DEMO_FENCE_SIMULATED },
-    "Submit simulation",
+const DemoStage demo_stages[DEMO_N_STAGES] = {
+  { DEMO_QUEUE_TRANSFER, DEMO_FENCE_STREAMED, DEMO_FENCE_UPLOADED, "Submit upload", record_upload },
+  { DEMO_QUEUE_COMPUTE, DEMO_FENCE_UPLOADED, DEMO_FENCE_SIMULATED, "Submit simulation",
     record_simulation },
-  { { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_UPLOADED, DEMO_FENCE_NONE },
-    "Submit shadows",
-    record_shadows },
-  { { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_SIMULATED, DEMO_FENCE_DRAWN },
-    "Submit picture",
-    record_picture },
+  { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_UPLOADED, DEMO_FENCE_NONE, "Submit shadows", record_shadows },
+  { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_SIMULATED, DEMO_FENCE_DRAWN, "Submit picture", record_picture },
 };
 
 /* Times the bloom pass a few times and returns the shortest, since other programs can only slow it

@@ -25,14 +25,6 @@ typedef enum
   DEMO_N_FENCES,
 } DemoFence;
 
-/* One of the batches that make a frame. */
-typedef struct
-{
-  DemoQueueKind queue;
-  DemoFence wait;
-  DemoFence signal;
-} DemoStage;
-
 typedef struct
 {
   DemoScene scene;
@@ -73,15 +65,18 @@ struct DemoRenderer
   DemoThread thread, streaming_thread;
 };
 
+/* One of the batches that make a frame. */
 typedef struct
 {
-  DemoStage stage;
+  DemoQueueKind queue;
+  DemoFence wait;
+  DemoFence signal;
   const char *name;
   void (*record) (DemoRenderer *renderer, const DemoFrame *frame, VkCommandBuffer commands);
-} DemoRecipe;
+} DemoStage;
 
 /* The batches of a frame, in the order in which they are submitted. */
-extern const DemoRecipe demo_recipes[DEMO_N_STAGES];
+extern const DemoStage demo_stages[DEMO_N_STAGES];
 
 /* Returns how many bloom draws take @length nanoseconds on this device. Needs an idle GPU. */
 uint32_t demo_passes_measure_bloom (DemoRenderer *renderer, int64_t length);

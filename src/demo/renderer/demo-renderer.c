@@ -54,7 +54,7 @@ record_frame (DemoRenderer *renderer, const DemoFrame *frame)
   for (int i = 0; i < DEMO_N_STAGES; i++)
     {
       demo_gpu_begin_commands (frame->commands[i], VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
-      demo_recipes[i].record (renderer, frame, frame->commands[i]);
+      demo_stages[i].record (renderer, frame, frame->commands[i]);
       DEMO_CHECK (vkEndCommandBuffer (frame->commands[i]));
     }
 }
@@ -66,13 +66,13 @@ submit_frame (DemoRenderer *renderer, const DemoFrame *frame, uint64_t number, V
 
   for (int i = 0; i < DEMO_N_STAGES; i++)
     {
-      const DemoStage *stage = &demo_recipes[i].stage;
+      const DemoStage *stage = &demo_stages[i];
       DemoBatch batch = {
         .commands = frame->commands[i],
         .waits = { { renderer->fences[stage->wait], number } },
         .signals = { { renderer->fences[stage->signal], number } },
       };
-      FNL_TRACE_SCOPE_NAMED (demo_recipes[i].name);
+      FNL_TRACE_SCOPE_NAMED (stage->name);
 
       if (i == DEMO_N_STAGES - 1)
         {

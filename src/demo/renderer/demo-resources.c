@@ -71,7 +71,7 @@ create_frame (DemoRenderer *renderer, DemoFrame *frame, const DemoBindings *targ
     frame->acquired =
         demo_gpu_create_semaphore (renderer->gpu, VK_SEMAPHORE_TYPE_BINARY, "Image acquired");
   for (int i = 0; i < DEMO_N_STAGES; i++)
-    frame->commands[i] = demo_gpu_allocate_commands (renderer->gpu, demo_recipes[i].stage.queue,
+    frame->commands[i] = demo_gpu_allocate_commands (renderer->gpu, demo_stages[i].queue,
                                                      VK_COMMAND_BUFFER_LEVEL_PRIMARY);
 }
 
