@@ -1,10 +1,10 @@
 #include "config.h"
 
 #include "common/fnl-vk-chain-edit.h"
-#include "common/fnl-vk-clock.h"
 #include "fnl-vk-features.h"
 #include "fnl-vk-quirks.h"
 
+#include <fenceline/trace-vulkan.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -113,8 +113,8 @@ enable_calibration (DeviceRequest *self, const FnlVkDevice *device)
   /* Try the EXT extension first, since older loaders and layers do not know the KHR one. */
   for (size_t i = 0; i < FNL_VK_COUNT (forms); i++)
     if (is_available (self, forms[i].extension)
-        && fnl_vk_clock_can_calibrate (get_instance_proc (device, forms[i].get_domains),
-                                       device->physical)
+        && fnl_trace_vk_can_calibrate_ (get_instance_proc (device, forms[i].get_domains),
+                                        device->physical)
         && enable_extension (self, forms[i].extension))
       return forms[i].get_timestamps;
 

@@ -3,7 +3,6 @@
 #include "fnl-gl-driver.h"
 
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,13 +2,13 @@
 
 #include "fnl-gl-timer.h"
 
+#include <fenceline/trace-opengl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_STAMPS 16384 /* the most timestamps that can be pending; a power of two */
 #define QUERY_BLOCK 32   /* queries are made this many at a time */
 #define CALIBRATION_INTERVAL 1000000000
-#define CALIBRATION_TRIES 3
 
 struct FnlGlTimer
 {
@@ -19,9 +19,7 @@ struct FnlGlTimer
   bool is_in_list;
   bool has_stopped;
 
-  /* One moment on both the GPU's clock and the host's. */
-  uint64_t gpu_time;
-  int64_t host_time;
+  FnlTraceGpuClock_ clock; /* OpenGL's ticks are nanoseconds, so its `period` is not used */
 
   /* `stamps` is a ring buffer of the pending timestamps, from `first` up to `end`. */
   uint32_t first;
@@ -77,29 +75,6 @@ fnl_gl_timer_free (FnlGlTimer *self)
   free (self);
 }
 
-/* Reads the GPU's and the host's clock together. The quickest of several tries is kept, since the
- * thread may be preempted during one. */
-static void
-calibrate (FnlGlTimer *self)
-{
-  int64_t shortest = INT64_MAX;
-
-  for (int i = 0; i < CALIBRATION_TRIES; i++)
-    {
-      int64_t before = fnl_trace_now (), length;
-      GLint64 gpu_time = 0;
-
-      self->gl->GetInteger64v (GL_TIMESTAMP, &gpu_time);
-      length = fnl_trace_now () - before;
-      if (length < shortest)
-        {
-          shortest = length;
-          self->gpu_time = (uint64_t) gpu_time;
-          self->host_time = before + length / 2;
-        }
-    }
-}
-
 /* Returns the host time at which the GPU reached @stamp. It is clamped between the time when @stamp
  * was issued and @now, in case the GPU's clock has jumped. */
 static int64_t
@@ -110,12 +85,12 @@ read_time (const FnlGlTimer *self, const FnlGlStamp *stamp, int64_t now)
   int64_t offset;
 
   self->gl->GetQueryObjectui64v (stamp->query, GL_QUERY_RESULT, &gpu_time);
-  offset = (int64_t) ((gpu_time - self->gpu_time) << unused_bits) >> unused_bits;
+  offset = (int64_t) ((gpu_time - self->clock.ticks) << unused_bits) >> unused_bits;
 
-  if (offset < stamp->call.time - self->host_time)
+  if (offset < stamp->call.time - self->clock.time)
     return stamp->call.time;
 
-  return offset < now - self->host_time ? self->host_time + offset : now;
+  return offset < now - self->clock.time ? self->clock.time + offset : now;
 }
 
 void
@@ -127,8 +102,8 @@ fnl_gl_timer_collect (FnlGlTimer *self)
   if (self->first == self->end || self->is_in_list)
     return;
 
-  if (self->host_time == 0 || fnl_trace_now () - self->host_time >= CALIBRATION_INTERVAL)
-    calibrate (self);
+  if (self->clock.time == 0 || fnl_trace_now () - self->clock.time >= CALIBRATION_INTERVAL)
+    fnl_trace_gl_calibrate_ (&self->clock, gl->GetInteger64v);
 
   /* Unbind the game's query buffer for now, or our query results would be written into it. */
   if (gl->has_query_buffers)
@@ -185,17 +160,6 @@ ensure_spare_query (FnlGlTimer *self)
   return self->n_spare > 0;
 }
 
-static FnlTraceGpuSubmit
-describe_call (void)
-{
-  FnlTraceFrameType type = fnl_trace_frame_is_reported (FNL_TRACE_FRAME_RENDER)
-                               ? FNL_TRACE_FRAME_RENDER
-                               : FNL_TRACE_FRAME_GAME;
-
-  return (FnlTraceGpuSubmit){ fnl_trace_now (), fnl_trace_thread_id (),
-                              fnl_trace_frame_current (type) };
-}
-
 /* Issues a timestamp query, and returns its entry. Returns NULL if timing is off or no query is
  * free. */
 static FnlGlStamp *
@@ -215,7 +179,7 @@ add_stamp (FnlGlTimer *self, FnlGlStampKind kind)
                          .query = self->spare[--self->n_spare],
                          .depth = self->depth,
                          .follows_gap = self->has_gap,
-                         .call = describe_call () };
+                         .call = fnl_trace_gpu_get_call_ () };
   self->has_gap = false;
   self->gl->QueryCounter (stamp->query, GL_TIMESTAMP);
 

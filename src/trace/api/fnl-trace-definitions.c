@@ -18,7 +18,7 @@ typedef struct Definition
   bool sent;
   bool forgotten;
   FnlWireRecord record;
-  const char *strings[FNL_TRACE_MAX_STRINGS];
+  const char *strings[FNL_WIRE_MAX_STRINGS];
   uint64_t numbers[]; /* followed by the text of the strings */
 } Definition;
 

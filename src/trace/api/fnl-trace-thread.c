@@ -164,7 +164,7 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
   FnlTracePacked packed = { (uint16_t) record->type, 0, (uint16_t) record->n_numbers,
                             (uint16_t) record->n_strings };
   FnlTraceChunk *chunk = current.chunk;
-  size_t lengths[FNL_TRACE_MAX_STRINGS];
+  size_t lengths[FNL_WIRE_MAX_STRINGS];
   size_t size = (2 + record->n_numbers) * sizeof (uint64_t);
   uint64_t *words;
   char *text;

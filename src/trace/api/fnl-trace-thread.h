@@ -23,7 +23,6 @@ typedef enum
 #define FNL_TRACE_ENTRY_BITS 2
 #define FNL_TRACE_ENTRY_MASK 3u
 #define FNL_TRACE_TAG_MASK ((1u << FNL_TRACE_TAG_BITS_) - 1)
-#define FNL_TRACE_MAX_STRINGS 4
 
 /* The head of a record in a chunk. Its numbers follow, then its strings, each with its NUL. */
 typedef struct

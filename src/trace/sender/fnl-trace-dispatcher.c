@@ -7,7 +7,7 @@
 
 #include "api/fnl-trace-switches.h"
 #include "fnl-trace-keeper.h"
-#include "system/fnl-trace-process.h"
+#include "system/fnl-trace-added-threads.h"
 
 static struct
 {
@@ -24,19 +24,6 @@ static struct
 } dispatcher;
 
 static FNL_TRACE_THREAD_LOCAL bool is_current_thread;
-
-int
-fnl_trace_start_thread (pthread_t *thread, void *(*func) (void *) )
-{
-  sigset_t all, before;
-  int error;
-
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &before);
-  error = pthread_create (thread, NULL, func, NULL);
-  pthread_sigmask (SIG_SETMASK, &before, NULL);
-  return error;
-}
 
 static void *
 run (void *unused)
@@ -69,7 +56,7 @@ fnl_trace_dispatcher_start (void)
   dispatcher.has_command = dispatcher.should_stop = dispatcher.should_exit = false;
   pthread_sigmask (SIG_BLOCK, NULL, &dispatcher.game_signals);
   sem_init (&dispatcher.posted, 0, 0);
-  return fnl_trace_start_thread (&dispatcher.thread, run);
+  return fnl_trace_start_thread (&dispatcher.thread, run, NULL);
 }
 
 void

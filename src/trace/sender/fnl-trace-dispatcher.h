@@ -5,10 +5,6 @@
 
 #include "api/fnl-trace-core.h"
 
-/* Starts a thread with all signals blocked, so that signals go to the game's threads. Returns 0 or
- * an errno. */
-int fnl_trace_start_thread (pthread_t *thread, void *(*func) (void *) );
-
 int fnl_trace_dispatcher_start (void);
 
 /* Waits for a running handler to return, and ends the thread. */

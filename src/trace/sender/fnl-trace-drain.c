@@ -285,7 +285,7 @@ static uint32_t
 drain_record (Drain *self, const uint64_t *words)
 {
   FnlTraceThread *thread = self->thread;
-  const char *strings[FNL_TRACE_MAX_STRINGS] = { "" };
+  const char *strings[FNL_WIRE_MAX_STRINGS] = { "" };
   int64_t time = get_entry_time (self, words[0]);
   FnlTracePacked packed;
   FnlWireRecord record;

@@ -6,12 +6,12 @@ typedef struct
   size_t depth;   /* how many scopes of `open` are still open at this point of the look-ahead */
   size_t n_known; /* how many scopes `open` had when the look-ahead started */
   size_t n_new;   /* how many scopes began during the look-ahead and are still open */
-} Walk;
+} Lookahead;
 
 /* Handles a begin. If it repeats a scope that was open when the look-ahead started, the thread has
  * gone round its loop. An end is then missing if that scope is still open. */
 static FnlTraceBalance
-pass_begin (Walk *self, uint32_t site, const char *name)
+pass_begin (Lookahead *self, uint32_t site, const char *name)
 {
   if (self->n_new++ == 0)
     for (size_t i = self->n_known; i-- > 0;)
@@ -23,7 +23,7 @@ pass_begin (Walk *self, uint32_t site, const char *name)
 /* Handles an end. The end of a scope macro has a @tag that tells which scope it closes, so it
  * reveals whether an fnl_trace_end() inside that scope is missing. */
 static FnlTraceBalance
-pass_end (Walk *self, uint32_t tag)
+pass_end (Lookahead *self, uint32_t tag)
 {
   uint32_t open_tag;
 
@@ -44,22 +44,22 @@ pass_end (Walk *self, uint32_t tag)
 FnlTraceBalance
 fnl_trace_look_ahead (const FnlTraceThread *thread, FnlTraceCursor *cursor, bool is_final)
 {
-  Walk walk = { thread->scopes.open, thread->scopes.depth, thread->scopes.depth };
+  Lookahead self = { thread->scopes.open, thread->scopes.depth, thread->scopes.depth };
   FnlTraceBalance balance = FNL_TRACE_BALANCE_UNKNOWN;
 
   while (balance == FNL_TRACE_BALANCE_UNKNOWN)
     switch (fnl_trace_cursor_next (cursor))
       {
       case FNL_TRACE_STEP_BEGIN:
-        balance = pass_begin (&walk, cursor->site, cursor->name);
+        balance = pass_begin (&self, cursor->site, cursor->name);
         break;
       case FNL_TRACE_STEP_END:
-        balance = pass_end (&walk, cursor->tag);
+        balance = pass_end (&self, cursor->tag);
         break;
       case FNL_TRACE_STEP_CAUGHT_UP:
         if (!is_final)
           return FNL_TRACE_BALANCE_UNKNOWN;
-        return walk.depth + walk.n_new == 1 ? FNL_TRACE_BALANCE_SHORT : FNL_TRACE_BALANCE_EVEN;
+        return self.depth + self.n_new == 1 ? FNL_TRACE_BALANCE_SHORT : FNL_TRACE_BALANCE_EVEN;
       default:
         return FNL_TRACE_BALANCE_EVEN;
       }

@@ -103,7 +103,7 @@ look_at_game (void)
   return state == FNL_TRACE_PROCESS_DUMPING_CORE || fnl_trace_keeper_is_orphaned ();
 }
 
-static FnlTraceEnd
+static FnlTraceExit
 find_how_game_ended (void)
 {
   /* A call of _exit (0) counts as success whatever the exit status says, since Wine kills a process
@@ -111,10 +111,10 @@ find_how_game_ended (void)
   if (sender.fatal_signal == 0
       && (__atomic_load_n (&shared.is_succeeding, __ATOMIC_ACQUIRE)
           || (fnl_trace_keeper_is_orphaned () && fnl_trace_process_has_succeeded ())))
-    return FNL_TRACE_END_SUCCESS;
+    return FNL_TRACE_EXIT_SUCCESS;
 
   note_fatal_signal (fnl_trace_process_read_fatal_signal ());
-  return sender.fatal_signal != 0 ? FNL_TRACE_END_SIGNAL : FNL_TRACE_END_OTHER;
+  return sender.fatal_signal != 0 ? FNL_TRACE_EXIT_SIGNAL : FNL_TRACE_EXIT_OTHER;
 }
 
 static void
@@ -313,7 +313,7 @@ start_threads (const FnlTraceOptions *options)
   shared.queue_limit = limit / 2;
   shared.request = REQUEST_NONE;
   sem_init (&shared.answered, 0, 0);
-  if ((error = fnl_trace_start_thread (&thread, run)) == 0 && (error = await_answer ()) != 0)
+  if ((error = fnl_trace_start_thread (&thread, run, NULL)) == 0 && (error = await_answer ()) != 0)
     pthread_join (thread, NULL);
   if (error != 0)
     {

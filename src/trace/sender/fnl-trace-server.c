@@ -497,11 +497,11 @@ fnl_trace_server_finish (FnlTraceServer *self)
 }
 
 void
-fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceEnd end)
+fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceExit how)
 {
-  self->is_quitting = end != FNL_TRACE_END_SIGNAL;
+  self->is_quitting = how != FNL_TRACE_EXIT_SIGNAL;
   send_last (self, FNL_TRACE_DRAIN_KEEP_SCOPES);
-  if (end == FNL_TRACE_END_SUCCESS)
+  if (how == FNL_TRACE_EXIT_SUCCESS)
     fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
-  close_all (self, end == FNL_TRACE_END_SIGNAL);
+  close_all (self, how == FNL_TRACE_EXIT_SIGNAL);
 }

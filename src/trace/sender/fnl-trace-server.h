@@ -19,10 +19,10 @@ enum
 /* How a game ended, if it did not shut the library down. */
 typedef enum
 {
-  FNL_TRACE_END_SUCCESS, /* by _exit() with status 0 */
-  FNL_TRACE_END_SIGNAL,
-  FNL_TRACE_END_OTHER, /* by an exec, with another status, or in an unknown way */
-} FnlTraceEnd;
+  FNL_TRACE_EXIT_SUCCESS, /* by _exit() with status 0 */
+  FNL_TRACE_EXIT_SIGNAL,
+  FNL_TRACE_EXIT_OTHER, /* by an exec, with another status, or in an unknown way */
+} FnlTraceExit;
 
 typedef struct
 {
@@ -80,6 +80,6 @@ size_t fnl_trace_server_count_queued (const FnlTraceServer *self);
 void fnl_trace_server_finish (FnlTraceServer *self);
 
 /* Like fnl_trace_server_finish(), for a game that has ended without a shutdown. All recorded events
- * are sent, but the end block that marks a clean finish only for FNL_TRACE_END_SUCCESS. Any other
+ * are sent, but the end block that marks a clean finish only for FNL_TRACE_EXIT_SUCCESS. Any other
  * _exit() may come from a crash handler, or from Wine after a crash. */
-void fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceEnd end);
+void fnl_trace_server_finish_abruptly (FnlTraceServer *self, FnlTraceExit how);

@@ -4,11 +4,7 @@
 #pragma once
 
 #include "api/fnl-trace-core.h"
-
-/* The names of the threads that the library and the Vulkan layer add to a game. */
-#define FNL_TRACE_SENDER_NAME "fenceline-trace"
-#define FNL_TRACE_DISPATCHER_NAME "fenceline-cmd"
-#define FNL_TRACE_LAYER_THREAD_NAME "fenceline-gpu"
+#include "fnl-trace-added-threads.h"
 
 /* The fields of a FNL_WIRE_PROGRAM record, which identifies the process that wrote a file. The
  * first three stay the same across an exec. */

@@ -1,9 +1,9 @@
 #include "config.h"
 
-#include "common/fnl-vk-statistics.h"
 #include "fnl-vk-queries.h"
 #include "fnl-vk-quirks.h"
 
+#include <fenceline/trace-vulkan.h>
 #include <stdlib.h>
 
 #define CHUNK_SIZE 32 /* queries; a multiview pass needs one for each of up to 32 views */
@@ -13,15 +13,17 @@
 static bool
 add_pool (FnlVkDevice *device, FnlVkQueryKind kind)
 {
+  static const VkQueueFlags counted_work[FNL_VK_N_QUERY_KINDS] = {
+    [FNL_VK_QUERY_ALL_STATISTICS] = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
+    [FNL_VK_QUERY_COMPUTE_STATISTICS] = VK_QUEUE_COMPUTE_BIT,
+  };
   FnlVkQueryStore *store = &device->queries[kind];
   const VkQueryPoolCreateInfo info = {
     .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
     .queryType = kind == FNL_VK_QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP
                                                 : VK_QUERY_TYPE_PIPELINE_STATISTICS,
     .queryCount = CHUNK_SIZE * CHUNKS_PER_POOL,
-    .pipelineStatistics = kind == FNL_VK_QUERY_ALL_STATISTICS       ? FNL_VK_ALL_STATISTICS
-                          : kind == FNL_VK_QUERY_COMPUTE_STATISTICS ? FNL_VK_COMPUTE_STATISTICS
-                                                                    : 0,
+    .pipelineStatistics = fnl_trace_vk_choose_statistics_ (counted_work[kind]),
   };
   VkQueryPool pool;
 

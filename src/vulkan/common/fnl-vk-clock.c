@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-#define MAX_DOMAINS 8
-#define CALIBRATION_TRIES 4
-
 /* GPU and host clocks drift apart by less than one part in MAX_DRIFT. A larger error is taken for a
  * jump, as after a wrap or a system suspend, and does not change the tick period. */
 #define MAX_DRIFT 1000
@@ -22,26 +19,6 @@ to_integer (double value)
     return (int64_t) value;
 
   return 0;
-}
-
-bool
-fnl_vk_clock_can_calibrate (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains,
-                            VkPhysicalDevice physical)
-{
-  VkTimeDomainEXT domains[MAX_DOMAINS];
-  uint32_t count = MAX_DOMAINS;
-  bool has_device = false, has_host = false;
-
-  if (get_domains == NULL || get_domains (physical, &count, domains) < 0)
-    return false;
-
-  for (uint32_t i = 0; i < count; i++)
-    {
-      has_device |= domains[i] == VK_TIME_DOMAIN_DEVICE_EXT;
-      has_host |= domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
-    }
-
-  return has_device && has_host;
 }
 
 static void
@@ -64,30 +41,13 @@ fnl_vk_clock_calibrate (FnlVkClock *clock,
                         PFN_vkGetCalibratedTimestampsEXT get_timestamps,
                         VkDevice device)
 {
-  static const VkCalibratedTimestampInfoEXT domains[] = {
-    { VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, NULL, VK_TIME_DOMAIN_DEVICE_EXT },
-    { VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, NULL, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT },
-  };
   FnlVkClock best = *clock;
-  uint64_t least_deviation = UINT64_MAX;
-
-  for (int i = 0; i < CALIBRATION_TRIES; i++)
-    {
-      uint64_t values[2], deviation;
-
-      if (get_timestamps (device, 2, domains, values, &deviation) == VK_SUCCESS
-          && deviation < least_deviation)
-        {
-          least_deviation = deviation;
-          best.ticks = values[0];
-          best.time = (int64_t) values[1];
-        }
-    }
+  uint64_t deviation = fnl_trace_vk_calibrate_ (&best, get_timestamps, device);
 
   if (clock->time == 0)
     *clock = best;
   else
-    follow (clock, best, least_deviation);
+    follow (clock, best, deviation);
 }
 
 void
@@ -107,7 +67,7 @@ fnl_vk_clock_constrain (FnlVkClock *clock,
     }
 
   time = fnl_vk_clock_to_time (clock, ticks, valid_bits, earliest);
-  if (time < earliest || time - latest > FNL_VK_CLOCK_JUMP)
+  if (time < earliest || time - latest > FNL_TRACE_GPU_JUMP_)
     clock->time += earliest - time;
   else if (time > latest)
     clock->time -= time - latest;

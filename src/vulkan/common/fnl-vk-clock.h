@@ -2,30 +2,9 @@
 
 #pragma once
 
-#include <stdbool.h>
-#include <vulkan/vulkan_core.h>
+#include <fenceline/trace-vulkan.h>
 
-/* An error of more than this many nanoseconds is taken for a jump of the GPU's clock, not drift. */
-#define FNL_VK_CLOCK_JUMP 5000000
-
-typedef struct
-{
-  double period; /* nanoseconds per tick */
-
-  /* One moment on both the GPU's clock and the host's. `time` is 0 until it is set. */
-  uint64_t ticks;
-  int64_t time;
-} FnlVkClock;
-
-static inline int64_t
-fnl_vk_later (int64_t a, int64_t b)
-{
-  return a > b ? a : b;
-}
-
-/* Whether the calibrated timestamps of @physical can be compared with CLOCK_MONOTONIC. */
-bool fnl_vk_clock_can_calibrate (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains,
-                                 VkPhysicalDevice physical);
+typedef FnlTraceGpuClock_ FnlVkClock;
 
 /* Samples both clocks, and corrects the offset and the period. Do this about once a second. */
 void fnl_vk_clock_calibrate (FnlVkClock *clock,

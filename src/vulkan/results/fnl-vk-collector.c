@@ -3,11 +3,11 @@
 #include "fnl-vk-collector.h"
 #include "fnl-vk-report.h"
 #include "memory/fnl-vk-memory.h"
+#include "system/fnl-trace-added-threads.h"
 #include "system/fnl-trace-exit-hook.h"
 
 #include <poll.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <unistd.h>
@@ -79,7 +79,7 @@ run (void *data)
 
   /* The trace library recognises this thread name, and does not let the thread keep the game's
    * process alive. */
-  pthread_setname_np (pthread_self (), "fenceline-gpu");
+  pthread_setname_np (pthread_self (), FNL_TRACE_LAYER_THREAD_NAME);
   while (rest (self))
     {
       fnl_vk_report_finished (&self->reporter, self->device);
@@ -150,21 +150,6 @@ finish_all_abruptly (int status)
   pthread_mutex_unlock (&running_lock);
 }
 
-/* The thread blocks all signals, so that they keep going to the game's own threads. */
-static bool
-start_thread (FnlVkCollector *self)
-{
-  sigset_t all, before;
-  int error;
-
-  sigfillset (&all);
-  pthread_sigmask (SIG_SETMASK, &all, &before);
-  error = pthread_create (&self->thread, NULL, run, self);
-  pthread_sigmask (SIG_SETMASK, &before, NULL);
-
-  return error == 0;
-}
-
 FnlVkCollector *
 fnl_vk_collector_start (FnlVkDevice *device)
 {
@@ -181,7 +166,7 @@ fnl_vk_collector_start (FnlVkDevice *device)
 
   /* Register the exit handler again for each device. The device may have loaded another driver, and
    * this handler must run before that driver's. */
-  if (atexit (finish_all) != 0 || !start_thread (self))
+  if (atexit (finish_all) != 0 || fnl_trace_start_thread (&self->thread, run, self) != 0)
     {
       free (self);
       return NULL;

@@ -1,6 +1,5 @@
 #include "config.h"
 
-#include "common/fnl-vk-statistics.h"
 #include "submit/fnl-vk-queue.h"
 
 #include <stdlib.h>
@@ -115,6 +114,18 @@ read_time (Replay *replay, const uint64_t *ticks)
 }
 
 static void
+add_counts (FnlTraceGpuStatistics *sum, const FnlTraceGpuStatistics *more)
+{
+  sum->vertices += more->vertices;
+  sum->primitives += more->primitives;
+  sum->vertex_invocations += more->vertex_invocations;
+  sum->rasterized_primitives += more->rasterized_primitives;
+  sum->rendered_primitives += more->rendered_primitives;
+  sum->pixel_invocations += more->pixel_invocations;
+  sum->compute_invocations += more->compute_invocations;
+}
+
+static void
 add_statistics (FnlVkPassBuilder *self, const FnlTraceGpuStatistics *results, uint32_t n_views)
 {
   if (results == NULL)
@@ -125,7 +136,7 @@ add_statistics (FnlVkPassBuilder *self, const FnlTraceGpuStatistics *results, ui
 
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     for (uint32_t view = 0; view < n_views; view++)
-      fnl_vk_statistics_add (&get_open (self, depth)->statistics, &results[view]);
+      add_counts (&get_open (self, depth)->statistics, &results[view]);
 }
 
 /* Returns the execution that follows @execution and all of its secondaries. */

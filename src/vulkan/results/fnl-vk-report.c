@@ -80,8 +80,8 @@ fits (const FnlVkReporter *self, const FnlVkClock *clock, const FnlVkBatch *batc
   int64_t start = get_time (clock, batch, FNL_VK_EDGE_START),
           end = get_time (clock, batch, FNL_VK_EDGE_END);
 
-  return batch->call.time - start <= FNL_VK_CLOCK_JUMP && start - end <= FNL_VK_CLOCK_JUMP
-         && end - self->now <= FNL_VK_CLOCK_JUMP;
+  return batch->call.time - start <= FNL_TRACE_GPU_JUMP_ && start - end <= FNL_TRACE_GPU_JUMP_
+         && end - self->now <= FNL_TRACE_GPU_JUMP_;
 }
 
 static bool
@@ -110,7 +110,7 @@ calibrate (FnlVkReporter *self, const FnlVkDevice *device)
 
   if (before.time != 0
       && llabs (fnl_vk_clock_to_time (&before, self->clock.ticks, 64, self->now) - self->clock.time)
-             > FNL_VK_CLOCK_JUMP)
+             > FNL_TRACE_GPU_JUMP_)
     self->before_jump = before;
 }
 
@@ -195,7 +195,7 @@ get_release (const FnlVkBatch *batch)
 
   FNL_VK_FOREACH (point, &batch->syncs)
     if (!point->is_signal)
-      release = fnl_vk_later (release, fnl_vk_sync_get_release (batch->queue->device, *point));
+      release = fnl_trace_later_ (release, fnl_vk_sync_get_release (batch->queue->device, *point));
 
   return release;
 }
@@ -213,7 +213,8 @@ report_syncs (const FnlVkBatch *batch, int64_t wait_time, int64_t signal_time)
 static bool
 choose_clock (FnlVkReporter *self, const FnlVkBatch *batch, int64_t release, FnlVkClock *clock)
 {
-  int64_t earliest = fnl_vk_later (release != FNL_VK_TIME_UNSEEN ? release : 0, batch->call.time);
+  int64_t earliest =
+      fnl_trace_later_ (release != FNL_VK_TIME_UNSEEN ? release : 0, batch->call.time);
 
   *clock = self->clock;
   if (fits (self, clock, batch))
@@ -237,12 +238,12 @@ report_timed (const FnlVkClock *clock, const FnlVkBatch *batch, int64_t release)
   FnlVkQueue *queue = batch->queue;
   FnlTraceGpuInterval work = { .queue = queue->id, .submit = batch->call }, wait = work;
 
-  work.start = fnl_vk_later (get_time (clock, batch, FNL_VK_EDGE_START), queue->busy_until);
-  work.end = fnl_vk_later (get_time (clock, batch, FNL_VK_EDGE_END), work.start);
+  work.start = fnl_trace_later_ (get_time (clock, batch, FNL_VK_EDGE_START), queue->busy_until);
+  work.end = fnl_trace_later_ (get_time (clock, batch, FNL_VK_EDGE_END), work.start);
 
   /* Vulkan gives no timestamps for a semaphore wait, so infer it: the queue stalled if it was idle
    * and had the batch before the signal came. */
-  wait.start = fnl_vk_later (batch->call.time, queue->busy_until);
+  wait.start = fnl_trace_later_ (batch->call.time, queue->busy_until);
   wait.end = work.start;
   if (release > wait.start && wait.end > wait.start)
     fnl_trace_gpu_wait (&wait);
@@ -276,7 +277,8 @@ report_batch (FnlVkReporter *self, FnlVkBatch *batch)
   if (batch->is_timed)
     work = report_timed (&clock, batch, release);
   else
-    report_syncs (batch, 0, only_signals ? fnl_vk_later (queue->busy_until, batch->call.time) : 0);
+    report_syncs (batch, 0,
+                  only_signals ? fnl_trace_later_ (queue->busy_until, batch->call.time) : 0);
 
   fnl_vk_pass_builder_add_batch (&queue->passes, batch, &clock, &work);
 

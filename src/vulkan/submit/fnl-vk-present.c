@@ -152,7 +152,7 @@ finish_acquire (FnlVkDevice *device, VkResult result, VkSemaphore semaphore, VkF
 {
   if ((result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) && fnl_vk_sync_is_wanted_on_host ())
     {
-      FnlTraceGpuSubmit call = fnl_vk_get_call ();
+      FnlTraceGpuSubmit call = fnl_trace_gpu_get_call_ ();
       FnlVkSyncPoint signal =
           fnl_vk_sync_note (device, VK_OBJECT_TYPE_SEMAPHORE, FNL_VK_KEY (semaphore), true, 0);
 
@@ -206,7 +206,7 @@ present (FnlVkDevice *device, VkQueue handle, const VkPresentInfoKHR *info)
 
   if (queue != NULL && fnl_vk_queue_is_wanted (queue))
     {
-      FnlTraceGpuSubmit call = fnl_vk_get_call ();
+      FnlTraceGpuSubmit call = fnl_trace_gpu_get_call_ ();
 
       for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
         fnl_vk_sync_report (device,

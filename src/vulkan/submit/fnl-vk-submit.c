@@ -41,7 +41,7 @@ begin_call (Call *call, FnlVkQueue *queue, bool has_queries, uint32_t n_batches,
       return false;
     }
 
-  now = fnl_vk_get_call ();
+  now = fnl_trace_gpu_get_call_ ();
   for (uint32_t i = 0; i == 0 || i < n_batches; i++)
     {
       call->last = fnl_vk_queue_take_batch (queue);

@@ -4,17 +4,6 @@
 
 #include <stdio.h>
 
-FnlTraceGpuSubmit
-fnl_vk_get_call (void)
-{
-  FnlTraceFrameType type = fnl_trace_frame_is_reported (FNL_TRACE_FRAME_RENDER)
-                               ? FNL_TRACE_FRAME_RENDER
-                               : FNL_TRACE_FRAME_GAME;
-
-  return (FnlTraceGpuSubmit){ fnl_trace_now (), fnl_trace_thread_id (),
-                              fnl_trace_frame_current (type) };
-}
-
 static void
 announce (FnlVkObject *object, VkObjectType type)
 {
@@ -184,7 +173,7 @@ fnl_vk_SignalSemaphore (VkDevice handle, const VkSemaphoreSignalInfo *info)
 
   if (fnl_vk_sync_is_wanted_on_host ())
     {
-      FnlTraceGpuSubmit call = fnl_vk_get_call ();
+      FnlTraceGpuSubmit call = fnl_trace_gpu_get_call_ ();
 
       fnl_vk_sync_report (device,
                           fnl_vk_sync_note (device, VK_OBJECT_TYPE_SEMAPHORE,
@@ -208,7 +197,7 @@ fnl_vk_WaitSemaphores (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_
     return fnl_vk_device_check (device, device->vk.WaitSemaphores (handle, info, timeout));
 
   FNL_TRACE_WAIT_SCOPE ("vkWaitSemaphores");
-  FnlTraceGpuSubmit call = fnl_vk_get_call ();
+  FnlTraceGpuSubmit call = fnl_trace_gpu_get_call_ ();
   VkResult result = fnl_vk_device_check (device, device->vk.WaitSemaphores (handle, info, timeout));
   bool for_all = info->semaphoreCount == 1 || !(info->flags & VK_SEMAPHORE_WAIT_ANY_BIT);
 
@@ -237,7 +226,7 @@ fnl_vk_WaitForFences (VkDevice handle,
                                 device->vk.WaitForFences (handle, count, fences, for_all, timeout));
 
   FNL_TRACE_WAIT_SCOPE ("vkWaitForFences");
-  FnlTraceGpuSubmit call = fnl_vk_get_call ();
+  FnlTraceGpuSubmit call = fnl_trace_gpu_get_call_ ();
   VkResult result = fnl_vk_device_check (
       device, device->vk.WaitForFences (handle, count, fences, for_all, timeout));
 

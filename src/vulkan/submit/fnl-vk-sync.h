@@ -5,6 +5,8 @@
 
 #include "fnl-vk-objects.h"
 
+#include <fenceline/detail/gpu.h>
+
 /* The time given to a signal that the layer cannot observe, such as the presentation engine's. */
 #define FNL_VK_TIME_UNSEEN INT64_MAX
 
@@ -36,9 +38,6 @@ void fnl_vk_sync_remember (FnlVkDevice *device, FnlVkSyncPoint signal, int64_t t
 
 /* Returns the time of the recent signal that satisfied @wait, or 0 if there is none. */
 int64_t fnl_vk_sync_get_release (FnlVkDevice *device, FnlVkSyncPoint wait);
-
-/* Describes the current Vulkan call: its time, thread and frame. */
-FnlTraceGpuSubmit fnl_vk_get_call (void);
 
 /* Whether the layer is to report the signals and waits that the game makes on the CPU. */
 static inline bool

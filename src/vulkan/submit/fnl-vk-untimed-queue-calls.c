@@ -18,7 +18,7 @@ begin_untimed_call (FnlVkQueue *queue)
     batch = fnl_vk_queue_take_batch (queue);
 
   if (batch != NULL)
-    batch->call = fnl_vk_get_call ();
+    batch->call = fnl_trace_gpu_get_call_ ();
   else
     queue->has_gap = true;
 

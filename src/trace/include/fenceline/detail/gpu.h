@@ -1,4 +1,5 @@
-/* What the headers for Vulkan and OpenGL share. Nothing in this folder is for games to use.
+/* What the headers for Vulkan and OpenGL share. Nothing in this folder is for games to use, but
+ * Fenceline's Vulkan layer and OpenGL library use some of it.
  *
  * SPDX-License-Identifier: MIT */
 
@@ -65,6 +66,7 @@ fnl_trace_gpu_copy_name_ (char *to, const char *name)
   to[length] = 0;
 }
 
+/* Describes the graphics call that this thread is making: its time, thread and frame. */
 static inline FnlTraceGpuSubmit
 fnl_trace_gpu_get_call_ (void)
 {

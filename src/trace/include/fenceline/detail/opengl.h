@@ -116,9 +116,10 @@ fnl_trace_gl_new_ (FnlTraceGlFunc_ loader)
 #define FNL_TRACE_GL_NEW_(get_proc_address)                                                        \
   fnl_trace_gl_new_ (FNL_TRACE_REINTERPRET_ (FnlTraceGlFunc_, get_proc_address))
 
-/* Reads the GPU's clock a few times, and keeps the reading that took the least time. */
+/* Reads the GPU's and the host's clock together. The quickest of a few tries is kept, since the
+ * thread may be preempted during one. */
 static inline void
-fnl_trace_gl_calibrate_ (FnlTraceGl *gpu)
+fnl_trace_gl_calibrate_ (FnlTraceGpuClock_ *clock, void (*get_integer) (unsigned int, int64_t *))
 {
   int64_t least = INT64_MAX;
 
@@ -126,13 +127,13 @@ fnl_trace_gl_calibrate_ (FnlTraceGl *gpu)
     {
       int64_t before = fnl_trace_now (), ticks = 0, taken;
 
-      gpu->GetInteger64v (FNL_TRACE_GL_TIMESTAMP_, &ticks);
+      get_integer (FNL_TRACE_GL_TIMESTAMP_, &ticks);
       taken = fnl_trace_now () - before;
       if (taken < least)
         {
           least = taken;
-          gpu->clock.ticks = FNL_TRACE_CAST_ (uint64_t, ticks);
-          gpu->clock.time = before + taken / 2;
+          clock->ticks = FNL_TRACE_CAST_ (uint64_t, ticks);
+          clock->time = before + taken / 2;
         }
     }
 }
@@ -166,7 +167,7 @@ fnl_trace_gl_adjust_clock_ (FnlTraceGl *gpu, const FnlTraceGlPass_ *batch)
 
   if (bounds.latest - gpu->clock.time > FNL_TRACE_GPU_CALIBRATION_PERIOD_
       || !fnl_trace_gpu_clock_fits_ (&gpu->clock, &bounds))
-    fnl_trace_gl_calibrate_ (gpu);
+    fnl_trace_gl_calibrate_ (&gpu->clock, gpu->GetInteger64v);
   return fnl_trace_gpu_clock_fit_ (&gpu->clock, &bounds);
 }
 

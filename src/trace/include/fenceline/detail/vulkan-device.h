@@ -151,6 +151,27 @@ fnl_trace_vk_find_in_chain_ (const void *chain, VkStructureType type)
   FNL_TRACE_CAST_ (const type *,                                                                   \
                    fnl_trace_vk_find_in_chain_ ((info)->pNext, VK_STRUCTURE_TYPE_##structure))
 
+/* Whether the calibrated timestamps of @physical can be compared with CLOCK_MONOTONIC. */
+static inline bool
+fnl_trace_vk_can_calibrate_ (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains,
+                             VkPhysicalDevice physical)
+{
+  VkTimeDomainEXT domains[8];
+  uint32_t n_domains = 8;
+  bool has_device = false, has_host = false;
+
+  if (!get_domains || get_domains (physical, &n_domains, domains) < 0)
+    return false;
+
+  for (uint32_t i = 0; i < n_domains; i++)
+    {
+      has_device |= domains[i] == VK_TIME_DOMAIN_DEVICE_EXT;
+      has_host |= domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+    }
+
+  return has_device && has_host;
+}
+
 static inline void
 fnl_trace_vk_find_calibration_ (FnlTraceVk *gpu,
                                 VkInstance instance,
@@ -159,8 +180,6 @@ fnl_trace_vk_find_calibration_ (FnlTraceVk *gpu,
 {
   bool is_khr = strcmp (extension, "VK_KHR_calibrated_timestamps") == 0;
   PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT get_domains;
-  VkTimeDomainEXT domains[8];
-  uint32_t n_domains = 8, n_found = 0;
 
   if (!is_khr && strcmp (extension, "VK_EXT_calibrated_timestamps") != 0)
     return;
@@ -169,13 +188,7 @@ fnl_trace_vk_find_calibration_ (FnlTraceVk *gpu,
       PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT,
       vkGetInstanceProcAddr (instance, is_khr ? "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR"
                                               : "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"));
-  if (!get_domains || get_domains (physical, &n_domains, domains) < 0)
-    return;
-
-  for (uint32_t i = 0; i < n_domains; i++)
-    if (domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT)
-      n_found++;
-  if (n_found == 2)
+  if (fnl_trace_vk_can_calibrate_ (get_domains, physical))
     gpu->get_timestamps = FNL_TRACE_REINTERPRET_ (
         PFN_vkGetCalibratedTimestampsEXT,
         vkGetDeviceProcAddr (gpu->device, is_khr ? "vkGetCalibratedTimestampsKHR"

@@ -105,9 +105,12 @@ fnl_trace_vk_host_wait (FnlTraceVk *gpu, VkSemaphore timeline, uint64_t value)
   fnl_trace_vk_report_host_ (gpu, timeline, value, false);
 }
 
-/* Samples both clocks a few times, and keeps the sample that was taken most quickly. */
-static inline void
-fnl_trace_vk_calibrate_ (FnlTraceVk *gpu)
+/* Samples both clocks a few times, and keeps the sample that was taken most quickly. Returns its
+ * uncertainty in nanoseconds. */
+static inline uint64_t
+fnl_trace_vk_calibrate_ (FnlTraceGpuClock_ *clock,
+                         PFN_vkGetCalibratedTimestampsEXT get_timestamps,
+                         VkDevice device)
 {
   static const VkCalibratedTimestampInfoEXT domains[] = {
     { VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, FNL_TRACE_NULL_, VK_TIME_DOMAIN_DEVICE_EXT },
@@ -117,13 +120,14 @@ fnl_trace_vk_calibrate_ (FnlTraceVk *gpu)
   uint64_t values[2], deviation, least = UINT64_MAX;
 
   for (int i = 0; i < 4; i++)
-    if (gpu->get_timestamps (gpu->device, 2, domains, values, &deviation) == VK_SUCCESS
-        && deviation < least)
+    if (get_timestamps (device, 2, domains, values, &deviation) == VK_SUCCESS && deviation < least)
       {
         least = deviation;
-        gpu->clock.ticks = values[0];
-        gpu->clock.time = FNL_TRACE_CAST_ (int64_t, values[1]);
+        clock->ticks = values[0];
+        clock->time = FNL_TRACE_CAST_ (int64_t, values[1]);
       }
+
+  return least;
 }
 
 /* Updates the mapping from GPU to host time for a batch, and returns false if no mapping fits.
@@ -141,7 +145,7 @@ fnl_trace_vk_adjust_clock_ (FnlTraceVk *gpu,
   if (gpu->get_timestamps
       && (now >= gpu->next_calibration || !fnl_trace_gpu_clock_fits_ (&gpu->clock, &bounds)))
     {
-      fnl_trace_vk_calibrate_ (gpu);
+      fnl_trace_vk_calibrate_ (&gpu->clock, gpu->get_timestamps, gpu->device);
       gpu->next_calibration = now + FNL_TRACE_GPU_CALIBRATION_PERIOD_;
     }
   if (!fnl_trace_gpu_clock_fit_ (&gpu->clock, &bounds))
