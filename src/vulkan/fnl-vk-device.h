@@ -122,9 +122,9 @@ typedef struct
   VkPhysicalDeviceMemoryProperties memory;
   FnlVkFamily families[FNL_VK_MAX_FAMILIES];
   uint32_t n_families;
-  /* NULL if the clock cannot be calibrated */
+  /* This is NULL if the clock cannot be calibrated. */
   PFN_vkGetCalibratedTimestampsEXT get_calibrated_timestamps;
-  /* NULL without VK_EXT_memory_budget */
+  /* This is NULL without VK_EXT_memory_budget. */
   PFN_vkGetPhysicalDeviceMemoryProperties2 get_budgets;
   bool has_statistics;
   bool reads_on_host; /* the CPU resets and reads timestamp queries wherever it can */
@@ -136,7 +136,7 @@ typedef struct
   atomic_bool game_has_statistics; /* the game has made a query pool for pipeline statistics */
   /* Too many unknown commands to hook them all, so the layer times no more passes. */
   atomic_bool has_unhooked_commands;
-  /* the device is lost or shutting down, so submits pass through untouched */
+  /* The device is lost or shutting down, so submits pass through untouched. */
   atomic_bool stopped;
   _Atomic (FnlVkQueue *) queues; /* a linked list that only grows, so readers need no lock */
   FnlVkCollector *collector;
@@ -155,7 +155,7 @@ typedef struct
    * submitting. */
   pthread_mutex_t memory_lock;
   FnlVkSnapshot *snapshot; /* the memory snapshot in progress, or NULL; guarded by `memory_lock` */
-  /* memory snapshots begun so far; changed under `memory_lock` and `lock` */
+  /* Memory snapshots begun so far; changed under `memory_lock` and `lock`. */
   uint32_t n_snapshots;
   pthread_mutex_t snapshot_lock; /* serialises memory snapshots; take it before any other lock */
 
@@ -164,7 +164,7 @@ typedef struct
   FnlVkMap objects[FNL_VK_N_OBJECT_TABLES];
   uint32_t n_numbered[FNL_VK_N_OBJECT_TABLES];
   FnlVkHeap heaps[VK_MAX_MEMORY_HEAPS];
-  /* a ring buffer of the latest fence and semaphore signals */
+  /* A ring buffer of the latest fence and semaphore signals. */
   FnlVkSignal signals[FNL_VK_RECENT_SIGNALS];
   uint64_t n_signals;
 } FnlVkDevice;

@@ -18,8 +18,7 @@ typedef struct
   bool is_timeline;
   bool is_announced;  /* the object's name has been sent to the trace */
   uint64_t signalled; /* a timeline semaphore's initial value; for others, the signals so far */
-  /* Signals of a binary semaphore or a fence are numbered. This is the latest that was waited
-   * for. */
+  /* For a binary semaphore or a fence: the number of the latest signal that was waited for. */
   uint64_t awaited;
 } FnlVkSync;
 
@@ -38,7 +37,7 @@ typedef struct
 typedef struct
 {
   uint64_t usage;
-  /* the game sub-allocates from this buffer, so it does not count as used memory */
+  /* The game sub-allocates from this buffer, so it does not count as used memory. */
   bool is_backing;
   uint32_t block; /* the number of its memory block, or 0 until it is bound */
   uint64_t block_key;

@@ -206,8 +206,7 @@ const DemoStage demo_stages[DEMO_N_STAGES] = {
   { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_SIMULATED, DEMO_FENCE_DRAWN, "Submit picture", record_picture },
 };
 
-/* Times the bloom pass a few times and returns the shortest, since other programs can only slow it
- * down. */
+/* Returns the fastest of a few runs of the bloom pass, since other programs can only add time. */
 static int64_t
 time_bloom (DemoRenderer *renderer, VkCommandBuffer commands, uint32_t repeats)
 {

@@ -1,5 +1,4 @@
-/* The renderer's state, shared by the files that set it up, record its passes and stream its
- * textures. */
+/* The renderer's state, shared by the files that set it up, record passes and stream textures. */
 
 #pragma once
 

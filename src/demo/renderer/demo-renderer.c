@@ -30,8 +30,7 @@ take_scene (DemoRenderer *renderer, DemoFrame *frame, uint64_t number)
   demo_progress_set (&renderer->clouds_wanted, number);
 }
 
-/* Checks that all positions are finite. To simulate a late submit, it repeats the check to use up
- * time. */
+/* Checks that all positions are finite. To simulate a late submit, it repeats to use up time. */
 static void
 check_scene (DemoRenderer *renderer, uint64_t number)
 {

@@ -19,7 +19,7 @@ struct DemoTask
 
   DemoTask *parent;
   DemoTask *subsequent;
-  /* the number of incomplete prerequisites, plus one until the task is launched */
+  /* The number of incomplete prerequisites, plus one until the task is launched. */
   uint32_t blockers;
   uint32_t unfinished; /* the number of incomplete nested tasks, plus one until the task has run */
 

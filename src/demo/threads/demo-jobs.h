@@ -13,8 +13,7 @@ typedef void (*DemoTaskFunc) (DemoTask *task, void *data, uint32_t index);
 DemoJobs *demo_jobs_new (uint32_t n_workers);
 void demo_jobs_free (DemoJobs *jobs);
 
-/* Waits for all tasks and destroys them. In the trace, the wait is linked only to the task
- * @last. */
+/* Waits for all tasks and destroys them. The trace links the wait only to the task @last. */
 void demo_jobs_finish (DemoJobs *jobs, DemoTask *last);
 
 /* Creates a task. @name is not copied. */

@@ -43,8 +43,7 @@ relax_cell (DemoWorld *world, int x, int z)
       }
 }
 
-/* Computes each cell's path distance to the sheep's goal, which moves and sometimes crosses the
- * fence. */
+/* Computes each cell's path distance to the sheep's goal, which sometimes crosses the fence. */
 static void
 measure_distances (DemoWorld *world)
 {

@@ -11,7 +11,7 @@ typedef struct
   DemoMatrix camera;
   DemoMatrix sunlight;
   DemoVector eye; /* w: seconds since the start */
-  /* `right` and `up` are scaled to reach the picture's edges at a distance of 1 */
+  /* `right` and `up` are scaled to reach the picture's edges at a distance of 1. */
   DemoVector right;
   DemoVector up;
   DemoVector forward;

@@ -134,8 +134,7 @@ pack_scene (DemoTask *task, void *data, uint32_t index)
     world->scene->boxes[i] = world->boxes[world->visible[i].box];
 }
 
-/* Launches a frame's tasks: three parallel chains of two, and then the culling. Returns the last
- * task. */
+/* Launches a frame's tasks: three parallel chains of two, then the culling. Returns the last. */
 static DemoTask *
 launch_tasks (DemoWorld *world, DemoJobs *jobs)
 {

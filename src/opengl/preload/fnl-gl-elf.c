@@ -133,8 +133,7 @@ fnl_gl_elf_write_slot (const FnlGlElfSlot *slot, void *value)
 {
   void *page = (void *) ((uintptr_t) slot->address & -PAGE_BYTES);
 
-  /* Make the page writable, and leave it so, since another thread may be about to write to it
-   * too. */
+  /* The page is left writable, since another thread may be about to write to it too. */
   if (slot->is_read_only && mprotect (page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
     return false;
 

@@ -1,13 +1,11 @@
-/* Reads the ELF tables of the loaded libraries directly, for questions that the dynamic linker has
- * no API for. */
+/* Reads the ELF tables of the loaded libraries, where the dynamic linker has no API to ask. */
 
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A library's relocation slot, such as a GOT entry, that holds the address of the variable
- * @name. */
+/* A library's relocation slot, such as a GOT entry, with the address of the variable @name. */
 typedef struct
 {
   const char *name;

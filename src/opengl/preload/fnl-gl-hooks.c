@@ -30,7 +30,7 @@ typedef enum
 
 static FnlGlHook hooks[N_HOOKS];
 
-/* Set during a hooked call, so that the nested OpenGL calls of an overlay or the driver are not
+/* Set during an observed call, so that the nested OpenGL calls of an overlay or the driver are not
  * recorded as the game's. */
 static __thread bool is_in_call __attribute__ ((tls_model ("initial-exec")));
 

@@ -9,8 +9,7 @@
  * again. */
 #define PATIENCE 8
 
-/* A game with several windows has one series of frames, which follows the swaps of one window, the
- * `leader`. */
+/* A game with several windows has one series of frames: that of the `leader` window. */
 static struct
 {
   pthread_mutex_t lock;

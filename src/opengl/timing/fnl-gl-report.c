@@ -104,8 +104,7 @@ pop (FnlGlReport *self, const FnlGlStamp *stamp)
   self->n_open--;
 }
 
-/* Adds the GPU's work from the previous timestamp up to @stamp to the current batch and the open
- * passes. */
+/* Adds the GPU's work from the previous timestamp up to @stamp to the open batch and passes. */
 static void
 add_work (FnlGlReport *self, const FnlGlStamp *stamp, int64_t time)
 {

@@ -160,8 +160,7 @@ ensure_spare_query (FnlGlTimer *self)
   return self->n_spare > 0;
 }
 
-/* Issues a timestamp query, and returns its entry. Returns NULL if timing is off or no query is
- * free. */
+/* Issues a timestamp query. Returns its entry, or NULL if timing is off or no query is free. */
 static FnlGlStamp *
 add_stamp (FnlGlTimer *self, FnlGlStampKind kind)
 {

@@ -40,9 +40,8 @@ fnl_trace_gpu_queue_is_superseded (FnlTraceGpuQueue queue)
   return fnl_trace_is_fallback () && fnl_trace_core ()->queue_is_claimed (queue >> TYPE_BITS);
 }
 
-/* Returns the FNL_TRACE_KIND_ bit that must be on for the events of @queue to be recorded. Returns
- * 0, which records nothing, if this copy of the library is a layer's and the game reports the
- * queue. */
+/* Returns the FNL_TRACE_KIND_ bit that must be on to record the events of @queue. It is 0, which
+ * records nothing, if this copy of the library is a layer's and the game reports the queue. */
 static uint32_t
 kind_for (FnlTraceGpuQueue queue)
 {

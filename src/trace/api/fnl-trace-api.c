@@ -31,7 +31,7 @@ fnl_trace_init (const FnlTraceOptions *options)
 void
 fnl_trace_shutdown (void)
 {
-  /* A layer calls this whenever a Vulkan instance is destroyed. Only flush then, so that one
+  /* A layer may call this for each Vulkan instance that is destroyed. Only flush then, so that one
    * recording spans all instances. */
   if (fnl_trace_is_fallback ())
     fnl_trace_flush ();

@@ -99,8 +99,7 @@ find_core_in_object (struct dl_phdr_info *object, size_t size, void *data)
   return *core != NULL;
 }
 
-/* Keeps this copy of the library from being unloaded, since its threads and the other copies run
- * its code. */
+/* Keeps this copy of the library loaded, since its threads and the other copies run its code. */
 static void
 stay_loaded (void)
 {

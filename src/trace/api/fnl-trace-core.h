@@ -27,9 +27,8 @@
 /* Pass this as the time of a record to mean "the current time". */
 #define FNL_TRACE_NOW FNL_TRACE_NOW_
 
-/* Internal record types, which the sender converts and never writes as they are. Their fields are
- * listed beside them; see fnl-trace-nesting.h for tags, and fnl-trace-origin.h for functions and
- * origins. */
+/* Internal record types, which the sender converts and never writes as they are. See
+ * fnl-trace-nesting.h for tags, and fnl-trace-origin.h for functions and origins. */
 enum
 {
   FNL_TRACE_RECORD_BEGIN = 0xff00, /* fields: site id, tag, calling function */
@@ -103,8 +102,7 @@ typedef struct
 /* This copy of the library's own table of functions. */
 extern const FnlTraceCore fnl_trace_local_core FNL_TRACE_HIDDEN;
 
-/* The table of functions that this copy of the library calls, or NULL before its constructor has
- * run. */
+/* The table of functions that this copy calls, or NULL before its constructor has run. */
 extern const FnlTraceCore *fnl_trace_chosen_core FNL_TRACE_HIDDEN;
 
 /* Returns the table of functions that all copies of the library in the process share. */

@@ -11,8 +11,7 @@
  * if there is no memory. */
 uint32_t fnl_trace_definitions_add (FnlTraceKey key, const FnlWireRecord *record);
 
-/* Removes a definition, so that viewers that attach later do not get it. Viewers that are attached
- * now still do. */
+/* Removes a definition for viewers that attach later. Those that are attached still get it. */
 void fnl_trace_definitions_forget (FnlTraceKey key, const FnlWireRecord *record);
 
 /* Adds @count to the problem @code, and marks it as a loss: one that makes figures short or

@@ -7,8 +7,7 @@
 #include "sender/fnl-trace-nesting.h"
 #include "system/fnl-trace-heap.h"
 
-/* The tag that pairs the begin and the end of the span that a thread shows while it runs a
- * fiber. */
+/* The tag that pairs the begin and end of the span that a thread shows while it runs a fiber. */
 #define RUNNING_TAG FNL_TRACE_TAG_MASK
 
 /* Freed fibers go on a free list and are reused, so short-lived coroutines need only as many tracks
@@ -17,7 +16,7 @@ struct FnlTraceFiber
 {
   FnlTraceFiber *next;
   FnlTraceFiber *next_unused;
-  /* the fiber's recording state, saved at each switch; stale while it runs */
+  /* The fiber's recording state, saved at each switch; stale while it runs. */
   FnlTraceContext context;
   uint32_t number;
   char *name;
@@ -34,8 +33,7 @@ static FNL_TRACE_THREAD_LOCAL struct
 static FnlTraceHeap heap;
 static FnlTraceFiber *fibers, *unused;
 
-/* Returns an unused or a new fiber, or NULL. The caller must hold the lock of the list of
- * threads. */
+/* Returns an unused or a new fiber, or NULL. Call it with the list of threads locked. */
 static FnlTraceFiber *
 take_fiber (bool *is_new)
 {

@@ -21,7 +21,7 @@ typedef struct
   bool recorded; /* whether frames were being recorded when the open frame began */
   bool claimed;
 
-  /* the start of the open frame, or 0; also set by fnl_trace_frame_announce() */
+  /* The start of the open frame, or 0; also set by fnl_trace_frame_announce(). */
   int64_t open_since;
   bool tells_starts; /* whether frames are reported when they start, and not only when they end */
   bool was_written;  /* whether the sender's last round reported an open frame */

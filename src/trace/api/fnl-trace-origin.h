@@ -13,8 +13,7 @@
 
 #define FNL_TRACE_PLACE_MASK ((UINT32_C (1) << 29) - 1)
 
-/* Set on an end once the sender has decided whether it is an extra one, so that it is not examined
- * again. */
+/* Set on an end once the sender has decided whether it is extra, so it is not examined again. */
 #define FNL_TRACE_ORIGIN_JUDGED (UINT64_C (1) << 61)
 /* Set on an end that the sender found to be one too many. It closes no scope. */
 #define FNL_TRACE_ORIGIN_EXTRA (UINT64_C (1) << 62)

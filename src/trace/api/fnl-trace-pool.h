@@ -25,8 +25,7 @@ typedef struct FnlTraceChunk
  * long as the process lives. */
 bool fnl_trace_pool_init (size_t bytes);
 
-/* Returns a free chunk, or NULL if all are taken. Every few chunks, it wakes the sender to drain
- * them. */
+/* Returns a free chunk, or NULL if all are taken. Wakes the sender after every few chunks. */
 FnlTraceChunk *fnl_trace_pool_take (void);
 void fnl_trace_pool_give_back (FnlTraceChunk *chunk);
 

@@ -59,8 +59,7 @@ skip_group (Scanner *self)
   while (*self->at != 0 && (n_round > 0 || n_angle > 0));
 }
 
-/* Skips a list of parameters. Returns whether "::" follows, as in the name of a local class's
- * method. */
+/* Skips a list of parameters. Returns whether "::" follows, as it does for a local class. */
 static bool
 skip_parameters (Scanner *self)
 {

@@ -198,7 +198,7 @@ fnl_trace_thread_record (int64_t time, const FnlWireRecord *record)
 
 /* The fast paths of beginning and ending a scope. They fall back to the slow path for a site's
  * first use, for a full chunk, and in a copy of the library that forwards its calls to another
- * copy. */
+ * copy, since its threads never have a chunk. */
 
 static inline bool
 is_idle_core (void)

@@ -12,9 +12,9 @@
  * low bits, and its time in the high bits. */
 typedef enum
 {
-  /* word 0: ticks and the scope's tag; word 1, only if the tag is 0: the call site (origin) */
+  /* Word 0 has the ticks and the scope's tag. If that is 0, word 1 has the call site (origin). */
   FNL_TRACE_ENTRY_END,
-  /* word 0: ticks and the scope's tag; word 1: the calling function (high half) and the site id */
+  /* Word 0 has the ticks and the tag; word 1 the calling function (high half) and the site id. */
   FNL_TRACE_ENTRY_BEGIN,
   FNL_TRACE_ENTRY_RECORD,    /* word 0: the time in ticks; then a FnlTracePacked */
   FNL_TRACE_ENTRY_RECORD_AT, /* word 0: the time in nanoseconds; then a FnlTracePacked */
@@ -40,7 +40,7 @@ typedef struct
   int64_t since; /* the time of the first end call that may have been one too many */
   FnlTraceBegin begin;
   bool is_set;
-  /* the scope was closed from an unfamiliar call site, and not in the function that began it */
+  /* The scope was closed from an unfamiliar call site, and not in the function that began it. */
   bool is_foreign;
 } FnlTraceDoubt;
 
@@ -66,9 +66,9 @@ typedef struct FnlTraceThread
    * because their begins were lost or not recorded, or their scopes were closed early. */
   int64_t n_ends_due;
   FnlWireScopes scopes;
-  /* scope depth -> the function that called fnl_trace_begin(); NULL until first needed */
+  /* Maps a scope's depth to the function that called fnl_trace_begin(); NULL until needed. */
   uint32_t *functions;
-  /* since when the sender has delayed an end that may be one too many, or 0 */
+  /* The time since which the sender has delayed an end that may be one too many, or 0. */
   int64_t waiting_since;
   FnlTraceDoubt doubt;
   bool has_erred; /* the thread has called fnl_trace_end() once too often */

@@ -13,7 +13,7 @@
 
 typedef struct
 {
-  /* points to the end's call site and flags, in the thread's chunk; NULL while the scope is open */
+  /* The end's call site and flags, in the thread's chunk; NULL while the scope is open. */
   uint64_t *origin;
   int64_t time;
 } FnlTraceEnd;
@@ -29,7 +29,7 @@ typedef struct
 
   /* The members from here on are used only by fnl_trace_blame(). */
   int32_t cost; /* how much worse the other ends fit if this scope's end is dropped as extra */
-  /* how many of the lowest-cost candidates for the extra end are in this subtree */
+  /* How many of the lowest-cost candidates for the extra end are in this subtree. */
   int32_t n_best;
   bool is_shifted; /* once the extra end is dropped, this scope takes its parent's end */
 } FnlTraceNode;

@@ -17,7 +17,7 @@ bool fnl_trace_dispatcher_is_current_thread (void);
 bool fnl_trace_dispatcher_is_busy (void);
 void fnl_trace_dispatcher_post (const FnlTraceCommand *command);
 
-/* Makes the dispatcher call exit (0). For when the game's last thread has ended, since the
+/* Makes the dispatcher call exit (0). Call this when the game's last thread has ended, since the
  * library's threads would otherwise keep the process alive. */
 void fnl_trace_dispatcher_post_exit (void);
 

@@ -5,8 +5,7 @@
 #include "fnl-trace-nesting.h"
 #include "fnl-trace-surplus.h"
 
-/* The tag that marks the "Parked" wait of a suspended fiber. It is outside the range of the scope
- * macros' tags. */
+/* The tag of the "Parked" wait of a suspended fiber. No scope macro has a tag this large. */
 #define PARKED_TAG (FNL_TRACE_TAG_MASK + 1)
 
 typedef struct
@@ -15,7 +14,7 @@ typedef struct
   FnlWireOutput *output;
   FnlTraceDrainMode mode;
   FnlTraceThread *thread;
-  /* the last result of find_measured_thread(), where its next search starts; or NULL */
+  /* The last result of find_measured_thread(), where its next search starts; or NULL. */
   FnlTraceThread *measured;
   FnlWireRecords events;
   FnlTraceFound found;
@@ -50,8 +49,7 @@ is_in_hand_begun_scope (FnlTraceThread *thread)
   return thread->scopes.depth > 0 && get_innermost (thread)->tag == 0 && thread->n_too_deep == 0;
 }
 
-/* Drains the other threads out of turn, since one of them may have ended a scope that this thread
- * began. */
+/* Drains the other threads early, as one of them may have ended a scope that this one began. */
 static void
 drain_other_threads (Drain *self)
 {
@@ -457,8 +455,7 @@ drain_chunk (Drain *self, FnlTraceChunk *chunk)
 }
 
 /* Drains the thread's chunks, and returns false if it left entries for a later pass. Chunks that
- * the thread adds meanwhile are left for the next pass, so that a busy thread cannot starve the
- * others. */
+ * the thread adds meanwhile are left too, so that a busy thread cannot starve the others. */
 static bool
 drain_chunks (Drain *self)
 {

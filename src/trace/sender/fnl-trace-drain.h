@@ -10,16 +10,16 @@ typedef enum
   FNL_TRACE_DRAIN_PATIENTLY, /* may delay entries until later ones explain an unmatched end */
   FNL_TRACE_DRAIN_KEEP_SCOPES,
   FNL_TRACE_DRAIN_CLOSE_SCOPES, /* closes all open scopes, as their ends will not be recorded */
-  /* for the end of the stream; scopes that no thread ended stay open */
+  /* For the end of the stream; scopes that no thread ended stay open. */
   FNL_TRACE_DRAIN_LAST,
 } FnlTraceDrainMode;
 
 typedef enum
 {
-  /* a frame, or a scope that is not a layer's; either shows that this process is the game */
+  /* A frame, or a scope that is not a layer's; either shows that this process is the game. */
   FNL_TRACE_FOUND_GAME = 1 << 0,
   FNL_TRACE_FOUND_EVENTS = 1 << 1, /* other events, such as a log line or GPU work */
-  /* counters and memory, which the layer reports for any Vulkan program */
+  /* Counters and memory, which the layer reports for any Vulkan program. */
   FNL_TRACE_FOUND_READINGS = 1 << 2,
 } FnlTraceFound;
 

@@ -17,6 +17,5 @@ int fnl_trace_listen_tcp (const char *text, bool has_token, uint16_t *port);
 /* Accepts a viewer, and prints nothing on failure. A local peer must be the same user. */
 int fnl_trace_accept (int listener, bool is_local);
 
-/* Whether the peer of the TCP connection @fd is on this machine, and belongs to the same user or to
- * root. */
+/* Whether the peer of the TCP connection @fd is on this machine, and is this user or root. */
 bool fnl_trace_tcp_peer_is_trusted (int fd);

@@ -149,8 +149,7 @@ borrow_if_empty (FnlTraceFile *self)
   return -1;
 }
 
-/* Creates NAME-PID.fnl. Process ids are not unique, so if that file exists, the next free number is
- * used. */
+/* Creates NAME-PID.fnl. Process ids are not unique, so if that exists, a later number is used. */
 static int
 create_beside (FnlTraceFile *self)
 {

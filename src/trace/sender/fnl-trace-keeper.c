@@ -40,14 +40,14 @@ static struct
   int wake_fd;
   bool shares_descriptors; /* the sender uses the game's table of descriptors */
   bool is_possible;
-  /* A robust mutex that a thread in the game holds, so that the keeper gets EOWNERDEAD once the
-   * game ends. */
+  /* A robust mutex that the sender's thread holds, so that the keeper gets EOWNERDEAD once the game
+   * ends or calls exec. */
   pthread_mutex_t game_alive;
   void (*func) (void);
   bool is_running;
   bool is_at_work;
   bool is_orphaned;
-  /* waitid() found no clone children, so no old keeper is left to reap */
+  /* Set once waitid() finds no clone children, so that no old keeper is left to reap. */
   bool has_no_other_children;
 
   /* These members are accessed atomically. */
@@ -138,8 +138,7 @@ fnl_trace_keeper_is_missing (void)
   return !is_under_checker () && (!keeper.is_possible || getpid () == 1);
 }
 
-/* Closes the sender's standard error by replacing it with its standard input, which is
- * /dev/null. */
+/* Closes the sender's standard error by replacing it with its standard input, /dev/null. */
 void
 fnl_trace_keeper_follow_stderr (void)
 {
@@ -235,8 +234,7 @@ run_in_keeper (void)
 void
 fnl_trace_keeper_run (void (*func) (void))
 {
-  /* Check again, since the game may have entered a seccomp sandbox that forbids starting a
-   * keeper. */
+  /* Check again: the game may since have entered a seccomp sandbox that forbids a keeper. */
   if (keeper.is_possible && fnl_trace_process_has_own_seccomp_filter ())
     keeper.is_possible = false;
 

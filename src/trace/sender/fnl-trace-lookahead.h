@@ -1,5 +1,4 @@
-/* Tells whether a thread lacks an fnl_trace_end(), from the entries that the sender has yet to
- * drain. */
+/* Tells whether a thread lacks an fnl_trace_end(), from its entries that are not drained yet. */
 
 #pragma once
 

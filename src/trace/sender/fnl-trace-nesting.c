@@ -57,8 +57,7 @@ find_stray (const FnlTraceThread *thread, int64_t since)
   return first;
 }
 
-/* Marks the unmatched end that find_stray() gives as used. Returns its time, or 0 if there is
- * none. */
+/* Marks the unmatched end that find_stray() gives as used. Returns its time, or 0 for none. */
 static int64_t
 take_stray (const FnlTraceThread *thread, int64_t since)
 {

@@ -6,8 +6,7 @@
 
 #include "api/fnl-trace-thread.h"
 
-/* The deepest nesting of scopes. It bounds the memory used when a game keeps forgetting to end a
- * scope. */
+/* The deepest nesting of scopes, which bounds the memory that begins without ends can take. */
 #define FNL_TRACE_MAX_DEPTH 4096
 
 /* Handles an end that does not belong to the innermost scope: closes the scopes down to the one

@@ -31,6 +31,5 @@ void fnl_trace_pairs_learn (uint32_t key, uint64_t origin);
 
 FnlTraceFit fnl_trace_pairs_rate (FnlTraceBegin begin, uint64_t origin);
 
-/* Whether the call site in @origin has ended several different scopes, as one in a wrapper function
- * does. */
+/* Whether the call site in @origin has ended several different scopes, as a wrapper does. */
 bool fnl_trace_pairs_is_shared (uint64_t origin);

@@ -65,8 +65,9 @@ static struct
 {
   bool owes_answer;
   bool has_finished;
-  bool needs_new_keeper; /* the game changed its user or groups, so the keeper must be restarted */
-  int fatal_signal;      /* the signal that has been reported as ending the game, or 0 */
+  /* The game changed its user or groups, so the keeper may have privileges that it gave up. */
+  bool needs_new_keeper;
+  int fatal_signal; /* the signal that has been reported as ending the game, or 0 */
   int64_t next_look;
 } sender;
 
@@ -158,8 +159,7 @@ serve (void)
 {
   bool was_listening = server.listening;
 
-  /* Let fnl_trace_init() return only now that the keeper runs, so that even an early crash is
-   * recorded. */
+  /* fnl_trace_init() returns only once the keeper runs, so even an early crash is recorded. */
   if (sender.owes_answer)
     sem_post (&shared.answered);
   sender.owes_answer = sender.needs_new_keeper = false;

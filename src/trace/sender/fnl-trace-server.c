@@ -465,8 +465,7 @@ send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
   fnl_trace_switches_set (0);
   self->queue_limit = SIZE_MAX;
 
-  /* Write a watermark block first, because a slow receiver whose blocks are being dropped resumes
-   * only at one. */
+  /* Write a watermark first, since a sink whose blocks are being dropped resumes only at one. */
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
   send_recorded (self, mode);
 }
@@ -491,8 +490,7 @@ fnl_trace_server_finish (FnlTraceServer *self)
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_END, self->clock.now.time);
   close_all (self, false);
 
-  /* Close the remaining open scopes now that no receiver is left, so that they do not turn up in a
-   * later stream. */
+  /* Close the open scopes now that no sink is left, or they would turn up in a later stream. */
   send_recorded (self, FNL_TRACE_DRAIN_CLOSE_SCOPES);
 }
 

@@ -13,8 +13,7 @@
  * the mistake. */
 #define MAX_ENTRIES_AFTER_SURPLUS 4096
 
-/* Limits on the search for extra ends, so that a frame with very many of them does not stall the
- * sender. */
+/* Limits on the search for extra ends, so that a frame with very many cannot stall the sender. */
 #define MAX_WALKS 16
 #define MAX_ANCESTORS 16
 #define MAX_SURPLUSES 16
@@ -35,10 +34,10 @@ typedef struct
   bool needs_reach;  /* the look-ahead must be repeated with a larger `reach` */
   int32_t n_initial; /* how many of the first `nodes` are scopes that were open at the start */
   int32_t n_nodes;
-  /* the index in `nodes` of the innermost open scope, or FNL_TRACE_NO_PARENT */
+  /* The index in `nodes` of the innermost open scope, or FNL_TRACE_NO_PARENT. */
   int32_t top;
   uint32_t n_macros; /* how many scope macros began during the look-ahead and are still open */
-  /* the time of the latest end within the first FNL_TRACE_CURSOR_MAX_ENTRIES / 2 entries */
+  /* The time of the latest end within the first FNL_TRACE_CURSOR_MAX_ENTRIES / 2 entries. */
   int64_t halfway_time;
 
   FnlTraceEnd surplus; /* the first end that found no open scope to close */
@@ -185,8 +184,7 @@ is_usual_end (int32_t node, FnlTraceEnd end)
          && rate (node, nodes[node].end) != FNL_TRACE_FIT_KNOWN;
 }
 
-/* Whether the scope @node was open when the look-ahead started, has since ended, and is identified
- * by @key. */
+/* Whether the scope @node has @key, was open when the look-ahead started, and has since ended. */
 static bool
 is_ended_initial (const Walk *self, int32_t node, uint32_t key)
 {
@@ -292,8 +290,7 @@ find_scope_closed_early (const Walk *self, FnlTraceEnd surplus)
   return first;
 }
 
-/* Handles an end that finds no open scope. Returns whether the look-ahead has reached a
- * decision. */
+/* Handles an end that finds no open scope. Returns whether the look-ahead is over. */
 static bool
 pass_surplus (Walk *self, FnlTraceEnd end)
 {
@@ -306,8 +303,7 @@ pass_surplus (Walk *self, FnlTraceEnd end)
       self->n_entries_before_surplus = self->cursor->n_entries;
     }
 
-  /* An unmatched end is no mistake if it may belong to a scope that began before the recording did,
-   * so accept it. */
+  /* Accept an unmatched end if it may belong to a scope that began before the recording did. */
   if (self->n_surpluses == 1 && self->thread->scopes.depth == (size_t) self->n_initial
       && fnl_trace_nesting_has_ends_due (self->thread)
       && !(self->thread->has_erred && is_usual_end (0, end)
@@ -443,8 +439,7 @@ judge_once (Walk *self, bool may_wait)
   return true;
 }
 
-/* Each look-ahead drops at most one extra end, so they are repeated until the end at @first is
- * decided. */
+/* A look-ahead drops at most one extra end, so it repeats until the end at @first is decided. */
 bool
 fnl_trace_surplus_judge (FnlTraceThread *thread,
                          const FnlTraceCursor *first,

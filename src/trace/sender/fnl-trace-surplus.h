@@ -13,8 +13,7 @@
  * explain an unmatched end. */
 #define FNL_TRACE_PATIENCE_NS 500000000
 
-/* Notes that the thread's innermost scope has just been opened by an fnl_trace_begin() in
- * @function. */
+/* Call this once fnl_trace_begin() in @function has opened the thread's innermost scope. */
 void fnl_trace_surplus_note_begin (FnlTraceThread *thread, uint32_t function);
 
 /* Whether the end from the call site @origin can be written without a look-ahead. The innermost

@@ -9,8 +9,7 @@
 #define FNL_TRACE_DISPATCHER_NAME "fenceline-cmd"
 #define FNL_TRACE_LAYER_THREAD_NAME "fenceline-gpu"
 
-/* Starts a thread with all signals blocked, so that signals go to the game's threads. Returns 0 or
- * an errno. */
+/* Starts a thread with all signals blocked, so that they go to the game. Returns 0 or an errno. */
 static inline int
 fnl_trace_start_thread (pthread_t *thread, void *(*func) (void *), void *data)
 {

@@ -5,8 +5,7 @@
 
 #include "api/fnl-trace-core.h"
 
-/* Reports the problem that the game was ended by @signal_number, unless that is 0. Only the sender
- * calls this. */
+/* For the sender: reports the problem that @signal_number ended the game, unless that is 0. */
 void fnl_trace_crash_report (int signal_number);
 
 /* Installs handlers that flush the trace on a crash, for the signals that the game leaves at their

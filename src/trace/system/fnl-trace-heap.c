@@ -31,8 +31,7 @@ get_room (const Block *block)
   return ((size_t) 1 << block->order) - sizeof (Block);
 }
 
-/* Puts @block on its free list with a single store, so the list stays valid if the thread is killed
- * here. */
+/* Puts @block on its free list with one store, so the list stays valid if the thread dies here. */
 static void
 add_unused (FnlTraceHeap *self, Block *block)
 {

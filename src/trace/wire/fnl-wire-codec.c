@@ -18,7 +18,7 @@ static inline uint32_t
 mix_lane (uint32_t lane, const uint8_t *data)
 {
   lane = rotate (lane + fnl_wire_load32 (data) * PRIME2, 13) * PRIME1;
-  /* stops the compiler from vectorising this loop, which would halve its speed */
+  /* This stops the compiler from vectorising the loop, which would halve its speed. */
   __asm__("" : "+r"(lane));
   return lane;
 }

@@ -7,8 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Locks @fd, until it is closed, on behalf of the process @game. Fails only if the file is already
- * locked. */
+/* Locks @fd for the process @game, until it is closed. Fails only if another holds the lock. */
 bool fnl_wire_lock_file (int fd, pid_t game);
 
 /* Returns whether the file of @fd is unlocked. If it is locked for a game that has ended, or for

@@ -5,8 +5,7 @@
 enum
 {
   ENTRY_ROOM = 2 * FNL_WIRE_MAX_VARINT,
-  /* The most bytes that a block spends, at its start, on listing the scopes that are already
-   * open. */
+  /* The most bytes that the start of a block spends on listing the scopes that are open. */
   RESTATED_LIMIT = FNL_WIRE_BLOCK_TARGET / 4,
 };
 

@@ -75,8 +75,7 @@ void fnl_wire_write_record (FnlWireOutput *output,
                             int64_t time,
                             const FnlWireRecord *record);
 
-/* The length of @string after truncating it to at most @limit bytes, at a UTF-8 character
- * boundary. */
+/* The length of @string, cut to at most @limit bytes at a UTF-8 character boundary. */
 size_t fnl_wire_string_length (const char *string, size_t limit);
 
 /* fnl_wire_records_flush() writes the block and frees its memory, so FnlWireRecords needs no other

@@ -220,9 +220,9 @@ typedef struct
 {
   uint64_t type;
   uint64_t thread;
-  /* the wire has a delta from the previous record, so reset this to 0 for each block */
+  /* The wire has a delta from the previous record, so reset this to 0 for each block. */
   int64_t time;
-  /* the record's bytes in the input, to read numbers that do not fit here */
+  /* The record's bytes in the input, to read numbers that do not fit here. */
   const uint8_t *body, *body_end;
   union
   {
@@ -247,7 +247,7 @@ typedef struct
     struct { uint64_t id, moment; } task;
     struct { uint64_t task, prerequisite, nests_if_started; } task_depends;
     struct { uint64_t parent, nested; } task_nest;
-    /* for both FNL_WIRE_GPU_WORK and FNL_WIRE_GPU_WAIT */
+    /* For both FNL_WIRE_GPU_WORK and FNL_WIRE_GPU_WAIT. */
     struct { uint64_t queue, length, submit_time, submit_thread, frame; } gpu_work;
     struct { uint64_t queue, length, submit_time, submit_thread, frame, has_counts, counts[7]; } gpu_pass;
     struct { uint64_t queue, has_gpu_time, submit_time, submit_thread, frame, fence, value; } gpu_fence;

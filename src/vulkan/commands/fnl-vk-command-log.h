@@ -53,7 +53,7 @@ typedef struct
 typedef struct
 {
   const FnlVkQueue *queue; /* the queue of the latest execution */
-  /* how often an execution went to a different queue than the one before */
+  /* How often an execution went to a different queue than the one before. */
   uint32_t n_moves;
   uint32_t count;
   uint32_t n_before_move; /* executions in flight from before the latest change of queue */
@@ -71,8 +71,7 @@ struct FnlVkCommandLog
   bool ends_suspended; /* the buffer ends in a render pass that a later buffer resumes */
   bool is_counted;     /* the buffer has pipeline statistics queries */
   FnlVkProblem why_uncounted;
-  /* Why the buffer's passes were not logged. It is reported if the buffer runs during a
-   * recording. */
+  /* Why the buffer's passes were not logged; reported if it runs while it is being traced. */
   FnlVkProblem why_unwatched;
 
   FNL_VK_ARRAY (FnlVkEvent) events;

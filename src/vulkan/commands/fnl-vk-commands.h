@@ -22,7 +22,7 @@ typedef enum
   FNL_VK_POSITION_OUTSIDE,
   FNL_VK_POSITION_IN_SERIES, /* in consecutive dispatches or the like, timed as one span */
   FNL_VK_POSITION_IN_PASS,   /* in a subpass whose commands are inline */
-  /* no query is allowed: in a subpass for secondaries, or a suspended pass */
+  /* No query is allowed: in a subpass for secondaries, or a suspended pass. */
   FNL_VK_POSITION_OFF_LIMITS,
 } FnlVkPosition;
 
@@ -62,7 +62,7 @@ struct FnlVkCommands
   VkRenderPass pass;
   uint32_t next_subpass;
   bool will_suspend;
-  /* no work yet, so timestamps are put off in case it resumes a render pass */
+  /* The buffer has no work yet, so timestamps are put off in case it resumes a render pass. */
   bool is_at_start;
   bool game_is_counting;  /* a statistics query of the game's is active */
   uint32_t n_open_labels; /* labels that were begun in this buffer and have not ended */
@@ -70,7 +70,7 @@ struct FnlVkCommands
   /* The command of the latest series: consecutive dispatches or the like, timed as one span. */
   FnlVkWorkCommand series;
   FnlVkQueryRange segment; /* the open statistics query; its count is 0 if there is none */
-  /* the latest timestamp's result index, or FNL_VK_NO_RESULT once work follows */
+  /* The latest timestamp's result index, or FNL_VK_NO_RESULT once work follows. */
   uint32_t stamp;
   uint32_t n_before_work;  /* how many events had been logged before the latest GPU work */
   bool is_stamp_unflushed; /* on lavapipe, which defers timestamps: the latest is still pending */

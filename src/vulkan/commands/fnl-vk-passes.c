@@ -28,8 +28,7 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   fnl_vk_commands_begin_segment (self);
 }
 
-/* Some games use labels without enabling the extension, so the next layer's function may be
- * NULL. */
+/* Some games use labels without enabling the extension, so the next layer may lack these. */
 #define DEFINE_LABEL_HOOKS(begin, end, Label, name)                                                \
   VKAPI_ATTR void VKAPI_CALL fnl_vk_##begin (VkCommandBuffer handle, const Label *label)           \
   {                                                                                                \
@@ -97,8 +96,7 @@ end_pass (FnlVkCommands *self)
   fnl_vk_commands_end_span (self, FNL_VK_SPAN_PASS);
 }
 
-/* A render pass that is suspended and resumed is one span, and the layer adds no commands between
- * its parts. */
+/* A render pass that is suspended and resumed is one span, with nothing added between parts. */
 static void
 begin_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 {

@@ -6,7 +6,7 @@
 #include <fenceline/trace-vulkan.h>
 #include <stdlib.h>
 
-#define CHUNK_SIZE 32 /* queries; a multiview pass needs one for each of up to 32 views */
+#define CHUNK_SIZE 32 /* in queries; a multiview pass needs one for each of up to 32 views */
 #define CHUNKS_PER_POOL 32
 #define MAX_POOLS 512
 

@@ -11,12 +11,12 @@ typedef struct
 {
   FnlVkDevice *device;
   FnlVkQueryKind kind;
-  /* the CPU resets and reads the queries, so a batch needs no commands for that */
+  /* The CPU resets and reads the queries, so a batch needs no commands for that. */
   bool is_on_host;
-  /* another queue may reset the queries, so a copy must not wait for their results */
+  /* Another queue may reset the queries, so a copy must not wait for their results. */
   bool may_be_unwritten;
   uint32_t n_results;
-  /* chunks taken from the device's query pools; `count` is the part in use */
+  /* Chunks taken from the device's query pools; `count` is the part in use. */
   FNL_VK_ARRAY (FnlVkQueryRange) chunks;
   FNL_VK_ARRAY (FnlVkQueryRange) ranges; /* the queries whose results are read */
 } FnlVkQueries;

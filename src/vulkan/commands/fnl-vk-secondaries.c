@@ -132,8 +132,9 @@ execute_alone (FnlVkCommands *self, const FnlVkCommands *secondary)
                                     stamp_edge (self, secondary, FNL_VK_EDGE_END));
 }
 
-/* Whether one vkCmdExecuteCommands may be split into several calls. It may not if a secondary has
- * inheritance extensions, which can carry state from one secondary to the next. */
+/* Whether one vkCmdExecuteCommands may be split into several calls. It may not if a secondary
+ * continues a render pass, and its inheritance info was not copied in full: that may have
+ * extensions that carry state from one secondary to the next. */
 static bool
 can_split (FnlVkDevice *device, uint32_t count, const VkCommandBuffer *handles)
 {

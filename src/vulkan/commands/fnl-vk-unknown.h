@@ -7,8 +7,8 @@
 
 #include "fnl-vk-device.h"
 
-/* Returns the function to give the game for @name, which the layer has no other hook for. That is a
- * generic hook for an unknown command that may do GPU work or change the pass, and otherwise
+/* Returns the function to give the game for @name, which the layer has no other hook for: a generic
+ * hook for an unknown command that may do GPU work, bind a pipeline or change the pass, or else
  * @next. */
 PFN_vkVoidFunction fnl_vk_unknown_wrap (FnlVkDevice *device,
                                         const char *name,

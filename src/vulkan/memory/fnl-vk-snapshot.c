@@ -33,7 +33,7 @@ typedef struct
 typedef struct
 {
   FnlTraceGpuPool totals;
-  /* the pool's one memory block; NULL for a pool of dedicated allocations */
+  /* The pool's one memory block; NULL for a pool of dedicated allocations. */
   const ObjectCopy *block;
   uint32_t type;
 } Pool;
@@ -44,7 +44,7 @@ struct FnlVkSnapshot
   size_t n_objects; /* how many blocks, buffers and images existed when the snapshot began */
   FNL_VK_ARRAY (ObjectCopy) items;
   FNL_VK_ARRAY (Pool) pools;
-  /* memory type -> index in `pools` plus one, or 0 */
+  /* Maps a memory type to its index in `pools` plus one, or to 0. */
   uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES];
 };
 

@@ -33,7 +33,7 @@ struct FnlVkCollector
   FnlVkReporter reporter;
   FnlVkMemoryWatch memory;
 
-  /* wakes the thread to stop; a semaphore, since sem_post() is async-signal-safe */
+  /* Wakes the thread to stop. It is a semaphore, since sem_post() is async-signal-safe. */
   sem_t stop;
   atomic_int patience; /* ms to wait for the last batches; 0 until the thread is asked to stop */
   atomic_bool has_finished;
@@ -145,8 +145,7 @@ finish_all_abruptly (int status)
       while (!collector->has_finished && timeout-- > 0)
         poll (NULL, 0, 1);
 
-  /* Unlock even when exiting: the child of a vfork() shares the lock with the game, which goes
-   * on. */
+  /* Unlock even now: the child of a vfork() shares the lock with the game, which goes on. */
   pthread_mutex_unlock (&running_lock);
 }
 

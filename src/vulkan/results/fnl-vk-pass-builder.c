@@ -249,8 +249,8 @@ play_batch (Replay *replay)
   const FnlVkExecution *first = batch->executions.items, *end = first + batch->executions.length;
   FnlVkPassBuilder *self = replay->builder;
 
-  /* A queue label starts with the first work after its begin. It is reported after the passes in
-   * it, so make it start a nanosecond before them, which keeps it their parent. */
+  /* A queue label lasts from the first work after its begin to the last work before its end. It is
+   * reported after the passes in it, so it starts a nanosecond early, to be their parent. */
   for (uint32_t depth = 0; depth < self->open.length; depth++)
     {
       FnlVkSpan *span = get_open (self, depth);

@@ -19,7 +19,7 @@ typedef struct
 /* One queue's spans, which may stay open from one batch to the next. Starts zeroed. */
 typedef struct
 {
-  /* in the order of their begins; between batches, only open spans remain */
+  /* The spans in the order of their begins. Between batches, only open ones remain. */
   FNL_VK_ARRAY (FnlVkSpan) spans;
   FNL_VK_ARRAY (uint32_t) open;            /* the stack of open spans, as indices into `spans` */
   uint32_t n_ignored[FNL_VK_N_SPAN_KINDS]; /* how many open spans were nested too deeply to keep */

@@ -9,7 +9,7 @@
 typedef struct
 {
   FnlVkClock clock;
-  /* the calibration for batches that ran before the GPU's clock last jumped */
+  /* The calibration for batches that ran before the GPU's clock last jumped. */
   FnlVkClock before_jump;
   int64_t adjusted;
   int64_t now; /* the time of the latest poll; all batches that it found had finished by then */

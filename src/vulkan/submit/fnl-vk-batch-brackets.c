@@ -131,8 +131,7 @@ find_repeat (const FnlVkBatch *self, uint32_t first)
   return self->executions.length;
 }
 
-/* Allocates a timestamp @query that belongs to the batch. Returns where its result will be, or
- * NULL. */
+/* Allocates a timestamp @query of the batch's own. Returns where its result will be, or NULL. */
 static const uint64_t *
 take_timestamp (FnlVkBatch *self, FnlVkQueryRange *query)
 {

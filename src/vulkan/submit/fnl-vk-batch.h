@@ -12,7 +12,7 @@ typedef struct FnlVkBatch
 
   FnlTraceGpuSubmit call;
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
-  /* each primary command buffer, followed by its secondaries */
+  /* Each primary command buffer, followed by its secondaries. */
   FNL_VK_ARRAY (FnlVkExecution) executions;
   /* If the batch only stands for the begin or end of a queue label, a log with that one event. */
   FnlVkCommandLog *labels;
@@ -20,12 +20,12 @@ typedef struct FnlVkBatch
   bool lacks_buffers; /* `executions` is incomplete, for lack of memory */
   bool wants_statistics;
   bool is_timed;
-  /* its start and end timestamps, in the queue's ring buffer */
+  /* The batch's start and end timestamps, in the queue's ring buffer. */
   const uint64_t *edges[FNL_VK_N_EDGES];
   FnlVkResultPlace place; /* where the results of `timestamps` go */
-  /* the end of its space in the queue's ring buffer, or 0 if it has none */
+  /* The end of the batch's space in the queue's ring buffer, or 0 if it has none. */
   uint64_t ring_end;
-  /* Signalled when the whole submit has finished. Null for a sparse bind or a queue label. */
+  /* The `fence` of the submit's last batch. Null for a sparse bind or a queue label. */
   VkFence done;
 
   /* The game's command buffers and the layer's, as they are passed to the driver. */
@@ -70,6 +70,5 @@ bool fnl_vk_batch_add_brackets (FnlVkBatch *self);
 /* Creates or resets `fence`. Returns false on failure. */
 bool fnl_vk_batch_prepare_fence (FnlVkBatch *self);
 
-/* Once the GPU has finished the batch, reads the queries that the CPU handles into the queue's ring
- * buffer. */
+/* Once the GPU has finished the batch, reads its CPU-side queries into the queue's ring buffer. */
 void fnl_vk_batch_fetch (FnlVkBatch *self);

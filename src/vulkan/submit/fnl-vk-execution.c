@@ -81,7 +81,8 @@ fnl_vk_execution_begin (FnlVkExecution *self, const FnlVkQueue *queue)
     join_in_flight (self, &log->in_flight);
 }
 
-/* Whether any timestamp is missing. Its place in the ring buffer is then still zero. */
+/* Whether any timestamp is missing. Its place in the ring buffer is then still zero, since a result
+ * that is not available is not written. */
 static bool
 has_gaps (const FnlVkExecution *self)
 {

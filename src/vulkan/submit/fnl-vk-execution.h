@@ -14,11 +14,11 @@ typedef struct
   FnlVkCommandLog *log;
   VkCommandBuffer primary; /* null for a secondary */
   const FnlVkQueue *queue; /* NULL unless the execution is in flight */
-  /* `log->in_flight.n_moves` at the submit, to detect a later change of queue */
+  /* The value of `log->in_flight.n_moves` at the submit, to detect a later change of queue. */
   uint32_t n_moves;
   bool is_counted; /* the log has statistics queries, and they are wanted */
   bool is_spoiled; /* another execution may have overwritten its queries */
-  /* where its timestamps and then its statistics go; zeroed if it is not timed */
+  /* Where the execution's timestamps and then its statistics go; zeroed if it is not timed. */
   FnlVkResultPlace place;
 
   /* For a primary with only labels in the middle of a batch: the timestamp written before it. */

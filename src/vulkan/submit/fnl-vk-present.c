@@ -7,8 +7,7 @@
  * other windows. */
 #define PATIENCE 8
 
-/* A game with several windows has one series of frames, marked by the presents to the `leader`
- * surface. */
+/* A game with several windows has one series of frames: that of the `leader` surface. */
 static struct
 {
   pthread_mutex_t lock;

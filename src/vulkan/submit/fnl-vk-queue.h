@@ -48,7 +48,8 @@ bool fnl_vk_queue_is_wanted (const FnlVkQueue *self);
 /* Whether the game itself reports every queue of @family through the trace library. */
 bool fnl_vk_queues_are_superseded (const FnlVkDevice *device, uint32_t family);
 
-/* Creates the queue's command pool and its ring buffer for results, unless it has them already. */
+/* Creates the queue's command pool and its ring buffer for results, unless it has them already. It
+ * needs them only once the layer adds commands. */
 bool fnl_vk_queue_prepare (FnlVkQueue *self);
 
 /* Returns an empty batch, or NULL when too many are in flight or there is no memory. */

@@ -33,7 +33,7 @@ void fnl_vk_sync_report (FnlVkDevice *device,
                          int64_t gpu_time,
                          const FnlTraceGpuSubmit *call);
 
-/* Stores a signal's time for fnl_vk_sync_get_release(). The latest time for a signal wins. */
+/* Stores a signal's time for fnl_vk_sync_get_release(), which uses the one stored last. */
 void fnl_vk_sync_remember (FnlVkDevice *device, FnlVkSyncPoint signal, int64_t time);
 
 /* Returns the time of the recent signal that satisfied @wait, or 0 if there is none. */

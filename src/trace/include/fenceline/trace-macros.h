@@ -6,8 +6,7 @@
 
 #define FNL_TRACE_JOIN_(a, b) a##b
 
-/* A flag of FnlTraceSite: its name is a C++ signature, which the library shortens to a qualified
- * name. */
+/* A flag of FnlTraceSite: its name is a C++ signature, which the library shortens. */
 #define FNL_TRACE_SITE_SIGNATURE_ (1u << 7)
 
 #ifdef __cplusplus

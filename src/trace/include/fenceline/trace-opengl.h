@@ -24,8 +24,7 @@ typedef struct FnlTraceGl FnlTraceGl;
 /* Waits for the last passes and reports them. */
 FNL_TRACE_GPU_API_ void fnl_trace_gl_free (FnlTraceGl *gpu);
 
-/* Begins a pass. Passes nest, and @name is cut at 63 bytes. An outermost pass counts as one
- * batch. */
+/* Passes nest, and @name is cut at 63 bytes. An outermost pass counts as one batch. */
 FNL_TRACE_GPU_API_ void fnl_trace_gl_begin (FnlTraceGl *gpu, const char *name);
 FNL_TRACE_GPU_API_ void fnl_trace_gl_end (FnlTraceGl *gpu);
 

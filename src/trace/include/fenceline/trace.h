@@ -279,7 +279,7 @@ typedef enum
   FNL_TRACE_UNIT_PERCENT,
 } FnlTraceUnit;
 
-/* Returns a counter. The same @name and @unit always give the same counter. */
+/* The same @name and @unit give the same counter. */
 FNL_TRACE_API FnlTraceCounter fnl_trace_counter_new (const char *name, FnlTraceUnit unit);
 FNL_TRACE_API void fnl_trace_counter_set (FnlTraceCounter counter, double value);
 FNL_TRACE_API void fnl_trace_counter_set_at (FnlTraceCounter counter, double value, int64_t time);
@@ -412,7 +412,7 @@ FNL_TRACE_API void fnl_trace_gpu_pass (const char *name,
 typedef struct
 {
   uint32_t flags; /* no flags are defined yet */
-  /* 0 for an event on the host; its time and thread then go into `submit` */
+  /* This is 0 for an event on the host, whose time and thread then go into `submit`. */
   FnlTraceGpuQueue queue;
   uint64_t fence; /* any number that is never used for another fence */
   uint64_t value;
@@ -482,7 +482,7 @@ FNL_TRACE_API bool fnl_trace_gpu_memory_is_superseded (void);
 
 /* ---- Frame stats: one value for each series and frame ---- */
 
-/* 0 is the default category, which adds no prefix to names */
+/* The default category is 0, and adds no prefix to names. */
 typedef uint32_t FnlTraceStatCategory;
 typedef uint32_t FnlTraceStat;
 

@@ -261,8 +261,7 @@ private:
 
   Inner inner_;
 
-  /* Waiting writers and readers are tracked separately, because a reader's unlock can only wake a
-   * writer. */
+  /* Waiting writers and readers are kept apart, as a reader's unlock can only wake a writer. */
   FnlTraceLock writers_, readers_;
 };
 #else

@@ -9,8 +9,7 @@
 
 #ifdef FNL_TRACE_DISABLE
 
-/* With tracing disabled, the functions are only declared, so that their arguments are still
- * type-checked. */
+/* With tracing disabled, the functions are only declared, so arguments are still type-checked. */
 #define FNL_TRACE_GPU_API_ FNL_TRACE_API
 
 #else

@@ -27,9 +27,9 @@ typedef FnlTraceGlFunc_ (*FnlTraceGlLoader_) (const char *name);
 typedef struct
 {
   char name[FNL_TRACE_GPU_NAME_SIZE_];
-  /* the begin and end timestamp queries; 0 until this slot is first used */
+  /* The begin and end timestamp queries; 0 until this slot is first used. */
   unsigned int queries[2];
-  /* for an outermost pass: one past the serial number of the last pass inside it */
+  /* For an outermost pass: one past the serial number of the last pass inside it. */
   uint64_t end;
   FnlTraceGpuSubmit submit;
 } FnlTraceGlPass_;
@@ -65,8 +65,7 @@ struct FnlTraceGl
 #define FNL_TRACE_GL_LOAD_(name)                                                                   \
   (gpu->name = FNL_TRACE_REINTERPRET_ (__typeof__ (gpu->name), load ("gl" #name)))
 
-/* Returns the OpenGL version times ten (33 for 3.3), or 0 for OpenGL ES or if no context is
- * current. */
+/* Returns ten times the OpenGL version (33 for 3.3), or 0 for OpenGL ES or without a context. */
 static inline int
 fnl_trace_gl_get_version_ (const FnlTraceGl *gpu)
 {
@@ -235,9 +234,8 @@ fnl_trace_gl_collect (FnlTraceGl *gpu)
     fnl_trace_gl_report_ (gpu, false);
 }
 
-/* Collects query results once a frame, and no more often, since asking for one makes the driver
- * flush. For a game that marks no frames, it also collects after a timeout and when the ring buffer
- * is half full. */
+/* Collects query results once a frame, since asking for one makes the driver flush. A game may mark
+ * no frames, so it also collects after a timeout, and when the ring buffer is half full. */
 static inline void
 fnl_trace_gl_collect_if_due_ (FnlTraceGl *gpu, FnlTraceGpuSubmit call)
 {

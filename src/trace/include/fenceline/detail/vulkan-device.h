@@ -39,7 +39,7 @@ typedef struct FnlTraceVkLog_
   struct FnlTraceVkLog_ *next;
   VkCommandBuffer commands;
   VkQueryPool timestamps, statistics;
-  /* the number of the last batch that ran the command buffer, or 0 while it is being recorded */
+  /* The number of the last batch that ran the command buffer, or 0 while it is being recorded. */
   uint64_t last_batch;
   uint32_t n_passes;
   uint32_t n_open;         /* how many timed passes are open */
@@ -306,8 +306,7 @@ fnl_trace_vk_new (VkInstance instance,
       const VkDeviceQueueCreateInfo *wanted = &info->pQueueCreateInfos[i];
       uint32_t family = wanted->queueFamilyIndex;
 
-      /* Skip queues that were created with flags. Those are protected queues, which allow no
-       * queries. */
+      /* A queue that was created with flags is protected and allows no queries, so skip it. */
       for (uint32_t index = 0;
            index < wanted->queueCount && wanted->flags == 0 && family < n_families; index++)
         {

@@ -47,8 +47,7 @@ fnl_trace_vk_take_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue)
   return taken;
 }
 
-/* Returns the list of passes of @commands, ready for a new pass, or NULL if that pass is not to be
- * timed. */
+/* Returns the log of @commands, ready for a new pass, or NULL if that is not to be timed. */
 static inline FnlTraceVkLog_ *
 fnl_trace_vk_prepare_log_ (const FnlTraceVk *gpu, FnlTraceVkQueue_ *queue, VkCommandBuffer commands)
 {

@@ -62,8 +62,7 @@ fnl_trace_vk_open_batch_ (FnlTraceVk *gpu,
   return batch;
 }
 
-/* Releases the lock, and returns whether our two command buffers are to be submitted around the
- * game's. */
+/* Releases the lock, and returns whether to submit our two command buffers around the game's. */
 static inline bool
 fnl_trace_vk_close_batch_ (FnlTraceVk *gpu, const FnlTraceVkQueue_ *queue, FnlTraceVkBatch_ *batch)
 {
