@@ -5,8 +5,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* A reference has this many bits for the entry's offset in its block, which limits a block's size.
- * Only an entry that is larger still gets a bigger block, of its own. */
+/* An FnlBlobRef has this many bits for the entry's offset in its block, which limits a block's
+ * size. An entry that exceeds the limit gets a bigger block of its own. */
 #define OFFSET_BITS 16
 #define LARGEST_BLOCK (1 << OFFSET_BITS)
 #define SMALLEST_BLOCK 256
@@ -26,7 +26,7 @@
 typedef struct
 {
   GBytes *bytes;
-  /* The data of `bytes`. Appending is safe, since copies never read past their own end. */
+  /* The data of `bytes`. Appending is safe, as a copy of the arena never reads newer entries. */
   char *data;
   gsize size;
   FnlTime latest;

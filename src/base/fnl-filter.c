@@ -6,7 +6,7 @@
 
 struct _FnlFilter
 {
-  GPtrArray *terms; /* case-folded; those that exclude keep their leading "-" */
+  GPtrArray *terms; /* case-folded; an excluding term keeps its leading "-" */
   gboolean has_including_term;
 };
 

@@ -46,7 +46,7 @@ plan_column (FnlMember member, const gint64 *numbers, guint *n_bits)
       most = MAX (most, numbers[slot]);
     }
 
-  memset (&column, 0, sizeof column); /* zero the padding too: the struct goes into the cache */
+  memset (&column, 0, sizeof column); /* zero the padding too: the struct is saved to disk */
   column.least = least;
   column.member = member;
   if (least == most)

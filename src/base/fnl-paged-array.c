@@ -436,7 +436,7 @@ fnl_paged_array_replace_texts (FnlPagedArray *array, FnlReplaceTextFunc func, gp
   if (!has_texts (packing))
     return;
 
-  /* A packed page is handled at once through its list of texts. A partly dropped page goes element
+  /* In a packed page, replace the texts in the page's own list. A partly dropped page goes element
    * by element instead, since the texts of its dropped elements may have been freed. */
   for (guint64 index = array->first; index < array->end;)
     if (index % FNL_PAGE_LENGTH == 0

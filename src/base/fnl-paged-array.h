@@ -29,10 +29,9 @@ typedef struct
   guint32 length;
   guint32 capacity;
 
-  /* These three schedule the next sweep, which packs the pages that are no longer edited. */
-  guint32 n_writes;   /* writes since the last sweep */
-  guint32 patience;   /* writes to wait for beyond SWEEP_INTERVAL */
-  guint32 n_unpacked; /* pages unpacked since the last sweep */
+  guint32 n_writes;   /* writes since the last sweep that packed idle pages */
+  guint32 patience;   /* extra writes, beyond SWEEP_INTERVAL, until the next repacking */
+  guint32 n_unpacked; /* pages unpacked since the last repacking */
 
   guint64 first_page;
   FnlPage *pages[];

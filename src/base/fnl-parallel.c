@@ -22,8 +22,8 @@ typedef struct
   GCond all_done;
 } Loop;
 
-/* Only for ThreadSanitizer, which cannot see GLib's locks: incrementing this before a loop is
- * queued, and loading it in the pool thread, shows it the ordering. */
+/* ThreadSanitizer cannot see GLib's locks. This is incremented before a loop is queued and loaded
+ * in the pool thread, only so that the sanitizer sees the queuing happen first. */
 static atomic_uint n_loops;
 
 static _Thread_local gboolean is_in_background;

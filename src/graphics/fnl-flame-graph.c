@@ -16,7 +16,7 @@
  * first, so it is the narrowest that are left out. */
 #define MAX_SUMMED_CHILDREN 256
 
-/* A difference from the baseline is drawn paler below this share of the picture's width. */
+/* A box is paler if its change from the baseline is below this share of the picture's width. */
 #define TELLING_SHARE 0.03
 
 #define MORE_COLOR 0xFFF2453D

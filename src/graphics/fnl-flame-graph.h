@@ -21,7 +21,7 @@ typedef struct
   const FnlTheme *theme;
   guint zoomed;                /* the node that fills the width; its ancestors are above it */
   guint selected;              /* the outlined node, or FNL_STACK_NONE */
-  const guint8 *matches;       /* from fnl_stack_tree_search(): other nodes are faded; or NULL */
+  const guint8 *matches;       /* from fnl_stack_tree_search(), to fade non-matches; or NULL */
   const FnlWordPattern *waits; /* from fnl_wait_names_new(): timers to draw grey; or NULL */
   int width;
   int row_height;

@@ -11,7 +11,7 @@
 #define FONT_SIZE 11.5
 #define LINE_HEIGHT 14
 #define MAX_CACHED 4096
-/* Longer text is cut first, because Pango shapes all of a text, however little of it is shown. */
+/* Text is cut to this length before shaping, since Pango shapes even what is not shown. */
 #define MAX_SHAPED_CHARACTERS 256
 /* Shaped text is ellipsized to a multiple of this many pixels, so that its cached bitmap can mostly
  * be reused while zooming. */
@@ -26,7 +26,7 @@ struct _FnlFont
   int height;
   FnlGlyph *simple[N_SIMPLE];
   FnlGlyph *ellipsis;
-  GHashTable *others; /* gunichar -> FnlGlyph, for characters beyond `simple` */
+  GHashTable *others; /* gunichar -> FnlGlyph, for characters from N_SIMPLE up */
   GHashTable *shaped; /* "width text" -> FnlGlyph, for whole labels that need shaping */
   GHashTable *widths; /* shaped text -> its width before ellipsizing, in Pango units */
 };

@@ -14,10 +14,10 @@ typedef struct
   FnlFrameLog log;
   GPtrArray *names;    /* the name of each column, or NULL if no header has named it yet */
   GArray *flags;       /* FnlLogColumnFlags for each column */
-  guint first_column;  /* the table starts here; the header is empty before this column */
+  guint first_column;  /* the first column whose header cell is not empty */
   guint events_column; /* FNL_CSV_NO_COLUMN if the file has no "EVENTS" column */
   guint frame_time_column;
-  /* The number of columns in the previous row. Later columns already have the value 0. */
+  /* The previous row's width. A shorter row resets the columns that it lacks to 0. */
   guint last_width;
   gboolean has_trailer;
   gboolean has_ended;

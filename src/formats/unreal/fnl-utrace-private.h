@@ -96,7 +96,8 @@ typedef struct
   FnlTrackId track;        /* FNL_ID_NONE if the stream belongs to no thread */
   FnlUtraceScopes *scopes; /* NULL if the stream belongs to no thread */
   FnlUtraceFramer *framer;
-  /* The interned name of the group for threads that are announced on this stream, or NULL. */
+  /* The interned name of the thread group that this stream has begun and not ended, or NULL.
+   * Threads that the stream announces meanwhile join that group. */
   const char *open_group;
 
   gboolean has_ended; /* the last record from `scope_records` was an EndThread event */
@@ -268,7 +269,7 @@ typedef struct
   void (*init) (gpointer data);
   void (*end_round) (gpointer data);
   void (*clear) (gpointer data);
-  FnlForgetFunc forget; /* for the flight recorder; needed if the part stores builder ids */
+  FnlForgetFunc forget; /* for the flight recorder; needed if `data` holds the session's ids */
 } FnlUtracePart;
 
 extern const FnlUtracePart fnl_utrace_counters_part;

@@ -74,7 +74,8 @@ struct _FnlTracyContainer
   /* `records` and `slots` are ring buffers, indexed by a record's file-wide index. */
   Record records[BATCH_LENGTH];
   Slot slots[N_SLOTS_FOR_ZSTD_STREAMS];
-  guint64 n_found;  /* records located so far; cut back to the first damaged or unwanted one */
+  /* Records located so far; cut back at damage, or when the content callback returns FALSE. */
+  guint64 n_found;
   guint64 n_passed; /* records passed to the content callback so far */
 
   gboolean is_unwanted;
@@ -127,9 +128,9 @@ decompress_zstd (Stream *stream, const Record *record, guint8 *content)
   return (gssize) output.pos;
 }
 
-/* Returns an idle stream whose next record has a free slot, preferring the earliest group of
- * records; or NULL. Job 0 searches from the last stream and the other jobs from the first, so that
- * a stream tends to stay on the core whose cache has its output. */
+/* Chooses a stream for thread @job to decompress: an idle one whose next record fits the output
+ * ring, or NULL. Earlier groups of `group_length` records go first. Job 0 searches backwards and
+ * the others forwards, so that a stream tends to stay on the core that has its output cached. */
 static Stream *
 choose_stream (FnlTracyContainer *self, gsize job)
 {
@@ -240,7 +241,7 @@ run_job (gsize job, guint worker, gpointer data)
 }
 
 /* Decompresses all located records now, since they point into the caller's input. The last ones
- * stay in their slots, so that the content callback has work when the next batch starts. */
+ * stay in the output ring, so that the content callback has work when the next batch starts. */
 static void
 run_batch (FnlTracyContainer *self)
 {

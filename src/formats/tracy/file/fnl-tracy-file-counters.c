@@ -72,7 +72,7 @@ read_block (FnlTracyFile *self, const guint8 *data)
   g_array_append_val (self->counters->changes, change);
 }
 
-/* Adds a memory pool's counter. The file lists blocks as allocated, so the frees need sorting. */
+/* Adds a memory pool's counter. The file is in order of allocation, so the frees need sorting. */
 static void
 add_pool (FnlTracyFile *self)
 {

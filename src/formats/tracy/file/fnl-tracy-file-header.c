@@ -44,7 +44,8 @@ read_clock (FnlTracyFile *self, const guint8 *data)
 {
   data += 16; /* skip the timer's resolution and scale */
   self->last_time = (FnlTime) fnl_tracy_take (&data, 8);
-  self->header->is_on_demand = fnl_tracy_take (&data, 8) != 0; /* frames before the connection */
+  /* The number of frames before the viewer connected, which only an on-demand client has. */
+  self->header->is_on_demand = fnl_tracy_take (&data, 8) != 0;
   self->header->pid = fnl_tracy_take (&data, 8);
   fnl_tracy_set_sampling_period (self->trace, (FnlTime) fnl_tracy_take (&data, 8));
 }

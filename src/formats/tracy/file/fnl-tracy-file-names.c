@@ -10,8 +10,8 @@
 #define REFERENCE_IS_SET 2
 #define N_LOCATIONS 65536
 
-/* A few bytes can refer to a long text. So against decompression bombs, all look-ups together may
- * return TEXT_EXPANSION times the content so far, plus TEXT_ALLOWANCE bytes. */
+/* A few bytes can refer to a long text, so a small file could exhaust memory. All look-ups together
+ * may return TEXT_EXPANSION times the bytes parsed so far, plus TEXT_ALLOWANCE. */
 #define TEXT_EXPANSION 64
 #define TEXT_ALLOWANCE (64 << 20)
 
@@ -22,7 +22,7 @@ typedef struct _FnlTracyNames
   guint64 handed_size;
   guint64 key; /* the file's key for the text that is being read */
 
-  /* These map a text's key, a game's pointer and a foreign thread's id to an index in `texts`. */
+  /* Indices in `texts`, by the file's key, the game's pointer, or another process's thread id. */
   FnlIdMap by_key;
   FnlIdMap by_pointer;
   FnlIdMap by_foreign_thread;

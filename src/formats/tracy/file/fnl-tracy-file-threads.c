@@ -19,7 +19,7 @@ typedef struct
   gboolean is_added;
 } Message;
 
-/* A zone's optional text and name, as arguments for fnl_tracy_file_find_indexed(). */
+/* A zone's optional text and name, as indices for fnl_tracy_file_find_indexed(). */
 typedef struct
 {
   guint32 text;
@@ -32,7 +32,7 @@ typedef struct _FnlTracyThreads
   FnlTime lock_time;
   GArray *lock_threads; /* guint64: ids of the threads that use the current lock */
 
-  GArray *messages; /* Message: those of all threads; each later lists its own */
+  GArray *messages; /* Message: all threads' messages, which come before their threads */
   FnlIdMap message_indices;
   GArray *extras; /* Extra */
 
@@ -272,8 +272,8 @@ walk_plain_zones (FnlTracyFile *self,
   guint32 n_left = threads->n_left;
   FnlScopeRun started, run;
 
-  /* The file's times are deltas, so the FnlScopeRun must start at the file's clock. That must not
-   * be negative: the run rejects the -1 of a missing end only because it goes back in time. */
+  /* The file's times are deltas, so the fast path must start at their running sum. That sum must
+   * not be negative, or a missing end (time -1) would not be rejected for going back in time. */
   if (!fnl_tracy_thread_start_run (threads->thread, threads->depth, &started)
       || started.time != self->clock || started.time < 0)
     return data;

@@ -33,7 +33,7 @@ struct _FnlTracyLock
   gboolean is_held; /* whether a thread holds the lock exclusively */
   guint64 holder;
   guint n_holds; /* how many times the holder has locked it; above 1 only if recursive */
-  /* Releases that are still due from earlier holders, as the next holder's event came first. */
+  /* Counts earlier holders whose release is yet to arrive, though another thread has the lock. */
   guint n_late_releases;
   Turn release;        /* the last release of an exclusive hold */
   Turn shared_release; /* the last release of a shared hold */

@@ -75,8 +75,8 @@ fnl_tracy_queue_add_zone (FnlTracyQueue *self, const FnlTracyGpuZone *zone)
       return;
     }
 
-  /* Zones that different threads recorded may overlap but must never nest, so the thread is passed
-   * as the span's nesting family. */
+  /* Zones that different threads recorded may overlap but must never nest, so each nests only among
+   * the zones of its own thread. */
   self->last_timed = MAX (self->last_timed, zone->cpu.start);
   fnl_track_writer_add_family_span (self->writer, zone->gpu.start, zone->gpu.end, zone->timer,
                                     FNL_NO_ARGS, zone->thread);

@@ -77,7 +77,7 @@ fnl_tracy_ensure_vsync_set (FnlTracyTrace *self, guint32 display)
 }
 
 /* Each Tracy frame mark begins a frame, even the last one before the game leaves its loop. So the
- * frame is only presumed open: its never ending is no proof of a hang. */
+ * frame is only presumed open, and does not count as a hang just because it never ends. */
 void
 fnl_tracy_frame_begin (FnlTracyFrameSet *set, FnlTime time)
 {

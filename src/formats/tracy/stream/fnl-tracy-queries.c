@@ -344,8 +344,8 @@ read_function (FnlTracyStream *self, const FnlTracyEvent *event)
   define_address_if_whole (self);
 }
 
-/* A game that was built without call stacks sends this item in reply to an address query, without
- * saying which address. */
+/* Counts one address query as answered. A game that was built without call stacks replies to each
+ * with FNL_TRACY_NO_ANSWER, which does not say which address it means. */
 static void
 read_no_answer (FnlTracyStream *self, const FnlTracyEvent *event)
 {

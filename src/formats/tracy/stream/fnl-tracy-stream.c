@@ -26,8 +26,8 @@
 #define QUIT_PATIENCE (5 * G_TIME_SPAN_SECOND)
 #define SILENCE_PATIENCE (2 * G_TIME_SPAN_SECOND)
 
-/* The queries part must finish first, because it then releases the events that waited for answers
- * to the other parts. */
+/* fnl_tracy_queries_part must come first: when it finishes, the events that still wait for answers
+ * go to the other modules, which must not have finished yet. */
 static const FnlTracyStreamPart *const parts[] = {
   &fnl_tracy_queries_part,   &fnl_tracy_zone_items_part,   &fnl_tracy_series_items_part,
   &fnl_tracy_gpu_items_part, &fnl_tracy_system_items_part,
@@ -141,8 +141,8 @@ dispatch (FnlTracyStream *self, FnlTracyEvent *event)
   if (clock != FNL_TRACY_CLOCK_NONE && clock != FNL_TRACY_CLOCK_GPU)
     item->time = fnl_tracy_stream_convert (self, item->time);
 
-  /* The game sends lock events and all other items of this clock through one queue, so all earlier
-   * lock events have arrived. */
+  /* Lock events share one queue in the game with all other items of FNL_TRACY_CLOCK_SERIAL, so all
+   * earlier lock events have arrived. */
   if (clock == FNL_TRACY_CLOCK_SERIAL)
     {
       fnl_tracy_settle_locks (self->trace, item->time);

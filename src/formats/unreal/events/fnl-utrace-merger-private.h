@@ -39,8 +39,8 @@ void fnl_utrace_merger_add_mark (FnlUtraceMerger *self,
                                  FnlArgs args);
 void fnl_utrace_merger_add_batch (FnlUtraceMerger *self, const FnlUtraceBatch *batch);
 
-/* Writes all queued marks to the track now, instead of holding them for the next batch. */
+/* Writes the queued unbatched scopes to the track now, without waiting for the next batch. */
 void fnl_utrace_merger_release (FnlUtraceMerger *self);
 
-/* Writes all queued marks to the track, and then ends every open scope at @time. */
+/* Writes the queued unbatched scopes to the track, then ends every open scope at @time. */
 void fnl_utrace_merger_end_all (FnlUtraceMerger *self, FnlTime time);

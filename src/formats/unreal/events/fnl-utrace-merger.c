@@ -165,9 +165,8 @@ write_events_before (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
     }
 }
 
-/* Breaks a tie between a batch and an unbatched begin or end at the same @time. Writes the batch's
- * events at @time up to the last one that ends a scope that was already open, so that these come
- * first. */
+/* Call this before writing an unbatched begin or end at @time. Batched scopes that were already
+ * open and end at the same time go first, so this writes the batch up to the last such end. */
 static void
 write_ends_at (FnlUtraceMerger *self, Cursor *cursor, FnlTime time)
 {

@@ -41,7 +41,7 @@ struct _FnlUtraceScopes
 };
 
 /* The state of decoding one batch. It is copied to the thread's state only at the end, because a
- * batch that must wait for a timer is decoded again later. */
+ * batch that uses a timer that does not exist yet is decoded again later. */
 typedef struct
 {
   FnlUtraceScopes *scopes;
@@ -182,8 +182,8 @@ resolve_cycle (guint64 value, guint64 last, const FnlUtraceClock *clock)
   return G_LIKELY (cycle >= clock->start_cycle) ? cycle : cycle + clock->start_cycle;
 }
 
-/* The fast path, for nearly all records: ends, and begins without arguments whose timer is in the
- * lookup table. It keeps its state in registers, and stops at any other record. */
+/* The fast path, for nearly all of a batch: ends, and begins that have a known timer and no
+ * arguments. It keeps its state in registers, and stops at any other record. */
 G_ALWAYS_INLINE static inline void
 decode_plain_records (Decoding *decoding, FnlUtraceBytes *input, FnlUtraceRole role)
 {

@@ -7,7 +7,7 @@
 /* A game sends a set of arguments ("metadata") for each instance of a scope. To bound memory, a set
  * is freed if it goes unused while this many bytes of other sets arrive. */
 #define METADATA_GENERATION_SIZE (32 << 20)
-/* The smaller limit that applies while the flight recorder runs. */
+/* Replaces METADATA_GENERATION_SIZE while the flight recorder runs. */
 #define SHORT_METADATA_GENERATION_SIZE FNL_UTRACE_PATIENCE
 #define METADATA_OVERHEAD 64
 

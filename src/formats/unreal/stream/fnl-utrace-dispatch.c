@@ -57,8 +57,8 @@ take_first (GSequence *heads)
 static gint64
 unwrap_serial (FnlUtrace *reader, const FnlUtraceRecord *record)
 {
-  /* The first serial number seen need not be the lowest. So start far below it: every stream then
-   * waits, until skip_gap() jumps to the lowest. */
+  /* The first serial number seen need not be the lowest. So expect a far lower one: every stream
+   * then waits, until skip_gap() jumps to the lowest that has arrived. */
   if (!reader->has_serial)
     reader->next_serial = (gint64) record->serial - FAR_BEHIND;
   reader->has_serial = TRUE;

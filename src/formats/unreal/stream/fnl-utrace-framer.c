@@ -72,7 +72,7 @@ typedef struct
   FnlUtraceRecord record;
   FnlUtraceQueue *queue; /* the queue that gets the finished event, or NULL to discard it */
   guint start;
-  /* A field's data came in several blocks or out of order, and must be joined. */
+  /* One field's data came in several pieces, or fields came out of order. */
   gboolean is_fragmented;
   int last_field;
 } Unfinished;
@@ -88,7 +88,7 @@ struct _FnlUtraceFramer
   GByteArray *bodies;
 
   gint64 marker_depth;
-  /* gint64: the `marker_depth` of each open enter marker that began a scope */
+  /* gint64: for each open unbatched scope, the `marker_depth` at which it began. */
   GArray *marked_depths;
   gboolean follows_timed_enter;
   guint64 cycle; /* the timestamp of the last enter or leave marker */
@@ -460,7 +460,9 @@ read_sized_item (FnlUtraceFramer *self, FnlUtraceBytes *bytes, gboolean may_give
 
   for (body.at += MIN (size, type->fixed_size);
        (type->flags & FNL_UTRACE_HAS_AUX) && body.at < body.end;)
-    if (*body.at == 3) /* the uid that ends an event's blocks; unshifted in these streams */
+    /* Type id 3 ends an event's strings and arrays. Streams 0 and 1 store ids as they are, not
+     * shifted left by a bit as other streams do. */
+    if (*body.at == 3)
       body.at++;
     else if (read_block (self, &body) != STATUS_DONE)
       {
