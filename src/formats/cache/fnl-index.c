@@ -81,8 +81,8 @@ add_samples (guint64 *hash, int fd, off_t file_size)
   return TRUE;
 }
 
-/* Sets @key, which tells whether an index is current, to a hash of @request, the file's present
- * state and this build of Fenceline. Returns FALSE unless @path is a regular file. */
+/* Sets @key, which tells whether an index is current, to a hash of @request (from hash_request()),
+ * the file's state and this build of Fenceline. Returns FALSE unless @path is a regular file. */
 static gboolean
 hash_source (const char *path, guint64 request, guint64 *key)
 {

@@ -408,7 +408,8 @@ read_by_keys (FnlChromeParser *parser, FnlJsonCursor *cursor)
   return TRUE;
 }
 
-/* Without `flatten`, the compiler would not inline the fast paths into both of their callers. */
+/* Without `flatten`, the compiler would not inline the fast paths for values, which are called from
+ * two places. */
 __attribute__ ((flatten)) gboolean
 fnl_chrome_parser_read (FnlChromeParser *parser, FnlJsonCursor *cursor)
 {

@@ -505,8 +505,8 @@ fnl_chrome_extension_read (FnlChromeReader *self, FnlTraceEvent *event, guint64 
   if (!self->is_incomplete)
     return TRUE;
 
-  /* A metadata event that lacks an argument is lost, so report it. The caller adds one of any other
-   * phase as an ordinary event. */
+  /* Report a metadata event that lacks an argument, since it is lost. An event of any other phase
+   * is not lost: the caller adds it as an ordinary event. */
   if (event->phase == 'M')
     fnl_builder_add_problem (
         self->builder, "bad-record", FNL_PROBLEM_LOSS, 1, FNL_MOMENT_NONE,

@@ -294,9 +294,9 @@ guess_event_start (const char *at, const char *end)
   return end;
 }
 
-/* Cuts the text at @cursor into pieces for the workers, and returns how many. The list may end
- * anywhere, and parsing past its end is wasted, so a batch takes no more text than has been read of
- * the list so far. */
+/* Cuts the text at @cursor into pieces for the workers, and returns how many. Text past the end of
+ * the list of events would be parsed in vain, so the amount taken starts small and grows with the
+ * part of the list already read. */
 static guint
 cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
 {
@@ -326,7 +326,7 @@ cut_into_pieces (FnlChromeReader *self, const FnlJsonCursor *cursor)
 typedef struct
 {
   FnlChromeReader *reader;
-  FnlJsonCursor *cursor; /* the end of the pieces that were added to the session */
+  FnlJsonCursor *cursor; /* the position after the last piece added to the session */
   const char *start;     /* points to the byte at `offset` in the input */
   guint64 offset;
   guint n_pieces;

@@ -30,7 +30,7 @@ typedef struct
   FnlIdMap lanes;    /* hash of a thread and an async id -> index in `lane_lists` */
   GPtrArray *lane_lists;
   GByteArray *pass_args;
-  gboolean is_within_export; /* in a Fenceline export, whose end event is still to come */
+  gboolean is_within_export; /* between the first and last events of a Fenceline export */
 } FnlChromeReader;
 
 /* Reads a list of events, as the `read_items` callback of an FnlJsonHandler. After a syntax error

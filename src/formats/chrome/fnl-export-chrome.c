@@ -17,7 +17,7 @@ typedef enum
 {
   TIMER_UNUSED,
   TIMER_USED,
-  TIMER_NEEDS_LOCATION, /* has an earlier timer's name, so its spans carry file and line */
+  TIMER_NEEDS_LOCATION, /* named like an earlier timer, so its spans carry file and line */
 } TimerUse;
 
 typedef struct

@@ -1,10 +1,12 @@
-/* Widens a saved frame's range to its neighbours, since explaining it compares it with them. */
+/* Adds the neighbouring frames to the range of a saved frame, since they are needed to explain why
+ * it was slow. */
 
 #pragma once
 
 #include "fnl-session.h"
 
-/* How many frames are saved on each side of a saved frame. They also cover the GPU's lag. */
+/* How many frames are saved on each side of a saved frame. The later ones also hold its GPU work,
+ * which lags behind the CPU. */
 #define FNL_SAVED_NEIGHBOURS 5
 
 /* The time range of @frame and its neighbours. @frame is in @frames, or after the last one. */

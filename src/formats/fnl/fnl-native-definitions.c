@@ -377,8 +377,8 @@ fnl_native_read_definition (FnlNativeReader *self, const FnlWireFields *record)
       fnl_builder_set_stat_metadata (self->builder, record->pair.key, record->pair.value);
       break;
 
-    /* A guest stream (beside Tracy's) gets no wait flags. If any timer is flagged, the analyses
-     * stop recognising waits by name, and would miss Tracy's. */
+    /* A stream that runs beside Tracy's gets no wait flags. If any timer is flagged, the analyses
+     * stop recognising waits by name, and would miss Tracy's waits. */
     case FNL_WIRE_SITE:
       fnl_builder_define_timer (
           self->builder,

@@ -243,8 +243,8 @@ note_frame_source (FnlNativeReader *self, gboolean is_of_layer, gint64 number)
   self->n_layer_frames = is_of_layer ? self->n_layer_frames + 1 : 0;
 }
 
-/* Reads the record of a finished or a still open frame. Unless the game reports its open frames,
- * the next one is only presumed to be open, since the game may be quitting. */
+/* Reads the record of a finished or a still open frame. If the game does not report open frames,
+ * the frame after a finished one is only presumed to have begun, since the game may be quitting. */
 static void
 read_frame (FnlNativeReader *self, const FnlWireFields *record)
 {

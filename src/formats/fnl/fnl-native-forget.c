@@ -6,8 +6,8 @@
 #include "fnl-native.h"
 
 /* How many unused ids the flight recorder keeps. A game defines its sites (scopes in its source),
- * threads, counters and GPU names only once, so one that was freed and is used again has lost its
- * name. Dynamic names are sent with every use, and need no spares. */
+ * threads, counters and GPU names only once, so an id that is used after it was freed has no name.
+ * Dynamic names need no spare ids, since they are sent with every use. */
 #define N_SPARE_SITES 65536
 #define N_SPARE_THREADS 512
 #define N_SPARE_COUNTERS 2048

@@ -84,7 +84,7 @@ fnl_native_read_memory_event (FnlNativeReader *self, const FnlWireFields *record
       (*open)->n_unlisted = record->memory_begin.n_unlisted;
       (*open)->unlisted_bytes = record->memory_begin.unlisted_bytes;
     }
-  else if (snapshot == NULL) /* its begin record was lost, or sent before the viewer attached */
+  else if (snapshot == NULL) /* the snapshot's begin was lost, or predates the viewer */
     return;
   else if (record->type == FNL_WIRE_MEMORY_HEAP)
     g_array_append_vals (

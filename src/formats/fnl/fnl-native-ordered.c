@@ -8,8 +8,8 @@
 
 #include "fnl-native-private.h"
 
-/* Async spans are not shown while an earlier one is still open, as it may be their parent. This is
- * the longest that they wait. */
+/* The longest that async spans are held back while an earlier one, which may be their parent, is
+ * still open. */
 #define ASYNC_PATIENCE (2 * FNL_SECOND)
 
 typedef struct
@@ -159,9 +159,9 @@ fnl_native_settle_ordered (FnlNativeReader *self, gboolean is_final)
     settle_async_tracks (self);
 }
 
-/* Marks the ids that pending events use, for the flight recorder. A game may never end some async
- * spans, so to bound memory, only FNL_MAX_LANES of those that began before the kept data stay open.
- * No more could be shown anyway. */
+/* Marks the ids that pending events use, for the flight recorder. To bound memory, it also drops
+ * all but FNL_MAX_LANES of the open async spans that began before the kept data: a game may never
+ * end them, and a track cannot show more. */
 void
 fnl_native_add_ordered_usage (FnlNativeReader *self, FnlUsage *usage)
 {

@@ -50,9 +50,9 @@ typedef struct
   FnlNativeScratch *scratch; /* an array, indexed by worker thread */
   FnlWireBlockHeader previous;
   FnlTime watermark;
-  FnlTime data_start;          /* the first watermark or scope time, or FNL_TIME_LIMIT */
+  FnlTime data_start;          /* when the stream's data starts, or FNL_TIME_LIMIT */
   FnlTime partial_frame_start; /* start of the incomplete first frame, or FNL_TIME_NONE */
-  guint64 n_layer_frames;      /* frames from the Vulkan layer since the game's last */
+  guint64 n_layer_frames;      /* frames from the Vulkan layer since the game last reported one */
   gint64 last_layer_frame;
   FnlTime last_capture_end;
   int has_lost_blocks;  /* atomic */
@@ -83,7 +83,8 @@ typedef struct
   FnlIdMap stats;
   FnlIdMap captures;
 
-  GHashTable *named_timers[FNL_N_TRACK_KINDS][2]; /* name -> timer; [1] has the waits */
+  /* Name -> FnlTimerId, by track kind and by whether the timer is a wait. */
+  GHashTable *named_timers[FNL_N_TRACK_KINDS][2];
   GHashTable *queue_names;
   GHashTable *fence_names;
   GHashTable *problem_counts;
@@ -97,7 +98,7 @@ typedef struct
   gpointer *extension_states; /* the state of each FnlNativeExtension */
 } FnlNativeReader;
 
-/* A callback that reads @record. If that named no thread, it has been given its block's. */
+/* A callback that reads @record. A record that named no thread has its block's thread filled in. */
 typedef void (*FnlNativeRecordFunc) (FnlNativeReader *self, const FnlWireFields *record);
 
 static inline const char *

@@ -14,9 +14,9 @@
  * enough for the CPU's cache. */
 #define BATCH_SIZE (4 << 20)
 
-/* Buffered flows and passes take many times the memory of their records, so they are flushed to the
- * builder after this many bytes of events. Passes that stay buffered must be sorted again at each
- * flush, so each one raises that threshold. */
+/* Buffered flows and GPU passes take many times the memory of their records, so they are flushed to
+ * the builder after this many bytes of events. Each pass left in the buffer raises that threshold,
+ * since it must be sorted again at every flush. */
 #define EVENT_BATCH_SIZE (256 << 10)
 #define EVENT_BYTES_PER_LEFT_PASS 16
 
@@ -44,9 +44,9 @@ settle (FnlNativeReader *self, gboolean is_final)
   self->latest_left_event = self->latest_event;
 }
 
-/* Whether to flush the buffered events now. Only events before the watermark can be flushed, so
- * wait until it has passed those left over last time. Otherwise a lagging watermark would have the
- * same events sorted again and again. */
+/* Whether to flush the buffered events now. Only events before the watermark (the time up to which
+ * the game has sent its data) can be flushed. So wait until it has passed the events that the last
+ * flush left, or they would be sorted again and again. */
 static gboolean
 has_many_events_to_settle (const FnlNativeReader *self)
 {

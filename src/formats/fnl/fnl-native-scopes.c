@@ -34,7 +34,7 @@ typedef struct
   const guint8 *end;
   FnlTime time;
   guint64 depth;
-  guint64 n_restated; /* how many leading events repeat the begins of open scopes */
+  guint64 n_restated; /* how many events at the block's start list scopes that are already open */
   guint n_events;
 } Decoder;
 
@@ -220,7 +220,7 @@ rejoin (const Decoder *self, const FnlScopeEvent *events)
 }
 
 /* If the viewer attached late, a block lists open scopes that began long before. Clamp their begins
- * to the start of the data, unless blocks were lost, which may have held them. */
+ * to the start of the data, unless blocks were lost: then the data may have started earlier. */
 static void
 cut_restated (const Decoder *self, FnlScopeEvent *events, guint first)
 {

@@ -116,9 +116,9 @@ translate_id (const FnlRenumbering *self, Role role, guint64 id)
   return known != FNL_ID_MAP_MISSING ? known : id != 0 ? id + self->id_offset : 0;
 }
 
-/* Gives a definition the id that all programs share for it. Definitions match if they have the same
- * name and second number (a unit, a type or a category). Queues of one program may share a name, so
- * their ids must match too. */
+/* Gives a definition the id that all programs in the file share for it. Definitions match if they
+ * have the same name and the same unit, type or category. Queues of one program may share a name,
+ * so their ids must match too. */
 static void
 define (FnlRenumbering *self, Role role, const FnlWireFields *record)
 {

@@ -41,7 +41,7 @@ struct _FnlSampleWriter
 
   GArray *activities; /* Activity */
   FnlIdMap activity_indices;
-  FnlIdMap running_ends; /* thread -> time up to which its current run is written */
+  FnlIdMap running_ends; /* thread -> end of the time on a core written so far */
 };
 
 static void
@@ -286,9 +286,9 @@ fnl_sample_writer_add_wait (FnlSampleWriter *self,
                          .holder_and_guess = (guint64) holder << 1 | (is_guess ? 1 : 0) });
 }
 
-/* Returns where the part of @range starts that fnl_sample_writer_add_running() has not written yet.
- * Only that part is written, since a reader can append running time cheaply but is slow to insert
- * it earlier. */
+/* Returns the time in @range from which fnl_sample_writer_add_running() has not yet reported
+ * @thread as running. Only the rest of @range is written, since a reader can append running time
+ * cheaply but is slow to insert it earlier. */
 static FnlTime
 find_unreported (const FnlSampleWriter *self, guint32 thread, FnlRange range)
 {

@@ -9,8 +9,8 @@
 /* The most frames that a generator shows for each rendered one. */
 #define MAX_MULTIPLIER 8
 
-/* Two rows can come from one present only if their display times add up to at most this many
- * present intervals. With a present each, they would add up to about two. */
+/* Two rows of a frame log can come from one present only if their display times add up to at most
+ * this many times its interval. With a present each, they would add up to about two intervals. */
 #define DISPLAY_SLACK 1.25
 
 /* Frame generators present several frames in a quick burst. A present continues a burst if it
@@ -136,7 +136,8 @@ has_regular_bursts (const FnlPresent *rows, guint n_rows)
 }
 
 /* A frame generator presents its frames in a quick burst with the one that the game rendered. Marks
- * all rows of each burst as generated, except the last with an interval above 0. */
+ * the rows of each burst as generated, except the rendered one: the last whose present interval is
+ * above 0. */
 static void
 mark_bursts (FnlPresent *rows, guint n_rows)
 {

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define SMALL_LIMIT 1e9  /* too large for a real duration: 11 days, in milliseconds */
-#define MIN_WRAPPED 1e12 /* a wrapped 64-bit counter at 10 MHz reads 1.8e12 seconds */
+#define MIN_WRAPPED 1e12 /* the least wrapped-around value: 2^64 ticks at 10 MHz are 1.8e12 s */
 #define WRAP_TOLERANCE 0.001
 
 typedef struct
@@ -16,7 +16,7 @@ typedef struct
   double value;
 } LogColumn;
 
-/* Whether @value is roughly @range times a power of ten, as the same amount in another unit is. */
+/* Whether @value is roughly @range times a power of ten, and so could be @range in another unit. */
 static gboolean
 is_scaled_range (double value, double range)
 {

@@ -23,7 +23,7 @@ static const char *const system_columns[] = { "os",     "cpu",    "gpu",        
 typedef struct
 {
   FnlFrameLog log;
-  GPtrArray *names;           /* column names of the system information, later of the log */
+  GPtrArray *names;           /* headings of the system information, then of the log's columns */
   guint blanks_between_facts; /* blanks after each separator in the system information */
   guint fps, frame_time, elapsed;
   GArray *values; /* double: all cells, in row-major order */
@@ -62,8 +62,9 @@ find_end_of_fact (const MangoLog *self, const FnlCsvRow *row, guint index, guint
   while (end < row->n_cells && row->cells[end].n_leading_blanks > self->blanks_between_facts)
     end++;
 
-  /* A blank after a comma marks a split value, but a spreadsheet may have trimmed it. So end the
-   * field before "ram" at the next whole number, which is the size of the memory. */
+  /* A value that was split at a comma normally shows by the blank after that comma, but a
+   * spreadsheet may have trimmed it. So the field before "ram" ends at the next whole number, which
+   * is the size of the memory. */
   if (n_later > 0 && g_str_equal (self->names->pdata[index + 1], "ram"))
     {
       guint ram = end;

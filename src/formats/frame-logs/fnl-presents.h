@@ -10,7 +10,7 @@ typedef struct
 {
   double interval;       /* the time since the previous present */
   double clock;          /* the present's timestamp, in any unit; or NAN */
-  gboolean is_generated; /* from "FrameType" at first; fnl_presents_write() may mark more */
+  gboolean is_generated; /* set from the "FrameType" column, or inferred by fnl_presents_write() */
 
   /* The fields below are set by fnl_presents_write(). */
   gboolean shares_present; /* a generated frame that came with another row's present */

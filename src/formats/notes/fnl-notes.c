@@ -22,8 +22,8 @@
 #define HEADER_GROUP "Fenceline Notes"
 #define FORMAT_VERSION 1
 
-/* Marks a note that is embedded in a trace that cannot be rewritten. If it is deleted, its group
- * stays as a tombstone. */
+/* The key that marks a note as embedded in a trace that cannot be rewritten. If the note is
+ * deleted, its key file group stays as a tombstone. */
 #define HIDES_KEY "hides"
 
 /* How long to wait for another process that is changing the notes, in milliseconds. */

@@ -268,7 +268,7 @@ finish (gpointer reader, GError **error)
   return TRUE;
 }
 
-/* Any type of "Pools" is accepted except an object, which would mean a dump of VMA 2. */
+/* Sniffing accepts a "Pools" key of any JSON type but object, which would mean a dump of VMA 2. */
 static const FnlCaptureDialect dialect = {
   { "Pools" }, ~(1U << FNL_JSON_OBJECT), sizeof (MemoryReader), { choose, take }, init, finish,
   clear

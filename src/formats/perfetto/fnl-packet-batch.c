@@ -8,8 +8,7 @@
 #define MIN_PACKET_SIZE 2
 
 /* The most packets in a batch: enough to be worth waking a thread for, but few enough that a chunk
- * of input has several batches. Decoding one batch overlaps with importing the previous one, which
- * a single batch would not allow. */
+ * of input has several batches, so that one can be decoded while another is imported. */
 #define MAX_LENGTH 4096
 
 inline FnlFraming

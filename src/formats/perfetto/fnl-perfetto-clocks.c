@@ -76,8 +76,8 @@ link_free (Link *link)
   g_free (link);
 }
 
-/* If @distance beats @clock's known path to the trace's clock, makes @onward its first step, and
- * updates the clocks that convert through @clock. */
+/* If @distance is fewer conversions than @clock needs so far to reach the trace's clock, makes
+ * @onward its first conversion, and updates the clocks that convert through @clock. */
 static void
 reach (FnlClock *clock, const Link *onward, guint distance)
 {

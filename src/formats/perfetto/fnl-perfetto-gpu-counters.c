@@ -135,8 +135,8 @@ fnl_perfetto_intern_gpu_counters (FnlPerfetto *self, FnlMessage descriptor)
   return self->gpu.n_scopes;
 }
 
-/* For a counter whose values describe the time before their timestamps: returns the previous
- * timestamp, where the value at @time starts, and remembers @time. */
+/* For a GPU counter whose values each cover the time since its previous timestamp: returns that
+ * previous timestamp, and stores @time for the next call. */
 static FnlTime
 find_start (FnlPerfettoGpu *gpu, FnlCounterId counter, FnlTime time)
 {

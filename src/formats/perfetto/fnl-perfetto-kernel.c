@@ -83,8 +83,8 @@ enum
 /* The bits of an ftrace event's flags that mean it happened in a hardware or software interrupt. */
 #define FLAGS_INTERRUPT 0x18
 
-/* Stands for the waker in compact scheduler data, which does not name it. It is later resolved to
- * the thread that was running on that CPU. */
+/* A placeholder for the id of the waking thread, which compact scheduler data omits. It is later
+ * resolved to the thread that was running on that CPU. */
 #define RUNNING_TID (-1)
 
 /* While the buffered scheduler events are processed, they are freed in runs of this many. */

@@ -22,7 +22,7 @@ typedef enum
   FNL_INTERNED_GRAPHICS_CONTEXTS = 23, /* iid -> the pid of the context's process */
   FNL_INTERNED_GPU_SPECIFICATIONS = 24,
   FNL_INTERNED_ANNOTATION_STRINGS = 29,
-  FNL_INTERNED_GPU_COUNTERS = 47, /* iid -> namespace of the counters' ids */
+  FNL_INTERNED_GPU_COUNTERS = 47, /* iid -> result of fnl_perfetto_intern_gpu_counters() */
 } FnlInternedTable;
 
 /* A Perfetto track: the fields of its TrackDescriptor, and its events so far. */
@@ -69,7 +69,7 @@ typedef struct
   GArray *sums;          /* double */
   FnlClock *default_clock;
   FnlPerfettoTrack *default_track; /* or NULL */
-  FnlUuidList extra_counters[2];   /* default counter tracks of events: [0] int, [1] double */
+  FnlUuidList extra_counters[2];   /* default tracks of events' counter values: int, double */
 
   /* For old traces without track descriptors: the thread, and the base of its time deltas. */
   FnlEventTrack *thread;

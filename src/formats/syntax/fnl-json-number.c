@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Exponents are clamped to this. That changes no result: with a larger one, any number that fits in
- * memory rounds to 0 or overflows. */
+/* Exponents are clamped to this. That changes no result: with a larger exponent, any number whose
+ * digits fit in memory rounds to 0 or overflows. */
 #define MAX_EXPONENT G_GINT64_CONSTANT (1000000000000)
 
 typedef struct

@@ -14,7 +14,8 @@ typedef enum
   FNL_JSON_TAKE,
   FNL_JSON_TAKE_IF_SMALL,
   FNL_JSON_ENTER, /* descend into an object or an array */
-  /* Pass an array's items to `read_items`. A root object and all after it count as items too. */
+  /* Pass an array's items to `read_items`. For a root object, the object itself and the values
+   * after it are the items. */
   FNL_JSON_READ_ITEMS,
 } FnlJsonAction;
 

@@ -18,7 +18,7 @@ typedef struct
   FnlArgs args;
 
   gboolean has_id;
-  guint64 id; /* a hash of the id, its scope, and the process if the id is local */
+  guint64 id; /* a hash of Chrome's `id`, `scope` and, for a local id, the process */
   FnlSlice id_text;
   gboolean binds_to_enclosing;
 

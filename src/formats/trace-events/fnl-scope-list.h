@@ -20,7 +20,7 @@ typedef enum
 typedef struct
 {
   FnlEventTrack *track; /* NULL until the reader knows the list's track */
-  guint64 family;       /* on a shared track, spans of different families never nest */
+  guint64 family;       /* spans of two lists nest only if the lists have the same `family` */
   gsize n_marks;
 
   /* private */
