@@ -33,8 +33,8 @@ void fnl_instrument_set_name_game (FnlInstrumentSet *self, GPid pid);
  * can be replayed to each of several streams. */
 void fnl_instrument_set_keep_blocks (FnlInstrumentSet *self, gboolean keeps);
 
-/* Makes the instruments repeat their definitions, so that their next blocks are readable without
- * the earlier ones. */
+/* Makes the instruments write the names that they use again, so that their next blocks are readable
+ * without the earlier ones. */
 void fnl_instrument_set_refresh (FnlInstrumentSet *self);
 
 /* Holds back what is measured after @time, until this is called with FNL_TIME_LIMIT. */
@@ -43,7 +43,7 @@ void fnl_instrument_set_hold_after (FnlInstrumentSet *self, FnlTime time);
 typedef enum
 {
   FNL_STREAM_GOES_ON,
-  FNL_STREAM_HAS_FORGOTTEN, /* the stream drops old blocks, so new ones must not need them */
+  FNL_STREAM_HAS_FORGOTTEN, /* old blocks are dropped, so new ones must stand alone */
   FNL_STREAM_IS_NEW,
 } FnlStreamContinuity;
 

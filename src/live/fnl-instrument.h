@@ -12,9 +12,9 @@
 
 typedef struct
 {
-  /* The output for blocks of definitions, scopes and events, valid until produce() returns. If the
-   * game's stream is not .fnl, no watermarks accompany them, so an instrument's async spans and GPU
-   * passes appear only when the recording ends. */
+  /* Where to write .fnl blocks of names, scopes and events; valid until produce() returns. If the
+   * game's stream is not .fnl, nothing marks them complete up to a time, so async spans and GPU
+   * passes in them appear only when the recording ends. */
   FnlWireOutput blocks;
 
   /* The first of the FNL_N_INSTRUMENT_IDS ids that the instrument may give to its threads, sites
@@ -25,8 +25,8 @@ typedef struct
   FnlTime clock_offset; /* added to CLOCK_MONOTONIC, it gives the game's clock */
   GPid game;            /* the game's process; the launched one until that is known */
 
-  /* If set, the instrument must repeat its definitions, since the stream is new or a flight
-   * recorder may drop its earlier blocks. */
+  /* If set, the instrument must write the names that it uses again, since the stream is new or a
+   * flight recorder may drop its earlier blocks. */
   gboolean is_fresh;
 
   /* The instrument must hold back or discard events after this time; FNL_TIME_LIMIT for none. */

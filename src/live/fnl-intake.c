@@ -23,7 +23,7 @@ struct _FnlIntake
   gboolean is_recognised; /* the peer speaks the protocol */
   FnlBuilder *builder;    /* NULL once the intake is finished */
 
-  FnlStreamContinuity continuity; /* whether the instruments can rely on their earlier blocks */
+  FnlStreamContinuity continuity; /* whether the stream keeps the instruments' earlier blocks */
   guint64 added_size;
   guint64 instruments_position;
   GByteArray *side_bytes; /* the instruments' blocks, if the game's stream is not .fnl */
@@ -42,7 +42,7 @@ struct _FnlIntake
 
   GMutex mutex; /* guards `has_all_bytes` and `open_end`, which a saving thread reads */
   gboolean has_all_bytes;
-  /* The time of the end block that a saved copy of the stream needs, or FNL_TIME_NONE for none. */
+  /* The time of the .fnl end block to append to a saved spool, or FNL_TIME_NONE for no block. */
   FnlTime open_end;
   gboolean keeps_spool;
 };
@@ -254,9 +254,9 @@ write_end (GByteArray *bytes, FnlTime time)
   fnl_wire_write_mark (&output, FNL_WIRE_BLOCK_END, time);
 }
 
-/* Passes the blocks that Fenceline has added on to the spool and the reader. If the game has sent
- * its end block already, that is repeated, since a stream that does not finish with one counts as
- * cut off. */
+/* Gives the spool and the reader the blocks that Fenceline has added. If the game has sent its end
+ * block already, that is repeated, since a stream that does not finish with one counts as cut
+ * off. */
 static gboolean
 pass_added_on (FnlIntake *self, GError **error)
 {

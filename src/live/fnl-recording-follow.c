@@ -267,10 +267,9 @@ ignore_block (const guint8 *bytes, size_t size, void *data)
 {
 }
 
-/* Periodic work after the game has disconnected. Samples arrive late, so its stream is finished
- * only once they have caught up. Its launcher may run on for an hour, so from then on the
- * instruments' output is discarded, apart from the blocks that they buffer for a process that
- * connects later. */
+/* Periodic work after the game has disconnected. Its stream is finished only once the late samples
+ * have arrived. After that, since a launcher may run on for an hour, the instruments' output is
+ * discarded, apart from the blocks buffered for a process that connects later. */
 static void
 tend_ended_game (Follower *self, gint64 now)
 {

@@ -39,7 +39,7 @@ typedef struct
   double bytes_per_trace_ns;
   guint64 bytes_measured;
   guint64 spans_measured;
-  gsize peak_memory_size; /* the peak since memory was last given back to the system */
+  gsize peak_memory_size; /* the session's peak size since the heap was last trimmed */
 
   GError *socket_error; /* why the connection broke, or NULL */
 

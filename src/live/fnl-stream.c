@@ -183,7 +183,7 @@ configure_flight (FnlStream *self)
 }
 
 /* Whether the instruments' blocks must be buffered for another stream that may replace this one.
- * Under a flight recorder's limit, that memory is not spent on a rival that has yet to connect. */
+ * Under a flight recorder's limit, they are not buffered for a process that has yet to connect. */
 static gboolean
 shares_instruments (const FnlStream *self)
 {

@@ -48,9 +48,9 @@ bool fnl_preload_is_own_process (void);
 /* Whether this process has more seccomp filters than Fenceline, whose pid is in @mailbox_path. */
 bool fnl_preload_has_own_filter (const char *mailbox_path);
 
-/* Put the sampler's system calls between fnl_preload_begin_work() and fnl_preload_end_work(). Once
- * the program sets up a sandbox, the first returns false; then skip the system calls and the
- * second. Both are safe in a signal handler. */
+/* Put the sampler's system calls between fnl_preload_begin_work() and fnl_preload_end_work().
+ * Beginning returns false once the program sets up a sandbox; then skip the system calls and
+ * fnl_preload_end_work(). Both are safe in a signal handler. */
 bool fnl_preload_begin_work (void);
 void fnl_preload_end_work (void);
 

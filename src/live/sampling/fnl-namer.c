@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* A sample in the kernel has no stack, so its callers are guessed from the thread's stacks before
- * and after it. It waits at most this long for the next stack. */
+ * and after it. The namer waits at most this long for the later stack. */
 #define TICK_PATIENCE FNL_SECOND
 
 /* The namer's thread runs this much nicer, since reading debug files is not urgent and must not
@@ -183,8 +183,8 @@ add_common_callers (FnlNamer *self, const FnlNamedStack *before, const FnlNamedS
     g_ptr_array_set_size (self->path, 0);
 }
 
-/* Turns the thread's pending kernel ticks into samples, under the callers that its stacks before
- * and after them share. @next is the stack after them, or NULL. */
+/* Gives a stack to the thread's pending samples in the kernel, which have none: the callers that
+ * its previous stack shares with @next. @next is the stack after those samples, or NULL. */
 static void
 place_ticks (FnlNamer *self, Thread *thread, const FnlNamedStack *next, GArray *output)
 {
@@ -220,8 +220,8 @@ name_observation (FnlNamer *self, FnlObservation *observation, GArray *output)
       observation->stack = name_stack (self, observation->raw_stack, is_wait);
       g_clear_pointer (&observation->raw_stack, g_free);
 
-      /* A worker thread waits in the same place before and after any job, so the callers of kernel
-       * ticks between two waits cannot be guessed from the waits' stacks. */
+      /* A worker thread waits in the same place before and after any job, so the callers of time in
+       * the kernel between two waits cannot be guessed from the waits' stacks. */
       place_ticks (self, thread, is_wait && thread->was_waiting ? NULL : observation->stack,
                    output);
       g_clear_pointer (&thread->last_stack, g_atomic_rc_box_release);

@@ -16,7 +16,7 @@ void fnl_namer_free (FnlNamer *self);
 void fnl_namer_push (FnlNamer *self, FnlObservationBatch *batch);
 
 /* Returns the next symbolized batch, or NULL. Its raw stacks have been replaced with named ones,
- * and its kernel ticks with samples. */
+ * and its stackless samples in the kernel have been given guessed stacks. */
 FnlObservationBatch *fnl_namer_try_pop (FnlNamer *self);
 
 /* Waits until all batches are named. No more may be pushed. */

@@ -6,8 +6,8 @@
 #include "fnl-text.h"
 #include "fnl/fnl-sample-writer.h"
 
-/* After this many stacks, the writer forgets its definitions and starts afresh, which bounds its
- * tables and those of its readers. */
+/* After this many stacks, the writer forgets which stacks and names it has written, which bounds
+ * its tables and those of its readers. */
 #define STACKS_PER_START 100000
 
 typedef struct
@@ -20,7 +20,7 @@ struct _FnlObservationWriter
 {
   FnlSampleWriter *writer;
   GHashTable *threads;
-  guint n_stacks; /* stacks written since the writer last reset its definitions */
+  guint n_stacks; /* stacks written since the writer last cleared its tables */
   FnlTime complete_until;
 };
 

@@ -34,7 +34,7 @@ typedef enum
   FNL_OBSERVED_EXIT,
   FNL_OBSERVED_SAMPLE,
   FNL_OBSERVED_KERNEL_TICK, /* a sample in the kernel; the namer guesses its stack */
-  /* A stack with no weight, which only helps to guess the callers of nearby kernel ticks. */
+  /* A stack that is no sample, and only helps to guess the callers of nearby time in the kernel. */
   FNL_OBSERVED_LANDMARK,
   FNL_OBSERVED_WAIT,
   FNL_OBSERVED_TURN,

@@ -183,8 +183,8 @@ ensure_thread (FnlPerfCapture *self, const FnlPerfRecord *record)
   return thread;
 }
 
-/* Like ensure_thread(), but also counts the thread's CPU time up to @record. It switches the thread
- * in if no record has done so, because that was lost or came before sampling began. */
+/* Like ensure_thread(), but also counts the thread's CPU time up to @record. It marks the thread as
+ * running if its context switch was lost, or came before sampling began. */
 static FnlTrackedThread *
 ensure_running (FnlPerfCapture *self, const FnlPerfRecord *record)
 {
@@ -298,8 +298,8 @@ read_mapping (FnlPerfCapture *self, const FnlPerfRecord *record)
   fnl_address_space_add (ensure_running (self, record)->process->space, &mapping);
 }
 
-/* Resets the CPU time since each thread's last tick on the core of @record, so that missing samples
- * before it are not taken for time in the kernel. */
+/* After lost or throttled samples, resets each thread's CPU time since its last sampling tick on
+ * the core of @record, so that the gap is not taken for time in the kernel. */
 static void
 forget_ticks (FnlPerfCapture *self, const FnlPerfRecord *record)
 {

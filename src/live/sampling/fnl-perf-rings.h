@@ -38,9 +38,9 @@ gboolean fnl_perf_rings_follow (FnlPerfRings *self,
                                 gboolean from_exec,
                                 GError **error);
 
-/* Gives @thread sampling timers of its own, so that it is sampled after each period of its own CPU
- * time on a core. That makes context switches cost more. But threads that inherited their events
- * share one timer when they run back to back, and its ticks in the kernel cannot be attributed. */
+/* Gives @thread sampling timers of its own, at the price of slower context switches. Otherwise
+ * threads that inherited their perf events share one timer when they run back to back, and a tick
+ * in the kernel, which leaves no sample, cannot be attributed to one of them. */
 gboolean fnl_perf_separate_timers (guint32 thread);
 
 /* Calls @func for each record up to @now, in order of time. @now must have been read from the clock

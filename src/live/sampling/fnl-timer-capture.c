@@ -17,8 +17,8 @@
 
 #define LIBRARY "libfenceline-sampler.so"
 
-/* The longest tick that a kernel may have. A sample from a system call that is late by more than
- * two of these was delayed until the call returned. */
+/* The longest tick that a kernel may have. A sample at the return of a system call that is late by
+ * more than two such ticks is taken to stand for the whole call. */
 #define LONGEST_TICK (10 * FNL_MILLISECOND)
 #define MAX_PIECES 1000
 

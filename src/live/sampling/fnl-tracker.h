@@ -110,8 +110,8 @@ void fnl_tracker_rename_thread (FnlTracker *self, FnlTrackedThread *thread, cons
 /* Ends and frees @thread, and frees its process too if it has no other threads. */
 void fnl_tracker_end_thread (FnlTracker *self, FnlTrackedThread *thread, FnlTime time);
 
-/* Notes that @thread got a core at @time. @ready is when it began to wait for one. With
- * FNL_TIME_NONE, a preempted thread has waited since its preemption, and any other not at all. */
+/* Notes that @thread got a core at @time. @ready is when it began to wait for one. A @ready of
+ * FNL_TIME_NONE means the time of its preemption if it was preempted, and otherwise @time. */
 void fnl_tracker_switch_in (FnlTracker *self,
                             FnlTrackedThread *thread,
                             FnlTime ready,
@@ -127,8 +127,8 @@ const FnlUnwoundStack *fnl_tracker_unwind (FnlTracker *self,
                                            const FnlTrackedThread *thread,
                                            const FnlStackCopy *copy);
 
-/* Adds a sample, and takes ownership of @stack. A NULL @stack stands for a timer tick in the
- * kernel, which gives none. */
+/* Adds a sample, and takes ownership of @stack. @stack is NULL for a timer tick in the kernel,
+ * where no stack is captured. */
 void fnl_tracker_add_sample (FnlTracker *self,
                              FnlTrackedThread *thread,
                              FnlTime time,

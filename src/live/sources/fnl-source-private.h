@@ -70,8 +70,8 @@ struct _FnlSource
   gpointer notify_data;
 };
 
-/* Allocates a zeroed struct of @size bytes whose first member is an FnlSource. It has Fenceline's
- * own protocol, and the activity of connecting to @title. */
+/* Allocates a zeroed struct of @size bytes whose first member is an FnlSource. The source starts
+ * with Fenceline's own protocol, and the status text "Connecting to @title…". */
 gpointer fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title);
 
 /* Takes ownership of @connection, the result of an attempt to attach, and returns a new reference

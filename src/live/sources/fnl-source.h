@@ -32,9 +32,9 @@ FnlSource *fnl_source_new_for_protocol (const FnlProtocol *protocol,
                                         const char *address,
                                         GError **error);
 
-/* Attaches to the game at @address, trying the trace library's protocol first and then the others.
- * With a @token, which may be NULL, only the trace library's is tried. That has no default port, so
- * an address without a port means the first protocol that has one. */
+/* Attaches to the game at @address. With a @token, only the trace library's protocol is tried. If
+ * @token is NULL, the other protocols are tried after it, and an address without a port means the
+ * first protocol that has a default port. */
 FnlSource *fnl_source_new_for_any_tcp (const char *address, const char *token, GError **error);
 
 /* Fails if the version of the game's protocol is not known. */

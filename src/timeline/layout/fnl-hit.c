@@ -44,8 +44,8 @@ get_distance_to_curve (const FnlCurve *curve, double x, double y)
   return nearest;
 }
 
-/* Ranks how closely an arrow's end belongs to the selection. A click on an arrow goes to the end
- * with the lower rank. */
+/* Scores an arrow's @end: 1 for being on the selected item, and 1 for leading to the selected span.
+ * A click on an arrow goes to the end with the lower score. */
 static int
 rank_end (const FnlScene *self, const FnlLinkEnd *end)
 {

@@ -28,7 +28,7 @@ struct _FnlHit
   const char *label; /* the label of the arrow or step that was hit, or NULL */
   FnlRange range;    /* the time range of the step that was hit */
   guint64 frame;     /* the index of the frame, for FNL_AREA_FRAMES */
-  /* For a fence box: the range of its markers in the track's array, without `end_marker`. */
+  /* For a box of fence markers: their indices in the track's array; `end_marker` is exclusive. */
   guint64 first_marker;
   guint64 end_marker;
 };

@@ -53,7 +53,7 @@ typedef struct
    * strip above pushes the tracks down and does not cover the first. */
   int top;
   int pointer; /* the pointer's offset from the top of the strip */
-  /* The strip is under the pointer, and stays there even if that leaves empty room. */
+  /* The strip is under the pointer, and stays there even if strips must keep unused height. */
   gboolean is_held;
 } Anchor;
 

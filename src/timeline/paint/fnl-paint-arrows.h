@@ -15,8 +15,8 @@ typedef struct
 
 void fnl_paint_arrows (const FnlScene *self, FnlCanvas *canvas);
 
-/* Draws the legend, numbers and signs. @arrows (FnlPlacedArrow) must be sorted from the faintest to
- * the boldest. The boldest are annotated first, in case room runs out. */
+/* Draws the arrows' legend, their numbers, and labels for ends that are out of view. @arrows
+ * (FnlPlacedArrow) must be sorted from faintest to boldest; the boldest get room first. */
 void fnl_paint_arrow_notes (const FnlScene *self, FnlCanvas *canvas, const GArray *arrows);
 
 static inline FnlColor

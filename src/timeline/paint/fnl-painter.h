@@ -21,7 +21,7 @@ struct _FnlPainter
   const FnlTheme *theme;
   FnlCanvas canvas;
   FnlViewport viewport; /* the scene's viewport, but with a column for each device pixel */
-  /* The area that is being painted: one section of the strips, or all for the ruler. */
+  /* The area being painted: one section of the strips, or the whole scene for the ruler. */
   FnlRect bounds;
 
   /* Each of the arrays below has an entry for every column, and FNL_PAINTER_SPARE_COLUMNS more. */

@@ -15,8 +15,8 @@ typedef struct
   const char *wait_pattern;
   const char *const *notes; /* the user's notes to quote; NULL-terminated */
   const char *picture_name; /* the name of a picture file for the text to link to, or NULL */
-  /* A read option chose the frames. A plain load would number them differently, so the finding's
-   * command line gives times and not a frame number. */
+  /* The user chose how frames are defined. A plain load would number them differently, so the
+   * finding's command line gives times and not a frame number. */
   gboolean has_chosen_frames;
 } FnlFinding;
 

@@ -194,8 +194,8 @@ fnl_link_of_trigger (FnlArrowKind kind,
 {
   FnlMoment from = trigger->from;
 
-  /* Start a signal's arrow at its marker, even if the signal has only a CPU time and took effect
-   * later. And never start after the arrow's end, which a GPU clock that runs ahead could cause. */
+  /* Start a signal's arrow at its marker, even if the marker has only a CPU time and the signal
+   * took effect later. A GPU clock may run ahead, so clamp the start to the arrow's end. */
   if (trigger->item.kind == FNL_ITEM_FENCE)
     from.time = trigger->item.fence.time;
   from.time = MIN (from.time, trigger->to);
@@ -269,7 +269,7 @@ add_submit_link (FnlLinks *self,
 }
 
 /* Adds arrows from the span @ref to the GPU batches that it, and not a child, submitted. Batches
- * are sorted by start and not by submit, so the search goes on until 64 were submitted too late. */
+ * are sorted by start, so the search goes on until it has met 64 submitted after the span. */
 static void
 add_submitted_work (FnlLinks *self, const FnlSession *session, FnlSpanRef ref, FnlRange range)
 {

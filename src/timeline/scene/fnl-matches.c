@@ -88,9 +88,8 @@ search_row (gsize position, guint worker, gpointer data)
   const FnlRow *source = get_source (self, row);
   g_autoptr (FnlRowWriter) writer = fnl_row_writer_new ();
   gboolean has_args = searches_args (self, source);
-  /* A row with very many matches gets no copy of them, and the painter then recognises them by
-   * their timer. That fails if they depend on arguments or conditions, so those are always
-   * copied. */
+  /* A row with very many matches gets no copy of them, and the painter recognises them by their
+   * timer. Matches that depend on a span's arguments or length are therefore always copied. */
   guint64 dense_count = has_args || self->has_conditions
                             ? G_MAXUINT64
                             : MAX (DENSE_COUNT, (source->end - source->first) / DENSE_PART);

@@ -32,7 +32,7 @@ typedef enum
   FNL_SWITCH_FOLLOWING,
   FNL_SWITCH_COLOR_BY_LENGTH,
   FNL_SWITCH_HIDE_EMPTY,
-  FNL_SWITCH_SHOW_GPU, /* this and the next two are in the order of FnlStripFamily */
+  FNL_SWITCH_SHOW_GPU, /* SHOW_GPU to SHOW_GRAPHS are in the order of FnlStripFamily */
   FNL_SWITCH_SHOW_CPU,
   FNL_SWITCH_SHOW_GRAPHS,
   FNL_SWITCH_SHOW_BOOKMARKS,
@@ -87,7 +87,7 @@ typedef struct
   GHashTable *labels; /* name -> its translation, or NULL if it needs none */
   FnlWordPattern *wait_names;
   FnlColor *timer_colors; /* timer id -> its colour, or 0 until that is first needed */
-  /* Where (FnlRect) the last picture has text, which arrows pass under and their notes avoid. */
+  /* FnlRect: the last picture's text. Arrows pass under it, and their annotations avoid it. */
   GArray *label_bounds;
 } FnlSceneCache;
 

@@ -11,7 +11,7 @@ struct _FnlSelection
   GObject parent_instance;
 
   FnlSession *session;
-  /* The old snapshot during "changed", if the new one may have reused its ids; else NULL. */
+  /* The old snapshot while "changed" is emitted, if the new one may have reused ids; or NULL. */
   FnlSession *previous;
   FnlRange range;
   FnlItem item;

@@ -65,7 +65,7 @@ typedef enum
   FNL_MOVE_NEXT,
   FNL_MOVE_PARENT,
   FNL_MOVE_CHILD,       /* to the longest child */
-  FNL_MOVE_TRACK_ABOVE, /* above and below also stop at each part of a track, such as its fences */
+  FNL_MOVE_TRACK_ABOVE, /* this and _BELOW also stop at parts of a track, such as its fences */
   FNL_MOVE_TRACK_BELOW,
 } FnlSelectionMove;
 

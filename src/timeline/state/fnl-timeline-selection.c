@@ -19,8 +19,8 @@ uncover_row (FnlTimeline *self, FnlStrip *strip, FnlSpanRef span)
     fnl_timeline_set_strip_depth (self, strip, span.depth + 1);
 }
 
-/* Expands @strip, or else lays it out again, which makes its chart of samples include the row of
- * the selected call. */
+/* Makes the chart of samples in @strip show the row of the selected call, by expanding the strip or
+ * laying it out again. */
 static void
 uncover_chart (FnlTimeline *self, FnlStrip *strip)
 {

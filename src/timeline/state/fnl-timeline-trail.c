@@ -7,8 +7,8 @@
 /* A trail with more stops than this drops its oldest ones. */
 #define MAX_STOPS 200
 
-/* Returns the far end of the arrow at @index if it leaves the selected item, or with @forward unset
- * if it arrives there. Otherwise returns NULL. */
+/* Returns the far end of the arrow at @index, or NULL. With @forward the arrow must leave the
+ * selected item, and otherwise it must point to it. */
 static const FnlLinkEnd *
 get_destination (FnlTimeline *self, guint index, gboolean forward)
 {
@@ -50,9 +50,9 @@ find_nearest_link (FnlTimeline *self, gboolean forward)
   return nearest;
 }
 
-/* Finds the arrow to follow next: the user's choice, or else the nearest. Going back, the arrow
- * from the item's trigger is preferred to the nearest, unless the trigger is merely an earlier wait
- * and another arrow comes to the item. */
+/* Finds the arrow to follow next: the user's choice, or else the nearest in time. Going back, the
+ * arrow from the item's trigger beats the nearest, but one from an FNL_TRIGGER_EARLIER_WAIT is used
+ * only if the item has no other incoming arrow. */
 static gboolean
 find_step (FnlTimeline *self, gboolean forward, FnlLink *step)
 {

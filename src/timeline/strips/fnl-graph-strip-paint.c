@@ -404,7 +404,7 @@ paint_budget (const Graph *graph, double budget)
         painter->theme->text);
 }
 
-/* Fills in the columns, and returns the extremes of the values in view. */
+/* Computes each series' range in each pixel column, and returns the extremes of all of them. */
 static FnlValueRange
 measure (const Graph *graph)
 {

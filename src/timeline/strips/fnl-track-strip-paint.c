@@ -99,8 +99,8 @@ label_boxes (FnlPainter *painter, guint n_boxes, int top, int height)
                          box->span.end - box->span.start);
 }
 
-/* Labels the matching spans again at full strength. Only those whose timer does not match as a
- * whole need it, since they were first labelled as faded. */
+/* Redraws the labels of matching spans at full opacity. They were first drawn faded if only some
+ * spans of their timer match, so the other matches are skipped. */
 static void
 label_matches (FnlPainter *on_top, guint n_boxes, int top, int height)
 {
