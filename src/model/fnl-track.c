@@ -99,7 +99,8 @@ fnl_track_get_span_args (const FnlTrack *self, FnlSpanRef ref)
   if (row == NULL)
     return FNL_NO_ARGS;
 
-  /* Often all spans of a row have arguments, so try the implied position before searching. */
+  /* Often every span of a row has arguments, so before searching, try the entry that is as far from
+   * the end as the span is. */
   position = row->args.end - (row->end - ref.index);
   if (!fnl_paged_array_has (&row->args, position)
       || (guint64) fnl_paged_array_get_time (&row->args, position) != ref.index)

@@ -64,8 +64,8 @@ fnl_builder_cut_at_horizon (FnlBuilder *self)
   FnlTime time = self->horizon;
   FnlTime start = fnl_builder_get_extent (self).start;
 
-  /* No data starts before the horizon. A span that was open at the last drop may have ended since
-   * and be stored with its old start, though, so cut the tracks that have changed. */
+  /* Nothing new is old enough to drop. Still cut the tracks that have changed: a span that was open
+   * at the last drop may have ended since, and been stored with its unclipped start. */
   if (start >= time)
     {
       for (guint i = 0; i < self->tracks->len && fnl_builder_has_dropped (self); i++)

@@ -77,7 +77,7 @@ estimate_size (const FnlUsage *usage)
   return size;
 }
 
-/* Vacant ids are reused from the end of their list, so the lowest is put last, to go first. */
+/* Lists the freed ids from highest to lowest. They are taken from the end, so low ids go first. */
 void
 fnl_builder_vacate_unused (FnlBuilder *self,
                            const FnlUsage *usage,

@@ -41,8 +41,8 @@ limit_text (FnlBuilder *self, const char *text, gssize length)
   return FNL_MAX_NAME_LENGTH;
 }
 
-/* Reports each name that is not UTF-8 once, and also if it has merged with another name that
- * differs only in its bad bytes. */
+/* Reports a name that is not UTF-8, once. Reports a second problem if its repaired form, @valid, is
+ * also that of another such name. */
 static void
 report_bad_name (FnlBuilder *self, const char *text, gsize size, const char *valid)
 {

@@ -19,7 +19,7 @@ struct _FnlBuilder
   FnlRowOptions row_options;
 
   GArray *vacant_ids[FNL_N_ID_KINDS]; /* guint32: freed ids that can be reused */
-  /* The bytes of names that fnl_builder_forget_unused() last kept although no data uses them. */
+  /* The estimated bytes of names that no data uses, but fnl_builder_forget_unused() last kept. */
   gsize spare_names_size;
 
   GPtrArray *tracks; /* FnlTrackWriter */
@@ -96,8 +96,8 @@ void fnl_builder_set_pair (FnlBuilder *self,
                            const char *key,
                            const char *value);
 
-/* Makes room for one more element in a C array of @length, and returns the array. Its capacity is
- * implied by @length, so nothing else may have allocated it. */
+/* Makes room for one more element in a C array of @length, and returns the array. The capacity is
+ * derived from @length, so the array must have been allocated by this function. */
 gpointer fnl_grow_array (gpointer elements, guint length, gsize element_size);
 
 static inline gboolean
@@ -117,8 +117,8 @@ void fnl_filter_front (FnlPagedArray *array, guint64 end, FnlKeepFunc keeps, gpo
  * *@time, and drops it if nothing is left. An end of FNL_TIME_NONE means that it has not ended. */
 gboolean fnl_cut_interval (gpointer element, gpointer time);
 
-/* Both sort @array and drop the elements before @time. The first is for elements that begin with an
- * FnlTime. The second is for those that begin like an FnlRange, and clips any that spans @time. */
+/* These sort @array and drop the elements before @time. A moment is an element that begins with an
+ * FnlTime. An interval begins like an FnlRange, and is clipped if it lasts across @time. */
 void fnl_drop_moments_before (FnlPagedArray *array, FnlTime time);
 void fnl_drop_intervals_before (FnlPagedArray *array, FnlTime time);
 

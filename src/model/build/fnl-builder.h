@@ -183,9 +183,9 @@ void fnl_builder_set_open_frame (FnlBuilder *self,
                                  FnlRange range,
                                  gint64 number);
 
-/* Like fnl_builder_set_open_frame(), where the game may have left its main loop at @start instead
- * of beginning a frame. It counts as a hang only if the thread of @start has since got stuck in a
- * span. */
+/* Like fnl_builder_set_open_frame(), for when the game may have left its main loop at @start
+ * instead of beginning a frame. The frame counts as a hang only if the thread of @start has since
+ * got stuck in a span. */
 void fnl_builder_presume_open_frame (FnlBuilder *self,
                                      FnlFrameKind kind,
                                      FnlMoment start,

@@ -12,7 +12,8 @@ struct _FnlRowWriter
   FnlTime last_end; /* the last span's end; fnl_track_writer_add_events() may leave it stale */
 
   const FnlRowOptions *options; /* not owned; must outlast the writer */
-  FnlRow row;                   /* its tiers' tails are a cache from the latest snapshot */
+  /* The row so far. Each tier's `tail` chunk is only a cache, which snapshots refresh. */
+  FnlRow row;
   GArray *crowns;    /* for each tier from 1 on, its merged spans not yet in a chunk; or NULL */
   guint64 n_crowned; /* how many chunks of tier 0 have been merged into tier 1 */
 };

@@ -8,7 +8,7 @@
 typedef struct
 {
   GArray *spans;   /* FnlSpan */
-  GArray *longest; /* FnlTime: the longest original length in each merged span */
+  GArray *longest; /* FnlTime: for each of `spans`, the longest length merged into it */
   guint resolution_bits;
 } Crowns;
 
@@ -107,8 +107,8 @@ add_chunk (FnlRowWriter *self, guint tier, const FnlChunkInput *input)
   forget_tail (&self->row.tiers[tier]);
 }
 
-/* Merges the spans @input of the chunk @number of @tier down to a few (its crown), and adds those
- * to the tier above. */
+/* Merges @input, the spans of chunk @number of @tier, down to a few, and adds those to the tier
+ * above. */
 static void
 add_crown (FnlRowWriter *self, guint tier, guint64 number, const FnlChunkInput *input)
 {

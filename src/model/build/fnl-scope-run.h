@@ -16,7 +16,7 @@ typedef struct
   /* private */
   FnlTime until;
   FnlLaneLevel *top;
-  FnlLaneLevel *lowest; /* the lowest that `top` may get, as outer spans may not end */
+  FnlLaneLevel *lowest; /* the run may not end the spans on the stack below this level */
   FnlLaneLevel *too_deep;
 } FnlScopeRun;
 

@@ -119,7 +119,7 @@ fnl_span_matcher_end (FnlSpanMatcher *self,
     fnl_builder_report_stray_end (builder, end);
 }
 
-/* Closes the innermost span first, since of two equal spans the later staged becomes the parent. */
+/* Closes the innermost span first: of two with equal times, the one closed later is the parent. */
 void
 fnl_span_matcher_finish (FnlSpanMatcher *self)
 {

@@ -16,9 +16,9 @@ typedef struct
   FnlTime start;
   FnlTimerId timer;
   FnlArgs args;
-  guint64 family; /* the span nests only in spans of this family */
+  guint64 family; /* such as an async id; only spans of the same family nest */
   guint64 id;
-  guint32 name; /* a number that tells an end which span of its id it means */
+  guint32 name; /* tells apart the open spans of one `id`; or FNL_SPAN_UNNAMED */
 } FnlOpenSpan;
 
 /* A zero-filled struct is a matcher with no span open. */

@@ -7,7 +7,8 @@
 #include "fnl-builder-private.h"
 #include "fnl-track-writer-private.h"
 
-/* Two cores' clocks may differ by this much, so only a larger step back in time is a loss. */
+/* Two cores' clocks may differ by this much, so a step back in time up to this size is reported as
+ * a note and not as a loss. */
 #define MAX_CLOCK_JITTER FNL_MICROSECOND
 
 /* Returns @time, or the track's last time if @time is invalid or earlier. The event is never left
@@ -39,7 +40,7 @@ advance (FnlTrackWriter *self, FnlTime time)
   return self->scope_time = time;
 }
 
-/* Marks the track as changed, and makes the lane for scopes on first use. */
+/* Marks the track as changed, and makes `scope_lane` on first use. */
 static void
 prepare (FnlTrackWriter *self, FnlTime time)
 {
@@ -107,10 +108,10 @@ fnl_track_writer_end (FnlTrackWriter *self, FnlTime time)
   pop_scope (self, advance (self, time));
 }
 
-/* The fast path: takes events for as long as they need only a push or a pop, and returns the first
- * that needs more. A branch on begin or end would be mispredicted, so each event makes the stores
- * of both. The extra ones are harmless: a begin writes a span past its row's end, and an end writes
- * a level above the top of the stack. */
+/* The fast path: handles the events that only push or pop a span, and returns the first other
+ * event. A branch on begin or end would be mispredicted, so each event does the memory writes of
+ * both. The needless ones are harmless: a begin writes past the end of its row, and an end writes
+ * above the top of the stack. */
 static const FnlScopeEvent *
 add_plain_events (FnlTrackWriter *self, const FnlScopeEvent *event, const FnlScopeEvent *end)
 {
@@ -299,8 +300,8 @@ fnl_track_writer_end_at_depth (FnlTrackWriter *self, guint depth, FnlTime time)
     pop_scope (self, time);
   for (guint i = 0; i < n_inner; i++)
     {
-      /* Copy the arguments, so that any added to the split span's second half miss its first
-       * half. */
+      /* Copy the arguments, so that adding to the split span's second half does not change its
+       * first half. */
       fnl_track_writer_renew_args (self, &inner[i].args, time);
       push_scope (self, time, inner[i].timer, inner[i].args);
     }

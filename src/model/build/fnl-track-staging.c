@@ -130,7 +130,7 @@ sort_spans (FnlStagedSpan *spans, gsize count)
 /* The best lanes for a span among those considered so far. */
 typedef struct
 {
-  FnlLaneWriter *holding; /* the lane of the innermost span that contains the span */
+  FnlLaneWriter *holding; /* the lane of the innermost span that can be the parent */
   const FnlLaneLevel *parent;
   FnlLaneWriter *idle; /* the first lane with no span open */
 } LaneChoice;

@@ -28,7 +28,9 @@ typedef struct
   guint n_levels;
   guint depth; /* the number of open spans */
   const FnlRowOptions *row_options;
-  guint64 next_endless; /* index of the family's next never-ending lane, or FNL_ID_MAP_MISSING */
+  /* Links the lanes whose outermost span never ends and has the same `family`: the index of the
+   * previous such lane, or FNL_ID_MAP_MISSING. */
+  guint64 next_endless;
   guint index;
 } FnlLaneWriter;
 
@@ -70,11 +72,11 @@ struct _FnlTrackWriter
   FnlTime scope_time;
   guint64 n_scopes_too_deep; /* open spans that were left out, being too deep */
 
-  /* A lane whose outermost span never ends can only take spans of that span's family. There may be
-   * thousands, so they are looked up by family, and only the other lanes, listed here, are
-   * searched. */
+  /* The lanes that are searched for room for any span. Lanes whose outermost span never ends are
+   * left out: there may be thousands, and each takes only spans of that span's `family`. */
   GPtrArray *reusable_lanes; /* FnlLaneWriter, in the order of `lanes` */
-  /* From a family to the index in `lanes` of its latest lane that never ends. */
+  /* From a span `family` to the index of the latest lane whose outermost span is of that family and
+   * never ends. */
   FnlIdMap endless_lanes;
 
   FnlStagedSpan *staged;
@@ -107,8 +109,8 @@ gboolean fnl_track_writer_accept_time (FnlTrackWriter *self, FnlTime time);
 
 FnlBlobRef fnl_track_writer_keep_args (FnlTrackWriter *self, FnlTime time, FnlArgs args);
 
-/* Copies the arguments *@args to a new entry of the arena, which survives a drop before @time, and
- * updates *@args. Does nothing if @args is NULL. */
+/* Copies *@args to a new arena entry and updates *@args, so that the arguments survive when the
+ * data before @time is dropped. Does nothing if @args is NULL. */
 void fnl_track_writer_renew_args (FnlTrackWriter *self, FnlBlobRef *args, FnlTime time);
 
 FnlLaneWriter *fnl_track_writer_add_lane (FnlTrackWriter *self);

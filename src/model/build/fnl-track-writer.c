@@ -156,7 +156,7 @@ fnl_track_writer_add_instant (FnlTrackWriter *self,
 }
 
 /* Appends an element for @range to @intervals, whose elements begin like an FnlRange. Returns the
- * element, or NULL. */
+ * element, or NULL if a time is invalid. */
 static gpointer
 add_interval (FnlTrackWriter *self, FnlPagedArray *intervals, FnlRange range)
 {

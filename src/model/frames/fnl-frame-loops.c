@@ -34,8 +34,8 @@
 typedef struct
 {
   const char *name;
-  double filled_share;   /* the share of the time between its starts that the span fills */
-  gboolean has_children; /* tells a frame, which has child spans, from a worker's sleep */
+  double filled_share;   /* the span's share of the time from one start to the next */
+  gboolean has_children; /* a frame has child spans, while a worker's sleep has none */
   double duration;       /* how long the loop runs, extrapolated from the spans that were read */
 } Loop;
 

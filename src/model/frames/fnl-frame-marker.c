@@ -165,8 +165,8 @@ set_game_frames (FnlSession *session, FnlPagedArray *marks, FnlTrackId thread)
     {
       const Mark *mark = fnl_paged_array_get (marks, i);
 
-      /* A mark that is nested in the previous one starts no frame, but one that only overlaps its
-       * end does. */
+      /* Skip a marker that is nested in the previous one. One that only overlaps its end does start
+       * a frame. */
       if (mark->start == last.start ? last.end > last.start || last.is_open
                                     : mark->start < last.end && mark->end <= last.end)
         continue;

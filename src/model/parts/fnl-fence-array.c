@@ -17,9 +17,9 @@ typedef struct
 
 typedef struct
 {
-  /* TRUE for a snapshot's table, where `blocks` own the fences' pages and `fences` only borrows
-   * them. Other tables own their pages. A builder's table caches the blocks of its last snapshot,
-   * with NULL for each that has changed since. A table restored from the cache has no blocks. */
+  /* TRUE in a snapshot, where `blocks` own the fences' pages and `fences` borrows them. Otherwise
+   * `fences` owns the pages. In a builder, `blocks` caches the last snapshot's blocks, with NULL
+   * for each that has changed since. A session restored from the cache has no blocks. */
   gboolean is_copy;
   Block **blocks;
   FnlFence fences[];

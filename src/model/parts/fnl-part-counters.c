@@ -6,9 +6,8 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder keeps the last value of a counter that the game has stopped setting. So that
- * such idle counters cannot pile up, it keeps only this many, or as many as there are active
- * counters if that is more. */
+/* A flight recorder keeps the last value of a counter that the game has stopped setting. Such idle
+ * counters are limited to this many, or to the number of active ones if that is larger. */
 #define MIN_HELD_COUNTERS 256
 
 FnlCounterId

@@ -13,8 +13,8 @@
 typedef struct
 {
   FnlProblem problem; /* owns its strings */
-  /* An upper bound on the time of the problem's last occurrence. FNL_TIME_NONE from a new
-   * occurrence until the next snapshot. */
+  /* An upper bound on the time of the problem's last occurrence. Each occurrence resets it to
+   * FNL_TIME_NONE, and the next snapshot fills it in. */
   FnlTime latest;
 } CountedProblem;
 

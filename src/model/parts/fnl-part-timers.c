@@ -6,8 +6,8 @@
 
 #include "fnl-part.h"
 
-/* A flight recorder never frees the timer ids below this, so that the plot of a rarely used timer
- * can continue. */
+/* A flight recorder never frees the timer ids below this, so that a plot of a rarely used timer
+ * keeps a valid id. */
 #define N_LASTING_TIMERS 1024
 
 #define PLACEHOLDER_NAME NC_ ("placeholder", "[unnamed]")

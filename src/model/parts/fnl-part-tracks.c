@@ -249,7 +249,7 @@ finish (FnlBuilder *self)
 {
   g_autoptr (GPtrArray) tracks = g_ptr_array_new ();
 
-  /* Starting with the largest track keeps all cores busy to the end. */
+  /* Sort the largest tracks first, so that the parallel loop keeps all cores busy to the end. */
   g_ptr_array_extend (tracks, self->tracks, NULL, NULL);
   g_ptr_array_sort (tracks, compare_most_staged_first);
   fnl_parallel_for (tracks->len, settle_track, tracks);

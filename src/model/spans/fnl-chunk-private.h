@@ -11,7 +11,7 @@
 typedef struct
 {
   FnlSpan spans[FNL_CROWN_LENGTH];
-  FnlTime longest[FNL_CROWN_LENGTH]; /* the longest original length within each merged span */
+  FnlTime longest[FNL_CROWN_LENGTH]; /* for each span, the longest length merged into it */
   guint8 joins_at[FNL_CROWN_LENGTH]; /* private */
   guint count;
   guint resolution_bits;
@@ -20,7 +20,7 @@ typedef struct
 typedef struct
 {
   const FnlSpan *spans;
-  /* The longest original length within each merged span, or NULL if no span is merged. */
+  /* For each span, the longest length merged into it; NULL if no span is merged. */
   const FnlTime *longest;
   guint count;           /* from 1 to FNL_CHUNK_LENGTH */
   guint resolution_bits; /* log2 of the coarsest resolution at which any span was merged */

@@ -15,16 +15,16 @@
  * ancestors in the same band, so that it does not fill up. */
 #define BAND_DEPTH 16
 
-/* Finding recursion takes one Bloom filter test for each band of rows. To bound that, all rows from
- * this depth on are one last band, where a batch is a single span and timers are looked up in a
- * table. */
+/* Finding recursion takes one Bloom filter test for every BAND_DEPTH rows above a span. To bound
+ * that cost, spans from this depth on are measured one at a time, and look their timers up in
+ * `deep_depths`. */
 #define DEEP_DEPTH (4 * BAND_DEPTH)
 
 /* The state of one row. */
 typedef struct Level
 {
   const struct Level *above; /* the row above; NULL for the dummy root above the first row */
-  /* The nearest row above that this row's Bloom filters do not cover. */
+  /* The nearest ancestor row outside this row's group of BAND_DEPTH rows. */
   const struct Level *above_band;
 
   guint64 index; /* the index in the row of the next span to unpack */
@@ -53,8 +53,8 @@ struct _FnlSpanMeter
 {
   const FnlTimerId *canonical;
   GPtrArray *levels; /* Level, by depth */
-  /* guint16, indexed by timer id: the depth, from DEEP_DEPTH on, at which the timer's outermost
-   * span was last seen. */
+  /* guint16, indexed by timer id: the depth of the timer's latest outermost span, counting only the
+   * rows from DEEP_DEPTH on. */
   GArray *deep_depths;
   Level top; /* a dummy root, whose one span is the parent of the outermost spans */
 };

@@ -22,8 +22,8 @@ fnl_session_get_stretches (const FnlSession *session)
 /* An empty array that owns the FnlStretches that are added to it. */
 GArray *fnl_stretch_array_new (void);
 
-/* The smallest stretches have about `n_spans` spans, and each tier joins `fan_out` stretches of the
- * tier below. */
+/* How much of a lane one summary (FnlStretch) covers. The smallest cover about `n_spans` spans, and
+ * each tier joins `fan_out` summaries of the tier below. */
 typedef struct
 {
   guint64 n_spans;

@@ -59,9 +59,8 @@ search_lane (const GArray *stretches, const FnlLaneSlice *slice)
   return low;
 }
 
-/* Whether all spans of @stretch lie wholly within @range. A stretch that starts exactly where
- * @range does is refused, to leave a gap in which the spans that began before @range get
- * measured. */
+/* Whether all spans of @stretch lie wholly within @range. FALSE if it starts where @range does:
+ * spans that began before @range count as starting then, and the summary lacks them. */
 static gboolean
 lies_within (const FnlStretch *stretch, FnlRange range)
 {

@@ -9,7 +9,7 @@
 
 #include "fnl-timer-totals.h"
 
-/* A summary: the timer totals of a lane's spans that start within `starts`, at full length. */
+/* A summary: the timer totals of a lane's spans that start within `starts`, none clipped. */
 typedef struct
 {
   FnlRange starts;

@@ -16,7 +16,7 @@
  * few stretches are cut short by its end. */
 #define STRETCHES_PER_RUN 16
 
-/* A part of a lane that one thread divides into the smallest stretches. */
+/* One thread's work: a part of a lane, for which it makes the summaries of the lowest tier. */
 typedef struct
 {
   FnlLaneSlice slice;

@@ -49,8 +49,9 @@ fnl_elf_has_debug_info (Elf *elf)
 }
 
 /* Makes sure that the sections with strings end in a NUL, since libdw 0.188 returns strings that
- * run past the end of their section. An unterminated string section fails. A valid .debug_info may
- * end in another byte, but only in a unit without functions, so that byte is overwritten. */
+ * run past the end of their section. Returns FALSE for an unterminated string section. In
+ * .debug_info the last byte is set to NUL instead: a valid one has another byte there only in a
+ * unit without functions. */
 static gboolean
 end_strings (Elf *elf)
 {

@@ -1,4 +1,4 @@
-/* An index of one compilation unit's DWARF, as libdw would walk the whole unit for each address. */
+/* An index of one compilation unit's DWARF, to save libdw a walk of the unit for each address. */
 
 #pragma once
 
@@ -22,9 +22,8 @@ typedef struct
   gboolean is_damaged;
   GArray *functions; /* FnlDieRange */
 
-  /* DWARF describes functions that the linker discarded as starting at address 0. This is the
-   * highest end among them. Below it their lines are mixed with those of real code, so no line is
-   * looked up. */
+  /* The highest end address of the functions that the linker discarded, which DWARF places at
+   * address 0. No source line is looked up below it, as their lines overlap those of real code. */
   guint64 dropped_end;
 
   /* From the DIE offset of a function, type or namespace to that of its parent scope. */

@@ -2,12 +2,12 @@
 
 #include "fnl-function-name.h"
 
-/* Otherwise libiberty declares a basename() that clashes with libc's. */
+/* Without this macro, libiberty declares a basename() that clashes with libc's. */
 #define HAVE_DECL_BASENAME 1
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
 #else
-#include <demangle.h> /* Fedora installs it without the libiberty/ folder */
+#include <demangle.h> /* Fedora's path, without the libiberty/ folder */
 #endif
 #include <setjmp.h>
 

@@ -132,8 +132,7 @@ fnl_unwind_rule_init (FnlUnwindRule *self, FnlCodePlace place)
   gboolean is_damaged;
 
   /* If the module has no usable file, follow the frame pointer only in JIT-generated code. Most
-   * libraries use BP for other things, so following it through an unreadable one would silently
-   * skip callers. */
+   * libraries use BP for other things, so following it in a library would silently skip callers. */
   *self = (FnlUnwindRule){ module->generator != 0 ? FNL_RULE_FRAME_POINTER : FNL_RULE_DEAD_END };
   if (table == NULL)
     return;

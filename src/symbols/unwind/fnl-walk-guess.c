@@ -108,8 +108,8 @@ try_bp (Search *search, guint64 bp)
       if (calls_another && is_in_stuck_function (search, frame))
         return FIT_NONE;
 
-      /* This frame calls the function that needs BP, yet its callee was unwound as another
-       * function. So the true frame is probably further up the stack than @bp. */
+      /* This frame calls the function that needs BP, yet the frame just inside it is of another
+       * function. So the true BP is probably further up the stack than @bp. */
       if (calls_stuck_function (search, frame)
           && !is_in_stuck_function (search, get_frame (search, i - 1)))
         return FIT_DOUBTFUL;
@@ -133,8 +133,8 @@ predict_bp (const Search *search)
 }
 
 /* BP points to a 16-byte aligned slot that is followed by a return address. Try the slot that the
- * prologue predicts, then each slot from SP upwards. A doubtful match is replaced only by a slot
- * whose return address follows a call to the function that needs BP. */
+ * prologue predicts, then each slot from SP upwards. After a FIT_DOUBTFUL, try only the slots whose
+ * return address follows a call to the function that needs BP. */
 gboolean
 fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck)
 {
