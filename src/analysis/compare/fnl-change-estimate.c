@@ -18,8 +18,9 @@
 
 #define STRETCH_BLOCKS 32
 
-/* The noise of the most changed stretch of a run is multiplied by this. That stretch is picked from
- * hundreds and its noise comes from a median, which in simulations understates it by this much. */
+/* The noise estimate for the most changed stretch of a run is multiplied by this. In simulations it
+ * is too low by this factor, since the stretch is picked from hundreds and the estimate is a
+ * median. */
 #define STRETCH_CAUTION 1.8
 
 /* The strongest drift in the opposite direction, times this factor, counts as noise. So to be

@@ -25,9 +25,10 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 /* The frame time's verdict is "cannot tell" if noise could hide a relative slowdown this large. */
 #define LARGEST_HIDDEN_CHANGE 0.2
 
-/* Thresholds for a timer's change, as shares of the mean frame time. Below the first it is not
- * reported. A large but statistically unsure change makes the comparison undecided from the second
- * on if most frames show it, and from the third on if it comes from a few spikes. */
+/* Thresholds for a timer's change, as shares of the mean frame time. A change below
+ * LEAST_SHARE_OF_FRAME is not reported. A large but statistically unsure one makes the comparison
+ * undecided from DOUBTFUL_SHARE_OF_FRAME on if most frames show it, and from
+ * DOUBTFUL_SHARE_FROM_SPIKES on if it comes from a few spikes. */
 #define LEAST_SHARE_OF_FRAME 0.001
 #define DOUBTFUL_SHARE_OF_FRAME 0.01
 #define DOUBTFUL_SHARE_FROM_SPIKES 0.03
@@ -43,9 +44,8 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 #define MAX_BORROWED_DEGREES 8
 #define UNUSUAL_VARIANCE 4
 
-/* Frames of a new run that have no counterpart in the baseline are suspicious if they are
- * UNPAIRED_RATIO times as long as those of the baseline's slowest part, out of N_PARTS equal
- * parts. */
+/* Frames of a new run that match nothing in the baseline are suspicious if they are UNPAIRED_RATIO
+ * times as long as the frames in the slowest of N_PARTS equal parts of the baseline. */
 #define UNPAIRED_RATIO 1.5
 #define N_PARTS 32
 
@@ -55,7 +55,7 @@ static const double estimator_shares[FNL_N_ESTIMATORS] = {
 typedef struct
 {
   FnlChange change;
-  FnlEstimate estimates[FNL_N_ESTIMATORS]; /* at first, with only the noise within each run */
+  FnlEstimate estimates[FNL_N_ESTIMATORS]; /* judge_case() adds run-to-run noise to them */
 
   /* The variances of the typical and the mean change that come from run-to-run differences. */
   double typical_between;
@@ -586,8 +586,8 @@ fnl_judgement_init (FnlJudgement *self,
   if (self->tail.verdict != FNL_TAIL_SAME && self->tail.kind != FNL_TAIL_SLOWEST_PART)
     blame_tail (&trial, self->tail.verdict);
 
-  /* New hitches make the mean too noisy for its own test. But they are known to be real, so the
-   * growth of the mean is reported as real too. */
+  /* New hitches add so much noise that the mean frame time fails its significance test. But the
+   * hitches are known to be real, so the growth of the mean is reported as real too. */
   if (self->tail.verdict == FNL_TAIL_WORSE && self->tail.kind != FNL_TAIL_SLOWEST_PART
       && cases->change.change > threshold * get_mean_frame (&trial))
     cases->change.verdict = FNL_VERDICT_SLOWER;

@@ -32,7 +32,7 @@ typedef struct
   const char *name;
   const char *kind;
   gboolean is_cost; /* a higher value is worse */
-  /* Set for a frame log's total for a thread or the GPU, which includes other subjects. */
+  /* Set for a frame log's total for a thread or the GPU, which includes other timers' time. */
   gboolean is_total;
   /* A change up to this size may be an artefact of when the samples were taken. */
   FnlTime margin;
@@ -98,7 +98,7 @@ typedef struct
   double change;
   double p_value;
   FnlChangeVerdict verdict;
-  gboolean is_in_tail;      /* the subject causes new slow frames */
+  gboolean is_in_tail;      /* the timer or function causes new slow frames */
   gboolean is_only_in_tail; /* it causes new slow frames, but its mean hardly grew */
 } FnlChange;
 

@@ -156,8 +156,8 @@ ensure_measurement (Reading *reading, FnlTimerId timer)
 }
 
 /* Adds in bulk the spans that last for many frames, if there are too many to visit in each frame.
- * The sums stay exact, but where such spans of one timer overlap, its highest frame counts only
- * one. */
+ * Sums stay exact, but a timer's highest value in a frame counts only one of its overlapping
+ * spans. */
 static void
 read_passing (Reading *reading)
 {
@@ -305,8 +305,8 @@ has_enough_samples (const FnlSubject *function)
   return FALSE;
 }
 
-/* How far the timing of stack samples may put a difference between the sides off: the mean sampling
- * margin of the runs before, plus that of the runs after. */
+/* The error that the timing of stack samples may cause in a before/after difference: the mean
+ * sampling margin of the runs before, plus that of the runs after. */
 static FnlTime
 measure_margin (const FnlSubjects *self)
 {

@@ -8,7 +8,8 @@
 #include "fnl-compare-private.h"
 #include "fnl-text.h"
 
-/* The verdict mentions "the part that the runs share" if that is less than this share of a run. */
+/* The verdict says that it covers only the part that the runs share, if that part is less than this
+ * fraction of a run. */
 #define NEARLY_ALL 0.98
 
 /* A count of the timers that grew and have a given verdict, and the highest ranked of them. */

@@ -47,7 +47,7 @@ typedef struct
   FnlTable *frames;                      /* mean, median, p95, p99 and max frame time */
 
   /* These figures cover only the part of the game that all runs show. */
-  guint64 n_paired_frames; /* the number of frames in that part, in the first FNL_AFTER run */
+  guint64 n_paired_frames; /* counted in the first FNL_AFTER run */
   FnlTable *timers;        /* timers and GPU passes; significant changes first, then by size */
   FnlTable *functions; /* sampled functions, ranked like timers; they never affect the outcome */
   FnlTable *stats;     /* frame stats, ranked by their relative change */

@@ -20,10 +20,10 @@
 /* An alignment is rejected unless it covers at least this share of one of the two runs. */
 #define MIN_OVERLAP 0.6
 
-/* The weights in the log likelihood of a constant offset between two runs' curves, and of a
- * difference in their shapes. Each is half the number of independent observations that an
- * autocorrelated run counts as. Shape weighs less, since some of the hundreds of alignments tried
- * will fit the noise. */
+/* How much a constant offset between two runs' curves, and a difference in their shapes, weigh in
+ * an alignment's log likelihood. Each weight is half the effective number of independent
+ * observations in a run. Shape weighs less, since some of the hundreds of alignments tried will fit
+ * the noise. */
 #define LEVEL_EVIDENCE 16
 #define SHAPE_EVIDENCE 8
 
@@ -58,7 +58,7 @@
 typedef struct
 {
   double weight;
-  double reference[MAX_STEPS]; /* the reference run's curve, sampled at the middle of each step */
+  double reference[MAX_STEPS]; /* the reference run's curve, sampled at evenly spaced positions */
   double other[N_PROBES];      /* the other run's curve, sampled at evenly spaced positions */
 } Landmark;
 

@@ -39,7 +39,7 @@ typedef struct
   FnlTailKind kind;
   /* The least excess of the spikes counted, or the growth of the slowest part, in ns. */
   double excess;
-  guint n_before; /* the number of spikes with about that `excess` or more, in the baseline */
+  guint n_before; /* the baseline's spikes of about the size `excess` or larger */
   guint n_after;
 } FnlTailChange;
 

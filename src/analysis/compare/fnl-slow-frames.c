@@ -12,9 +12,9 @@
  * median of its block and the two next to it, so that the start of a heavier scene is no spike. */
 #define BLOCK_LENGTH 16
 
-/* A frame is slow if it exceeds its usual length by SLOW_SHARE. Only spikes above the larger
- * COMPARED_SHARE are compared, so that a slightly smaller match in the other run still counts as
- * slow. */
+/* A frame is slow if it exceeds its usual length by SLOW_SHARE. Runs are compared only by spikes
+ * above the larger COMPARED_SHARE, so that a spike that is slightly smaller in the other run is
+ * still found there. */
 #define SLOW_SHARE 0.15
 #define COMPARED_SHARE 0.3
 #define LEAST_COMPARED_EXCESS FNL_MILLISECOND
@@ -164,7 +164,7 @@ compare_severe_hitches (const FnlSlowFrames *before, const FnlSlowFrames *after)
   while (n_new > 0 && get_spike (before, change.n_before)->excess >= change.excess)
     change.n_before++;
 
-  /* A count varies by about its square root by chance, so add that to the new hitches needed. */
+  /* A count varies by about its square root by chance, so require that many more new hitches. */
   if (has_hang || n_new >= MIN_NEW_HITCHES + floor (sqrt (change.n_before)))
     change.verdict = FNL_TAIL_WORSE;
   else if (n_new > sqrt (change.n_after - n_new) / 2)

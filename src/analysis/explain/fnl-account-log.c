@@ -156,7 +156,7 @@ read_figures (const FnlAccountant *accountant, guint64 index, FnlCadence cadence
     figures.gpu = (FnlTime) (MIN (load, 1) * (double) figures.length);
 
   /* If the log has no CPU time, count all time outside the present call as busy, as PresentMon 2
-   * does. Do so only if it has GPU times, or waits for the GPU would be taken for CPU work. */
+   * does. This needs GPU times, without which a wait for the GPU would be taken for CPU work. */
   if (figures.thread == NULL && figures.gpu > 0 && log->in_present != NULL && !cadence.is_capped)
     {
       figures.thread = FNL_LOG_CPU;
@@ -189,9 +189,9 @@ judge (const Figures *figures, FnlCadence cadence)
   double cpu = get_share (figures, figures->cpu), gpu = get_share (figures, figures->gpu);
   gboolean is_held = get_share (figures, figures->in_present) >= 1 - NEARLY_SATURATED;
 
-  /* PresentMon counts the CPU as busy outside the present call, even while it waits for the GPU, so
-   * a saturated GPU wins over it. Even a present that does not block takes some time, so without
-   * vsync that CPU time counts as saturated at a lower share. */
+  /* PresentMon counts all time outside the present call as CPU time, even waits for the GPU, so a
+   * saturated GPU is the limiter however high that time is. Even a present that does not block
+   * takes some time, so without vsync a lower share of the frame counts as a saturated CPU. */
   gboolean is_all_cpu = g_strcmp0 (figures->thread, FNL_LOG_CPU) == 0;
   double cpu_saturated = is_all_cpu && !figures->has_vsync ? NEARLY_SATURATED : SATURATED;
 

@@ -98,7 +98,7 @@ typedef struct
   guint64 present;
 } FnlLogRows;
 
-/* These three are for frame logs. The first gives the busy time of the frame's busiest thread. */
+/* The busy time of the busiest thread in the frame at @index of a frame log. */
 FnlTime fnl_log_measure_work (const FnlLogColumns *log, guint64 index);
 FnlLogRows fnl_log_find_rows (const FnlAccountant *accountant, guint64 index);
 FnlFrameAccount fnl_log_take_account (const FnlAccountant *accountant, guint64 index);

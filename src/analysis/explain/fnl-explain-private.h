@@ -24,7 +24,8 @@ typedef struct
   double blame;       /* the part of its excess that is on the critical path */
   FnlLimiter limiter; /* the limiter that the suspect's time on the critical path counts towards */
   FnlTime off_cpu;    /* the part of its time on the critical path that was not work */
-  FnlTime ran;        /* its time on the CPU, if it was both on and off the CPU for long; else 0 */
+  /* the suspect's CPU time, if it was both on and off the CPU for long; else 0 */
+  FnlTime ran;
   gboolean is_queued; /* the suspect was ready to go on, but did not start */
 
   /* For a timer that waits for a lock: the total time of those waits, and the longest of them. */

@@ -84,9 +84,9 @@ guess_gpu (const FnlPathWalk *walk, const FnlSegment *segment, FnlRange wait)
       && (!walk->cadence.is_capped || is_saturated || ends_promptly (walk, finished.time, wait)))
     return finished;
 
-  /* A present returns when a swap chain image is free, which can be in mid-batch, so such a wait
-   * may be blamed on a GPU that is still busy. So may a sleep outside any span, which is how that
-   * wait looks in a game that is traced only through its driver. */
+  /* A present returns when a swap chain image is free, which can be in mid-batch, so a wait in a
+   * present may be blamed on a GPU that is still busy. The same goes for a sleep outside any span,
+   * which is how a present's wait looks in a game that is traced only through its driver. */
   if (fnl_walk_segment_is_named (walk, segment, accountant->display_names) || is_asleep_untraced
           ? is_saturated || !walk->cadence.is_capped
           : is_saturated && segment->span.timer == FNL_ID_NONE)

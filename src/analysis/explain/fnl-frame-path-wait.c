@@ -298,7 +298,7 @@ lose_trail (FnlPathWalk *walk, FnlTime limit)
                                                                          : walk->track);
 }
 
-/* When the thread `walk->home.track` last stopped working; the walk's time if it is working. */
+/* When the thread that @walk returns to last stopped working; the walk's time if it is working. */
 static FnlTime
 find_end_of_work_at_home (FnlPathWalk *walk)
 {
@@ -369,9 +369,10 @@ fnl_walk_wait (FnlPathWalk *walk, const FnlSegment *segment, FnlTime limit, gboo
       return;
     }
 
-  /* An idle thread is not a cause, so the walk returns to the thread that waited for it. But a
-   * recorded dependency, or a named wait not reached by a guess, stays on the path for as long as
-   * that waiting thread did no work. */
+  /* An idle thread is not a cause, so the walk returns to the thread that waited for it. There are
+   * two exceptions: a recorded dependency has just led here, or the idle time is a named wait that
+   * was not reached by a guess. Then it stays on the path for as long as the waiting thread did no
+   * work. */
   if (is_idle && !is_cap && walk->track != walk->home.track && walk->home.track != FNL_ID_NONE)
     {
       gboolean is_at_link = walk->link.track == walk->track && walk->link.time == walk->time;

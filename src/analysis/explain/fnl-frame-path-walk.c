@@ -16,8 +16,8 @@
 /* A thread's usual work time is its median over this many frames on each side. */
 #define USUAL_REACH 4
 
-/* In a hitch, a thread's pauses count as interrupted work, and not as sleeps, only if it also
- * worked longer than usual, by more than 1/LEAST_EXTRA_WORK_DIVISOR of their total length. */
+/* In a hitch, a thread's pauses count as interrupted work, and not as sleeps, only if its work
+ * exceeded its usual work by more than 1/LEAST_EXTRA_WORK_DIVISOR of the pauses' total length. */
 #define LEAST_EXTRA_WORK_DIVISOR 4
 
 /* One track's segments and task runs within the frame. Each array is made on first use. */

@@ -96,7 +96,7 @@ add_compiles (const Search *search)
         add_compiles_of_row (search, (FnlSpanRef){ id, lane, depth }, is_compile);
 }
 
-/* Adds the bookmarks, after the events of frame stats, which are a frame log's counterpart. */
+/* Adds a row for each event of the frame stats, and then for each bookmark. */
 static void
 add_events (const Search *search)
 {

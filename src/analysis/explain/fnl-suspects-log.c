@@ -102,7 +102,8 @@ fnl_suspects_add_from_log (GArray *suspects, const FnlInquiry *inquiry)
 
   add_total (suspects, inquiry, rows);
 
-  /* Drop the limiter's total time as a suspect if the single series explain most of its excess. */
+  /* Drop the limiter's total time as a suspect if the series of its scopes or passes explain at
+   * least half of its excess. */
   if (suspects->len > n_parts
       && 2 * explained >= g_array_index (suspects, FnlSuspect, n_parts).blame)
     g_array_set_size (suspects, n_parts);

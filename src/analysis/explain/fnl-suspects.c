@@ -30,7 +30,7 @@ typedef struct
   FnlTime total;
   FnlTime longest;
   const FnlPathStep *step; /* the step that holds the suspect's longest stretch on the path */
-  FnlSegment segment;      /* that longest stretch, with its span if the suspect is a timer */
+  FnlSegment segment;      /* the suspect's longest stretch; has its span if it is a timer */
 } Charge;
 
 typedef struct

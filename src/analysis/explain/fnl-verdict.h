@@ -58,7 +58,7 @@ typedef struct
   const char *track;
   gboolean is_blocked;
   gboolean is_new; /* the function is absent from usual frames */
-  /* Set for the one that best explains the excess, of its thread's running or blocked functions. */
+  /* This function best explains the excess of its thread's running time, or of its blocked time. */
   gboolean is_cause;
   FnlTime time; /* time in the frame, including its callees */
   FnlTime excess;

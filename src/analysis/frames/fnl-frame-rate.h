@@ -32,7 +32,7 @@ typedef struct
   double low_01_percent;
   FnlHistogram *histogram;
 
-  /* Whether the log shows frame generation. Only then are the next two fields set. */
+  /* Whether the log shows frame generation. If not, `n_rendered` and `rendered_mean` are 0. */
   gboolean has_generated;
   guint64 n_rendered; /* the frames that the game rendered, without the generated ones */
   double rendered_mean;

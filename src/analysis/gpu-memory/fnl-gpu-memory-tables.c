@@ -222,7 +222,7 @@ fnl_gpu_allocation_table_new (FnlGpuMemorySnapshot *snapshot, FnlGpuMemoryViewFl
   if (flags & FNL_GPU_MEMORY_FOR_REPORT)
     g_array_sort_with_data (data.records, compare_sizes, snapshot);
 
-  /* Only reports get the "Kind" column: in the window, the filter would match its text too. */
+  /* Only reports get the "Kind" column. In the window it would give the filter false matches. */
   return fnl_record_table_new_take (data, allocation_columns,
                                     G_N_ELEMENTS (allocation_columns)
                                         - !(flags & FNL_GPU_MEMORY_FOR_REPORT),

@@ -11,8 +11,8 @@ typedef enum
   FNL_GPU_MEMORY_HIDE_EMPTY_POOLS = 1 << 0,
   FNL_GPU_MEMORY_HIDE_BUFFERS = 1 << 1,
   FNL_GPU_MEMORY_HIDE_IMAGES = 1 << 2,
-  /* Hides allocations in pools with "Transient" in their names. The two flags above do not apply to
-   * those pools. */
+  /* Hides allocations in pools with "Transient" in their names. FNL_GPU_MEMORY_HIDE_BUFFERS and
+   * FNL_GPU_MEMORY_HIDE_IMAGES do not apply to those pools. */
   FNL_GPU_MEMORY_HIDE_TRANSIENT = 1 << 3,
   FNL_GPU_MEMORY_HIDE_UNUSED = 1 << 4, /* a treemap omits the pools' unused bytes */
   /* For scripts: cells hold untranslated keys, and the table of allocations has a "Kind" column and

@@ -139,8 +139,8 @@ is_hidden (const FnlPass *pass, FnlPassTableFlags flags)
   if ((flags & FNL_PASSES_HIDE_DISABLED) && memcmp (&pass->statistics, &none, sizeof none) == 0)
     return TRUE;
 
-  /* The flags for roots and parents never hide a leaf. The exception is a trace that only lists its
-   * passes (they have no timer), whose first pass counts as the root even without children. */
+  /* FNL_PASSES_HIDE_ROOTS and FNL_PASSES_HIDE_PARENTS do not hide a leaf, except in a trace with
+   * only a flat list of passes (which have no timer). There the first pass counts as the root. */
   if (!pass->is_parent && pass->timer != FNL_ID_NONE)
     return FALSE;
 

@@ -177,7 +177,7 @@ add_connection (const Drawing *drawing,
 static void
 add_connections (const Drawing *drawing, FnlTaskIndex task, FnlTaskRelation relation)
 {
-  /* A ring buffer. Relatives are iterated latest first, so it ends up holding the earliest. */
+  /* A ring buffer. Related tasks come latest first, so it ends up holding the earliest ones. */
   FnlTaskRelatives earliest[FNL_MAX_SHOWN_RELATIVES];
   FnlTaskRelatives relatives;
   guint64 count = 0;

@@ -11,7 +11,7 @@ typedef enum
 {
   FNL_SHOW_TRANSITIONS = 1 << 0,
   FNL_SHOW_CONNECTIONS = 1 << 1,
-  FNL_SHOW_PREREQUISITES = 1 << 2, /* shifted left by an FnlTaskRelation, gives its flag */
+  FNL_SHOW_PREREQUISITES = 1 << 2, /* each FnlTaskRelation's flag is this << relation */
   FNL_SHOW_SUBSEQUENTS = 1 << 3,
   FNL_SHOW_PARENTS = 1 << 4,
   FNL_SHOW_NESTED = 1 << 5,

@@ -6,8 +6,8 @@
 
 #include "fnl-basics.h"
 
-/* The time that a sample stands for spans at most this many preemptions. It may span many, since a
- * timer takes a sample only when the kernel's tick finds the thread on a core. */
+/* The time that one sample stands for may include at most this many preemptions. There can be many,
+ * since a sampling timer fires only when the kernel's tick finds the thread on a core. */
 #define MAX_PREEMPTIONS 64
 /* The most samples and waits that are visited to extend a call one way, or to find the next
  * call. */
@@ -78,8 +78,8 @@ fnl_stacks_find_trunk (const FnlSamples *samples,
 
   g_return_val_if_fail (n_stacks <= FNL_N_STACK_PROBES && quorum > 0, FNL_ID_NONE);
 
-  /* Every group of @quorum stacks includes one of the first n_stacks - quorum + 1, so only those
-   * are tried. */
+  /* Any @quorum stacks include one of the first n_stacks - quorum + 1, so the shared prefix is
+   * looked for only in those first stacks. */
   for (guint i = 0; i + quorum <= n_stacks; i++)
     {
       for (guint other = 0; other < n_stacks; other++)
@@ -139,9 +139,9 @@ rewind_thread (const FnlTrack *track,
     {
       gboolean has_before = fnl_row_get (turns, index - 1, &before);
 
-      /* No recorded run on a core holds @time. Either polled thread states, being approximate, put
-       * the sample in a wait for a core, or the run has not ended yet and began after the previous
-       * one. */
+      /* The trace does not show the thread on a core at @time. Either its states were polled, and
+       * wrongly show a wait for a core, or it is still on the core, having got there after its last
+       * recorded run. */
       if (has_before && is_ready_throughout (waits, (FnlRange){ before.end, time }))
         turn.start = time;
       else
@@ -195,8 +195,8 @@ fnl_thread_get_sample_cover (const FnlSession *session, FnlTrackId track, guint6
                      ? fnl_paged_array_get_time (&thread->samples, index + 1)
                      : FNL_TIME_LIMIT;
   FnlTime weight = sample.weight, floor = session->extent.start, block;
-  /* End the cover just after the sample's time, so that a range made of covers contains exactly
-   * their samples. */
+  /* The time that a sample stands for ends just after the sample, so that a range made of such
+   * times contains exactly their samples. */
   FnlCover cover = { { .end = sample.time + 1 }, sample.stack };
   gboolean is_stopped;
 

@@ -8,7 +8,7 @@
 #include "fnl-waits.h"
 #include "gpu/fnl-queue-batches-private.h"
 
-/* How far back to search for a queue's previous signal, and for its longest pass since. */
+/* The most markers searched for a queue's previous signal, and passes for its longest pass. */
 #define MAX_MARKERS_BACK 256
 #define MAX_PASSES_BACK 4096
 

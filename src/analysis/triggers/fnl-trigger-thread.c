@@ -9,7 +9,8 @@
 #include "tasks/fnl-task-path.h"
 #include "threads/fnl-thread-states.h"
 
-/* The most spans or fence markers, and flows or context switches, that one search looks at. */
+/* One search looks at up to MAX_SPANS_BACK spans or fence markers, and MAX_RECORDS flows or context
+ * switches. */
 #define MAX_SPANS_BACK 256
 #define MAX_RECORDS 100000
 
@@ -24,7 +25,7 @@ typedef struct
   FnlItem span;
   gboolean is_marked; /* the span is marked as a wait, by its flag or its name */
   FnlTrigger latest;
-  /* The latest candidate that came before the wait began, and so did not end it. */
+  /* The latest candidate trigger that came before the wait began, and so did not end it. */
   FnlTrigger early;
 } Search;
 
