@@ -90,8 +90,8 @@ fnl_application_startup (GApplication *application)
   G_APPLICATION_CLASS (fnl_application_parent_class)->startup (application);
   gtk_window_set_default_icon_name (APPLICATION_ID);
 
-  /* Keep labels from selecting their text on focus. GTK 4.8 logs a critical if one does so when the
-   * focus comes from a table row that no longer exists, and Tab should not select a verdict. */
+  /* Keep labels from selecting their text on focus: tabbing to a verdict should not highlight it,
+   * and GTK 4.8 logs a critical if the focus comes from a table row that no longer exists. */
   g_object_set (gtk_settings_get_default (), "gtk-label-select-on-focus", FALSE, NULL);
 
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),

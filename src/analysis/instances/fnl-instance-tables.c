@@ -32,7 +32,7 @@ typedef struct
   const char *value;
   guint count;
   guint longest; /* the index of the group's longest instance */
-  gsize end;     /* where the group's next length goes in summarize_groups()' shared array */
+  gsize end;     /* a write index into summarize_groups()' array of all groups' lengths */
   FnlSummary lengths;
 } Group;
 

@@ -10,16 +10,16 @@ typedef struct
   FnlTime start;
   FnlTime length;
   guint32 row;    /* an index into FnlInstances.rows */
-  guint32 offset; /* the span's index in its row, relative to the FnlSpanRef in `rows` */
+  guint32 offset; /* the span's index in its row, less that of FnlInstances.rows[row] */
 } FnlInstance;
 
 struct _FnlInstances
 {
   FnlSession *session;
-  GArray *rows;    /* FnlSpanRef: for each row of spans, the base of its instances' offsets */
+  GArray *rows;    /* FnlSpanRef: for each row, the span that FnlInstance.offset counts from */
   GArray *records; /* FnlInstance */
   GPtrArray *keys;
-  FnlColumnType types[FNL_MAX_ARGUMENT_COLUMNS]; /* by key: a type that fits all its values */
+  FnlColumnType types[FNL_MAX_ARGUMENT_COLUMNS]; /* for each key, a type that fits all its values */
 };
 
 static inline FnlSpanRef

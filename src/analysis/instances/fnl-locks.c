@@ -172,8 +172,8 @@ make_table (FnlSession *session, const GPtrArray *tallies, FnlLockTable which)
   return fnl_findings_free_to_table (findings);
 }
 
-/* Lists the holders of each lock. @tallies are sorted by total, so the costliest holders are
- * named. */
+/* Fills in the `holders` text of each lock. @tallies are sorted by total wait, so the
+ * MAX_NAMED_HOLDERS that are named are those that caused the most waiting. */
 static void
 name_holders (const FnlSession *session, GHashTable *by_key, GPtrArray *tallies)
 {

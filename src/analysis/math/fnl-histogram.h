@@ -7,7 +7,7 @@
 typedef struct
 {
   guint n_bins;            /* 0 when there are no values */
-  gboolean is_logarithmic; /* so that one hitch does not squeeze all else into the first bin */
+  gboolean is_logarithmic; /* log bins, so that a hitch does not squeeze all else into one bin */
   FnlTime *edges;          /* n_bins + 1 values; bin i runs from edges[i] up to edges[i + 1] */
   guint64 *counts;
   guint64 highest_count;

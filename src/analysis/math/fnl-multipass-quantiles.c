@@ -27,12 +27,13 @@ typedef struct
   FnlTally tally;
 } Set;
 
-/* The bounds of a set's unresolved windows. They are packed into one cache line, because most
- * values fall into no window and need nothing else. */
+/* The intervals in which a set's wanted ranks, such as the median, are still sought. They are
+ * packed into one cache line, because most values fall into none and need nothing else. */
 typedef struct
 {
   FnlTime lows[FNL_N_RANKS];
-  guint64 widths[FNL_N_RANKS]; /* 0 to skip a window that is resolved or equals the previous one */
+  /* 0 to skip a rank whose value is found, or whose interval equals the previous rank's. */
+  guint64 widths[FNL_N_RANKS];
 } Filter;
 
 struct _FnlQuantiles

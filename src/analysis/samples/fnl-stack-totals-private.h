@@ -19,8 +19,8 @@ typedef struct
   GArray *entries; /* FnlStackTotal; or NULL */
   FnlIdMap indices;
 
-  /* Stack id -> 1 + its index in `entries`, or 0. This array replaces the map `indices` for whole
-   * queries, which may meet a million stacks. Pages that are never touched take no memory. */
+  /* Stack id -> 1 + its index in `entries`, or 0. When summing a whole FnlQuery, which may have a
+   * million stacks, this array replaces the map `indices`. Untouched pages take no memory. */
   guint32 *places;
 } FnlStackTotals;
 

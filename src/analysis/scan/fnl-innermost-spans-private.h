@@ -23,7 +23,8 @@ typedef struct
 
   /* Set only by fnl_thread_list_activity(). */
   FnlActivity activity;
-  /* Set for a pause amid work: the span's timer also ran for a good part of its time. */
+  /* Set for an off-CPU segment whose timer was on the CPU for a good part of its time, so that it
+   * is a pause amid work and not a sleep. */
   gboolean is_interruption;
 } FnlSegment;
 

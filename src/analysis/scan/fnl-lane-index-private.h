@@ -27,7 +27,7 @@ typedef struct
   guint32 n_inclusive; /* how many of the spans have no ancestor of the same timer */
   guint32 n_exclusive; /* how many of the spans have no child during the frames */
 
-  /* The start and place of the earliest span that has no ancestor of the same timer. */
+  /* The start, lane and depth of the earliest span that has no ancestor of the same timer. */
   FnlTime start;
   const FnlLaneSlice *slice;
   guint32 depth;

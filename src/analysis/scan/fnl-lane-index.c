@@ -102,7 +102,7 @@ add_lane (Build *build, const FnlLaneSlice *slice, gsize number)
 }
 
 /* Sorts by timer. Within a timer the earliest non-recursive span comes first, because
- * merge_timers() keeps the first entry's start and place. */
+ * merge_timers() keeps the first entry's start, lane and depth. */
 static int
 compare_passing (gconstpointer a, gconstpointer b)
 {

@@ -174,7 +174,7 @@ dup_same_keys (const FnlSession *other, const FnlSession *session, gboolean is_s
   guint32 *same = g_new (guint32, n_other);
   guint32 key;
 
-  /* Keys are stored plus 1, so that a missing one comes out as FNL_ID_NONE. */
+  /* The hash table holds key + 1, so that a failed lookup, less 1, gives FNL_ID_NONE. */
   for (guint32 id = 0; id < n_own; id++)
     {
       char *signature = dup_signature (session, is_sampled, id, &key);

@@ -363,8 +363,8 @@ dup_heats (const FnlStackTree *self, const FnlWordPattern *waits)
             !self->is_sampled && fnl_timer_is_wait (fnl_stack_tree_get_timer (self, i), waits) ? 1
                                                                                                : -1;
 
-      /* Waits add no heat. In an inverted tree all of a branch's time belongs to its outermost
-       * timer, so only that timer is checked for being a wait. */
+      /* Waits count as 0 in `heats`. In an inverted tree all of a branch's time belongs to its
+       * outermost timer, so only that timer is checked for being a wait. */
       if (is_wait[node->key] < 0 || (self->is_inverted && node->parent != FNL_STACK_ROOT))
         heats[i] += MAX (own, 0);
       else if (self->is_inverted)

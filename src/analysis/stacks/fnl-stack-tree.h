@@ -62,7 +62,7 @@ typedef struct
   /* The baseline is either the trace's usual frame or `runs`, never both. Its times are scaled to
    * the query's number of frames. */
   gboolean against_usual_frame;
-  const FnlRun *runs; /* their tracks are matched to the query's by name */
+  const FnlRun *runs; /* the baseline runs, whose tracks are matched to the query's by name */
   guint n_runs;
 } FnlStackOptions;
 

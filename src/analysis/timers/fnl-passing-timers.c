@@ -16,7 +16,7 @@ typedef struct
 {
   guint64 frame;                   /* an index, relative to the scan's first frame */
   gint64 n_passing[FNL_N_METRICS]; /* the change in the number of spans that cover whole frames */
-  FnlTime time[FNL_N_METRICS];     /* the time of the timer's other spans in this frame */
+  FnlTime time[FNL_N_METRICS];     /* this frame's time in spans that `n_passing` leaves out */
 } Event;
 
 typedef struct

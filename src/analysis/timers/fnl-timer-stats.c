@@ -12,7 +12,7 @@
 
 /* Spans that cover whole frames are visited frame by frame, unless that takes more than this many
  * visits for each span of the query. Then they are counted in bulk, which needs memory and is
- * slower for a few. */
+ * slower when such spans are few. */
 #define MAX_VISITS_PER_SPAN 4
 
 /* One worker's tallies of one timer's per-frame totals, indexed by FnlMetric. */

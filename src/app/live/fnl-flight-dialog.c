@@ -15,7 +15,8 @@
 
 typedef struct
 {
-  guint seconds; /* how long to keep; 0 turns it off, as for `megabytes` and `threshold_ms` */
+  /* How long the flight recorder keeps data. 0 means off, as in `megabytes` and `threshold_ms`. */
+  guint seconds;
   guint megabytes;
   guint threshold_ms;
   guint margin_seconds;

@@ -175,7 +175,7 @@ fnl_frame_bars_area_init (FnlFrameBarsArea *self)
   gtk_widget_add_controller (widget, GTK_EVENT_CONTROLLER (drag));
   fnl_widget_add_scrolling (widget, &scrolling);
 
-  /* Query the tooltip on each motion, or GTK shows none after a jump until the next motion. */
+  /* Query the tooltip on each motion, or GTK shows none when the pointer jumps to another bar. */
   fnl_widget_add_handler (self, gtk_event_controller_motion_new (), "motion",
                           G_CALLBACK (gtk_widget_trigger_tooltip_query));
 }

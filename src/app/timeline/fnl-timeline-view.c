@@ -35,7 +35,7 @@ static const struct
 {
   const char *action;
   const char *label;
-  FnlArrowKind first; /* the switch's legend lists the kinds from `first` up to `end` */
+  FnlArrowKind first; /* the check button's legend lists the arrow kinds from `first` up to `end` */
   FnlArrowKind end;
 } arrow_switches[] = {
   { "timeline.task-transitions", N_ ("_Transitions"), FNL_ARROW_LAUNCH, FNL_ARROW_PREREQUISITE },

@@ -35,7 +35,7 @@ fnl_widget_set_css_class (gpointer widget, const char *name, gboolean has_it)
     gtk_widget_remove_css_class (widget, name);
 }
 
-/* For a widget that keeps no list of its children, such as a GtkBox or a GtkGrid. */
+/* Empties a widget that keeps no list of its own children, such as a GtkBox or a GtkGrid. */
 static inline void
 fnl_widget_remove_children (gpointer widget)
 {
@@ -62,7 +62,7 @@ fnl_widget_add_handler (gpointer widget,
 }
 
 /* A `focus` method for a widget that has one child and its own `grab_focus`. GTK's default calls
- * that as the focus enters and leaves, which would skip controls and trap Shift+Tab. */
+ * `grab_focus` as the focus enters and leaves, which would skip controls and trap Shift+Tab. */
 static inline gboolean
 fnl_widget_pass_focus_on (GtkWidget *widget, GtkDirectionType direction)
 {

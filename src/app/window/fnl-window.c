@@ -132,7 +132,7 @@ spell_key_names (GtkWidget *widget)
     spell_key_names (child);
 }
 
-/* Maximises here too, since GTK 4.8 on X11 loses that request before the window is mapped. */
+/* Maximises the window again, since GTK 4.8 on X11 loses a request made before it is mapped. */
 static void
 fnl_window_map (GtkWidget *widget)
 {

@@ -115,7 +115,7 @@ typedef struct
   FnlRecording *recording;
   gboolean has_ended;
   gboolean wants_snapshot;
-  gboolean is_disk_only; /* the recording streams to disk, so the session holds only its end */
+  gboolean is_disk_only; /* the recording streams to disk; the session has only recent data */
   FnlTime start_timeout; /* how long to wait for the game to connect; 0 for no limit */
   guint start_timer;
   gboolean has_timed_out;

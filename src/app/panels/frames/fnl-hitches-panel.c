@@ -23,7 +23,7 @@ typedef struct
 {
   GHashTable *by_frame; /* frame index -> the text of its cause */
   char *wait_pattern;   /* the wait pattern that the causes were found with */
-  /* The causes' session if it is complete. It is compared, and never dereferenced. */
+  /* The session that the causes were found in, if complete; else NULL. Never dereferenced. */
   const FnlSession *complete;
 } Causes;
 
@@ -35,7 +35,7 @@ typedef struct
   GCancellable *cancellable;
   gint64 deadline; /* when to stop looking for new causes; 0 until the first is sought */
   guint n_asked;
-  gboolean is_awaited; /* "hitches.step" is waiting for the list, so look for no new causes */
+  gboolean is_awaited; /* the user waits to step to another hitch, so seek no new causes */
   gboolean has_more;
 } Job;
 
@@ -46,7 +46,7 @@ struct _FnlHitchesPanel
   FnlTableView *list;
   FnlTable *hitches;          /* the newest table, which the view shows once sorted; or NULL */
   FnlTime budget;             /* the frame budget that the list was made with */
-  int awaited_steps;          /* the sum of the "hitches.step" moves that wait for the list */
+  int awaited_steps;          /* how many hitches to step by, once the list is up to date */
   gboolean lacks_only_causes; /* the running query only adds causes, so `hitches` is up to date */
   Causes causes;
 };

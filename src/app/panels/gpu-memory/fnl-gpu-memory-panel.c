@@ -190,8 +190,8 @@ update_plot (FnlGpuMemoryPanel *self)
 {
   FnlTimeline *timeline = fnl_panel_get_timeline (self);
   const FnlSession *session = fnl_timeline_get_session (timeline);
-  /* Heap use is plotted only with several snapshots: one makes no curve, and would take room from
-   * the tracks. */
+  /* Heap use is plotted only with several snapshots. With a single one the plot would have no
+   * curve, and yet take room from the tracks. */
   g_autoptr (GArray) series = session != NULL && session->memory_snapshots->len > 1
                                   ? fnl_gpu_memory_list_heap_use (session)
                                   : NULL;

@@ -12,7 +12,7 @@
 
 #define RECENT_KEY "recent-memory-captures"
 
-/* Limits the list, since it keeps each snapshot in memory and a live game may send any number. */
+/* The most memory snapshots to list. Each stays in memory, and a live game may send any number. */
 #define MAX_LISTED 1000
 
 struct _FnlSnapshotPicker

@@ -14,7 +14,7 @@ struct _FnlPassTablePanelClass
 {
   FnlPanelClass parent_class;
 
-  /* The settings keys that refresh the panel, and that give the flags for `new_table`. */
+  /* Boolean settings that give the flags for `new_table`. A change of one refreshes the panel. */
   const FnlSettingFlag *switches;
 
   /* Makes the panel's table, on another thread. May return NULL. */
@@ -32,7 +32,7 @@ void fnl_pass_table_panel_set_widgets (FnlPassTablePanel *self,
                                        FnlTableView *table,
                                        GtkToggleButton *pause_button);
 
-/* Whether @session is a plain list of passes without a timeline, with their times or, for the
- * second function, with their pipeline statistics. */
+/* Whether @session is a plain list of GPU passes, without a timeline, that has their times
+ * (…_pass_times) or their pipeline statistics (…_statistics). */
 gboolean fnl_session_lists_pass_times (const FnlSession *session);
 gboolean fnl_session_lists_statistics (const FnlSession *session);

@@ -42,7 +42,7 @@ typedef struct
   GArray *baseline; /* FnlRun; or NULL */
 
   /* The results, which `compute` fills in. */
-  char *failure; /* a message; a GError would hide the controls that can fix the failure */
+  char *failure; /* an error message; a GError would hide the panel's controls */
   char *caveat;  /* a warning about sampling error, or NULL */
   guint hot;
 } Job;

@@ -96,8 +96,8 @@ follow_selection (FnlSourcePanel *self)
   FnlStackId stack = fnl_item_find_stack (item, session);
   FnlSpan span;
 
-  /* For a thread state, show the game's innermost function: its call says more than the system code
-   * that the thread blocked in. */
+  /* For a thread state (running, ready or blocked), show the game's innermost function, which tells
+   * the user more than the system code that the thread blocked in. */
   if (item->kind == FNL_ITEM_STRETCH && stack != FNL_ID_NONE)
     stack = fnl_samples_get_gist (&session->samples, stack).caller;
 

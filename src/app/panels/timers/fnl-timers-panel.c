@@ -20,7 +20,7 @@
 typedef struct
 {
   FnlPercentiles wanted; /* the percentiles that the visible columns need */
-  FnlTable *latest;      /* the previous result, to fill in if the query is the same; or NULL */
+  FnlTable *latest;      /* the last table, to add percentiles to for the same query; or NULL */
 } Options;
 
 struct _FnlTimersPanel

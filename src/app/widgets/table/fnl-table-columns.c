@@ -230,8 +230,8 @@ fnl_table_view_get_column_width (const FnlTableView *self, guint index)
   if (self->main_index == G_MAXUINT)
     return get_shown (self, index)->width;
 
-  /* Spare width beyond the main column's limit is shared among all columns. Otherwise, in a wide
-   * table, names would be far from their figures. */
+  /* The main column takes spare width only up to a limit, and all columns share the rest.
+   * Otherwise, in a wide table, names would be far from their figures. */
   even_part = (spare - main_part) / (int) self->shown->len;
 
   return get_shown (self, index)->width + even_part

@@ -50,8 +50,8 @@ add_rate (FnlReport *report, const char *key, const char *title, double rate)
                   rate > 0 ? FNL_CELL_NUMBER (rate) : FNL_CELL_EMPTY);
 }
 
-/* Adds the figures that only some frame logs have. They are left out for other traces, so that the
- * columns of their CSV stay the same. */
+/* Adds the figures that only some frame logs have. Other traces do not get them even as empty
+ * cells, so that the CSV output for those traces keeps the same columns. */
 static void
 add_measure (FnlReport *report, const FnlFrameRate *summary)
 {
