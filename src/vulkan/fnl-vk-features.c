@@ -68,7 +68,7 @@ enable_extension (DeviceRequest *self, const char *name)
       || !fnl_vk_array_reserve (&self->extensions, self->info.enabledExtensionCount + 1))
     return false;
 
-  /* Copy the game's list of extensions, if this is the first one that the layer adds. */
+  /* Before the layer adds its first extension, copy the game's list of extensions. */
   for (uint32_t i = self->extensions.length; i < self->info.enabledExtensionCount; i++)
     fnl_vk_array_put (&self->extensions, self->info.ppEnabledExtensionNames[i]);
   fnl_vk_array_put (&self->extensions, name);

@@ -17,7 +17,7 @@ typedef struct
   uint32_t number;
   bool is_timeline;
   bool is_announced;  /* the object's name has been sent to the trace */
-  uint64_t signalled; /* a timeline semaphore's initial value; for others, the signals so far */
+  uint64_t signalled; /* a timeline semaphore's initial value, or else a count of signals */
   /* For a binary semaphore or a fence: the number of the latest signal that was waited for. */
   uint64_t awaited;
 } FnlVkSync;

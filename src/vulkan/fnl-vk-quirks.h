@@ -29,7 +29,8 @@ fnl_vk_quirks_can_read_on_host (const FnlVkDevice *device)
   return !device->is_lavapipe;
 }
 
-/* Lavapipe defers timestamps. This makes it take the one just recorded before any later work. */
+/* Lavapipe defers timestamps. There, this writes an extra one, which forces the previous timestamp
+ * to be taken before any later work runs. */
 void fnl_vk_quirks_flush_stamp (FnlVkQueries *timestamps,
                                 VkCommandBuffer commands,
                                 uint32_t n_views);

@@ -206,7 +206,7 @@ const DemoStage demo_stages[DEMO_N_STAGES] = {
   { DEMO_QUEUE_GRAPHICS, DEMO_FENCE_SIMULATED, DEMO_FENCE_DRAWN, "Submit picture", record_picture },
 };
 
-/* Returns the fastest of a few runs of the bloom pass, since other programs can only add time. */
+/* Times a few runs of the bloom pass and returns the shortest, as other programs may delay some. */
 static int64_t
 time_bloom (DemoRenderer *renderer, VkCommandBuffer commands, uint32_t repeats)
 {

@@ -22,7 +22,7 @@ demo_phase_end (const FnlTraceStat *stat)
   fnl_trace_stat_end_exclusive (*stat);
 }
 
-/* Runs an exclusive timer to the end of the enclosing block, without a scope. */
+/* Times the rest of the enclosing block as an exclusive frame stat, without making a span. */
 #define DEMO_EXCLUSIVE_TIMER(name)                                                                 \
   static FnlTraceStat phase_stat;                                                                  \
   __attribute__ ((cleanup (demo_phase_end), unused)) const FnlTraceStat phase =                    \

@@ -43,7 +43,7 @@ relax_cell (DemoWorld *world, int x, int z)
       }
 }
 
-/* Computes each cell's path distance to the sheep's goal, which sometimes crosses the fence. */
+/* Computes each cell's path distance to the sheep's goal, which changes sides of the fence. */
 static void
 measure_distances (DemoWorld *world)
 {

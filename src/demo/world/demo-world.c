@@ -134,7 +134,8 @@ pack_scene (DemoTask *task, void *data, uint32_t index)
     world->scene->boxes[i] = world->boxes[world->visible[i].box];
 }
 
-/* Launches a frame's tasks: three parallel chains of two, then the culling. Returns the last. */
+/* Launches a frame's tasks: the sheep, the birds and the wind in parallel, then culling, then
+ * packing the scene. Returns the packing task. */
 static DemoTask *
 launch_tasks (DemoWorld *world, DemoJobs *jobs)
 {

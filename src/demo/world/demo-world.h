@@ -20,6 +20,6 @@ typedef struct
   int64_t path_delay; /* extra nanoseconds that pathfinding takes, to simulate a slow task */
 } DemoStep;
 
-/* Advances the world on the workers, and fills @scene with what can be seen. The same steps give
- * the same scenes, however the tasks are scheduled. */
+/* Advances the world on the workers, and fills @scene with what can be seen. The same sequence of
+ * @step values gives the same scenes, however the tasks are scheduled. */
 void demo_world_update (DemoWorld *world, DemoJobs *jobs, const DemoStep *step, DemoScene *scene);

@@ -49,15 +49,15 @@ typedef struct
   };
 } FnlVkEvent;
 
-/* The executions of a command log that the GPU has not finished; see fnl-vk-execution.h. */
+/* The runs of one command buffer that were submitted, and that the GPU has not finished. */
 typedef struct
 {
-  const FnlVkQueue *queue; /* the queue of the latest execution */
-  /* How often an execution went to a different queue than the one before. */
+  const FnlVkQueue *queue; /* the queue that the buffer was last submitted to */
+  /* How often the buffer was submitted to a different queue than the time before. */
   uint32_t n_moves;
   uint32_t count;
-  uint32_t n_before_move; /* executions in flight from before the latest change of queue */
-  char *unread; /* where the latest execution's timestamps are to go; NULL once they are read */
+  uint32_t n_before_move; /* unfinished runs submitted before the buffer last changed queue */
+  char *unread; /* where to store the latest run's timestamps; NULL once the CPU has read them */
 } FnlVkInFlight;
 
 struct FnlVkCommandLog

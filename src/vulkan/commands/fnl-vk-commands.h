@@ -73,7 +73,7 @@ struct FnlVkCommands
   /* The latest timestamp's result index, or FNL_VK_NO_RESULT once work follows. */
   uint32_t stamp;
   uint32_t n_before_work;  /* how many events had been logged before the latest GPU work */
-  bool is_stamp_unflushed; /* on lavapipe, which defers timestamps: the latest is still pending */
+  bool is_stamp_unflushed; /* lavapipe may defer the latest timestamp until after later work */
   bool has_worked;
   bool is_span_empty;
 };
@@ -132,8 +132,8 @@ fnl_vk_commands_leave_start (FnlVkCommands *self)
  * FNL_VK_NO_RESULT where none is allowed. */
 uint32_t fnl_vk_commands_stamp (FnlVkCommands *self);
 
-/* Lavapipe defers timestamps, so this makes it take the latest one before the next work. Call it
- * before any work but a subpass boundary. */
+/* On lavapipe, which defers timestamps, flushes the latest timestamp so that its time does not
+ * include the next work. Call this before any GPU work except a subpass boundary. */
 void fnl_vk_commands_flush_stamp (FnlVkCommands *self);
 
 /* Each adds an event to the log, with a timestamp where one is allowed. */

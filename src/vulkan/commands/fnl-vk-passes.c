@@ -28,7 +28,7 @@ mark_label (FnlVkDevice *device, VkCommandBuffer handle, FnlVkEventType type, co
   fnl_vk_commands_begin_segment (self);
 }
 
-/* Some games use labels without enabling the extension, so the next layer may lack these. */
+/* The next layer's label functions may be NULL: some games use them without the extension. */
 #define DEFINE_LABEL_HOOKS(begin, end, Label, name)                                                \
   VKAPI_ATTR void VKAPI_CALL fnl_vk_##begin (VkCommandBuffer handle, const Label *label)           \
   {                                                                                                \
@@ -125,7 +125,8 @@ enter_rendering (FnlVkCommands *self, const VkRenderingInfo *info)
 
   fnl_vk_commands_enter_pass (self, fnl_vk_count_views (info->viewMask), is_inline);
 
-  /* No timestamp is allowed just before a pass is resumed, so the labels there get theirs now. */
+  /* Write the timestamps that were put off at the start of the buffer, such as those of labels.
+   * None was allowed until now if this command resumes a render pass. */
   fnl_vk_commands_leave_start (self);
 }
 

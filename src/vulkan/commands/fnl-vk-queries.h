@@ -13,7 +13,7 @@ typedef struct
   FnlVkQueryKind kind;
   /* The CPU resets and reads the queries, so a batch needs no commands for that. */
   bool is_on_host;
-  /* Another queue may reset the queries, so a copy must not wait for their results. */
+  /* A query may never get a result, as when another queue resets it, so a copy must not wait. */
   bool may_be_unwritten;
   uint32_t n_results;
   /* Chunks taken from the device's query pools; `count` is the part in use. */

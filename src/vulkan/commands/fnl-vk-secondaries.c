@@ -1,9 +1,9 @@
-/* Hooks vkCmdExecuteCommands, and times secondary command buffers of simultaneous use.
+/* Hooks vkCmdExecuteCommands, and times simultaneous-use secondary command buffers.
  *
  * Outside a render pass, the primary resets such a secondary's queries before each execution.
  * Inside one no reset is allowed, so the secondary has no queries. Either way the primary writes a
- * timestamp before and after it, for its first and last events. In a render pass, that takes small
- * secondaries of the layer's own. */
+ * timestamp before and after the secondary, for the spans that begin or end at its edges. In a
+ * render pass, these timestamps are written from small secondaries of the layer's own. */
 
 #include "config.h"
 

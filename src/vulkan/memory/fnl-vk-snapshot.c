@@ -44,7 +44,7 @@ struct FnlVkSnapshot
   size_t n_objects; /* how many blocks, buffers and images existed when the snapshot began */
   FNL_VK_ARRAY (ObjectCopy) items;
   FNL_VK_ARRAY (Pool) pools;
-  /* Maps a memory type to its index in `pools` plus one, or to 0. */
+  /* For each memory type: 1 + the index in `pools` of its pool of dedicated allocations, or 0. */
   uint32_t dedicated_pools[VK_MAX_MEMORY_TYPES];
 };
 

@@ -145,7 +145,7 @@ finish_all_abruptly (int status)
       while (!collector->has_finished && timeout-- > 0)
         poll (NULL, 0, 1);
 
-  /* Unlock even now: the child of a vfork() shares the lock with the game, which goes on. */
+  /* Unlock despite exiting: a vfork() child shares the lock with the game, which goes on. */
   pthread_mutex_unlock (&running_lock);
 }
 

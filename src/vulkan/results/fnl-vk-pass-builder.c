@@ -139,7 +139,7 @@ add_statistics (FnlVkPassBuilder *self, const FnlTraceGpuStatistics *results, ui
       add_counts (&get_open (self, depth)->statistics, &results[view]);
 }
 
-/* Returns the execution that follows @execution and all of its secondaries. */
+/* Returns the batch's next command buffer after @execution and all of its secondaries. */
 static const FnlVkExecution *
 skip_with_secondaries (const FnlVkExecution *execution)
 {
@@ -175,8 +175,8 @@ get_event_time (Replay *replay,
   if (!log->is_idle)
     return read_time (replay, ticks);
 
-  /* The buffer has labels but no work. In a secondary, they are put at the latest known time. A
-   * label with nothing in it lasts a nanosecond, or it could seem nested in the span next to it. */
+  /* The buffer has labels but no work. A secondary's labels are put at the latest known time. An
+   * empty label lasts a nanosecond, or it could seem nested in the span next to it. */
   if (read_time (replay, ticks) == 0 && execution->primary != VK_NULL_HANDLE)
     return 0;
   if (fnl_vk_command_log_ends_empty_span (log, event))
@@ -195,8 +195,8 @@ play (Replay *replay, const FnlVkExecution *execution, Surroundings around)
   if (!is_counted)
     drop_statistics (replay->builder);
 
-  /* If the buffer's passes were not logged, it may have ended any open span, so those are dropped.
-   * Not so for a secondary, whose labels must end inside it. */
+  /* A primary whose passes were not logged may have ended any open span, so drop the open spans. A
+   * secondary cannot have ended one, since its labels must begin and end inside it. */
   if (log->lacks_events)
     {
       /* PASSES_TOO_LATE is reported only for a buffer that is reused. One that runs only once was

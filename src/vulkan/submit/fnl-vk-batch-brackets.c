@@ -105,8 +105,8 @@ also_runs (const FnlVkBatch *self, uint32_t index, uint32_t first, uint32_t end)
   return false;
 }
 
-/* Returns the index of the next primary that would overwrite queries written since @first. Results
- * must be copied before that one runs. Returns the number of executions if there is none. */
+/* Returns the index of the next primary that would overwrite the queries of the buffers from @first
+ * on, so that their results can be copied before it runs. If none, returns the buffer count. */
 static uint32_t
 find_repeat (const FnlVkBatch *self, uint32_t first)
 {
@@ -192,7 +192,8 @@ write_timestamp (const FnlVkDevice *device, VkCommandBuffer commands, FnlVkQuery
                                   query.first);
 }
 
-/* A range of a batch's executions whose queries are reset together and copied together. */
+/* A range of indices into a batch's `executions`: command buffers whose queries are reset before
+ * the first of them runs, and copied after the last. */
 typedef struct
 {
   uint32_t first, end;
@@ -365,7 +366,7 @@ fnl_vk_batch_add_brackets (FnlVkBatch *self)
   FnlVkQueue *queue = self->queue;
 
   /* Leave a batch without commands unchanged, unless it waits for a semaphore and the queue has
-   * timestamps to show when the wait ended. Its signals are timed by the work before them. */
+   * timestamps to show when the wait ended. Its signals get the end time of earlier work. */
   if (self->executions.length == 0 && !self->lacks_buffers
       && (queue->family->timing == FNL_VK_TIMING_NONE || !has_waits (self)))
     return false;

@@ -14,10 +14,10 @@ typedef struct FnlVkBatch
   FNL_VK_ARRAY (FnlVkSyncPoint) syncs;
   /* Each primary command buffer, followed by its secondaries. */
   FNL_VK_ARRAY (FnlVkExecution) executions;
-  /* If the batch only stands for the begin or end of a queue label, a log with that one event. */
+  /* If the batch only stands for a queue label's begin or end: a command log with that event. */
   FnlVkCommandLog *labels;
   bool follows_gap;   /* the layer skipped submits before this batch */
-  bool lacks_buffers; /* `executions` is incomplete, for lack of memory */
+  bool lacks_buffers; /* some command buffers are not in `executions`, for lack of memory */
   bool wants_statistics;
   bool is_timed;
   /* The batch's start and end timestamps, in the queue's ring buffer. */
@@ -25,7 +25,8 @@ typedef struct FnlVkBatch
   FnlVkResultPlace place; /* where the results of `timestamps` go */
   /* The end of the batch's space in the queue's ring buffer, or 0 if it has none. */
   uint64_t ring_end;
-  /* The `fence` of the submit's last batch. Null for a sparse bind or a queue label. */
+  /* Signalled once the whole submit has run: its last batch's `fence`. Null for a sparse bind or a
+   * queue label. */
   VkFence done;
 
   /* The game's command buffers and the layer's, as they are passed to the driver. */

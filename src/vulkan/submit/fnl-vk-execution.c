@@ -21,7 +21,7 @@ is_on_host (const FnlVkExecution *self)
   return self->log->timestamps.is_on_host;
 }
 
-/* Whether this execution is counted in its command log's `in_flight`. */
+/* Whether this run of the command buffer must be noted in its command log's `in_flight`. */
 static bool
 is_tracked (const FnlVkExecution *self)
 {

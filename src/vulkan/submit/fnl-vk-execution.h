@@ -13,20 +13,20 @@ typedef struct
 {
   FnlVkCommandLog *log;
   VkCommandBuffer primary; /* null for a secondary */
-  const FnlVkQueue *queue; /* NULL unless the execution is in flight */
+  const FnlVkQueue *queue; /* set from the submit until the buffer has run, and otherwise NULL */
   /* The value of `log->in_flight.n_moves` at the submit, to detect a later change of queue. */
   uint32_t n_moves;
   bool is_counted; /* the log has statistics queries, and they are wanted */
-  bool is_spoiled; /* another execution may have overwritten its queries */
-  /* Where the execution's timestamps and then its statistics go; zeroed if it is not timed. */
+  bool is_spoiled; /* another run of the buffer may have overwritten the query results */
+  /* Where this run's timestamps and then its statistics go; zeroed if the batch is not timed. */
   FnlVkResultPlace place;
 
-  /* For a primary with only labels in the middle of a batch: the timestamp written before it. */
+  /* The timestamp written before a mid-batch primary command buffer that has labels but no work. */
   FnlVkQueryRange idle_query;
   const uint64_t *idle_ticks;
 } FnlVkExecution;
 
-/* The bytes that the execution's query results need in the queue's ring buffer. */
+/* The bytes that the command buffer's query results need in the queue's ring buffer. */
 size_t fnl_vk_execution_get_size (const FnlVkExecution *self);
 
 /* Call this just before the submit, and fnl_vk_execution_end() once the buffer has run or never
