@@ -86,7 +86,7 @@ look_up (FnlGlFunction target, const char *name)
   return hook != NULL ? fnl_gl_hook_wrap (hook, found) : found;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): types and lists of parameters cannot have them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists cannot be parenthesised. */
 #define TARGET(name, copy) get_target (HOOK_##name, copy, __builtin_return_address (0))
 
 #define LOOK_UP_BODY(copy, name)                                                                   \

@@ -21,9 +21,9 @@ FnlGlFunction fnl_gl_linker_find_next (const char *name, const void *caller);
  * which would leave the hooks with dangling pointers. */
 void fnl_gl_linker_keep_loaded (FnlGlFunction function);
 
-/* Rebinds variables that the dynamic linker bound to our hooks. A library may keep an OpenGL
- * function's address in a variable of the same name, and would crash as it writes into our code. So
- * this must run before a look-up returns. */
+/* A library may keep an OpenGL function's address in a variable of the same name. If the dynamic
+ * linker bound that name to our hook, storing the address would crash. This rebinds such variables,
+ * and must run before a look-up of a function returns. */
 void fnl_gl_linker_give_back_variables (void);
 
 /* Loads the timing library on the first call. NULL if that failed. */

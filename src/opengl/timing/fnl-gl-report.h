@@ -37,8 +37,8 @@ typedef struct
 /* The state that turns one context's timestamps into batches and passes. It starts zeroed. */
 typedef struct
 {
-  /* Set for a driver that draws nothing until a flush, as llvmpipe does; we then flush after every
-   * timestamp. The work before a timestamp starts at that flush, and not at the previous
+  /* Set for a driver that draws nothing until a flush, as llvmpipe does. We then flush after each
+   * timestamp, and the work that it measures starts at that flush, not at the previous
    * timestamp. */
   bool draws_on_flush;
 

@@ -199,8 +199,8 @@ fnl_gl_timer_pause (FnlGlTimer *self, FnlGlStampKind kind)
 void
 fnl_gl_timer_resume (FnlGlTimer *self)
 {
-  /* Add a timestamp to start the next batch. A GPU reaches it only with the next flush, so its idle
-   * time until then is not counted as work. */
+  /* Add a timestamp to start the next batch. The GPU executes it only at the next flush, so the
+   * GPU's idle time before that flush is not counted as work. */
   if (!self->gl->is_llvmpipe)
     add_stamp (self, FNL_GL_STAMP_RESUME);
 }

@@ -69,8 +69,8 @@ fnl_trace_stat_metadata (const char *key, const char *value)
   FNL_TRACE_DEFINE (FNL_TRACE_KEY_STRING, FNL_WIRE_STAT_METADATA, FNL_WIRE_STRINGS (key, value));
 }
 
-/* A running capture is stored as a definition, since those are resent to each new viewer. A viewer
- * that attaches in the middle of the capture then still learns of it. */
+/* A running capture is stored with the records that are resent to each new viewer, so that a viewer
+ * that attaches in the middle of it still learns of it. */
 void
 fnl_trace_stat_capture_begin (const char *name,
                               uint32_t render_thread,

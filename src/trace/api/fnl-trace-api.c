@@ -31,8 +31,8 @@ fnl_trace_init (const FnlTraceOptions *options)
 void
 fnl_trace_shutdown (void)
 {
-  /* A layer may call this for each Vulkan instance that is destroyed. Only flush then, so that one
-   * recording spans all instances. */
+  /* A layer may call this for each Vulkan instance that is destroyed. So in a layer it only
+   * flushes, and one recording spans all instances. */
   if (fnl_trace_is_fallback ())
     fnl_trace_flush ();
   else

@@ -24,7 +24,7 @@ typedef struct
   /* The start of the open frame, or 0; also set by fnl_trace_frame_announce(). */
   int64_t open_since;
   bool tells_starts; /* whether frames are reported when they start, and not only when they end */
-  bool was_written;  /* whether the sender's last round reported an open frame */
+  bool was_written;  /* whether the sender's latest update had an open frame */
 } Frames;
 
 static Frames frames[FNL_TRACE_FRAME_RENDER + 1];
@@ -150,8 +150,8 @@ fnl_trace_frames_write_open (const FnlTraceOpenFrames *open,
       int64_t start = open->starts[type];
       bool is_due = start > 0 && now - start >= MIN_OPEN_FRAME_NS;
 
-      /* With no long frame open, write an open frame of zero length, which tells viewers to drop
-       * the one reported earlier. */
+      /* If no open frame is old enough to be a hitch, write one of zero length, which tells viewers
+       * to drop the open frame reported earlier. */
       if (!is_due)
         start = now;
       if (is_due || frames[type].was_written)

@@ -20,8 +20,8 @@ typedef struct
   uint64_t numbers[FNL_TRACE_FRAME_RENDER + 1];
 } FnlTraceOpenFrames;
 
-/* Call this after reading the clock and before draining the threads' chunks. Each frame in the
- * result was then still open at the clock's time, and each frame that has ended gets drained. */
+/* Call this after reading the clock and before draining the threads' chunks. That order ensures
+ * that no frame is reported as open past its end, and that each ended frame gets drained. */
 FnlTraceOpenFrames fnl_trace_frames_get_open (void);
 
 /* Writes the @open frames that are old enough to be a hitch. @is_quitting says that the game is

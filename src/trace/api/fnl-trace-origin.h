@@ -17,7 +17,7 @@
 #define FNL_TRACE_ORIGIN_JUDGED (UINT64_C (1) << 61)
 /* Set on an end that the sender found to be one too many. It closes no scope. */
 #define FNL_TRACE_ORIGIN_EXTRA (UINT64_C (1) << 62)
-/* Set on an end that closes a scope, if another end might equally be the scope's true one. */
+/* Set on an end if the sender is unsure that it paired that end with the right scope. */
 #define FNL_TRACE_ORIGIN_UNCERTAIN (UINT64_C (1) << 63)
 
 /* A made-up id of a calling function, for the scopes that the library itself puts around waits. It

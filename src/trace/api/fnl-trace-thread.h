@@ -33,8 +33,8 @@ typedef struct
   uint16_t n_strings;
 } FnlTracePacked;
 
-/* A scope from fnl_trace_begin() that the sender closed without proof that it had the right end. If
- * an extra end shows up later, this tells from when on the thread's spans may be wrong. */
+/* A scope from fnl_trace_begin() that may have been closed by the wrong fnl_trace_end(). If an
+ * extra end shows up later, the thread's spans may be wrong from `since` on. */
 typedef struct
 {
   int64_t since; /* the time of the first end call that may have been one too many */

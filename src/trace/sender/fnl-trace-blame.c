@@ -1,7 +1,7 @@
 #include "fnl-trace-blame.h"
 
-/* Two candidate ends of a scope count as equally good if their times differ by less than this
- * fraction of its length. */
+/* If a scope's two possible end times differ by less than this fraction of its length, the choice
+ * between them is not flagged as uncertain. */
 #define NEGLIGIBLE_PART 0.01
 
 typedef struct
@@ -9,7 +9,7 @@ typedef struct
   FnlTraceNode *nodes;
   int32_t root;
   FnlTraceEnd surplus;
-  int32_t n_best; /* how many candidates for the extra end tie for the lowest cost */
+  int32_t n_best; /* how many ends are tied as the most likely to be the extra one */
 } Blame;
 
 static FnlTraceEnd
@@ -18,8 +18,8 @@ get_parent_end (const Blame *self, const FnlTraceNode *node)
   return node->parent == self->root ? self->surplus : self->nodes[node->parent].end;
 }
 
-/* Sets each scope's `cost`: how much worse the other ends fit if this scope's end is dropped as the
- * extra one. Returns the lowest cost. Dropping the last, left-over end costs 0. */
+/* Sets each scope's `cost`: how much worse the remaining ends match their scopes if this scope's
+ * end is dropped in place of the last, left-over end. Returns the lowest cost, at most 0. */
 static int32_t
 rate_choices (const Blame *self, int32_t limit)
 {
@@ -64,9 +64,9 @@ choose (Blame *self, int32_t limit)
   return chosen;
 }
 
-/* Whether @end, as chosen for the scope @node, may be the wrong one. That is so if an earlier
- * search flagged the scope's end, if equally good choices give the scope clearly different ends, or
- * if the extra end may be within the scope and @end fits it badly. */
+/* Whether @end may be the wrong end for the scope @node. It may if an earlier search flagged the
+ * scope's end as uncertain, if the likeliest choices of the extra end give the scope clearly
+ * different lengths, or if the extra end may be in the scope and @end has an unlikely call site. */
 static bool
 is_uncertain (const Blame *self, const FnlTraceNode *node, FnlTraceEnd end)
 {

@@ -28,8 +28,8 @@ typedef struct
   int32_t limit;  /* one past the index of the scope's last descendant; set when it ends */
 
   /* The members from here on are used only by fnl_trace_blame(). */
-  int32_t cost; /* how much worse the other ends fit if this scope's end is dropped as extra */
-  /* How many of the lowest-cost candidates for the extra end are in this subtree. */
+  int32_t cost; /* how much worse the pairing gets if this scope's end is dropped as extra */
+  /* How many of the ends that are most likely to be the extra one are in this subtree. */
   int32_t n_best;
   bool is_shifted; /* once the extra end is dropped, this scope takes its parent's end */
 } FnlTraceNode;

@@ -20,7 +20,7 @@ typedef struct
   FnlTraceFound found;
   int64_t watermark;
   bool has_sites;
-  bool has_seen_others; /* drain_other_threads() has run in this pass, or is running */
+  bool has_seen_others; /* drain_other_threads() has run in this drain, or is running */
 } Drain;
 
 static void drain_thread (Drain *self, FnlTraceThread *thread);
@@ -72,9 +72,9 @@ drain_other_threads (Drain *self)
   self->has_seen_others = true;
 }
 
-/* Call this before a begin. If the innermost open scope is the same one, that is normally
- * recursion. But if another thread has had an end without a begin, that end was meant for the open
- * scope, so this closes it. */
+/* Call this before a begin. A scope that begins while it is the innermost open one is normally
+ * recursing. But if another thread has had an end without a begin, that end was meant for the open
+ * scope, so this closes the scope. */
 static void
 close_if_begun_again (Drain *self, int64_t time, uint32_t site, const char *name)
 {
@@ -336,7 +336,7 @@ is_final (const Drain *self)
 }
 
 /* Lowers the watermark, the time before which all events have been sent, for an entry at @time that
- * is left for a later pass. */
+ * is left for a later drain. */
 static void
 hold_back (Drain *self, int64_t time)
 {

@@ -18,7 +18,7 @@ typedef enum
 {
   /* A frame, or a scope that is not a layer's; either shows that this process is the game. */
   FNL_TRACE_FOUND_GAME = 1 << 0,
-  FNL_TRACE_FOUND_EVENTS = 1 << 1, /* other events, such as a log line or GPU work */
+  FNL_TRACE_FOUND_EVENTS = 1 << 1, /* any event, such as a log line, that fits no other flag */
   /* Counters and memory, which the layer reports for any Vulkan program. */
   FNL_TRACE_FOUND_READINGS = 1 << 2,
 } FnlTraceFound;

@@ -34,8 +34,8 @@ add_number (char *path, const char *name, unsigned int number)
       snprintf (path, PATH_MAX, "%.*s-%u%s", (int) (suffix - name), name, number, suffix));
 }
 
-/* Sets `name` to the absolute path for @setting. A symbolic link is resolved, so that later renames
- * affect its target, and the link always leads to the newest recording. */
+/* Sets `name` to the absolute path for the output file name @setting. A symbolic link is resolved,
+ * so that later renames affect its target, and it always leads to the newest recording. */
 static bool
 resolve_name (FnlTraceFile *self, const char *setting)
 {

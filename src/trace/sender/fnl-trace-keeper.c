@@ -220,8 +220,8 @@ run_in_keeper (void)
     {
       reap_earlier_keepers (pid, 0);
 
-      /* Wait without reaping, and reap the keeper only once wake signals are directed at this
-       * thread again. Otherwise they could hit a new process that has been given its id. */
+      /* Reap the keeper only once wake signals are directed at this thread again. Otherwise a
+       * signal could hit a new process that has been given the keeper's id. */
       wait_for_keeper (pid, WNOWAIT);
       take_wake_signals ();
       wait_for_keeper (pid, 0);

@@ -7,7 +7,7 @@
 
 typedef enum
 {
-  FACT_ENDS_SCOPE = 1, /* this call site of fnl_trace_end() has closed the scope with this key */
+  FACT_ENDS_SCOPE = 1, /* a given call site of fnl_trace_end() has closed a given scope */
   FACT_ENDS_ANY,
   FACT_ENDS_SEVERAL,
 } Fact;

@@ -27,8 +27,8 @@ read_total (FnlTraceRunDelay *self, uint32_t thread)
   return true;
 }
 
-/* Takes the part of the `unshared` run delay that fell before @time, at most @most, and returns it.
- * The delay is assumed to be spread evenly, but no more is left than fits between @time and
+/* Removes from `unshared` the time spent waiting for a core before @time, up to @most, and returns
+ * it. The waiting is taken to be spread evenly, and what remains must fit between @time and
  * `read_at`. */
 static int64_t
 share_until (FnlTraceRunDelay *self, int64_t time, int64_t most)

@@ -51,7 +51,7 @@ offer_to_all (const uint8_t *block, size_t size, void *data)
       fnl_trace_sink_offer (sink, block, size, self->queue_limit / n_listening);
 }
 
-/* Sends @block to all sinks, after any new definitions, since the block may refer to a name that
+/* Sends @block to all sinks. Newly defined names go first, since the block may refer to a name that
  * was defined while it was being filled. */
 static void
 offer_after_definitions (const uint8_t *block, size_t size, void *data)
@@ -465,7 +465,7 @@ send_last (FnlTraceServer *self, FnlTraceDrainMode mode)
   fnl_trace_switches_set (0);
   self->queue_limit = SIZE_MAX;
 
-  /* Write a watermark first, since a sink whose blocks are being dropped resumes only at one. */
+  /* A sink that fell behind resumes only at a watermark block, so write one first. */
   fnl_wire_write_mark (&self->output, FNL_WIRE_BLOCK_WATERMARK, self->clock.now.time);
   send_recorded (self, mode);
 }

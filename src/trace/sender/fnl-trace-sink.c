@@ -127,8 +127,8 @@ fnl_trace_sink_write_queued (FnlTraceSink *self)
     }
 }
 
-/* Starts the stream for a sink, or resumes it after blocks were dropped. Either way all definitions
- * are sent, since the dropped blocks may have held some. */
+/* Starts the stream for a sink, or resumes it after blocks were dropped. Either way it sends all
+ * definitions (the names that events refer to), since dropped blocks may have held some. */
 static void
 start_or_resume (FnlTraceSink *self, int64_t time)
 {

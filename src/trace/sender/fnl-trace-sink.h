@@ -10,7 +10,7 @@ typedef enum
 {
   FNL_TRACE_SINK_UNUSED,
   FNL_TRACE_SINK_STRANGER, /* connected, but its handshake has not arrived yet */
-  /* Accepted; gets the stream's header and definitions before its first block. */
+  /* Accepted, but not yet sent the stream's header and the names defined so far. */
   FNL_TRACE_SINK_ADMITTED,
   FNL_TRACE_SINK_RECEIVING,
   FNL_TRACE_SINK_DROPPING, /* fell behind, so its blocks are dropped until it has caught up */

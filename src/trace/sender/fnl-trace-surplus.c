@@ -128,8 +128,8 @@ accept (const Walk *self, int64_t until, bool learns)
 }
 
 /* Like accept(), when the look-ahead could not prove that begins and ends balance. Saves the
- * outermost closed scope in the thread's `doubt`, in case an extra end shows up later. An earlier
- * doubt whose end fitted badly is not replaced. */
+ * outermost closed scope in the thread's `doubt`, in case an extra end shows up later. If `doubt`
+ * already holds a scope that was closed from an unlikely call site, that scope is kept. */
 static void
 accept_unproven (const Walk *self, int64_t until, bool learns)
 {
@@ -158,8 +158,8 @@ leave_out (const Walk *self, FnlTraceEnd extra)
   self->thread->has_erred = true;
 }
 
-/* For a scope @node that was closed too early: finds and drops the extra end among those inside it
- * and the one that closed it, so that @node stays open. */
+/* Drops the extra end that made the scope @node close too early, so that @node stays open. The
+ * candidates are the end that closed @node and the ends of its descendants. */
 static void
 blame_within (const Walk *self, int32_t node)
 {
@@ -173,9 +173,9 @@ blame_first_surplus (const Walk *self)
                                     self->surplus));
 }
 
-/* Whether @end is the call that usually closes the scope @node, while the call that did close it is
- * not. That also happens in correct games, so callers drop an end for it only on a thread that has
- * already had an extra end. */
+/* Whether the scope @node is usually closed from the call site of @end, but was closed from an
+ * unfamiliar one. Correct games do that too, so it counts as proof of a mistake only on a thread
+ * that has already had an extra end. */
 static bool
 is_usual_end (int32_t node, FnlTraceEnd end)
 {
@@ -228,9 +228,9 @@ pass_begin (Walk *self)
   return false;
 }
 
-/* An extra end in a loop wrongly closes one outer scope in each iteration, until it finds none open
- * and becomes @surplus. Returns the first scope that its call site closed in that way, or
- * FNL_TRACE_NO_PARENT. */
+/* An extra end in a loop wrongly closes one outer scope in each iteration, until none is open and
+ * the end @surplus is left over. Returns the first scope that the call site of @surplus closed in
+ * that way, or FNL_TRACE_NO_PARENT. */
 static int32_t
 find_scope_closed_by_loop (const Walk *self, FnlTraceEnd surplus)
 {
@@ -319,8 +319,8 @@ pass_surplus (Walk *self, FnlTraceEnd end)
       return true;
     }
 
-  /* If the outermost scope's end fits it badly, read on: with several extra ends, its true end may
-   * be still to come. */
+  /* If the outermost scope was closed from an unlikely call site, read on: with several extra ends,
+   * its true end may be still to come. */
   if (rate (0, nodes[0].end) == FNL_TRACE_FIT_FOREIGN && self->n_surpluses < MAX_SURPLUSES)
     return false;
 
@@ -416,8 +416,8 @@ judge_once (Walk *self, bool may_wait)
              == FNL_TRACE_FIT_KNOWN)
     patience = SHORT_PATIENCE_NS;
 
-  /* Without a decision, accept only the earlier ends where possible. Those near the last entry read
-   * are left for the next look-ahead, which sees further. */
+  /* If the look-ahead stops undecided, the ends near the last entry read are, where possible, left
+   * for the next look-ahead, which sees further. The earlier ends are accepted as correct. */
   if (!walk (self, &step))
     {
       if (step == FNL_TRACE_STEP_CAUGHT_UP && may_wait

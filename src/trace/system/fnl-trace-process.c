@@ -207,8 +207,8 @@ fnl_trace_process_read_state (void)
                                            : FNL_TRACE_PROCESS_RUNNING;
 }
 
-/* A missing /proc/PID/fd/2 counts as closed only if the game is not exiting, since the descriptors
- * of a main thread that is ending vanish too. */
+/* A missing /proc/PID/fd/2 means that the game closed its standard error, unless the game is
+ * exiting: /proc stops listing descriptors when the main thread ends. */
 bool
 fnl_trace_process_has_dropped_stderr_pipe (void)
 {
@@ -295,7 +295,7 @@ read_exit_status (int *status)
   bool is_known;
 
   /* For a process that we may not inspect, /proc shows 0 for both the exit code and STAT_IS_ASLEEP.
-   * So trust an exit code of 0 only if that field is not 0. */
+   * So trust an exit code of 0 only if STAT_IS_ASLEEP is not 0. */
   *status = (int) read_stat (STAT_EXIT_CODE);
   is_known = *status != 0 || read_stat (STAT_IS_ASLEEP) != 0;
 

@@ -197,8 +197,8 @@ write_block (FnlWireRecords *self, uint8_t *bytes)
     }
   fill_block_header (bytes, &header);
 
-  /* A block of definitions is written twice, so that damage to one copy does not lose names for the
-   * whole trace. */
+  /* A block that defines names is written twice, so that damage to one copy does not lose them for
+   * the whole trace. */
   for (int i = self->type == FNL_WIRE_BLOCK_DEFINITIONS ? 2 : 1; i > 0; i--)
     self->output->write (bytes, FNL_WIRE_BLOCK_HEADER_SIZE + header.stored_size,
                          self->output->data);

@@ -161,8 +161,8 @@ fnl_trace_vk_begin_brackets_ (const FnlTraceVk *gpu,
   fnl_trace_vk_reset_queries_ (gpu, queue, batch, batch->edges, 2);
   vkCmdWriteTimestamp (batch->after, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, batch->edges, 1);
 
-  /* Only this copy, of the batch's own two timestamps, uses WAIT_BIT. The passes' queries are done
-   * by then, and waiting for one that was never written would hang the GPU. */
+  /* Copy the batch's two timestamps with WAIT_BIT, after which the passes' queries are done too.
+   * Their copies omit that flag, since waiting for an unwritten query would hang the GPU. */
   if (queue->can_copy)
     fnl_trace_vk_copy_results_ (batch, batch->edges, 0, 2, offsetof (FnlTraceVkResults_, edges),
                                 sizeof (FnlTraceVkStamp_), VK_QUERY_RESULT_WAIT_BIT);

@@ -186,7 +186,7 @@ fnl_trace_vk_sum_counts_ (const FnlTraceVkQueue_ *queue,
                           FnlTraceGpuStatistics *statistics)
 {
   uint32_t n_counts = FNL_TRACE_CAST_ (uint32_t, __builtin_popcount (queue->statistics));
-  /* A compute queue counts only the last statistic, so its results start there. */
+  /* A compute queue counts only compute shader runs, the last field of FnlTraceGpuStatistics. */
   uint32_t first = n_counts == 1 ? FNL_TRACE_VK_N_COUNTS_ - 1 : 0;
   uint64_t sums[FNL_TRACE_VK_N_COUNTS_] = { 0 };
   bool is_counted = false;

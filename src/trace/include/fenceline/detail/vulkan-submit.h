@@ -83,8 +83,8 @@ fnl_trace_vk_queue_batch_ (FnlTraceVk *gpu,
 {
   FnlTraceVkBatch_ **link = &queue->pending;
 
-  /* Submit our fence separately, since the game's took its place. If that fails, the batch never
-   * shows as finished, and stays pending until fnl_trace_vk_free(). */
+  /* Submit our fence separately, since a submit takes one fence and the game passed its own. If
+   * that fails, the batch stays pending until fnl_trace_vk_free(). */
   if (result == VK_SUCCESS && fence
       && vkQueueSubmit (queue->handle, 0, FNL_TRACE_NULL_, batch->done) != VK_SUCCESS)
     fnl_trace_problem ("untimed-batch",
