@@ -83,7 +83,7 @@ static void
 read_frames (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
 {
   FnlSummary lengths = fnl_frames_summarize (self->session, FNL_FRAME_GAME, self->range);
-  g_autoptr (GArray) hitches = fnl_hitches_list (self->session, self->range, self->hitch_threshold);
+  g_autoptr (GArray) hitches = NULL;
   FnlItem worst;
 
   if (lengths.count == 0)
@@ -92,9 +92,14 @@ read_frames (FnlBudgetValues *self, const FnlBudget *budget, GArray *readings)
   worst = fnl_item_of_frame (self->session, fnl_frames_find_longest (self->session, self->range));
 
   if (budget->subject == FNL_BUDGET_FRAMES)
-    add_reading (readings, NULL, fnl_summary_get_figure (&lengths, find_figure (budget->key)),
-                 FNL_DIMENSION_TIME, worst);
-  else if (g_str_equal (budget->key, "count"))
+    {
+      add_reading (readings, NULL, fnl_summary_get_figure (&lengths, find_figure (budget->key)),
+                   FNL_DIMENSION_TIME, worst);
+      return;
+    }
+
+  hitches = fnl_hitches_list (self->session, self->range, self->hitch_threshold);
+  if (g_str_equal (budget->key, "count"))
     add_reading (readings, NULL, hitches->len, FNL_DIMENSION_NUMBER, worst);
   else
     add_reading (readings, NULL, (double) hitches->len * 60 * FNL_SECOND / lengths.total,

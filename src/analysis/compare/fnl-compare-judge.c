@@ -512,9 +512,18 @@ compare_cases (gconstpointer a, gconstpointer b)
 {
   const Case *first = a, *second = b;
   const FnlSubject *a_subject = first->change.subject, *b_subject = second->change.subject;
+  int order = FNL_COMPARE (second->change.verdict >= FNL_VERDICT_UNKNOWN,
+                           first->change.verdict >= FNL_VERDICT_UNKNOWN);
 
   /* Work sorts before waits, since a wait grows with the work it waits for and would hide it. */
-  return FNL_COMPARE (second->change.verdict >= FNL_VERDICT_UNKNOWN, first->change.verdict >= FNL_VERDICT_UNKNOWN) ?: FNL_COMPARE (b_subject->is_cost, a_subject->is_cost) ?: FNL_COMPARE (second->size, first->size) ?: strcmp (a_subject->name, b_subject->name) ?: strcmp (a_subject->kind, b_subject->kind);
+  if (order == 0)
+    order = FNL_COMPARE (b_subject->is_cost, a_subject->is_cost);
+  if (order == 0)
+    order = FNL_COMPARE (second->size, first->size);
+  if (order == 0)
+    order = strcmp (a_subject->name, b_subject->name);
+
+  return order != 0 ? order : strcmp (a_subject->kind, b_subject->kind);
 }
 
 /* Sorts @cases and returns their FnlChanges. @in_proportion ranks by relative change, for stats,

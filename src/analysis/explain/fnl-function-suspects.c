@@ -364,7 +364,10 @@ compare_suspects (gconstpointer a, gconstpointer b)
 {
   const FnlFunctionSuspect *left = a, *right = b;
 
-  return FNL_COMPARE (right->is_cause, left->is_cause) ?: FNL_COMPARE (right->excess, left->excess) ?: strcmp (left->name, right->name);
+  if (left->is_cause != right->is_cause)
+    return FNL_COMPARE (right->is_cause, left->is_cause);
+
+  return FNL_COMPARE (right->excess, left->excess) ?: strcmp (left->name, right->name);
 }
 
 /* A lock's holder has about as much excess as its waiter, so either may sort first. Move the waiter

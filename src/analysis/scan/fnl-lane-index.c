@@ -109,7 +109,14 @@ compare_passing (gconstpointer a, gconstpointer b)
   const FnlPassingSpans *first = a;
   const FnlPassingSpans *second = b;
 
-  return FNL_COMPARE (first->timer, second->timer) ?: FNL_COMPARE (second->n_inclusive, first->n_inclusive) ?: FNL_COMPARE (first->start, second->start) ?: FNL_COMPARE (first->slice->track->id, second->slice->track->id);
+  if (first->timer != second->timer)
+    return FNL_COMPARE (first->timer, second->timer);
+  if (first->n_inclusive != second->n_inclusive)
+    return FNL_COMPARE (second->n_inclusive, first->n_inclusive);
+  if (first->start != second->start)
+    return FNL_COMPARE (first->start, second->start);
+
+  return FNL_COMPARE (first->slice->track->id, second->slice->track->id);
 }
 
 static void

@@ -182,8 +182,9 @@ decode (Decoder *self, const FnlFramedBlock *block)
   if ((self->at = fnl_framed_block_unpack (block, self->scratch->payload)) == NULL)
     return DAMAGED;
 
-  /* Each event takes at least a byte, so the block's size is enough room for all its events. */
   self->end = self->at + block->header.size;
+
+  /* Each event takes at least a byte, so the block's size bounds the number of events. */
   g_array_set_size (self->scratch->events, block->header.size + 1);
   g_array_set_size (self->scratch->notes, 0);
 

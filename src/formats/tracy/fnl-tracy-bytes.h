@@ -15,12 +15,6 @@ fnl_tracy_take (const guint8 **cursor, gsize size)
   return value;
 }
 
-static inline guint64
-fnl_tracy_peek (const guint8 *data, gsize size)
-{
-  return fnl_tracy_take (&data, size);
-}
-
 /* Adds @delta to a running time, and returns the sum. Damaged input may make it wrap around. */
 static inline gint64
 fnl_tracy_advance (gint64 *clock, guint64 delta)

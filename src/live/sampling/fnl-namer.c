@@ -1,10 +1,11 @@
 #include "config.h"
 
-#include "fnl-basics.h"
 #include "fnl-namer.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "fnl-basics.h"
 
 /* A sample in the kernel has no stack, so its callers are guessed from the thread's stacks before
  * and after it. The namer waits at most this long for the later stack. */

@@ -464,6 +464,7 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   };
   g_autofree char *unique = g_uuid_string_random ();
   g_autofree char *socket_name = g_strconcat ("fenceline-launch-", unique, NULL);
+  g_autofree char *printable = NULL;
   g_autofree char *title = NULL;
   g_autoptr (FnlSource) source = NULL;
   LaunchSource *self;
@@ -471,11 +472,12 @@ fnl_source_new_for_launch (const FnlLaunch *launch, GError **error)
   g_return_val_if_fail (launch != NULL && launch->argv != NULL && launch->argv[0] != NULL, NULL);
 
   title = g_path_get_basename (launch->argv[0]);
-  source = fnl_source_alloc (&class, sizeof *self, title);
+  printable = fnl_text_dup_printable (title);
+  source = fnl_source_alloc (
+      &class, sizeof *self, title,
+      g_strdup_printf (_ ("Waiting for %s to use Vulkan, OpenGL, Tracy or the trace library…"),
+                       printable));
   self = (LaunchSource *) source;
-  g_free (source->activity);
-  source->activity = g_strdup_printf (
-      _ ("Waiting for %s to use Vulkan, OpenGL, Tracy or the trace library…"), source->title);
   self->ends_with_recording = launch->ends_with_recording;
   source->game_name = g_strdup (launch->game_name);
   self->variable = g_strconcat ("FENCELINE_CONNECT=", socket_name, NULL);

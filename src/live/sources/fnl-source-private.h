@@ -71,8 +71,12 @@ struct _FnlSource
 };
 
 /* Allocates a zeroed struct of @size bytes whose first member is an FnlSource. The source starts
- * with Fenceline's own protocol, and the status text "Connecting to @title…". */
-gpointer fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title);
+ * with Fenceline's own protocol, and takes @activity as its status text; NULL means "Connecting to
+ * @title…". */
+gpointer fnl_source_alloc (const FnlSourceClass *class,
+                           gsize size,
+                           const char *title,
+                           char *activity);
 
 /* Takes ownership of @connection, the result of an attempt to attach, and returns a new reference
  * to its socket. If it is NULL, prefixes @error with the source's title and returns NULL. */

@@ -92,7 +92,7 @@ fnl_source_new_for_process (GPid pid, GError **error)
     }
 
   fnl_proc_read_status (pid, pid, &status);
-  self = fnl_source_alloc (&class, sizeof *self, status.name);
+  self = fnl_source_alloc (&class, sizeof *self, status.name, NULL);
   self->pid = pid;
   return self;
 }

@@ -87,7 +87,7 @@ static TcpSource *
 new_source (const FnlProtocol *protocol, const char *title, GSocketConnectable *address)
 {
   static const FnlSourceClass class = { connect_to_game, .clear = clear };
-  TcpSource *self = fnl_source_alloc (&class, sizeof *self, title);
+  TcpSource *self = fnl_source_alloc (&class, sizeof *self, title, NULL);
 
   self->source.is_remote = TRUE;
   self->source.protocol = protocol;

@@ -152,9 +152,8 @@ fnl_source_new_for_unreal (const char *address, const char *control, GError **er
     return NULL;
 
   text = g_socket_connectable_to_string (G_SOCKET_CONNECTABLE (bound));
-  self = fnl_source_alloc (&class, sizeof *self, _ ("Unreal game"));
-  g_free (self->source.activity);
-  self->source.activity = g_strdup_printf (_ ("Waiting for an Unreal game on %s…"), text);
+  self = fnl_source_alloc (&class, sizeof *self, _ ("Unreal game"),
+                           g_strdup_printf (_ ("Waiting for an Unreal game on %s…"), text));
   self->source.protocol = &fnl_unreal_protocol;
   self->source.is_remote = TRUE;
   self->listener = g_steal_pointer (&listener);

@@ -20,13 +20,13 @@ typedef struct
 } GameSource;
 
 gpointer
-fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title)
+fnl_source_alloc (const FnlSourceClass *class, gsize size, const char *title, char *activity)
 {
   FnlSource *self = g_malloc0 (size);
 
   *self = (FnlSource){ class, &fnl_fenceline_protocol, fnl_instrument_set_new (),
                        .title = fnl_text_dup_printable (title) };
-  self->activity = g_strdup_printf (_ ("Connecting to %s…"), self->title);
+  self->activity = activity ?: g_strdup_printf (_ ("Connecting to %s…"), self->title);
 
   return self;
 }
@@ -187,7 +187,7 @@ fnl_source_new_for_game (const FnlGame *game)
 
   g_return_val_if_fail (game != NULL, NULL);
 
-  self = fnl_source_alloc (&class, sizeof *self, game->name);
+  self = fnl_source_alloc (&class, sizeof *self, game->name, NULL);
   self->address = g_strdup (game->address);
   return &self->source;
 }

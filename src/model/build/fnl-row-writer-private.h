@@ -31,6 +31,7 @@ fnl_row_writer_push (FnlRowWriter *self, FnlSpan span, FnlBlobRef args)
 
   /* Store the span field by field. GCC would copy a whole one through the stack, with loads that
    * are wider than the stores before them, and each such load stalls the CPU. */
+  G_STATIC_ASSERT (sizeof (FnlSpan) == 24);
   slot->start = span.start;
   slot->end = span.end;
   slot->timer = span.timer;

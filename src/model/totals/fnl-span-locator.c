@@ -9,8 +9,10 @@ keep_better (FnlSpanLocator *self, const FnlSpanLocator *other, gboolean other_i
     return;
 
   if (other->length == self->length)
-    other_is_better =
-        (FNL_COMPARE (other->start, self->start) ?: FNL_COMPARE (other->track, self->track) ?: FNL_COMPARE (other->lane, self->lane) ?: FNL_COMPARE (other->depth, self->depth)) < 0;
+    other_is_better = other->start != self->start   ? other->start < self->start
+                      : other->track != self->track ? other->track < self->track
+                      : other->lane != self->lane   ? other->lane < self->lane
+                                                    : other->depth < self->depth;
 
   if (other_is_better || self->track == FNL_ID_NONE)
     *self = *other;

@@ -100,8 +100,18 @@ count_underscores (const char *name)
 static int
 compare_aliases (const FnlSymbol *a, const FnlSymbol *b)
 {
-  return FNL_COMPARE (b->has_size, a->has_size) ?: FNL_COMPARE (count_underscores (a->name), count_underscores (b->name))
- ?: FNL_COMPARE (a->is_obsolete, b->is_obsolete) ?: FNL_COMPARE (a->is_local, b->is_local) ?: FNL_COMPARE (strcspn (a->name, "@"), strcspn (b->name, "@")) ?: strcmp (a->name, b->name);
+  int order = FNL_COMPARE (b->has_size, a->has_size);
+
+  if (order == 0)
+    order = FNL_COMPARE (count_underscores (a->name), count_underscores (b->name));
+  if (order == 0)
+    order = FNL_COMPARE (a->is_obsolete, b->is_obsolete);
+  if (order == 0)
+    order = FNL_COMPARE (a->is_local, b->is_local);
+  if (order == 0)
+    order = FNL_COMPARE (strcspn (a->name, "@"), strcspn (b->name, "@"));
+
+  return order != 0 ? order : strcmp (a->name, b->name);
 }
 
 void

@@ -56,8 +56,12 @@ color_boxes (FnlPainter *painter, guint n_boxes, const FnlColor *under)
 
   for (const FnlSpanBox *box = painter->boxes; box < end; box++)
     {
-      FnlColor color = is_by_length ? fnl_theme_get_length_color (painter->theme, fnl_span_estimate_longest (&box->span))
-        : timer_colors[box->span.timer] ?: fnl_scene_get_timer_color (painter->scene, box->span.timer);
+      FnlColor color =
+          is_by_length
+              ? fnl_theme_get_length_color (painter->theme, fnl_span_estimate_longest (&box->span))
+          : timer_colors[box->span.timer] != 0
+              ? timer_colors[box->span.timer]
+              : fnl_scene_get_timer_color (painter->scene, box->span.timer);
       int x = box->left;
       /* Leave the last column of a wide box unpainted, as a gap before the next box. */
       int right = box->right - ((box->right - x >= min_width_with_edge) & (box->right < width));

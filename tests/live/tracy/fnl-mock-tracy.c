@@ -166,7 +166,7 @@ take_location_key (Sorter *sorter)
   sorter->next_query += FNL_TRACY_QUERY_SIZE;
   g_assert_true (sorter->next_query <= sorter->queries_end);
 
-  return fnl_tracy_peek (sorter->next_query - FNL_TRACY_QUERY_SIZE + 1, 8);
+  return fnl_read_le (sorter->next_query - FNL_TRACY_QUERY_SIZE + 1, 8);
 }
 
 /* Where @item goes, or NULL if it answers a query that Fenceline never sends. */
@@ -362,7 +362,7 @@ answer_query (FnlMockTracy *self, GSocket *socket)
   if (!receive_all (self, socket, query, sizeof query) || query[0] == 0)
     return FALSE;
 
-  key = fnl_tracy_peek (query + 1, 8);
+  key = fnl_read_le (query + 1, 8);
   name = dup_key (query[0], key);
   g_assert_cmpuint (key, !=, 0);
   g_assert_true (g_hash_table_add (self->asked, name));
@@ -415,9 +415,9 @@ serve (gpointer data)
           || memcmp (greeting, "TracyPrf", 8) != 0)
         continue;
 
-      answer = fnl_mock_tracy_is_released (self)                    ? 3
-               : fnl_tracy_peek (greeting + 8, 4) == self->protocol ? 1
-                                                                    : 2;
+      answer = fnl_mock_tracy_is_released (self)                 ? 3
+               : fnl_read_le (greeting + 8, 4) == self->protocol ? 1
+                                                                 : 2;
       g_atomic_int_inc (&self->n_handshakes);
       if (send_all (self, socket, &answer, 1) && answer == 1)
         play (self, socket);

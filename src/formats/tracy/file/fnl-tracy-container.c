@@ -289,7 +289,7 @@ consume (const guint8 *data, gsize size, gpointer user_data)
 
   while (self->streams != NULL && !self->is_damaged && !self->is_unwanted && size - done >= 4)
     {
-      gsize record_size = fnl_tracy_peek (data + done, 4);
+      gsize record_size = fnl_read_le (data + done, 4);
 
       is_oversized = record_size > MAX_RECORD_SIZE;
       if (is_oversized || record_size > size - done - 4)

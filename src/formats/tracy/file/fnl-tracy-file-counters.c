@@ -25,9 +25,9 @@ read_plot (FnlTracyFile *self, const guint8 *data)
   FnlTracyPlotKind kind = data[0] == FNL_TRACY_PLOT_CPU_LOAD || data[0] == FNL_TRACY_PLOT_POWER
                               ? data[0]
                               : FNL_TRACY_PLOT_OF_GAME;
-  const char *name = fnl_tracy_file_find_pointed (self, fnl_tracy_peek (data + 8, 8));
+  const char *name = fnl_tracy_file_find_pointed (self, fnl_read_le (data + 8, 8));
 
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_tracy_peek (data + 4, 3) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_read_le (data + 4, 3) != 0);
   self->counters->plot = fnl_tracy_ensure_plot (self->trace, kind, name);
   if (kind == FNL_TRACY_PLOT_OF_GAME)
     fnl_tracy_set_plot_format (self->trace, name, data[1]);
@@ -37,32 +37,32 @@ static void
 read_plot_value (FnlTracyFile *self, const guint8 *data)
 {
   fnl_tracy_add_plot_value (self->trace, self->counters->plot,
-                            fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8)),
-                            fnl_bits_to_double (fnl_tracy_peek (data + 8, 8)));
+                            fnl_tracy_advance (&self->clock, fnl_read_le (data, 8)),
+                            fnl_bits_to_double (fnl_read_le (data + 8, 8)));
 }
 
 static void
 read_pool_count (FnlTracyFile *self, const guint8 *data)
 {
-  self->count = fnl_tracy_peek (data, 8);
+  self->count = fnl_read_le (data, 8);
 }
 
 static void
 read_pool (FnlTracyFile *self, const guint8 *data)
 {
-  self->counters->pool_name = fnl_tracy_peek (data, 8);
-  self->count = fnl_tracy_peek (data + 8, 8);
+  self->counters->pool_name = fnl_read_le (data, 8);
+  self->count = fnl_read_le (data + 8, 8);
 }
 
 static void
 read_block (FnlTracyFile *self, const guint8 *data)
 {
-  Change change = { fnl_tracy_advance (&self->clock, fnl_tracy_peek (data + 22, 8)),
-                    fnl_tracy_peek (data + 8, 8) };
-  gint64 lifetime = (gint64) fnl_tracy_peek (data + 30, 8);
+  Change change = { fnl_tracy_advance (&self->clock, fnl_read_le (data + 22, 8)),
+                    fnl_read_le (data + 8, 8) };
+  gint64 lifetime = (gint64) fnl_read_le (data + 30, 8);
 
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK,
-                  (fnl_tracy_peek (data + 16, 3) != 0) + (fnl_tracy_peek (data + 19, 3) != 0));
+                  (fnl_read_le (data + 16, 3) != 0) + (fnl_read_le (data + 19, 3) != 0));
   g_array_append_val (self->counters->changes, change);
   if (lifetime < 0)
     return;

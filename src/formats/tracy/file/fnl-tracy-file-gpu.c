@@ -27,9 +27,9 @@ typedef struct _FnlTracyGpu
 static void
 read_context (FnlTracyFile *self, const guint8 *data)
 {
-  const char *name = fnl_tracy_file_find_indexed (self, fnl_tracy_peek (data + 22, 3));
+  const char *name = fnl_tracy_file_find_indexed (self, fnl_read_le (data + 22, 3));
 
-  self->gpu->context_thread = fnl_tracy_peek (data, 8);
+  self->gpu->context_thread = fnl_read_le (data, 8);
   self->gpu->queue = fnl_tracy_add_queue (self->trace, data[21]);
   fnl_tracy_queue_set_name (self->gpu->queue, fnl_tracy_file_slice (name));
 }
@@ -39,8 +39,8 @@ read_tree_start (FnlTracyFile *self, const guint8 *data)
 {
   Gpu *gpu = self->gpu;
 
-  gpu->thread = gpu->context_thread != 0 ? gpu->context_thread : fnl_tracy_peek (data, 8);
-  gpu->n_left = fnl_tracy_peek (data + 8, 8);
+  gpu->thread = gpu->context_thread != 0 ? gpu->context_thread : fnl_read_le (data, 8);
+  gpu->n_left = fnl_read_le (data + 8, 8);
   gpu->cpu_clock = gpu->gpu_clock = 0;
 }
 

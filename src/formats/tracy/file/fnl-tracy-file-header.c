@@ -66,7 +66,7 @@ static void
 read_start (FnlTracyFile *self, const guint8 *data)
 {
   fnl_tracy_set_program (self->trace, fnl_slice_from_string (self->header->program),
-                         self->header->pid, fnl_tracy_peek (data, 8));
+                         self->header->pid, fnl_read_le (data, 8));
 }
 
 static void
@@ -92,7 +92,7 @@ read_crash (FnlTracyFile *self, const guint8 *data)
 static void
 read_frame_set (FnlTracyFile *self, const guint8 *data)
 {
-  FrameSet set = { fnl_tracy_peek (data, 8), data[8] != 0, self->header->frames->len };
+  FrameSet set = { fnl_read_le (data, 8), data[8] != 0, self->header->frames->len };
 
   g_array_append_val (self->header->sets, set);
 }
@@ -122,7 +122,7 @@ read_frame (FnlTracyFile *self, const guint8 *data)
 static void
 read_category (FnlTracyFile *self, const guint8 *data)
 {
-  self->header->category = fnl_tracy_peek (data, 2);
+  self->header->category = fnl_read_le (data, 2);
 }
 
 static FnlTime
@@ -147,7 +147,7 @@ read_section (FnlTracyFile *self, const guint8 *data)
 static void
 read_category_name (FnlTracyFile *self, const guint8 *data)
 {
-  Section name = { .category = fnl_tracy_peek (data, 2), .text = fnl_tracy_peek (data + 2, 3) };
+  Section name = { .category = fnl_read_le (data, 2), .text = fnl_read_le (data + 2, 3) };
 
   g_array_append_val (self->header->categories, name);
 }

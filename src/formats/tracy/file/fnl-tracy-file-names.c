@@ -141,7 +141,7 @@ fnl_tracy_file_add_timer (FnlTracyFile *self, FnlTrackKind kind, guint16 locatio
 static void
 read_key (FnlTracyFile *self, const guint8 *data)
 {
-  self->names->key = fnl_tracy_peek (data, 8);
+  self->names->key = fnl_read_le (data, 8);
 }
 
 static void
@@ -157,7 +157,7 @@ read_text (FnlTracyFile *self, const guint8 *data)
 static guint64
 find_keyed (const Names *names, const guint8 *key)
 {
-  return fnl_id_map_lookup (&names->by_key, fnl_tracy_peek (key, 8));
+  return fnl_id_map_lookup (&names->by_key, fnl_read_le (key, 8));
 }
 
 static void
@@ -166,13 +166,13 @@ read_pointer (FnlTracyFile *self, const guint8 *data)
   guint64 index = find_keyed (self->names, data + 8);
 
   if (index != FNL_ID_MAP_MISSING)
-    fnl_id_map_insert (&self->names->by_pointer, fnl_tracy_peek (data, 8), index);
+    fnl_id_map_insert (&self->names->by_pointer, fnl_read_le (data, 8), index);
 }
 
 static void
 read_thread_name (FnlTracyFile *self, const guint8 *data)
 {
-  fnl_tracy_thread_set_name (fnl_tracy_ensure_thread (self->trace, fnl_tracy_peek (data, 8)),
+  fnl_tracy_thread_set_name (fnl_tracy_ensure_thread (self->trace, fnl_read_le (data, 8)),
                              find_text (self, find_keyed (self->names, data + 8)));
 }
 
@@ -182,13 +182,13 @@ read_foreign_thread (FnlTracyFile *self, const guint8 *data)
   guint64 index = find_keyed (self->names, data + 16);
 
   if (index != FNL_ID_MAP_MISSING)
-    fnl_id_map_insert (&self->names->by_foreign_thread, fnl_tracy_peek (data, 8), index);
+    fnl_id_map_insert (&self->names->by_foreign_thread, fnl_read_le (data, 8), index);
 }
 
 static void
 append_number (GArray *numbers, const guint8 *data)
 {
-  guint64 number = fnl_tracy_peek (data, 8);
+  guint64 number = fnl_read_le (data, 8);
 
   if (numbers->len < N_LOCATIONS)
     g_array_append_val (numbers, number);
@@ -215,7 +215,7 @@ append_source (FnlTracyFile *self, GArray *sources, const guint8 *data)
   source.function = fnl_tracy_file_take_reference (self, &data);
   source.file = fnl_tracy_file_take_reference (self, &data);
   source.line = fnl_tracy_take (&data, 4);
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_tracy_peek (data, 3) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_read_le (data, 3) != 0);
   g_array_append_val (sources, source);
 }
 
@@ -224,7 +224,7 @@ read_source (FnlTracyFile *self, const guint8 *data)
 {
   Names *names = self->names;
 
-  fnl_id_map_insert (&names->source_indices, fnl_tracy_peek (data, 8), names->sources->len);
+  fnl_id_map_insert (&names->source_indices, fnl_read_le (data, 8), names->sources->len);
   append_source (self, names->sources, data + 8);
 }
 

@@ -60,7 +60,7 @@ fnl_tracy_file_keep_sample (FnlTracyFile *self,
 static guint64
 read_address (const guint8 *data)
 {
-  guint64 frame = fnl_tracy_peek (data, 8);
+  guint64 frame = fnl_read_le (data, 8);
 
   return (frame & SCRIPT_FRAME_BIT) != 0 ? frame : (guint64) ((gint64) (frame << 2) >> 2);
 }
@@ -68,7 +68,7 @@ read_address (const guint8 *data)
 static void
 read_stack_length (FnlTracyFile *self, const guint8 *data)
 {
-  self->size = 8 * fnl_tracy_peek (data, 2);
+  self->size = 8 * fnl_read_le (data, 2);
 }
 
 static void
@@ -95,7 +95,7 @@ read_frame (FnlTracyFile *self, const guint8 *data)
 {
   self->system->address = read_address (data);
   self->size = (gsize) FUNCTION_SIZE * data[8];
-  self->system->module = fnl_tracy_file_find_indexed (self, fnl_tracy_peek (data + 9, 3));
+  self->system->module = fnl_tracy_file_find_indexed (self, fnl_read_le (data + 9, 3));
 }
 
 static void
@@ -110,9 +110,9 @@ read_functions (FnlTracyFile *self, const guint8 *data)
 
   for (guint i = 0; i < count; i++, data += FUNCTION_SIZE)
     functions[i] = (FnlTracyFunction){
-      fnl_tracy_file_find_indexed (self, fnl_tracy_peek (data, 3)),
-      fnl_tracy_file_find_indexed (self, fnl_tracy_peek (data + 3, 3)),
-      fnl_tracy_peek (data + 6, 4),
+      fnl_tracy_file_find_indexed (self, fnl_read_le (data, 3)),
+      fnl_tracy_file_find_indexed (self, fnl_read_le (data + 3, 3)),
+      fnl_read_le (data + 6, 4),
     };
   fnl_tracy_define_address (self->trace, system->address, system->module, functions, count);
 }
@@ -156,20 +156,20 @@ read_app_info (FnlTracyFile *self, const guint8 *data)
 static void
 skip_bytes (FnlTracyFile *self, const guint8 *data)
 {
-  self->excess = fnl_tracy_peek (data, 4);
+  self->excess = fnl_read_le (data, 4);
 }
 
 static void
 skip_image (FnlTracyFile *self, const guint8 *data)
 {
-  self->excess = fnl_tracy_peek (data, 2) * fnl_tracy_peek (data + 2, 2) / 2;
+  self->excess = fnl_read_le (data, 2) * fnl_read_le (data + 2, 2) / 2;
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_FRAME_IMAGE, 1);
 }
 
 static void
 read_scheduled_thread (FnlTracyFile *self, const guint8 *data)
 {
-  self->system->thread = fnl_tracy_ensure_thread (self->trace, fnl_tracy_peek (data, 8));
+  self->system->thread = fnl_tracy_ensure_thread (self->trace, fnl_read_le (data, 8));
   fnl_id_map_insert (&self->system->scheduled_threads, self->system->thread->id, 0);
 }
 
@@ -226,7 +226,7 @@ read_core_turn (FnlTracyFile *self, const guint8 *data)
 {
   FnlTracyTurn turn = { FNL_TIME_NONE, .core = self->system->n_cores - 1,
                         .state = FNL_TRACY_STATE_UNKNOWN };
-  guint64 thread = fnl_tracy_file_find_machine_thread (self, fnl_tracy_peek (data + 16, 2));
+  guint64 thread = fnl_tracy_file_find_machine_thread (self, fnl_read_le (data + 16, 2));
 
   turn.range = take_turn (self, &data);
   if (thread != 0 && turn.range.start != FNL_TIME_NONE
@@ -251,7 +251,7 @@ skip_code (FnlTracyFile *self, const guint8 *data)
 static void
 skip_code_addresses (FnlTracyFile *self, const guint8 *data)
 {
-  self->excess = 8 * fnl_tracy_peek (data + 8, 2);
+  self->excess = 8 * fnl_read_le (data + 8, 2);
 }
 
 static void

@@ -49,14 +49,14 @@ static void
 read_lock (FnlTracyFile *self, const guint8 *data)
 {
   Threads *threads = self->threads;
-  const char *name = fnl_tracy_file_find_indexed (self, fnl_tracy_peek (data + 4, 3));
-  const FnlTracySource *source = fnl_tracy_file_find_source (self, fnl_tracy_peek (data + 7, 2));
+  const char *name = fnl_tracy_file_find_indexed (self, fnl_read_le (data + 4, 3));
+  const FnlTracySource *source = fnl_tracy_file_find_source (self, fnl_read_le (data + 7, 2));
 
   if (name == NULL && source != NULL)
     name = source->name != NULL && *source->name != '\0' ? source->name : source->function;
 
-  threads->lock = fnl_tracy_ensure_lock (self->trace, fnl_tracy_peek (data, 4));
-  threads->lock_time = (FnlTime) fnl_tracy_peek (data + 11, 8);
+  threads->lock = fnl_tracy_ensure_lock (self->trace, fnl_read_le (data, 4));
+  threads->lock_time = (FnlTime) fnl_read_le (data + 11, 8);
   g_array_set_size (threads->lock_threads, 0);
   if (name != NULL)
     fnl_tracy_lock_set_name (
@@ -66,7 +66,7 @@ read_lock (FnlTracyFile *self, const guint8 *data)
 static void
 read_lock_thread (FnlTracyFile *self, const guint8 *data)
 {
-  guint64 thread = fnl_tracy_peek (data, 8);
+  guint64 thread = fnl_read_le (data, 8);
 
   if (self->threads->lock_threads->len <= G_MAXUINT8)
     g_array_append_val (self->threads->lock_threads, thread);
@@ -76,9 +76,9 @@ static void
 read_lock_event (FnlTracyFile *self, const guint8 *data)
 {
   Threads *threads = self->threads;
-  FnlTime time = fnl_tracy_advance (&threads->lock_time, fnl_tracy_peek (data, 8));
+  FnlTime time = fnl_tracy_advance (&threads->lock_time, fnl_read_le (data, 8));
 
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_LOCK_MARK, fnl_tracy_peek (data + 8, 2) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_LOCK_MARK, fnl_read_le (data + 8, 2) != 0);
   if (data[10] < threads->lock_threads->len && data[11] < FNL_TRACY_N_LOCK_EVENTS)
     fnl_tracy_lock_add_event (threads->lock, data[11],
                               g_array_index (threads->lock_threads, guint64, data[10]), time);
@@ -97,8 +97,8 @@ read_message (FnlTracyFile *self, const guint8 *data)
   message.time = fnl_tracy_advance (&self->clock, fnl_tracy_take (&data, 8));
   message.text = fnl_tracy_file_take_reference (self, &data);
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR,
-                  fnl_tracy_peek (data, 4) != MESSAGE_HAS_NO_COLOR);
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_tracy_peek (data + 4, 3) != 0);
+                  fnl_read_le (data, 4) != MESSAGE_HAS_NO_COLOR);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_read_le (data + 4, 3) != 0);
   g_array_append_val (threads->messages, message);
 }
 
@@ -125,7 +125,7 @@ static void
 read_message_key (FnlTracyFile *self, const guint8 *data)
 {
   Threads *threads = self->threads;
-  guint64 index = fnl_id_map_lookup (&threads->message_indices, fnl_tracy_peek (data, 8));
+  guint64 index = fnl_id_map_lookup (&threads->message_indices, fnl_read_le (data, 8));
 
   if (index != FNL_ID_MAP_MISSING)
     add_message (self, threads->thread, &g_array_index (threads->messages, Message, index));
@@ -134,17 +134,17 @@ read_message_key (FnlTracyFile *self, const guint8 *data)
 static void
 read_extra (FnlTracyFile *self, const guint8 *data)
 {
-  Extra extra = { fnl_tracy_peek (data + 3, 3), fnl_tracy_peek (data + 6, 3) };
+  Extra extra = { fnl_read_le (data + 3, 3), fnl_read_le (data + 6, 3) };
 
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_tracy_peek (data, 3) != 0);
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_tracy_peek (data + 9, 3) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_CALL_STACK, fnl_read_le (data, 3) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR, fnl_read_le (data + 9, 3) != 0);
   g_array_append_val (self->threads->extras, extra);
 }
 
 static void
 read_thread (FnlTracyFile *self, const guint8 *data)
 {
-  self->threads->thread = fnl_tracy_ensure_thread (self->trace, fnl_tracy_peek (data, 8));
+  self->threads->thread = fnl_tracy_ensure_thread (self->trace, fnl_read_le (data, 8));
   fnl_id_map_clear (&self->threads->sleep_times);
   if (data[24] != 0)
     fnl_tracy_thread_make_fiber (self->threads->thread);
@@ -153,7 +153,7 @@ read_thread (FnlTracyFile *self, const guint8 *data)
 static void
 skip_group (FnlTracyFile *self, const guint8 *data)
 {
-  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_THREAD_GROUP, fnl_tracy_peek (data, 4) != 0);
+  fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_THREAD_GROUP, fnl_read_le (data, 4) != 0);
 }
 
 /* A file keeps a zone's value as a line of its text: "12", or from Tracy 0.12 on "12 [0xc]". */
@@ -234,7 +234,7 @@ walk_any_zone (FnlTracyFile *self, const FnlTimerId *timers, const guint8 *data)
 
   if (threads->n_left == 0)
     {
-      read_zone_end (threads, fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8)));
+      read_zone_end (threads, fnl_tracy_advance (&self->clock, fnl_read_le (data, 8)));
       threads->n_left = g_array_index (outer, guint32, --threads->depth);
       return ZONE_END_SIZE;
     }
@@ -286,24 +286,24 @@ walk_plain_zones (FnlTracyFile *self,
 
       if (n_left == 0)
         {
-          if (!fnl_scope_run_end (&run, (FnlTime) (run.time + fnl_tracy_peek (data, 8))))
+          if (!fnl_scope_run_end (&run, (FnlTime) (run.time + fnl_read_le (data, 8))))
             break;
           n_left = *--top;
           data += ZONE_END_SIZE;
           continue;
         }
 
-      timer = timers[fnl_tracy_peek (data, 2)];
-      start = run.time + fnl_tracy_peek (data + 2, 8);
-      n_children = fnl_tracy_peek (data + 14, 4);
-      if (G_UNLIKELY (timer == FNL_ID_NONE || fnl_tracy_peek (data + 10, 4) != 0))
+      timer = timers[fnl_read_le (data, 2)];
+      start = run.time + fnl_read_le (data + 2, 8);
+      n_children = fnl_read_le (data + 14, 4);
+      if (G_UNLIKELY (timer == FNL_ID_NONE || fnl_read_le (data + 10, 4) != 0))
         break;
 
       if (n_children == 0)
         {
           if (!fnl_scope_run_add_childless (
                   &run, (FnlTime) start,
-                  (FnlTime) (start + fnl_tracy_peek (data + ZONE_BEGIN_SIZE, 8)), timer))
+                  (FnlTime) (start + fnl_read_le (data + ZONE_BEGIN_SIZE, 8)), timer))
             break;
           n_left--;
           data += ZONE_BEGIN_SIZE + ZONE_END_SIZE;
@@ -362,11 +362,10 @@ walk_zones (FnlTracyFile *self, const guint8 **cursor, const guint8 *end)
 static void
 read_sleep (FnlTracyFile *self, const guint8 *data)
 {
-  FnlTime time = fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8));
+  FnlTime time = fnl_tracy_advance (&self->clock, fnl_read_le (data, 8));
 
   fnl_id_map_insert (&self->threads->sleep_times, time, 0);
-  fnl_tracy_file_keep_sample (self, self->threads->thread, time, fnl_tracy_peek (data + 8, 3),
-                              TRUE);
+  fnl_tracy_file_keep_sample (self, self->threads->thread, time, fnl_read_le (data + 8, 3), TRUE);
 }
 
 /* The file repeats the stacks of sleeping threads among the samples. They are skipped here, since
@@ -374,12 +373,12 @@ read_sleep (FnlTracyFile *self, const guint8 *data)
 static void
 read_sample (FnlTracyFile *self, const guint8 *data)
 {
-  FnlTime time = fnl_tracy_advance (&self->clock, fnl_tracy_peek (data, 8));
+  FnlTime time = fnl_tracy_advance (&self->clock, fnl_read_le (data, 8));
 
   if (fnl_id_map_lookup (&self->threads->sleep_times, time) != FNL_ID_MAP_MISSING)
     fnl_id_map_remove (&self->threads->sleep_times, time);
   else
-    fnl_tracy_file_keep_sample (self, self->threads->thread, time, fnl_tracy_peek (data + 8, 3),
+    fnl_tracy_file_keep_sample (self, self->threads->thread, time, fnl_read_le (data + 8, 3),
                                 FALSE);
 }
 

@@ -23,7 +23,7 @@ static const FnlTracyFilePart *const parts[] = {
 void
 fnl_tracy_file_read_length (FnlTracyFile *self, const guint8 *data)
 {
-  guint64 length = fnl_tracy_peek (data, 8);
+  guint64 length = fnl_read_le (data, 8);
 
   self->size = MIN (length, MAX_TEXT_LENGTH);
   self->excess = length - self->size;
@@ -105,7 +105,7 @@ run_step (FnlTracyFile *self, const guint8 **cursor, const guint8 *end)
     }
   else if (step->kind == FNL_TRACY_STEP_LIST)
     {
-      guint64 count = size > 0 ? fnl_tracy_peek (data, 8) : self->count;
+      guint64 count = size > 0 ? fnl_read_le (data, 8) : self->count;
 
       self->clock = 0;
       if (count > 0)

@@ -114,7 +114,7 @@ read_zone_item (FnlTracyStream *self, const FnlTracyItemType *type, const guint8
     }
 
   /* Look up the zone's timer in a cache, which stores id + 1 so that 0 means an empty entry. */
-  location = fnl_tracy_peek (data, 8);
+  location = fnl_read_le (data, 8);
   cached = &self->cached_timers[(location >> 5) % FNL_TRACY_N_CACHED_TIMERS];
   if (G_UNLIKELY (cached->key != location || cached->value == 0))
     *cached = (FnlIdMapEntry){
@@ -304,7 +304,7 @@ consume (const guint8 *data, gsize size, gpointer user_data)
 
   while (self->has_welcome && !self->is_damaged && size - done >= 4)
     {
-      gsize block_size = fnl_tracy_peek (data + done, 4);
+      gsize block_size = fnl_read_le (data + done, 4);
 
       if (block_size <= MAX_BLOCK_SIZE && block_size > size - done - 4)
         break;

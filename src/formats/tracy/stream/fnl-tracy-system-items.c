@@ -34,7 +34,7 @@ typedef struct _FnlTracySystemItems
 static guint64
 get_address (FnlSlice stack, gsize index)
 {
-  return fnl_tracy_peek ((const guint8 *) stack.data + 8 * index, 8);
+  return fnl_read_le ((const guint8 *) stack.data + 8 * index, 8);
 }
 
 /* Adds a sample once the game has resolved all its addresses. The data of @event is the stack, and

@@ -178,11 +178,10 @@ fnl_tracy_stream_ensure_dynamic_timer (FnlTracyStream *self, FnlTrackKind kind)
   function = data->len >= LOCATION_HEADER_SIZE ? data->str + LOCATION_HEADER_SIZE : NULL;
   file = find_next_text (data, function);
   fnl_tracy_skip (self->trace, FNL_TRACY_SKIPPED_COLOR,
-                  function != NULL && fnl_tracy_peek ((const guint8 *) data->str, 3) != 0);
+                  function != NULL && fnl_read_le ((const guint8 *) data->str, 3) != 0);
   timer = fnl_builder_reserve_timer (self->builder, kind);
   fnl_tracy_define_timer (self->trace, timer, find_next_text (data, file), function, file,
-                          function != NULL ? fnl_tracy_peek ((const guint8 *) data->str + 4, 4)
-                                           : 0);
+                          function != NULL ? fnl_read_le ((const guint8 *) data->str + 4, 4) : 0);
   g_hash_table_insert (self->zones->dynamic_timers[kind],
                        g_string_new_len (data->str, (gssize) data->len), GUINT_TO_POINTER (timer));
 
