@@ -23,9 +23,9 @@
  * median. */
 #define STRETCH_CAUTION 1.8
 
-/* The strongest drift in the opposite direction, times this factor, counts as noise. So to be
- * significant, a changed stretch must be about four times as strong as any that goes the other
- * way. */
+/* A run with both slower and faster stretches is probably drifting, so the noise is at least this
+ * factor times the strongest stretch that changed the other way. With the significance test, a
+ * change must then be about four times as strong as that stretch. */
 #define WANDER_CAUTION 0.9
 
 double

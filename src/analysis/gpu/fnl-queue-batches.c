@@ -66,8 +66,9 @@ add_work (const FnlTrack *queue, FnlRange range, GArray *batches)
   guint64 end = MIN (fnl_paged_array_search (&queue->work, range.end) + 1, queue->work.end);
   FnlSpan stretch;
 
-  /* A batch that began before @range may reach into it. The queue has then been busy ever since, so
-   * no such batch is missed by starting the scan at the previous busy stretch. */
+  /* Batches are sorted by start, and one that began before @range may still overlap it. It cannot
+   * have begun before the last busy period that ended before @range, so scan from that period's
+   * start. */
   if (!fnl_row_get (busy, fnl_row_search (busy, range.start) - 1, &stretch))
     stretch.start = -FNL_TIME_LIMIT;
 

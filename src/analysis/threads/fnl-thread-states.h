@@ -22,9 +22,9 @@ typedef struct
 /* Whether @track is a thread for which the trace tells when it ran on a core or waited for one. */
 gboolean fnl_track_has_states (const FnlTrack *track);
 
-/* The thread's state at @time, and the range for which that lasted. It counts as blocked between
- * the times when it ran or was ready, unless data was lost there, and during its sampled waits. An
- * unknown state has an empty range. */
+/* The thread's state at @time, and how long it lasted. A thread that is neither running nor ready
+ * is blocked if @time is in a sampled wait, or in a gap between two running or ready periods where
+ * no data was lost. Otherwise the state is unknown, with an empty range. */
 FnlThreadStretch fnl_thread_find_stretch (const FnlSession *session,
                                           FnlTrackId track,
                                           FnlTime time);

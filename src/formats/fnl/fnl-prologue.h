@@ -14,8 +14,8 @@ void fnl_prologue_free (FnlPrologue *self);
 /* Adds a block of definitions. Each replaces an earlier definition of the same thing. */
 void fnl_prologue_add_block (FnlPrologue *self, const FnlFramedBlock *block);
 
-/* Removes the definitions that @reader, which has read the same stream, no longer needs. An empty
- * prologue does not touch @reader. */
+/* Removes the definitions that @reader, the .fnl reader of the same stream, no longer needs. If the
+ * prologue is empty, @reader is not used, so it may be another format's reader. */
 void fnl_prologue_prune (FnlPrologue *self, gconstpointer reader);
 
 gsize fnl_prologue_get_memory_size (const FnlPrologue *self);

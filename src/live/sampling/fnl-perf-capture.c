@@ -57,7 +57,8 @@ typedef struct
  * between two samples. */
 typedef struct
 {
-  /* Other threads may advance this thread's sampling timers while it is off the CPU. */
+  /* fnl_perf_separate_timers() failed, so the kernel may hand this thread's perf timers to another
+   * thread at a context switch. Then `since_tick` restarts whenever the thread gets a core. */
   gboolean is_shared;
   FnlTime counted_until; /* the running thread's CPU time is counted up to this time */
   FnlTime since_tick[];  /* for each core, the thread's CPU time since its last tick there */

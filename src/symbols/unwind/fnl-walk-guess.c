@@ -132,9 +132,10 @@ predict_bp (const Search *search)
          + fnl_code_measure_variables (search->function, stuck->place.address);
 }
 
-/* BP points to a 16-byte aligned slot that is followed by a return address. Try the slot that the
- * prologue predicts, then each slot from SP upwards. After a FIT_DOUBTFUL, try only the slots whose
- * return address follows a call to the function that needs BP. */
+/* Searches the stack for the frame pointer (BP) that @stuck needs to be unwound: a 16-byte aligned
+ * slot followed by a return address. Tries the slot that the function's prologue predicts, then
+ * each from SP upwards. Once it has a doubtful match, it tries only slots whose return address
+ * follows a direct call to @stuck's function. */
 gboolean
 fnl_walk_guess_bp (const FnlWalk *walk, const FnlWalkCursor *stuck)
 {

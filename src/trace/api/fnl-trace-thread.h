@@ -68,7 +68,8 @@ typedef struct FnlTraceThread
   FnlWireScopes scopes;
   /* Maps a scope's depth to the function that called fnl_trace_begin(); NULL until needed. */
   uint32_t *functions;
-  /* The time since which the sender has delayed an end that may be one too many, or 0. */
+  /* When the sender began to hold back a fnl_trace_end() that may have no matching begin; 0 if it
+   * holds none back. */
   int64_t waiting_since;
   FnlTraceDoubt doubt;
   bool has_erred; /* the thread has called fnl_trace_end() once too often */

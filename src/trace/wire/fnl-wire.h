@@ -228,7 +228,8 @@ typedef struct
   {
     uint64_t numbers[FNL_WIRE_MAX_NUMBERS];
     uint64_t id; /* the first number, where it is the id of the record's subject */
-    uint64_t value, length, kinds, reason; /* names for the number of a record that has only one */
+    /* aliases of numbers[0], for records with a single number */
+    uint64_t value, length, kinds, reason;
     struct { uint64_t id, flags, line, track_kind; } site;
     struct { uint64_t id, unit; } counter;
     struct { uint64_t id, type; } queue;

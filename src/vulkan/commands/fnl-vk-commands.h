@@ -115,8 +115,9 @@ fnl_vk_commands_note_work (FnlVkCommands *self)
   self->is_span_empty = self->is_stamp_unflushed = false;
 }
 
-/* Writes the timestamps of the events before the buffer's first work. They were put off because
- * none is allowed before a render pass is resumed. */
+/* Writes the deferred timestamps of the span begins and ends that precede the buffer's first work.
+ * They were deferred because that work might resume a suspended render pass, and Vulkan allows no
+ * timestamp between suspending and resuming. */
 void fnl_vk_commands_stamp_start (FnlVkCommands *self);
 
 /* Writes the timestamps that were put off at the start of the buffer. Call this before any work,
