@@ -47,6 +47,7 @@ typedef struct
 
 typedef struct
 {
+  guint8 *content; /* a buffer of CONTENT_SIZE, from `free_buffers` */
   gsize size;
   gboolean is_full;
 } Slot;
@@ -77,6 +78,11 @@ struct _FnlTracyContainer
   /* Records located so far; cut back at damage, or when the content callback returns FALSE. */
   guint64 n_found;
   guint64 n_passed; /* records passed to the content callback so far */
+
+  /* A stack, so that the buffer used next is the one most likely to be in the CPU's cache, and
+   * buffers that are never needed are never touched. */
+  guint8 *free_buffers[N_SLOTS_FOR_ZSTD_STREAMS];
+  guint n_free_buffers;
 
   gboolean is_unwanted;
   gboolean is_damaged;
@@ -167,18 +173,18 @@ has_unstarted_records (const FnlTracyContainer *self)
 static gboolean
 pass_on_next (FnlTracyContainer *self)
 {
-  gsize index = self->n_passed % self->n_slots;
-  Slot *slot = &self->slots[index];
+  Slot *slot = &self->slots[self->n_passed % self->n_slots];
   gboolean wants_more;
 
   if (self->n_passed >= self->n_found || !slot->is_full)
     return FALSE;
 
   pthread_mutex_unlock (&self->mutex);
-  wants_more = self->func (self->content + index * CONTENT_SIZE, slot->size, self->user_data);
+  wants_more = self->func (slot->content, slot->size, self->user_data);
   pthread_mutex_lock (&self->mutex);
 
   slot->is_full = FALSE;
+  self->free_buffers[self->n_free_buffers++] = slot->content;
   self->n_passed++;
   self->is_unwanted = !wants_more;
   if (self->is_unwanted)
@@ -197,24 +203,23 @@ decompress_next (FnlTracyContainer *self, gsize job)
   const Record *record;
   guint64 number;
   gssize size;
-  gsize index;
+  guint8 *content;
 
   if (stream == NULL)
     return FALSE;
 
   number = stream->next;
   record = &self->records[number % BATCH_LENGTH];
-  index = number % self->n_slots;
+  content = self->free_buffers[--self->n_free_buffers];
   stream->next += self->n_streams;
   stream->is_busy = TRUE;
 
   pthread_mutex_unlock (&self->mutex);
-  size = (self->is_zstd ? decompress_zstd : decompress_lz4) (stream, record,
-                                                             self->content + index * CONTENT_SIZE);
+  size = (self->is_zstd ? decompress_zstd : decompress_lz4) (stream, record, content);
   pthread_mutex_lock (&self->mutex);
 
   stream->is_busy = FALSE;
-  self->slots[index] = (Slot){ MAX (size, 0), size >= 0 };
+  self->slots[number % self->n_slots] = (Slot){ content, MAX (size, 0), size >= 0 };
   if (size < 0 && number < self->n_found)
     {
       self->n_found = number;
@@ -274,6 +279,8 @@ read_header (FnlTracyContainer *self, const guint8 *data, gsize size)
   if (self->is_zstd && self->n_streams > 1)
     self->n_slots = N_SLOTS_FOR_ZSTD_STREAMS;
   self->content = fnl_alloc_on_huge_pages ((gsize) self->n_slots * CONTENT_SIZE);
+  for (gsize i = self->n_slots; i-- > 0;)
+    self->free_buffers[self->n_free_buffers++] = self->content + i * CONTENT_SIZE;
   self->is_damaged = has_streams && (data[4] > 1 || data[5] == 0);
   self->damage_offset = MAGIC_SIZE;
 
