@@ -4,15 +4,21 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "tracy/fnl-protocol-tracy.h"
-
 /* List a new protocol here. When the user gives an address without a protocol, these are tried in
- * order. */
+ * order. Fenceline's and Unreal's are declared in the header instead, since they have sources of
+ * their own. */
+#define FOR_EACH_PROTOCOL(DO) DO (fnl_tracy_protocol)
+
+#define DECLARE(protocol) extern const FnlProtocol protocol;
+#define LIST(protocol) &(protocol),
+
+FOR_EACH_PROTOCOL (DECLARE)
+
 const FnlProtocol *const *
 fnl_protocols_get_all (void)
 {
   static const FnlProtocol *const protocols[] = { &fnl_fenceline_protocol, &fnl_unreal_protocol,
-                                                  &fnl_tracy_protocol, NULL };
+                                                  FOR_EACH_PROTOCOL (LIST) NULL };
 
   return protocols;
 }
