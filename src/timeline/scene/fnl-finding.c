@@ -112,6 +112,23 @@ append_command (GString *text, const FnlFinding *self, FnlRange range, const Fnl
   g_string_append_c (text, '\n');
 }
 
+/* The longest game frame within @range, or else the one in which @range starts, or NULL. */
+static const FnlFrame *
+find_frame (const FnlSession *session, FnlRange range, guint64 *index)
+{
+  guint64 first, end;
+
+  fnl_session_get_whole_frames (session, FNL_FRAME_GAME, range, &first, &end);
+  if (first < end)
+    *index = fnl_frames_find_longest (session, range);
+  else if (!fnl_session_find_frame (session, FNL_FRAME_GAME, range.start, index)
+           || !fnl_range_contains (fnl_frames_get_range (session, FNL_FRAME_GAME, *index),
+                                   range.start))
+    return NULL;
+
+  return fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], *index);
+}
+
 char *
 fnl_finding_dup_markdown (const FnlFinding *self)
 {
@@ -121,13 +138,8 @@ fnl_finding_dup_markdown (const FnlFinding *self)
   FnlRange place = self->range;
   gboolean is_at_item =
       fnl_range_equal (place, FNL_RANGE_ALL) && fnl_item_get_range (&self->item, session, &place);
-  guint64 index = fnl_frames_find_longest (session, place);
-  gboolean has_frame = fnl_frames_summarize (session, FNL_FRAME_GAME, place).count > 0
-                       || (fnl_session_find_frame (session, FNL_FRAME_GAME, place.start, &index)
-                           && fnl_range_contains (
-                               fnl_frames_get_range (session, FNL_FRAME_GAME, index), place.start));
-  const FnlFrame *frame =
-      has_frame ? fnl_paged_array_get (&session->frames[FNL_FRAME_GAME], index) : NULL;
+  guint64 index;
+  const FnlFrame *frame = find_frame (session, place, &index);
 
   append_line (text, "## ", self->file_name ?: title, "");
   append_line (text, self->file_name != NULL && !is_at_item ? ": " : "",

@@ -34,7 +34,7 @@ fnl_scene_update (FnlScene *self)
 {
   static const FnlSession no_session;
   const FnlSession *session = self->session ?: &no_session;
-  gboolean has_game = fnl_paged_array_length (&session->frames[FNL_FRAME_GAME]) > 0;
+  gboolean has_game = fnl_session_has_game_frames (session);
   gboolean has_render = fnl_paged_array_length (&session->frames[FNL_FRAME_RENDER]) > 0;
 
   self->frame_kind = has_render && (self->switches[FNL_SWITCH_RENDER_FRAMES] || !has_game)

@@ -47,9 +47,8 @@ typedef struct
 
 typedef struct
 {
-  guint8 *content; /* a buffer of CONTENT_SIZE, from `free_buffers` */
+  guint8 *content; /* a buffer from `free_buffers`; NULL unless a record waits for the callback */
   gsize size;
-  gboolean is_full;
 } Slot;
 
 struct _FnlTracyContainer
@@ -176,15 +175,14 @@ pass_on_next (FnlTracyContainer *self)
   Slot *slot = &self->slots[self->n_passed % self->n_slots];
   gboolean wants_more;
 
-  if (self->n_passed >= self->n_found || !slot->is_full)
+  if (self->n_passed >= self->n_found || slot->content == NULL)
     return FALSE;
 
   pthread_mutex_unlock (&self->mutex);
   wants_more = self->func (slot->content, slot->size, self->user_data);
   pthread_mutex_lock (&self->mutex);
 
-  slot->is_full = FALSE;
-  self->free_buffers[self->n_free_buffers++] = slot->content;
+  self->free_buffers[self->n_free_buffers++] = g_steal_pointer (&slot->content);
   self->n_passed++;
   self->is_unwanted = !wants_more;
   if (self->is_unwanted)
@@ -219,8 +217,9 @@ decompress_next (FnlTracyContainer *self, gsize job)
   pthread_mutex_lock (&self->mutex);
 
   stream->is_busy = FALSE;
-  self->slots[number % self->n_slots] = (Slot){ content, MAX (size, 0), size >= 0 };
-  if (size < 0 && number < self->n_found)
+  if (size >= 0)
+    self->slots[number % self->n_slots] = (Slot){ content, size };
+  else if (number < self->n_found)
     {
       self->n_found = number;
       self->is_damaged = TRUE;
